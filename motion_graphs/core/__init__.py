@@ -1,0 +1,1 @@
+"""Motion graphs on plain arrays: numpy only, in metres and seconds, Z up."""

@@ -1,0 +1,1 @@
+"""Clips on one skeleton, and what is known of its body."""

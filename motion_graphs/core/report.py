@@ -1,0 +1,30 @@
+"""What a bake tells its caller. Lengths are in metres; take frames count from `frame_start`."""
+
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True)
+class Piece:
+    """A stretch of one clip that a take plays. A transition joins it to the next."""
+
+    clip: str
+    mirrored: bool
+    first: int  # the clip's own frames, from 0
+    last: int
+    take_frame: int  # where it begins in the take
+
+
+@dataclass(frozen=True)
+class Report:
+    frames: int  # keys on each channel: one more than seconds times the frame rate
+    seconds: float
+    pieces: tuple[Piece, ...]
+    miss: float  # from the hips to the last mark, on the last frame
+    path_error: tuple[float, float] | None  # mean and worst, along a path
+    foot_slide: float  # m/s
+    met: bool  # False when the take falls short of the request; a warning then says why
+    warnings: tuple[str, ...]
+
+    @property
+    def transitions(self) -> int:
+        return len(self.pieces) - 1
