@@ -1,0 +1,141 @@
+"""Acclaim motion (.amc) files: for each frame its number, then a line for each bone."""
+
+import re
+from functools import partial
+from itertools import accumulate
+
+import numpy as np
+
+from .. import quat
+from ..arrays import Floats
+from ..library.capture import Capture
+from ..skeleton import Poses
+from .asf import DEGREE, Asf
+from .channels import Reading, Table, euler_rotations, part_names, whole_stretches
+from .limits import too_long
+from .text import Text, is_number, plain_numbers, quoted
+
+_PREAMBLE = re.compile(r"(?:\s|[#:][^\n]*)*+")
+_ANGLES = re.compile(r"^\s*:(radians|degrees)", re.IGNORECASE | re.MULTILINE)
+_RATE = re.compile(r":samples-per-second[ \t]+(\d{1,5}(?:\.\d+)?)", re.IGNORECASE)
+_COMMENT = re.compile(r"(?<!\S)#[^\n]*")
+
+
+def read_amc(text: Text, name: str, asf: Asf, fps: float) -> Reading:
+    match = _PREAMBLE.match(text.content)
+    preamble = match[0] if match else ""
+    body, first_line = text.content[len(preamble) :], preamble.count("\n") + 1
+    if "#" in body:
+        body = _COMMENT.sub("", body)
+    table = _read_frames(text, asf, body.split("\n"), first_line)
+
+    radians_per_unit = asf.radians_per_unit
+    if angles := _ANGLES.search(preamble):
+        radians_per_unit = DEGREE if angles[1].lower() == "degrees" else 1.0
+    pose = partial(_poses, asf, radians_per_unit)
+    stretches, warnings = whole_stretches(text, table, fps, pose)
+    if (rate := _RATE.search(preamble)) and float(rate[1]) != fps:
+        warnings += (f"{text.name}: read at {fps:g} frames a second, but the file says {rate[1]}",)
+    if any("l" in own for own in asf.freedoms):
+        warnings += (f"{text.name}: its bone length channels are ignored",)
+    captures = (
+        Capture(part, fps, asf.skeleton, poses, asf.metres_per_unit)
+        for part, poses in zip(part_names(name, len(stretches)), stretches, strict=True)
+    )
+    return Reading(tuple(captures), warnings)
+
+
+def _first_columns(asf: Asf) -> list[int]:
+    """Where each joint's channels begin in the table; and last, the table's width."""
+    return [0, *accumulate(map(len, asf.freedoms))]
+
+
+def _read_frames(text: Text, asf: Asf, rows: list[str], first_line: int) -> Table:
+    """Gathers each bone's lines, and reads them in one go."""
+    joints = {name.lower(): joint for joint, name in enumerate(asf.skeleton.names)}
+    found: dict[str, list[int]] = {}
+    starts = []
+    for index, row in enumerate(rows):
+        if words := row.split(None, 1):
+            if len(words) == 1 and words[0].isdigit():
+                starts.append(index)
+            else:
+                found.setdefault(words[0], []).append(index)
+    if not starts or starts[0] != 0:
+        seen = quoted(rows[0]) if rows[0] else "the file ends"
+        raise text.fault(first_line, f"{seen} where an AMC file has its first frame number")
+    if cause := too_long(len(starts), len(joints)):
+        raise text.fault(first_line, cause)
+
+    columns, lines = _first_columns(asf), np.array(starts) + first_line
+    values = np.zeros((len(starts), columns[-1]))
+    given = np.zeros((len(starts), len(joints)), bool)
+    last = max(starts[-1:] + [own[-1] for own in found.values()])
+    for name, own in found.items():
+        joint = joints.get(name.lower())
+        count = 0 if joint is None else len(asf.freedoms[joint])
+        if own[-1] == last and len(starts) > 1 and len(rows[last].split()) <= max(count, 1):
+            own.pop()  # the file was cut in this line
+        if not own:
+            continue
+        if joint is None:
+            raise text.fault(first_line + own[0], f"{asf.name} has no bone named {quoted(name)}")
+        frames = np.searchsorted(starts, own) - 1
+        if (again := np.flatnonzero(np.diff(frames) == 0)).size:
+            raise text.fault(first_line + own[again[0] + 1], f"{quoted(name)} twice in one frame")
+        numbers = [rows[index].lstrip()[len(name) :] for index in own]
+        block = _numbers(text, numbers, [first_line + index for index in own], count, name)
+        values[frames, columns[joint] : columns[joint + 1]] = block
+        given[frames, joint] = True
+    if not given.any():
+        raise text.fault(first_line, "no bone has any values")
+    return _completed(text, asf, Table(values, lines), given)
+
+
+def _numbers(text: Text, rows: list[str], lines: list[int], count: int, bone: str) -> Floats:
+    if count and rows[0].strip():
+        try:
+            values = np.loadtxt(rows, comments=None, ndmin=2)
+            if values.shape == (len(rows), count):
+                return values
+        except ValueError:
+            pass
+    split = [row.split() for row in plain_numbers("\n".join(rows)).split("\n")]
+    for line, words in zip(lines, split, strict=True):
+        if len(words) != count:
+            cause = f"{len(words)} values where {quoted(bone)} has {count} channels"
+            raise text.fault(line, cause)
+        for word in words:
+            if not is_number(word):
+                raise text.fault(line, f"{quoted(word)} is not a number")
+    return np.array(split, float)
+
+
+def _completed(text: Text, asf: Asf, table: Table, given: Floats) -> Table:
+    """A bone that a frame does not mention stays as it was, unless the file was cut there."""
+    frames = len(given)
+    latest = np.maximum.accumulate(np.where(given, np.arange(frames)[:, None], 0), axis=0)
+    source = np.repeat(latest, [len(own) for own in asf.freedoms], axis=1)
+    values = np.take_along_axis(table.values, source, axis=0)
+    if frames > 1 and (given[:-1].all(axis=0) & ~given[-1]).any():
+        warning = text.about(table.lines[-1], "the last frame is cut short, and is left out")
+        return Table(values[:-1], table.lines[:-1], (warning,))
+    return Table(values, table.lines)
+
+
+def _poses(asf: Asf, radians_per_unit: float, values: Floats) -> Poses:
+    offsets = np.tile(asf.skeleton.offsets.astype(np.float32), (len(values), 1, 1))
+    turns = []
+    for joint, (own, first) in enumerate(zip(asf.freedoms, _first_columns(asf), strict=False)):
+        channels = [(name[0], "xyz".find(name[-1]), first + n) for n, name in enumerate(own)]
+        turns.append([(axis, column) for kind, axis, column in channels[::-1] if kind == "r"])
+        for kind, axis, column in channels:
+            if kind == "t" and joint == 0:
+                offsets[:, 0, axis] = values[:, column]
+            elif kind == "t":
+                direction = quat.rotate(asf.axes[joint], np.eye(3)[axis])
+                offsets[:, joint] += values[:, column, None] * direction
+    # A turn given in a bone's own axes is the same angle about that axis, seen from the world.
+    rotations = euler_rotations(values, turns, radians_per_unit)
+    rotations[..., 1:] = quat.rotate(asf.axes.astype(np.float32), rotations[..., 1:])
+    return Poses(rotations, offsets)

@@ -1,0 +1,129 @@
+"""Finds the body in a skeleton, from its structure and its motion. Z is up."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from .. import quat
+from ..arrays import Flags, Floats, Ints, Quats
+from ..skeleton import subtree
+from .feet import UP, Foot, find_foot
+from .floor import BALL_HEIGHT
+from .limbs import Limbs
+from .model import Body
+from .survey import Survey, frame_of, lineage, usual_rotation
+from .symmetry import find_mirror_fix
+from .twins import find_twins
+
+UPRIGHT = 0.7  # leg lengths from the ankles up to the thighs, for someone on their feet
+STANDING_REACH = 0.99  # of a leg's length: knees are never quite locked
+PELVIS_SIZE = 0.5  # leg lengths: a joint fixed this near above the hips is part of the body
+FARTHEST_PART = 2.5  # leg lengths from the hips: beyond a raised hand
+MOTIONLESS = 1e-3  # leg lengths
+SAME_PLACE = 0.01  # leg lengths
+
+# How much each part counts when two moments are compared. The torso's is shared by its joints,
+# so that a finely jointed spine weighs no more than a plain one.
+TORSO_WEIGHT = 5.0
+LEG_WEIGHTS = (0.5, 0.6, 1.0)  # thigh, knee, ankle
+TOE_WEIGHT = 1.0
+ARM_WEIGHTS = (0.4, 0.3, 0.3)  # shoulder, elbow, wrist
+
+
+@dataclass(frozen=True, eq=False)
+class Anatomy:
+    body: Body
+    limbs: Limbs
+    feet: tuple[Foot, Foot]
+    trunk: int  # the joint that the whole body hangs from: the hips, or one just above them
+    spine: list[int]  # from the trunk up to the head
+    usual: Quats  # (joints, 4) world rotations in the mean upright pose, facing -Y
+    weights: Floats
+
+
+def find_anatomy(survey: Survey, limbs: Limbs) -> Anatomy:
+    skeleton, world, leg = survey.skeleton, survey.world, limbs.leg_length
+    left_leg, right_leg = limbs.legs
+    left = quat.normalize(world.heads[:, left_leg.top] - world.heads[:, right_leg.top])
+    feet = (
+        find_foot(survey, left_leg, limbs.toes[0], left),
+        find_foot(survey, right_leg, limbs.toes[1], left),
+    )
+    trunk = _trunk(survey, limbs)
+    travels = _travels(survey, limbs, trunk)
+    usual, heads = _usual_pose(survey, limbs, left, travels)
+    twins = find_twins(skeleton, limbs, heads, heads + quat.rotate(usual, skeleton.tips))
+    fix = find_mirror_fix(survey, twins, feet, usual, travels, leg)
+
+    ankle_height = np.mean([-quat.rotate(foot.flat, foot.limb.ball)[2] for foot in feet])
+    hip_height = (BALL_HEIGHT + STANDING_REACH) * leg + ankle_height + heads[limbs.hips, 2]
+    body = Body(limbs.hips, (feet[0].limb, feet[1].limb), float(hip_height), travels, twins, fix)
+    spine = _spine(skeleton.parents, limbs, trunk, body, heads)
+    return Anatomy(body, limbs, feet, trunk, spine, usual, _weights(survey, limbs, body, spine))
+
+
+def _trunk(survey: Survey, limbs: Limbs) -> int:
+    """Some rigs hang the pelvis and the spine side by side from one joint."""
+    parents, joint = survey.skeleton.parents, limbs.hips
+    near = quat.length(survey.skeleton.offsets) < PELVIS_SIZE * limbs.leg_length
+    while survey.rigid[joint] and near[joint]:
+        joint = int(parents[joint])
+    return joint
+
+
+def _travels(survey: Survey, limbs: Limbs, trunk: int) -> Flags:
+    heads = survey.world.heads / limbs.leg_length
+    near = np.percentile(quat.length(heads - heads[:, [limbs.hips]]), 95, axis=0) < FARTHEST_PART
+    travels = near & (np.ptp(heads, axis=0).max(axis=1) > MOTIONLESS)
+    travels[trunk] = True
+    for joint in np.flatnonzero(subtree(survey.skeleton.parents, trunk))[1:]:
+        carried = survey.rigid[joint] and travels[survey.skeleton.parents[joint]]
+        travels[joint] = near[joint] or carried
+    return travels
+
+
+def _usual_pose(survey: Survey, limbs: Limbs, left: Floats, travels: Flags) -> tuple[Quats, Floats]:
+    """World rotations, and heads from between the thighs, with the body facing -Y."""
+    world = survey.world
+    thighs, ankles = (
+        world.heads[:, joints].mean(axis=1)
+        for joints in ([leg.top for leg in limbs.legs], [leg.end for leg in limbs.legs])
+    )
+    rise = (thighs - ankles)[:, 2] / limbs.leg_length
+    upright = rise > UPRIGHT
+    if upright.any():
+        frames, up = upright & (rise >= np.median(rise[upright])), UP
+    else:
+        frames, up = np.ones_like(upright), thighs - ankles
+    undo = quat.inverse(frame_of(left[frames], up))[:, None]
+    rotations = world.rotations[frames]
+    rotations = np.where(travels[:, None], quat.multiply(undo, rotations), rotations)
+    heads = quat.rotate(undo, (world.heads - thighs[:, None])[frames])
+    return usual_rotation(rotations), np.median(heads, axis=0)
+
+
+def _spine(parents: Ints, limbs: Limbs, trunk: int, body: Body, heads: Floats) -> list[int]:
+    central = (body.twins == np.arange(len(parents))) & body.travels
+    for joint, parent in enumerate(parents):
+        central[joint] = joint == trunk or (central[joint] and parent >= 0 and central[parent])
+        central[joint] &= joint >= trunk
+    distance = quat.length(heads) if limbs.arms else heads[:, 2]
+    if limbs.arms:
+        chest = [j for j in lineage(parents, limbs.arms[0].top) if central[j]][-1:]
+        central &= subtree(parents, chest[0] if chest else trunk)
+    way = lineage(parents, int(np.where(central, distance, -np.inf).argmax()))
+    return way[way.index(trunk) :]
+
+
+def _weights(survey: Survey, limbs: Limbs, body: Body, spine: list[int]) -> Floats:
+    """Fingers, faces, twist joints and helpers count for nothing."""
+    weights = np.zeros(len(body.twins))
+    apart = quat.length(survey.skeleton.offsets) > SAME_PLACE * limbs.leg_length
+    torso = list({body.hips, *(joint for joint in spine[1:] if apart[joint])})
+    weights[torso] = min(1.0, TORSO_WEIGHT / len(torso))
+    for arm in limbs.arms:
+        weights[arm.joints] = ARM_WEIGHTS
+    for leg in body.legs:
+        weights[[leg.thigh, leg.knee, leg.ankle]] = LEG_WEIGHTS
+        weights[leg.toe] = TOE_WEIGHT
+    return weights

@@ -1,0 +1,175 @@
+"""From captures to libraries."""
+
+import zlib
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from .. import quat
+from ..arrays import Flags, Floats
+from ..errors import LibraryError
+from ..skeleton import Poses, Skeleton
+from .anatomy import find_anatomy
+from .capture import Capture
+from .floor import leg_length, levelled
+from .limbs import find_limbs
+from .measures import USUAL_LEG, find_up, real_unit, true_rate, turn_upright
+from .model import Clip, Library
+from .names import unique_names
+from .rest import against_rest, empty_library
+from .survey import Survey, survey, spread
+
+SAME_BONES = 0.03  # the offsets of one skeleton differ by less than this share of their length
+UNIT_RANGE = (1e-6, 1e3)  # metres
+
+
+@dataclass(frozen=True, eq=False)
+class Assembled:
+    library: Library
+    new_clips: int  # the library's last ones
+    joined: bool  # the library was there before
+    warnings: tuple[str, ...] = ()
+
+
+def assemble(
+    captures: Sequence[Capture],
+    onto: Library | None = None,
+    metres_per_unit: float = 0,
+    up: str = "AUTO",
+) -> tuple[Assembled, ...]:
+    """One library for each skeleton among the captures. Those that match `onto` join it."""
+    if up != "AUTO":
+        turn_upright(up)
+    if metres_per_unit and not UNIT_RANGE[0] <= metres_per_unit <= UNIT_RANGE[1]:
+        raise LibraryError(
+            f"A unit of {metres_per_unit:g} m makes no sense: use 0.01 for cm, or 0 to detect it"
+        )
+    results = [Assembled(onto, 0, True)] if onto else []
+    refusals = []
+    for group in _by_skeleton(_checked(captures)):
+        try:
+            _add_group(results, group, metres_per_unit, up)
+        except LibraryError as error:
+            others = f" and {len(group) - 1} more" if len(group) > 1 else ""
+            refusals.append(f"{group[0].name}{others}: {error}")
+    results = [result for result in results if result.new_clips]
+    if not results:
+        raise LibraryError(refusals[0])
+    skipped = tuple(f"Skipped {refusal}" for refusal in refusals)
+    return (replace(results[0], warnings=results[0].warnings + skipped), *results[1:])
+
+
+def adopt(captures: Sequence[Capture], onto: Library | None = None) -> Assembled:
+    """Clips that are already in metres and Z up, on a skeleton that stays as it is."""
+    skeleton = _checked(captures)[0].skeleton
+    if onto is None:
+        seen = survey(captures)
+        anatomy = find_anatomy(seen, find_limbs(seen))
+        unturned = np.tile(quat.IDENTITY, (len(skeleton.names), 1))
+        library = Library(skeleton, anatomy.body, (), anatomy.weights, unturned)
+    elif _same_tree(onto.skeleton, skeleton):
+        library = onto
+    else:
+        raise LibraryError(
+            "The armature's bones have changed since its library was made: "
+            "put them back, or add the actions to a copy without the library"
+        )
+    poses = [
+        Poses(c.poses.rotations.astype(np.float32), c.poses.offsets.astype(np.float32))
+        for c in captures
+    ]
+    return Assembled(_with_clips(library, captures, poses), len(captures), onto is not None)
+
+
+def _checked(captures: Sequence[Capture]) -> Sequence[Capture]:
+    if not captures:
+        raise LibraryError("There are no clips to add")
+    for capture in captures:
+        if not len(capture.poses):
+            raise LibraryError(f"{capture.name}: the clip has no frames")
+        if not np.isfinite(capture.poses.rotations.sum() + capture.poses.offsets.sum()):
+            raise LibraryError(f"{capture.name}: the clip has values that are not numbers (NaN)")
+    return captures
+
+
+def _add_group(results: list[Assembled], group: list[Capture], unit: float, up: str) -> None:
+    """Adds captures of one skeleton to the result that has it, or as a new one."""
+    seen = survey(group)
+    limbs = find_limbs(seen)
+    turn = turn_upright(find_up(seen, limbs) if up == "AUTO" else up)
+    known_unit = unit or real_unit(limbs.leg_length, group[0].metres_per_unit)
+    bones = replace(seen.skeleton, names=unique_names(seen.skeleton.names))
+
+    for place, result in enumerate(results):  # noqa: B007
+        library = result.library
+        scale = known_unit or leg_length(library.skeleton, library.body) / limbs.leg_length
+        if _same_tree(library.skeleton, bones) and _fits(library, seen, scale):
+            break
+    else:
+        scale = known_unit or USUAL_LEG / limbs.leg_length
+        upright = seen.turned(turn, scale)
+        anatomy = find_anatomy(upright, limbs.scaled(scale))
+        library = empty_library(replace(upright.skeleton, names=bones.names), anatomy)
+        guess = f"{group[0].name}: its unit is unknown, so it is scaled to an adult's size"
+        place, result = len(results), Assembled(library, 0, False, () if known_unit else (guess,))
+        results.append(result)
+
+    poses = [against_rest(library, capture.poses, turn, scale) for capture in group]
+    library = _with_clips(library, group, poses)
+    results[place] = replace(result, library=library, new_clips=result.new_clips + len(group))
+
+
+def _by_skeleton(captures: Sequence[Capture]) -> list[list[Capture]]:
+    groups: list[tuple[Floats, list[Capture]]] = []
+    for capture in captures:
+        moving = capture.poses.offsets[spread(len(capture.poses), 9)]
+        offsets = np.median(moving, axis=0)
+        for known, group in groups:
+            skeleton = group[0].skeleton
+            if _same_tree(skeleton, capture.skeleton) and _alike(known, offsets, _bones(skeleton)):
+                group.append(capture)
+                break
+        else:
+            groups.append((offsets, [capture]))
+    return [group for _, group in groups]
+
+
+def _same_tree(a: Skeleton, b: Skeleton) -> bool:
+    return a.names == b.names and np.array_equal(a.parents, b.parents)
+
+
+def _bones(skeleton: Skeleton) -> Flags:
+    """The joints below the body's first big fork; those above it only say where the body is."""
+    parents = skeleton.parents
+    sizes = np.ones(len(parents) + 1, int)
+    for joint in reversed(range(len(parents))):
+        sizes[parents[joint]] += sizes[joint]
+    carries_most = sizes[:-1] >= len(parents) - max(2, len(parents) // 10)
+    return ~carries_most & (parents >= 0) & (sizes[:-1] > 1)
+
+
+def _alike(a: Floats, b: Floats, bones: Flags) -> bool:
+    return bool(quat.length(a - b)[bones].sum() <= SAME_BONES * quat.length(a)[bones].sum())
+
+
+def _fits(library: Library, seen: Survey, scale: float) -> bool:
+    rest = library.source_rest[library.skeleton.parents]
+    offsets = quat.rotate(rest, seen.skeleton.offsets * scale)
+    return _alike(library.skeleton.offsets, offsets, _bones(library.skeleton))
+
+
+def _with_clips(library: Library, captures: Sequence[Capture], poses: list[Poses]) -> Library:
+    clips = list(library.clips)
+    names = unique_names((capture.name for capture in captures), (clip.name for clip in clips))
+    keys = {clip.key for clip in clips}
+    for name, capture, own in zip(names, captures, poses, strict=True):
+        fps = true_rate(capture.fps)
+        own = levelled(library.skeleton, library.body, own, fps)
+        # From the motion itself, so that the key of a removed clip does not pass to another.
+        key = zlib.crc32(own.rotations.tobytes(), zlib.crc32(name.encode())) >> 2
+        while key in keys or not key:
+            key += 1
+        keys.add(key)
+        clips.append(Clip(name, fps, own, key))
+    return replace(library, clips=tuple(clips))

@@ -1,0 +1,77 @@
+"""Puts each clip's feet on the floor, by one shift a clip."""
+
+import numpy as np
+
+from .. import quat
+from ..arrays import Floats
+from ..skeleton import Poses, Skeleton, WorldPoses, rest_heads, subtree, to_world
+from .model import Body
+
+BALL_HEIGHT = 0.025  # leg lengths from the sole up to the joint at the ball of the foot
+HIGHEST_BALL = 0.1  # leg lengths: a rest pose with its balls higher is not standing on the floor
+LOOK_RATE = 30  # frames a second
+MOST_LOOKS = 3000  # pairs of frames in one clip
+PLANTED_SPEED = 0.3  # leg lengths a second
+ON_THE_FEET = 0.3  # leg lengths from the feet up to the hips: less is lying or sitting
+SAME_LEVEL = 0.06  # leg lengths: less than a stair, more than a capture floor's slope
+FEWEST_PLANTED = 0.1  # of the frames; a loop that runs on the spot has fewer
+
+
+def leg_length(skeleton: Skeleton, body: Body) -> float:
+    heads = rest_heads(skeleton)
+    bones = [np.diff(heads[[leg.thigh, leg.knee, leg.ankle]], axis=0) for leg in body.legs]
+    return float(quat.length(np.array(bones)).sum() / 2)
+
+
+def ball_height(skeleton: Skeleton, body: Body) -> float:
+    """As the rest pose has it, if that stands on the floor: a character's soles are known."""
+    heads, leg = rest_heads(skeleton), leg_length(skeleton, body)
+    at_rest = float(np.mean([heads[limb.ankle, 2] + limb.ball[2] for limb in body.legs]))
+    return at_rest if -1e-3 * leg < at_rest < HIGHEST_BALL * leg else BALL_HEIGHT * leg
+
+
+def levelled(skeleton: Skeleton, body: Body, poses: Poses, fps: float) -> Poses:
+    parents = skeleton.parents
+    lift = ball_height(skeleton, body) - _planted_height(skeleton, body, poses, fps)
+    offsets = poses.offsets.copy()
+    # A dummy root stays where it is: what it carries is lifted, in its frame.
+    for top in np.flatnonzero(body.travels & ((parents < 0) | ~body.travels[parents])):
+        shift, above = np.array([0.0, 0.0, lift]), []
+        joint = parents[top]
+        while joint >= 0:
+            above.append(joint)
+            joint = parents[joint]
+        if not body.travels[above].any():
+            for joint in reversed(above):
+                shift = quat.rotate(quat.inverse(poses.rotations[:, joint]), shift)
+            offsets[:, top] += shift
+    return Poses(poses.rotations, offsets)
+
+
+def _planted_height(skeleton: Skeleton, body: Body, poses: Poses, fps: float) -> float:
+    """How high the ball of a planted foot is."""
+    leg, step = leg_length(skeleton, body), max(1, round(fps / LOOK_RATE))
+    step = max(step, min(len(poses) // MOST_LOOKS, 3 * step))
+    world = to_world(skeleton.parents, poses[::step])
+    balls = _balls(body, world)
+    heights = balls[..., 2]
+    parts = subtree(skeleton.parents, body.hips) & body.travels
+    lowest = np.minimum(world.heads[:, parts, 2].min(axis=1), heights.min(axis=1))
+    bearing = (heights < lowest[:, None] + SAME_LEVEL * leg) & (
+        world.heads[:, [body.hips], 2] - heights > ON_THE_FEET * leg
+    )
+    if bearing.any(axis=1).mean() < FEWEST_PLANTED:
+        return float(np.median(lowest))
+    speed = quat.length(np.diff(balls, axis=0)) * fps / step
+    planted = heights[1:][bearing[1:] & (speed < PLANTED_SPEED * leg)]
+    if len(planted) < FEWEST_PLANTED * len(heights):
+        planted = heights.min(axis=1)[bearing.any(axis=1)]
+        planted = planted[planted <= np.median(planted)]
+    return float(np.median(planted[planted <= np.percentile(planted, 10) + SAME_LEVEL * leg]))
+
+
+def _balls(body: Body, world: WorldPoses) -> Floats:
+    """(frames, 2, 3)"""
+    ankles = [leg.ankle for leg in body.legs]
+    balls = np.array([leg.ball for leg in body.legs])
+    return world.heads[:, ankles] + quat.rotate(world.rotations[:, ankles], balls)

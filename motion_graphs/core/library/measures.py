@@ -1,0 +1,71 @@
+"""Which way is up in a capture, how long its unit is, and what its frame rate means."""
+
+import numpy as np
+
+from .. import quat
+from ..arrays import Quats
+from ..errors import LibraryError
+from ..skeleton import subtree
+from .limbs import Limbs
+from .survey import Survey
+
+UP_AXES = {
+    "Y": (0, 1, 0),
+    "Z": (0, 0, 1),
+    "X": (1, 0, 0),
+    "-Y": (0, -1, 0),
+    "-Z": (0, 0, -1),
+    "-X": (-1, 0, 0),
+}
+REAL_UNITS = (1.0, 0.1, 0.01, 0.001, 0.0254)  # metres: m, dm, cm, mm, inch
+HUMAN_LEGS = (0.6, 1.2)  # metres from hip to ankle, from a child of eight to a very tall man
+USUAL_LEG = 0.85  # metres, for someone 1.75 m tall
+ON_THE_FLOOR = (-0.05, 0.15)  # leg lengths: where the lowest joint is, over a floor at 0
+FLOOR_EVIDENCE = 1.1  # outweighs the legs' direction, which counts up to 1: people lie down
+# Frames a second; 24, 30 and 60 also come a thousandth slower, from television.
+USUAL_RATES = (24000 / 1001, 30000 / 1001, 60000 / 1001, 120000 / 1001)
+EXACT_RATE = 3e-4  # relative: well under the thousandth between 29.97 and 30
+ROUNDED_RATES = (15, 24, 30, 48, 60, 72, 90, 120, 240)  # their frame times never end
+
+
+def find_up(survey: Survey, limbs: Limbs) -> str:
+    """From the motion alone: a file's rest pose may have another up."""
+    heads, (left, right) = survey.world.heads, limbs.legs
+    legs = heads[:, [left.top, right.top]] - heads[:, [left.end, right.end]]
+    rising = quat.normalize(legs.mean(axis=1)).mean(axis=0)
+    body = heads[:, subtree(survey.skeleton.parents, limbs.hips)] / limbs.leg_length
+
+    def evidence(axis: str) -> float:
+        low, high = np.percentile((body @ UP_AXES[axis]).min(axis=1), [10, 75])
+        grounded = axis in ("Y", "Z") and ON_THE_FLOOR[0] < low and high < ON_THE_FLOOR[1]
+        return float(rising @ UP_AXES[axis]) + FLOOR_EVIDENCE * grounded
+
+    return max(UP_AXES, key=evidence)
+
+
+def turn_upright(up: str) -> Quats:
+    if up not in UP_AXES:
+        raise LibraryError(
+            f'The up axis is AUTO or one of {", ".join(sorted(UP_AXES))}, not "{up}"'
+        )
+    return quat.between(np.array(UP_AXES[up], float), np.array([0.0, 0.0, 1.0]))
+
+
+def real_unit(leg_length: float, claimed: float) -> float | None:
+    """The metres in the unit that gives a human's legs, if there is one."""
+    shortest, longest = HUMAN_LEGS
+    return next((u for u in (claimed, *REAL_UNITS) if shortest <= leg_length * u <= longest), None)
+
+
+def true_rate(fps: float) -> float:
+    """The rate that a rounded frame time stands for: 0.033333 and 0.0333 both mean 30."""
+    for rate in (round(fps), *USUAL_RATES):
+        if abs(rate - fps) < EXACT_RATE * fps:
+            return float(rate)
+    for rate in ROUNDED_RATES:
+        # Three digits, rounded or cut. With fewer, 0.008 could as well be 125 as 120.
+        for digits in range(3 if rate < 40 else 4, 7):
+            written = round(1 / rate, digits), int(10**digits / rate) / 10**digits
+            if any(abs(seconds * fps - 1) < 1e-9 for seconds in written):
+                return float(rate)
+    return fps

@@ -1,0 +1,52 @@
+"""Where each bone's tail goes, in a rest pose that stands facing -Y."""
+
+import numpy as np
+
+from .. import quat
+from ..arrays import Floats
+from ..skeleton import Skeleton, rest_heads, subtree
+from .model import Body
+from .survey import children_of, reaches
+
+# In hip heights.
+SHORTEST_BONE = 0.005  # a shorter one could be neither seen nor picked
+STUB = 0.08  # a hand, a helper, or whatever else has no length of its own
+HEAD = 0.18
+TOES = 0.06
+ROOT = 0.25  # lying on the floor and pointing back, as riggers draw it
+
+
+def bone_tips(skeleton: Skeleton, body: Body, spine: list[int]) -> Floats:
+    """At the next joint along; else where the source ends the bone; else straight on."""
+    parents, heads, size = skeleton.parents, rest_heads(skeleton), body.hip_height
+    children, reach = children_of(parents), reaches(skeleton)
+    following = {
+        joint: max(own, key=lambda c: reach[c]) for joint, own in enumerate(children) if own
+    }
+    following |= dict(zip(spine, spine[1:], strict=False))
+    tips = np.array(skeleton.tips, float)
+
+    def is_short(vector: Floats) -> bool:
+        return bool(quat.length(vector) < SHORTEST_BONE * size)
+
+    for joint in reversed(range(len(parents))):
+        if joint in following and is_short(tips[joint]):
+            child = following[joint]
+            way = heads[child] - heads[joint]
+            if joint not in spine[:-1] and body.twins[joint] == joint != body.twins[child]:
+                way = way * [0, 1, 1]  # between a pair of joints, not toward one of them
+            tips[joint] = tips[child] if is_short(way) else way
+
+    for leg in body.legs:
+        if is_short(tips[leg.toe]):
+            tips[leg.toe] = leg.ball if leg.toe == leg.ankle else [0, -TOES * size, 0]
+    for joint, parent in enumerate(parents):
+        if joint < spine[0] and subtree(parents, joint)[spine[0]]:
+            tips[joint] = [0, ROOT * size, 0]
+        elif is_short(tips[joint]):
+            if joint in spine or parent < 0:
+                tips[joint] = [0, 0, (HEAD if reach[joint] < HEAD * 2 * size else STUB) * size]
+            else:
+                length = min(STUB * size, float(quat.length(tips[parent])))
+                tips[joint] = quat.normalize(tips[parent]) * length
+    return tips
