@@ -1,18 +1,19 @@
 """Acclaim motion (.amc) files: for each frame its number, then a line for each bone."""
 
 import re
+from collections import defaultdict
 from functools import partial
 from itertools import accumulate
 
 import numpy as np
 
 from .. import quat
-from ..arrays import Floats
+from ..arrays import Flags, Floats, Ints
 from ..library.capture import Capture
 from ..skeleton import Poses
 from .asf import DEGREE, Asf
 from .channels import Reading, Table, euler_rotations, part_names, whole_stretches
-from .limits import too_long
+from .limits import MAX_JOINTS, too_long
 from .text import Text, is_number, plain_numbers, quoted
 
 _PREAMBLE = re.compile(r"(?:\s|[#:][^\n]*)*+")
@@ -27,7 +28,7 @@ def read_amc(text: Text, name: str, asf: Asf, fps: float) -> Reading:
     body, first_line = text.content[len(preamble) :], preamble.count("\n") + 1
     if "#" in body:
         body = _COMMENT.sub("", body)
-    table = _read_frames(text, asf, body.split("\n"), first_line)
+    table = _read_frames(text, asf, body.rstrip().split("\n"), first_line)
 
     radians_per_unit = asf.radians_per_unit
     if angles := _ANGLES.search(preamble):
@@ -50,17 +51,36 @@ def _first_columns(asf: Asf) -> list[int]:
     return [0, *accumulate(map(len, asf.freedoms))]
 
 
+def _sort_rows(rows: list[str]) -> tuple[list[int], dict[str, list[int]]]:
+    """The rows that number a frame, and for each first word the rows that begin with it."""
+    period = next((n for n, row in enumerate(rows[1:MAX_JOINTS], 1) if row.strip().isdigit()), 0)
+    if period and len(rows) % period == 0 and "".join(rows[::period]).isdigit():
+        # Nearly always, each frame lists the same bones in the same order.
+        frames = len(rows) // period
+        names = [row.partition(" ")[0] for row in rows[1:period]]
+        if (
+            len(set(names)) == len(names)
+            and all(rows[::period])
+            and all(
+                name.isidentifier()
+                and "\n".join(["", *rows[n::period]]).count(f"\n{name} ") == frames
+                for n, name in enumerate(names, 1)
+            )
+        ):
+            starts, *own = (list(range(n, len(rows), period)) for n in range(period))
+            return starts, dict(zip(names, own, strict=True))
+    starts = []
+    found: dict[str, list[int]] = defaultdict(list)
+    for index, row in enumerate(rows):
+        if words := row.split(None, 1):
+            (starts if len(words) == 1 and words[0].isdigit() else found[words[0]]).append(index)
+    return starts, found
+
+
 def _read_frames(text: Text, asf: Asf, rows: list[str], first_line: int) -> Table:
     """Gathers each bone's lines, and reads them in one go."""
     joints = {name.lower(): joint for joint, name in enumerate(asf.skeleton.names)}
-    found: dict[str, list[int]] = {}
-    starts = []
-    for index, row in enumerate(rows):
-        if words := row.split(None, 1):
-            if len(words) == 1 and words[0].isdigit():
-                starts.append(index)
-            else:
-                found.setdefault(words[0], []).append(index)
+    starts, found = _sort_rows(rows)
     if not starts or starts[0] != 0:
         seen = quoted(rows[0]) if rows[0] else "the file ends"
         raise text.fault(first_line, f"{seen} where an AMC file has its first frame number")
@@ -83,8 +103,7 @@ def _read_frames(text: Text, asf: Asf, rows: list[str], first_line: int) -> Tabl
         frames = np.searchsorted(starts, own) - 1
         if (again := np.flatnonzero(np.diff(frames) == 0)).size:
             raise text.fault(first_line + own[again[0] + 1], f"{quoted(name)} twice in one frame")
-        numbers = [rows[index].lstrip()[len(name) :] for index in own]
-        block = _numbers(text, numbers, [first_line + index for index in own], count, name)
+        block = _numbers(text, [rows[index] for index in own], np.add(own, first_line), count, name)
         values[frames, columns[joint] : columns[joint + 1]] = block
         given[frames, joint] = True
     if not given.any():
@@ -92,15 +111,15 @@ def _read_frames(text: Text, asf: Asf, rows: list[str], first_line: int) -> Tabl
     return _completed(text, asf, Table(values, lines), given)
 
 
-def _numbers(text: Text, rows: list[str], lines: list[int], count: int, bone: str) -> Floats:
-    if count and rows[0].strip():
-        try:
-            values = np.loadtxt(rows, comments=None, ndmin=2)
-            if values.shape == (len(rows), count):
-                return values
-        except ValueError:
-            pass
-    split = [row.split() for row in plain_numbers("\n".join(rows)).split("\n")]
+def _numbers(text: Text, rows: list[str], lines: Ints, count: int, bone: str) -> Floats:
+    """From rows that each begin with the bone's name."""
+    try:
+        return np.loadtxt(rows, [("bone", "U1"), ("values", float, (count,))], None, ndmin=1)[
+            "values"
+        ]
+    except ValueError:
+        rest = "\n".join(row.lstrip()[len(bone) :] for row in rows)
+    split = [row.split() for row in plain_numbers(rest).split("\n")]
     for line, words in zip(lines, split, strict=True):
         if len(words) != count:
             cause = f"{len(words)} values where {quoted(bone)} has {count} channels"
@@ -111,7 +130,7 @@ def _numbers(text: Text, rows: list[str], lines: list[int], count: int, bone: st
     return np.array(split, float)
 
 
-def _completed(text: Text, asf: Asf, table: Table, given: Floats) -> Table:
+def _completed(text: Text, asf: Asf, table: Table, given: Flags) -> Table:
     """A bone that a frame does not mention stays as it was, unless the file was cut there."""
     frames = len(given)
     latest = np.maximum.accumulate(np.where(given, np.arange(frames)[:, None], 0), axis=0)

@@ -48,9 +48,9 @@ def _poses(joints: list[Joint], values: Floats) -> Poses:
     offsets = np.tile(np.array([joint.offset for joint in joints], np.float32), (len(values), 1, 1))
     for index, joint in enumerate(joints):
         for axis, column in joint.channels.get("position", ()):
-            # Position channels replace the OFFSET. Below the root, some exporters write zeros
-            # for "unchanged": taken at their word, those would fold the body into a point.
             offsets[:, index, axis] = values[:, column]
+        # Position channels replace the OFFSET. But below the root, some exporters write zeros
+        # for "unchanged": taken at their word, those would fold the body into a point.
         if joint.parent >= 0 and not offsets[:, index].any():
             offsets[:, index] = joint.offset
     turns = [joint.channels.get("rotation", ()) for joint in joints]

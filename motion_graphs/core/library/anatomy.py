@@ -103,15 +103,15 @@ def _usual_pose(survey: Survey, limbs: Limbs, left: Floats, travels: Flags) -> t
 
 
 def _spine(parents: Ints, limbs: Limbs, trunk: int, body: Body, heads: Floats) -> list[int]:
-    central = (body.twins == np.arange(len(parents))) & body.travels
-    for joint, parent in enumerate(parents):
-        central[joint] = joint == trunk or (central[joint] and parent >= 0 and central[parent])
-        central[joint] &= joint >= trunk
-    distance = quat.length(heads) if limbs.arms else heads[:, 2]
-    if limbs.arms:
-        chest = [j for j in lineage(parents, limbs.arms[0].top) if central[j]][-1:]
-        central &= subtree(parents, chest[0] if chest else trunk)
-    way = lineage(parents, int(np.where(central, distance, -np.inf).argmax()))
+    """The way along the centre line, through the chest, to the highest joint."""
+    central = (body.twins == np.arange(len(parents))) & body.travels & subtree(parents, trunk)
+    for joint in np.flatnonzero(central)[1:]:
+        central[joint] = central[parents[joint]]
+    chest = trunk
+    for arm in limbs.arms[:1]:
+        chest = max((joint for joint in lineage(parents, arm.top) if central[joint]), default=trunk)
+    above = np.flatnonzero(central & subtree(parents, chest))
+    way = lineage(parents, int(max(above, key=lambda joint: heads[joint, 2], default=trunk)))
     return way[way.index(trunk) :]
 
 

@@ -7,20 +7,19 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from .. import quat
-from ..arrays import Flags, Floats
 from ..errors import LibraryError
-from ..skeleton import Poses, Skeleton
+from ..skeleton import Poses
 from .anatomy import find_anatomy
 from .capture import Capture
-from .floor import leg_length, levelled
+from .floor import levelled
 from .limbs import find_limbs
+from .matching import by_skeleton, same_tree, scale_to_join
 from .measures import USUAL_LEG, find_up, real_unit, true_rate, turn_upright
 from .model import Clip, Library
 from .names import unique_names
 from .rest import against_rest, empty_library
-from .survey import Survey, survey, spread
+from .survey import survey
 
-SAME_BONES = 0.03  # the offsets of one skeleton differ by less than this share of their length
 UNIT_RANGE = (1e-6, 1e3)  # metres
 
 
@@ -47,7 +46,7 @@ def assemble(
         )
     results = [Assembled(onto, 0, True)] if onto else []
     refusals = []
-    for group in _by_skeleton(_checked(captures)):
+    for group in by_skeleton(_checked(captures)):
         try:
             _add_group(results, group, metres_per_unit, up)
         except LibraryError as error:
@@ -68,7 +67,7 @@ def adopt(captures: Sequence[Capture], onto: Library | None = None) -> Assembled
         anatomy = find_anatomy(seen, find_limbs(seen))
         unturned = np.tile(quat.IDENTITY, (len(skeleton.names), 1))
         library = Library(skeleton, anatomy.body, (), anatomy.weights, unturned)
-    elif _same_tree(onto.skeleton, skeleton):
+    elif same_tree(onto.skeleton, skeleton):
         library = onto
     else:
         raise LibraryError(
@@ -98,65 +97,25 @@ def _add_group(results: list[Assembled], group: list[Capture], unit: float, up: 
     seen = survey(group)
     limbs = find_limbs(seen)
     turn = turn_upright(find_up(seen, limbs) if up == "AUTO" else up)
-    known_unit = unit or real_unit(limbs.leg_length, group[0].metres_per_unit)
-    bones = replace(seen.skeleton, names=unique_names(seen.skeleton.names))
+    unit = unit or real_unit(limbs.leg_length, group[0].metres_per_unit)
 
-    for place, result in enumerate(results):  # noqa: B007
-        library = result.library
-        scale = known_unit or leg_length(library.skeleton, library.body) / limbs.leg_length
-        if _same_tree(library.skeleton, bones) and _fits(library, seen, scale):
-            break
-    else:
-        scale = known_unit or USUAL_LEG / limbs.leg_length
+    scales = [scale_to_join(result.library, seen, limbs, unit) for result in results]
+    if not any(scales):
+        scale = unit or USUAL_LEG / limbs.leg_length
         upright = seen.turned(turn, scale)
         anatomy = find_anatomy(upright, limbs.scaled(scale))
-        library = empty_library(replace(upright.skeleton, names=bones.names), anatomy)
+        source = replace(upright.skeleton, names=unique_names(seen.skeleton.names))
         guess = f"{group[0].name}: its unit is unknown, so it is scaled to an adult's size"
-        place, result = len(results), Assembled(library, 0, False, () if known_unit else (guess,))
-        results.append(result)
+        results.append(
+            Assembled(empty_library(source, anatomy), 0, False, () if unit else (guess,))
+        )
+        scales.append(scale)
 
-    poses = [against_rest(library, capture.poses, turn, scale) for capture in group]
-    library = _with_clips(library, group, poses)
+    place = int(np.flatnonzero(scales)[0])
+    result = results[place]
+    poses = [against_rest(result.library, capture.poses, turn, scales[place]) for capture in group]
+    library = _with_clips(result.library, group, poses)
     results[place] = replace(result, library=library, new_clips=result.new_clips + len(group))
-
-
-def _by_skeleton(captures: Sequence[Capture]) -> list[list[Capture]]:
-    groups: list[tuple[Floats, list[Capture]]] = []
-    for capture in captures:
-        moving = capture.poses.offsets[spread(len(capture.poses), 9)]
-        offsets = np.median(moving, axis=0)
-        for known, group in groups:
-            skeleton = group[0].skeleton
-            if _same_tree(skeleton, capture.skeleton) and _alike(known, offsets, _bones(skeleton)):
-                group.append(capture)
-                break
-        else:
-            groups.append((offsets, [capture]))
-    return [group for _, group in groups]
-
-
-def _same_tree(a: Skeleton, b: Skeleton) -> bool:
-    return a.names == b.names and np.array_equal(a.parents, b.parents)
-
-
-def _bones(skeleton: Skeleton) -> Flags:
-    """The joints below the body's first big fork; those above it only say where the body is."""
-    parents = skeleton.parents
-    sizes = np.ones(len(parents) + 1, int)
-    for joint in reversed(range(len(parents))):
-        sizes[parents[joint]] += sizes[joint]
-    carries_most = sizes[:-1] >= len(parents) - max(2, len(parents) // 10)
-    return ~carries_most & (parents >= 0) & (sizes[:-1] > 1)
-
-
-def _alike(a: Floats, b: Floats, bones: Flags) -> bool:
-    return bool(quat.length(a - b)[bones].sum() <= SAME_BONES * quat.length(a)[bones].sum())
-
-
-def _fits(library: Library, seen: Survey, scale: float) -> bool:
-    rest = library.source_rest[library.skeleton.parents]
-    offsets = quat.rotate(rest, seen.skeleton.offsets * scale)
-    return _alike(library.skeleton.offsets, offsets, _bones(library.skeleton))
 
 
 def _with_clips(library: Library, captures: Sequence[Capture], poses: list[Poses]) -> Library:

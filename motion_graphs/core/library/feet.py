@@ -16,6 +16,7 @@ LOWEST_SHARE = 30  # percent of a clip's frames: a walking foot is flat for abou
 # Leg lengths ahead of the ankle and below it, for a skeleton that does not say.
 USUAL_BALL = (0.15, 0.06)
 BALL_ALONG_FOOT = 0.75  # of the way from the ankle to the tip of the toes
+BENT_BACK = -0.7  # the cosine between the hip line and the hinge of a knee locked past straight
 STRAIGHT_KNEE = 0.01  # the squared sine of a bend too slight to show its direction
 
 
@@ -50,7 +51,8 @@ def find_foot(survey: Survey, leg: Chain, toe: int, left: Floats) -> Foot:
         ball = ball - ahead * (1 - BALL_ALONG_FOOT)
 
     bends = quat.cross(thigh, shin)
-    bends = bends * np.maximum(quat.dot(bends, left), 0)[:, None] + STRAIGHT_KNEE * left
+    overstretched = quat.dot(quat.normalize(bends), left) < BENT_BACK
+    bends = bends * np.where(overstretched, 0, quat.length(bends))[:, None] + STRAIGHT_KNEE * left
     above_knee = survey.skeleton.parents[leg.middle]
     hinge = survey.seen_from(above_knee, bends - thigh * quat.dot(bends, thigh)[:, None])
     limb = Limb(leg.top, leg.middle, leg.end, toe, ball, quat.normalize(hinge.mean(axis=0)))

@@ -13,7 +13,9 @@ LOOK_RATE = 30  # frames a second
 MOST_LOOKS = 3000  # pairs of frames in one clip
 PLANTED_SPEED = 0.3  # leg lengths a second
 ON_THE_FEET = 0.3  # leg lengths from the feet up to the hips: less is lying or sitting
-SAME_LEVEL = 0.06  # leg lengths: less than a stair, more than a capture floor's slope
+SAME_LEVEL = 0.12  # leg lengths: less than a stair, more than a capture floor's slope
+BEARING = 0.06  # leg lengths above the lowest joint, for a foot that may carry weight
+DEEPEST_FOOT = 0.02  # leg lengths that one foot may be left too low, for the sake of the other
 FEWEST_PLANTED = 0.1  # of the frames; a loop that runs on the spot has fewer
 
 
@@ -57,17 +59,20 @@ def _planted_height(skeleton: Skeleton, body: Body, poses: Poses, fps: float) ->
     heights = balls[..., 2]
     parts = subtree(skeleton.parents, body.hips) & body.travels
     lowest = np.minimum(world.heads[:, parts, 2].min(axis=1), heights.min(axis=1))
-    bearing = (heights < lowest[:, None] + SAME_LEVEL * leg) & (
+    bearing = (heights < lowest[:, None] + BEARING * leg) & (
         world.heads[:, [body.hips], 2] - heights > ON_THE_FEET * leg
     )
     if bearing.any(axis=1).mean() < FEWEST_PLANTED:
         return float(np.median(lowest))
-    speed = quat.length(np.diff(balls, axis=0)) * fps / step
-    planted = heights[1:][bearing[1:] & (speed < PLANTED_SPEED * leg)]
-    if len(planted) < FEWEST_PLANTED * len(heights):
-        planted = heights.min(axis=1)[bearing.any(axis=1)]
-        planted = planted[planted <= np.median(planted)]
-    return float(np.median(planted[planted <= np.percentile(planted, 10) + SAME_LEVEL * leg]))
+    speed = quat.length(np.diff(balls, axis=0, prepend=balls[[1 % len(balls)]])) * fps / step
+    planted = bearing & (speed < PLANTED_SPEED * leg)
+    if planted.sum() < FEWEST_PLANTED * len(heights):
+        planted = bearing & (heights <= np.median(heights[bearing]))
+    planted &= heights <= np.percentile(heights[planted], 10) + SAME_LEVEL * leg
+    # One foot is often captured a little higher: it must not matter which of them stands more.
+    sides = [side[down] for side, down in zip(heights.T, planted.T, strict=True) if down.any()]
+    levels = [float(np.median(side)) for side in sides]
+    return min(sum(levels) / len(levels), min(levels) + DEEPEST_FOOT * leg)
 
 
 def _balls(body: Body, world: WorldPoses) -> Floats:

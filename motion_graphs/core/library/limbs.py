@@ -142,15 +142,16 @@ def foot_vectors(survey: Survey, ankle: int, toe: int) -> Floats:
 
 
 def _is_left(survey: Survey, a: Chain, b: Chain, toes: tuple[int, int]) -> bool:
-    """Knees and toes point forward, which tells left from right."""
+    """Knees and toes point forward, which tells left from right. Where they don't, names do."""
     heads, names = survey.world.heads, survey.skeleton.names
     across = quat.normalize(heads[:, a.top] - heads[:, b.top])
-    lead = 0.0
+    ahead = aside = 0.0
     for leg, toe in zip((a, b), toes, strict=True):
         top, middle, end = (heads[:, joint] for joint in leg.joints)
-        forward = quat.cross(across, quat.normalize(top - end))
-        pointing = middle - end + foot_vectors(survey, leg.end, toe)
-        lead += float(quat.dot(pointing, forward).mean()) / leg.length
-    if abs(lead) > CLEAR_FACING:
-        return lead > 0
-    return other_sides(names[a.top]).get(names[b.top], lead >= 0)
+        forward = quat.normalize(quat.cross(across, top - end))
+        pointing = (middle - (top + end) / 2 + foot_vectors(survey, leg.end, toe)) / leg.length
+        ahead += float(quat.dot(pointing, forward).mean())
+        aside += float(quat.dot(pointing, across).mean())
+    if abs(ahead) > max(CLEAR_FACING, abs(aside)):
+        return ahead > 0
+    return other_sides(names[a.top]).get(names[b.top], ahead >= 0)

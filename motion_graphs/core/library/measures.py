@@ -21,7 +21,8 @@ REAL_UNITS = (1.0, 0.1, 0.01, 0.001, 0.0254)  # metres: m, dm, cm, mm, inch
 HUMAN_LEGS = (0.6, 1.2)  # metres from hip to ankle, from a child of eight to a very tall man
 USUAL_LEG = 0.85  # metres, for someone 1.75 m tall
 ON_THE_FLOOR = (-0.05, 0.15)  # leg lengths: where the lowest joint is, over a floor at 0
-FLOOR_EVIDENCE = 1.1  # outweighs the legs' direction, which counts up to 1: people lie down
+LYING = 0.06  # leg lengths from the floor up to the hips, at the least
+PLAINLY_STANDING = 0.95  # the cosine between an axis and the legs' mean direction
 # Frames a second; 24, 30 and 60 also come a thousandth slower, from television.
 USUAL_RATES = (24000 / 1001, 30000 / 1001, 60000 / 1001, 120000 / 1001)
 EXACT_RATE = 3e-4  # relative: well under the thousandth between 29.97 and 30
@@ -33,14 +34,19 @@ def find_up(survey: Survey, limbs: Limbs) -> str:
     heads, (left, right) = survey.world.heads, limbs.legs
     legs = heads[:, [left.top, right.top]] - heads[:, [left.end, right.end]]
     rising = quat.normalize(legs.mean(axis=1)).mean(axis=0)
+    standing = max(UP_AXES, key=lambda axis: rising @ UP_AXES[axis])
+
+    # Someone who lies or crawls shows no up, but rests on a floor, which is mostly at 0.
     body = heads[:, subtree(survey.skeleton.parents, limbs.hips)] / limbs.leg_length
-
-    def evidence(axis: str) -> float:
-        low, high = np.percentile((body @ UP_AXES[axis]).min(axis=1), [10, 75])
-        grounded = axis in ("Y", "Z") and ON_THE_FLOOR[0] < low and high < ON_THE_FLOOR[1]
-        return float(rising @ UP_AXES[axis]) + FLOOR_EVIDENCE * grounded
-
-    return max(UP_AXES, key=evidence)
+    gaps = {}
+    for axis in "Y", "Z":
+        heights = body @ UP_AXES[axis]
+        low, high = np.percentile(heights.min(axis=1), [10, 75])
+        if ON_THE_FLOOR[0] < low and high < ON_THE_FLOOR[1] and np.median(heights[:, 0]) > LYING:
+            gaps[axis] = max(-low, high)
+    if standing in gaps and rising @ UP_AXES[standing] > PLAINLY_STANDING:
+        return standing
+    return min(gaps, key=gaps.__getitem__, default=standing)
 
 
 def turn_upright(up: str) -> Quats:
@@ -51,10 +57,10 @@ def turn_upright(up: str) -> Quats:
     return quat.between(np.array(UP_AXES[up], float), np.array([0.0, 0.0, 1.0]))
 
 
-def real_unit(leg_length: float, claimed: float) -> float | None:
-    """The metres in the unit that gives a human's legs, if there is one."""
+def real_unit(leg_length: float, claimed: float) -> float:
+    """The metres in the unit that gives a human's legs, or 0 if none does."""
     shortest, longest = HUMAN_LEGS
-    return next((u for u in (claimed, *REAL_UNITS) if shortest <= leg_length * u <= longest), None)
+    return next((u for u in (claimed, *REAL_UNITS) if shortest <= leg_length * u <= longest), 0.0)
 
 
 def true_rate(fps: float) -> float:

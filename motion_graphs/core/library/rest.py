@@ -18,6 +18,7 @@ from .tips import bone_tips
 
 UPRIGHT_BONE = 0.85  # the cosine of a leg's or the spine's lean, in a figure that stands
 FLAT_FOOT = 0.85  # the cosine of a sole's tilt
+RAISED_ARM = 0.5  # the sine of an arm's rise: all bones in a line is no pose to rig in
 LOPSIDED = 0.15  # leg lengths between a joint and the mirror image of its twin
 KNEE_BEND = 0.03  # radians at the thigh, so that IK knows which way the knee goes
 UPPER_ARM = np.array([1.0, 0.0, -1.0])  # an A-pose, halfway between hanging and a T
@@ -83,7 +84,9 @@ def _own_rest(source: Skeleton, anatomy: Anatomy) -> Quats | None:
     flat = all(2 * quat.dot(turn, foot.flat) ** 2 - 1 > FLAT_FOOT for foot in anatomy.feet)
     misses = quat.length(heads[body.twins] * FLIP - heads)[anatomy.weights > 0]
     even = misses.max() < LOPSIDED * anatomy.limbs.leg_length
-    return np.tile(turn, (len(heads), 1)) if upright and flat and even else None
+    arms = (quat.normalize(heads[arm.end] - heads[arm.top]) for arm in anatomy.limbs.arms)
+    relaxed = all(arm[2] < RAISED_ARM for arm in arms)
+    return np.tile(turn, (len(heads), 1)) if upright and flat and even and relaxed else None
 
 
 def _standing_rest(source: Skeleton, anatomy: Anatomy) -> Quats:

@@ -12,7 +12,7 @@ from .capture import Capture
 
 SURVEY_FRAMES = 1200  # more changes no finding by a visible amount
 SURVEY_CLIPS = 100  # so that each has a dozen frames, to tell a planted foot from a lifted one
-RIGID = 0.1  # a bone whose head wanders by less than this share of its length is a real one
+RIGID = 0.3  # of a bone's length, that its end may wander: sensor suits stretch shins by a fifth
 OUTLIER_ANGLE = 0.3  # radians from the mean, at which a pose counts half as much
 
 

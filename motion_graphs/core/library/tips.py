@@ -1,5 +1,7 @@
 """Where each bone's tail goes, in a rest pose that stands facing -Y."""
 
+from itertools import pairwise
+
 import numpy as np
 
 from .. import quat
@@ -8,6 +10,7 @@ from ..skeleton import Skeleton, rest_heads, subtree
 from .model import Body
 from .survey import children_of, reaches
 
+UPRIGHT_HEAD = 0.3  # the least upward share of the direction of the topmost bone
 # In hip heights.
 SHORTEST_BONE = 0.005  # a shorter one could be neither seen nor picked
 STUB = 0.08  # a hand, a helper, or whatever else has no length of its own
@@ -23,7 +26,7 @@ def bone_tips(skeleton: Skeleton, body: Body, spine: list[int]) -> Floats:
     following = {
         joint: max(own, key=lambda c: reach[c]) for joint, own in enumerate(children) if own
     }
-    following |= dict(zip(spine, spine[1:], strict=False))
+    following |= dict(pairwise(spine))
     tips = np.array(skeleton.tips, float)
 
     def is_short(vector: Floats) -> bool:
@@ -37,6 +40,8 @@ def bone_tips(skeleton: Skeleton, body: Body, spine: list[int]) -> Floats:
                 way = way * [0, 1, 1]  # between a pair of joints, not toward one of them
             tips[joint] = tips[child] if is_short(way) else way
 
+    if len(spine) > 2 and quat.normalize(tips[spine[-1]])[2] < UPRIGHT_HEAD:
+        tips[spine[-1]] = 0  # some exporters end every bone along X, wherever it points
     for leg in body.legs:
         if is_short(tips[leg.toe]):
             tips[leg.toe] = leg.ball if leg.toe == leg.ankle else [0, -TOES * size, 0]
