@@ -1,0 +1,1 @@
+"""Between the scene and the core's arrays, and the interface."""

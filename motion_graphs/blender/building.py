@@ -1,0 +1,63 @@
+"""A build of an armature's graph, from its start in a worker to its storing."""
+
+import math
+from dataclasses import dataclass
+
+import bpy
+from bpy.types import Object
+
+from ..core.errors import GraphError
+from ..core.graph.model import Settings
+from ..core.worker import Job, Worker
+from . import storage
+
+
+@dataclass(frozen=True)
+class ClipUse:
+    name: str
+    usable: float  # the share of its frames that a walk can use
+    reason: str  # why not the rest
+    gaits: tuple[str, ...]
+
+
+@dataclass(frozen=True)
+class GraphReport:
+    threshold: float  # the one in force, in metres
+    transitions: int
+    clips: tuple[ClipUse, ...]
+    warnings: tuple[str, ...]
+
+
+class Build:
+    """Holds none of Blender's data, since the user may undo or delete while it runs."""
+
+    def __init__(self, armature: Object, threshold: float, mirror: bool) -> None:
+        data = storage.writable(armature)
+        library = storage.load_library(armature)
+        if not math.isfinite(threshold) or threshold < 0:
+            raise GraphError(f"The threshold is {threshold}: give metres, or 0 for automatic")
+        if not any(clip.enabled for clip in library.clips):
+            raise GraphError(f'"{armature.name}" has no clip that is switched on')
+        if not library.weights.any():
+            raise GraphError("Every bone's weight is 0: raise those that should match")
+        self._name, self._owner = armature.name, armature.session_uid
+        self._source = storage.fingerprint(data)
+        self._clips = {clip.key: clip.name for clip in library.clips}
+        self._contents = {item.key: item.packed.digest for item in data.clips}
+        self.worker = Worker(Job(library, Settings(threshold, mirror, data.window)))
+
+    def finish(self) -> GraphReport:
+        """Waits for the worker, and stores its graph."""
+        try:
+            packed = self.worker.result()
+        finally:
+            self.worker.close()
+        armature = next((o for o in bpy.data.objects if o.session_uid == self._owner), None)
+        if armature is None or not storage.is_library(armature):
+            raise GraphError(f'"{self._name}" was deleted while its graph was being built')
+        now = {item.key: item.packed.digest for item in storage.readable(armature).clips}
+        if not self._contents.items() <= now.items():
+            raise GraphError(f'"{self._name}" lost clips during the build: build again')
+        graph = storage.store_graph(armature, packed, self._source)
+        uses = (ClipUse(self._clips[u.key], u.usable, u.reason, u.gaits) for u in graph.usage)
+        return GraphReport(graph.threshold, graph.transition_count, tuple(uses), graph.warnings)

@@ -1,0 +1,87 @@
+"""The scene's current library, which the panel shows and the operators act on."""
+
+from typing import Any
+
+import bpy
+from bpy.app.handlers import persistent
+from bpy.props import BoolProperty, PointerProperty
+from bpy.types import Context, Object, PropertyGroup, Scene
+
+from ..core.errors import LibraryError
+from . import blobs, clips, scene, storage
+from .properties import stored
+
+NO_CLIPS = "There are no clips yet: import some, or load the sample"
+
+
+def _is_choice(_: Any, candidate: Object) -> bool:
+    return storage.is_library(candidate) and scene.contains(candidate)
+
+
+def _on_choice(state: Any, context: Context) -> None:
+    # An active library comes first, so it would undo the choice.
+    if state.library and storage.is_library(context.active_object):
+        scene.activate(state.library)
+
+
+class MOTIONGRAPHS_PG_scene(PropertyGroup):
+    library: PointerProperty(
+        name="Library",
+        description="The armature whose clips are used",
+        type=Object,
+        poll=_is_choice,
+        update=_on_choice,
+    )
+    previewing: BoolProperty()  # the scene's preview range is a clip's, and not the user's
+
+
+def library() -> Object | None:
+    active = scene.view_layer().objects.active
+    if storage.is_library(active):
+        return active
+    chosen = stored(scene.current()).library
+    if _is_choice(None, chosen):
+        return chosen
+    return next(filter(storage.is_library, scene.current().objects), None)
+
+
+def require_library() -> Object:
+    found = library()
+    if found is None:
+        raise LibraryError(NO_CLIPS)
+    return found
+
+
+def choose(armature: Object) -> None:
+    scene.activate(armature)
+    stored(scene.current()).library = armature
+
+
+@persistent  # type: ignore[untyped-decorator]
+def _follow_scene(changed: Scene, _: Any) -> None:
+    """Remembers the last library that was active, and keeps clips at their true speed."""
+    if changed != bpy.context.scene or changed.library:
+        return
+    active = scene.view_layer().objects.active
+    if storage.is_library(active) and stored(changed).library != active:
+        stored(changed).library = active
+    for data in bpy.data.armatures:
+        if (
+            0 < stored(data).version <= blobs.FORMAT_VERSION
+            and clips.is_off_speed(data, changed)
+            and any(user.data == data for user in changed.objects)
+        ):
+            clips.keep_true_speed(data, changed)
+
+
+@persistent  # type: ignore[untyped-decorator]
+def _forget_file(*_: Any) -> None:
+    blobs.forget()
+
+
+CLASSES = (MOTIONGRAPHS_PG_scene,)
+ATTACHMENTS = ((Scene, "motion_graphs", MOTIONGRAPHS_PG_scene),)
+HANDLERS = (
+    (bpy.app.handlers.depsgraph_update_post, _follow_scene),
+    (bpy.app.handlers.load_pre, _forget_file),
+)

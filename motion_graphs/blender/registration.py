@@ -1,0 +1,52 @@
+"""Hands the add-on's classes, properties and handlers to Blender, and takes them back."""
+
+from typing import Any
+
+import bpy
+
+from . import blobs, current, properties, rig
+from .ui import bake, bake_panel, clip_tools, clips_panel, graph, graph_panel, guides, sources
+
+_CLASSES: tuple[Any, ...] = (
+    *properties.CLASSES,
+    *current.CLASSES,
+    *sources.CLASSES,
+    *clip_tools.CLASSES,
+    *graph.CLASSES,
+    *bake.CLASSES,
+    *guides.CLASSES,
+    *clips_panel.CLASSES,
+    *graph_panel.CLASSES,
+    *bake_panel.CLASSES,
+)
+_ATTACHMENTS = (
+    *properties.ATTACHMENTS,
+    *current.ATTACHMENTS,
+    *graph_panel.ATTACHMENTS,
+    *bake_panel.ATTACHMENTS,
+)
+
+
+def register() -> None:
+    for cls in _CLASSES:
+        bpy.utils.register_class(cls)
+    props: Any = bpy.props
+    for owner, name, group in _ATTACHMENTS:
+        setattr(owner, name, props.PointerProperty(type=group))
+    setattr(bpy.types.Bone, rig.JOINT_MARK, props.IntProperty(default=-1, options={"HIDDEN"}))
+    for handlers, handler in current.HANDLERS:
+        handlers.append(handler)
+    bpy.types.TOPBAR_MT_file_import.append(sources.draw_import_entry)
+
+
+def unregister() -> None:
+    graph.stop_build()
+    bpy.types.TOPBAR_MT_file_import.remove(sources.draw_import_entry)
+    for handlers, handler in current.HANDLERS:
+        handlers.remove(handler)
+    delattr(bpy.types.Bone, rig.JOINT_MARK)
+    for owner, name, _ in _ATTACHMENTS:
+        delattr(owner, name)
+    for cls in reversed(_CLASSES):
+        bpy.utils.unregister_class(cls)
+    blobs.forget()

@@ -1,0 +1,77 @@
+"""Facts about the scene, and the objects in it."""
+
+import bpy
+from bpy.types import Object, Scene, ViewLayer
+
+from ..core.errors import MotionGraphsError, RequestError
+
+
+def current() -> Scene:
+    assert bpy.context.scene is not None
+    return bpy.context.scene
+
+
+def view_layer() -> ViewLayer:
+    assert bpy.context.view_layer is not None
+    return bpy.context.view_layer
+
+
+def frame_rate(scene: Scene | None = None) -> float:
+    render = (scene or current()).render
+    return render.fps / render.fps_base
+
+
+def metres_per_unit() -> float:
+    units = current().unit_settings
+    return 1.0 if units.system == "NONE" else units.scale_length
+
+
+def contains(candidate: Object | None) -> bool:
+    """An object deleted in the viewport lives on, in no scene, while a property points to it."""
+    return candidate is not None and current() in candidate.users_scene
+
+
+def require(candidate: Object, role: str, error: type[MotionGraphsError] = RequestError) -> None:
+    if not isinstance(candidate, Object):
+        raise error(f"The {role} must be an object, not {type(candidate).__name__}")
+    try:
+        name = candidate.name
+    except ReferenceError:
+        raise error(f"The {role} has been deleted: choose another") from None
+    if not contains(candidate):
+        raise error(f'The {role} "{name}" has been deleted, or is not in this scene')
+
+
+def leave_mode() -> None:
+    if bpy.context.mode != "OBJECT":
+        bpy.ops.object.mode_set(mode="OBJECT")
+
+
+def finish_editing(armature: Object) -> None:
+    """In edit mode an armature's bones are out of date, and it shows no animation."""
+    if armature.mode == "EDIT":
+        leave_mode()
+
+
+def add_object(new: Object) -> None:
+    """Into the active collection, unless that is hidden or linked."""
+    leave_mode()
+    layer = view_layer().active_layer_collection
+    home = layer.collection if layer and layer.is_visible else None
+    if home is None or home.library or home.override_library:
+        home = current().collection
+    home.objects.link(new)
+    activate(new)
+
+
+def activate(chosen: Object) -> None:
+    objects = view_layer().objects
+    if objects.active == chosen:
+        return
+    leave_mode()
+    view_layer().update()
+    if chosen.name in objects:
+        for other in list(objects.selected):
+            other.select_set(False)
+        chosen.select_set(True)
+        objects.active = chosen

@@ -1,0 +1,1 @@
+"""Operators and panels, by feature. They call `api`, or what `api` calls."""

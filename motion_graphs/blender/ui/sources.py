@@ -1,0 +1,150 @@
+"""Operators that bring clips in."""
+
+from pathlib import Path
+from typing import Any
+
+import bpy
+from bpy.props import CollectionProperty, EnumProperty, FloatProperty, StringProperty
+from bpy.types import Context, OperatorFileListElement
+
+from ... import api
+from .. import importing
+from .base import ARGUMENT, Command, count, form
+
+
+class Importer(Command):
+    metres_per_unit: FloatProperty(
+        name="Metres per Unit",
+        description="0.01 for a file in centimetres, 0.0254 for inches. 0 finds it from the body",
+        soft_min=0,
+        precision=4,
+        options=ARGUMENT,
+    )
+    up: EnumProperty(
+        name="Up",
+        description="Which of the file's axes points to the sky",
+        items=[
+            ("AUTO", "Automatic", "Find it from the way the body stands"),
+            *((axis, axis, "") for axis in ("X", "Y", "Z", "-X", "-Y", "-Z")),
+        ],
+        options=ARGUMENT,
+    )
+    amc_fps: FloatProperty(
+        name="AMC Rate",
+        description="Frames a second of AMC files, which do not state their own",
+        default=120,
+        soft_min=1,
+        precision=0,
+        step=100,
+        options=ARGUMENT,
+    )
+
+
+def _tell_added(operator: Command, report: api.ImportReport) -> None:
+    summary = f'Added {count(len(report.clips), "clip")} to "{report.armature.name}"'
+    operator.tell(summary, report.warnings)
+
+
+class MOTIONGRAPHS_OT_import_clips(Importer):
+    """Import a BVH or AMC file, or a folder of them, as clips"""
+
+    bl_idname = "motion_graphs.import_clips"
+    bl_label = "Import Clips"
+
+    filepath: StringProperty(name="Path", subtype="FILE_PATH", options=ARGUMENT)
+
+    def invoke(self, context: Any, event: Any) -> Any:
+        if self.filepath:
+            return self.execute(context)
+        operators: Any = bpy.ops
+        operators.motion_graphs.browse_clips("INVOKE_DEFAULT", True)
+        return {"CANCELLED"}
+
+    def run(self, context: Any) -> None:
+        report = api.import_clips(
+            self.filepath, metres_per_unit=self.metres_per_unit, up=self.up, amc_fps=self.amc_fps
+        )
+        _tell_added(self, report)
+
+
+class MOTIONGRAPHS_OT_browse_clips(Importer):
+    """Import motion capture: BVH files, or AMC files with their ASF beside them.
+    Select no file to take the whole folder"""
+
+    bl_idname = "motion_graphs.browse_clips"
+    bl_label = "Import Clips"
+    bl_options = {"UNDO", "INTERNAL"}  # noqa: RUF012
+
+    directory: StringProperty(subtype="DIR_PATH", options={"HIDDEN"})
+    files: CollectionProperty(type=OperatorFileListElement, options={"HIDDEN", "SKIP_SAVE"})
+    filter_glob: StringProperty(default="*.bvh;*.amc;*.asf", options={"HIDDEN"})
+
+    def invoke(self, context: Any, event: Any) -> Any:
+        context.window_manager.fileselect_add(self)
+        return {"RUNNING_MODAL"}
+
+    def draw(self, context: Any) -> None:
+        layout: Any = self.layout
+        layout.label(text="Select files, or none for the folder", icon="INFO")
+        column = form(layout)
+        column.prop(
+            self, "metres_per_unit", text="Unit (m)" if self.metres_per_unit else "Auto Unit"
+        )
+        column.prop(self, "up")
+        column.prop(self, "amc_fps")
+
+    def run(self, context: Any) -> None:
+        paths = [Path(self.directory, file.name) for file in self.files if file.name]
+        # An AMC file finds its own skeleton.
+        paths = [path for path in paths if path.suffix.lower() != ".asf"] or paths
+        report = importing.import_files(
+            paths or [self.directory], None, self.metres_per_unit, self.up, self.amc_fps
+        )
+        _tell_added(self, report)
+
+
+class MOTIONGRAPHS_OT_add_actions(Command):
+    """Use the actions that the active armature already has as clips"""
+
+    bl_idname = "motion_graphs.add_actions"
+    bl_label = "Add Actions"
+
+    pattern: StringProperty(
+        name="Names",
+        description="Which actions to take: * stands for any text, as in Walk*",
+        default="*",
+        options=ARGUMENT,
+    )
+
+    @classmethod
+    def obstacle(cls, context: Context) -> str:
+        active = context.active_object
+        return "" if active and active.type == "ARMATURE" else "Select an armature that has actions"
+
+    def invoke(self, context: Any, event: Any) -> Any:
+        return context.window_manager.invoke_props_dialog(self)
+
+    def run(self, context: Any) -> None:
+        _tell_added(self, api.add_actions(context.active_object, self.pattern))
+
+
+class MOTIONGRAPHS_OT_load_sample(Command):
+    """Add a mannequin with a small library of synthetic clips, to try things with no files"""
+
+    bl_idname = "motion_graphs.load_sample"
+    bl_label = "Load Sample"
+
+    def run(self, context: Any) -> None:
+        self.tell(f'Added "{api.load_sample().name}": now build its graph')
+
+
+def draw_import_entry(menu: Any, _: Context) -> None:
+    menu.layout.operator("motion_graphs.browse_clips", text="Motion Graphs Clips (.bvh, .amc)")
+
+
+CLASSES = (
+    MOTIONGRAPHS_OT_import_clips,
+    MOTIONGRAPHS_OT_browse_clips,
+    MOTIONGRAPHS_OT_add_actions,
+    MOTIONGRAPHS_OT_load_sample,
+)
