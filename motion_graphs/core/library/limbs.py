@@ -8,7 +8,7 @@ import numpy as np
 from .. import quat
 from ..arrays import Floats
 from ..errors import LibraryError
-from .names import limb_hint, other_sides
+from .names import ends_a_limb, limb_hint, other_sides
 from .survey import Survey, children_of, lineage, reaches, spread
 
 STRAIGHT = 1.005  # the way through a twist joint is at most this much longer than the direct one
@@ -101,7 +101,9 @@ def _chains(survey: Survey) -> list[Chain]:
         best.append(best[parent] if parent >= 0 else None)
         if not survey.rigid[joint]:
             continue
-        for start, before in [(int(parent), 0.0), *runs[parent]]:
+        # A wrist that the capture never bends looks just like a twist joint.
+        through = [] if ends_a_limb(survey.skeleton.names[parent]) else runs[parent]
+        for start, before in [(int(parent), 0.0), *through]:
             way = before + lengths[joint]
             direct = np.sort(quat.length(heads[:, joint] - heads[:, start]))[len(heads) // 10]
             if start == parent or way <= STRAIGHT * direct:

@@ -21,6 +21,7 @@ REAL_UNITS = (1.0, 0.1, 0.01, 0.001, 0.0254)  # metres: m, dm, cm, mm, inch
 HUMAN_LEGS = (0.6, 1.2)  # metres from hip to ankle, from a child of eight to a very tall man
 USUAL_LEG = 0.85  # metres, for someone 1.75 m tall
 ON_THE_FLOOR = (-0.05, 0.15)  # leg lengths: where the lowest joint is, over a floor at 0
+ANKLE_HEIGHT = 0.1  # leg lengths: the lowest joint of someone standing may be this far up
 LYING = 0.06  # leg lengths from the floor up to the hips, at the least
 PLAINLY_STANDING = 0.95  # the cosine between an axis and the legs' mean direction
 # Frames a second; 24, 30 and 60 also come a thousandth slower, from television.
@@ -45,7 +46,7 @@ def find_up(survey: Survey, limbs: Limbs) -> str:
         if ON_THE_FLOOR[0] < low and high < ON_THE_FLOOR[1] and np.median(heights[:, 0]) > LYING:
             gaps[axis] = max(-low, high)
     if standing in gaps and rising @ UP_AXES[standing] > PLAINLY_STANDING:
-        return standing
+        gaps[standing] -= ANKLE_HEIGHT
     return min(gaps, key=gaps.__getitem__, default=standing)
 
 

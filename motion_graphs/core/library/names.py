@@ -7,6 +7,7 @@ NAME_BYTES = 63  # the longest name of a bone or an action in Blender 4
 
 _LEG = re.compile(r"leg|thigh|knee|shin|calf|femur|tibia|foot|ankle|足|ひざ", re.IGNORECASE)
 _ARM = re.compile(r"arm(?!ature)|elbow|hand|wrist|humerus|radius|腕|ひじ", re.IGNORECASE)
+_LIMB_END = re.compile(r"hand|foot|ankle", re.IGNORECASE)
 _SIDE_WORDS = (("left", "right"), ("Left", "Right"), ("LEFT", "RIGHT"), ("左", "右"))
 _SIDE_LETTER = re.compile(r"(?<![A-Za-z])[lLrR]|[LR](?![a-z])")
 _OTHER_LETTER = {"l": "r", "r": "l", "L": "R", "R": "L"}
@@ -16,6 +17,10 @@ def limb_hint(names: Iterable[str]) -> int:
     """1 where a limb's names suggest a leg, -1 an arm, and 0 neither."""
     votes = sum(bool(_LEG.search(name)) - bool(_ARM.search(name)) for name in names)
     return (votes > 0) - (votes < 0)
+
+
+def ends_a_limb(name: str) -> bool:
+    return bool(_LIMB_END.search(name))
 
 
 def other_sides(name: str) -> dict[str, bool]:
