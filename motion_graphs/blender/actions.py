@@ -87,9 +87,9 @@ def channel_sets(action: Any) -> Iterator[tuple[Any, Any]]:
                 yield bag.slot, bag.fcurves
 
 
-def slot_for(armature: Object, action: Action) -> tuple[Any, set[str]]:
+def _best_slot(armature: Object, action: Action) -> tuple[Any, set[str]]:
     """The slot that animates most of the armature's bones, and the paths of all its bones."""
-    own = bone_paths(armature)
+    own = _bone_paths(armature)
     options = [
         (slot, {c.data_path.rpartition(".")[0] for c in curves if c.data_path.startswith("pose.")})
         for slot, curves in channel_sets(action)
@@ -102,7 +102,13 @@ def slot_for(armature: Object, action: Action) -> tuple[Any, set[str]]:
     return max(options, key=fitness, default=(None, set()))
 
 
-def bone_paths(armature: Object) -> set[str]:
+def fits(armature: Object, action: Action) -> bool:
+    """Whether most of the bones that the action animates are this armature's."""
+    paths = _best_slot(armature, action)[1]
+    return 2 * len(paths & _bone_paths(armature)) > len(paths)
+
+
+def _bone_paths(armature: Object) -> set[str]:
     pose: Any = armature.pose
     return {bone.path_from_id() for bone in pose.bones}
 
@@ -141,7 +147,7 @@ def assign(armature: Object, action: Action) -> None:
     animation.action = action
     if _SLOTTED:
         slots = list(action.slots)
-        animation.action_slot = slots[0] if len(slots) == 1 else slot_for(armature, action)[0]
+        animation.action_slot = slots[0] if len(slots) == 1 else _best_slot(armature, action)[0]
     animation.action_blend_type, animation.action_influence = "REPLACE", 1.0
     # What the action does not key would stay as the last one left it.
     pose: Any = armature.pose

@@ -53,14 +53,9 @@ def add_actions(armature: Object, pattern: str) -> ImportReport:
 
 
 def _choose(armature: Object, pattern: str) -> list[Action]:
-    own = actions.bone_paths(armature)
     known = {item.action for item in stored(armature.data).clips}
     named = [a for a in bpy.data.actions if a.name == pattern or fnmatchcase(a.name, pattern)]
-    fitting = []
-    for action in named:
-        paths = actions.slot_for(armature, action)[1]
-        if 2 * len(paths & own) > len(paths) and len(_frames(action)) > 1:
-            fitting.append(action)
+    fitting = [a for a in named if actions.fits(armature, a) and len(_frames(a)) > 1]
     # A take is made of clips, so it becomes one only when asked for by name.
     new = [a for a in fitting if a not in known and not (stored(a).version and pattern == "*")]
     if not named and pattern != "*":

@@ -42,6 +42,8 @@ def library() -> Object | None:
     chosen = stored(scene.current()).library
     if _is_choice(None, chosen):
         return chosen
+    if not any(stored(data).version for data in bpy.data.armatures):
+        return None  # spares a large scene the search below, on every redraw
     return next(filter(storage.is_library, scene.current().objects), None)
 
 

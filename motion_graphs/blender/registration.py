@@ -5,7 +5,17 @@ from typing import Any
 import bpy
 
 from . import blobs, current, properties, rig
-from .ui import bake, bake_panel, clip_tools, clips_panel, graph, graph_panel, guides, sources
+from .ui import (
+    bake,
+    bake_panel,
+    clip_tools,
+    clips_panel,
+    graph,
+    graph_panel,
+    guides,
+    sources,
+    take_panel,
+)
 
 _CLASSES: tuple[Any, ...] = (
     *properties.CLASSES,
@@ -18,6 +28,7 @@ _CLASSES: tuple[Any, ...] = (
     *clips_panel.CLASSES,
     *graph_panel.CLASSES,
     *bake_panel.CLASSES,
+    *take_panel.CLASSES,
 )
 _ATTACHMENTS = (
     *properties.ATTACHMENTS,

@@ -28,7 +28,11 @@ def metres_per_unit() -> float:
 
 def contains(candidate: Object | None) -> bool:
     """An object deleted in the viewport lives on, in no scene, while a property points to it."""
-    return candidate is not None and current() in candidate.users_scene
+    if candidate is None:
+        return False
+    # By name is quick, but a linked object may share its name with a local one.
+    objects = current().objects
+    return objects.get(candidate.name) == candidate or candidate in objects[:]
 
 
 def require(candidate: Object, role: str, error: type[MotionGraphsError] = RequestError) -> None:

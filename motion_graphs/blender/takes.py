@@ -85,8 +85,7 @@ def bake(
         armature, f"Take {guide.name if guide else 'Wander'}", binding, frames, values
     )
     _record(action, request, take, report, first, guide.name if guide else "")
-    actions.play(armature, action)
-    _show(first, int(frames[-1]))
+    show(armature, action)
     return report
 
 
@@ -117,8 +116,10 @@ def _record(
     blobs.write(record.report, pack(report))
 
 
-def _show(first: int, last: int) -> None:
-    """Extends the scene's range over the take, and poses the armature."""
+def show(armature: Object, take: Action) -> None:
+    """Plays the take, and extends the scene's range over it."""
+    actions.play(armature, take)
+    first, last = map(round, take.frame_range[:])
     shown: Any = scene.current()
     shown.frame_start, shown.frame_end = min(shown.frame_start, first), max(shown.frame_end, last)
     if stored(shown).previewing:

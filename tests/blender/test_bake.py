@@ -134,6 +134,16 @@ def test_no_earlier_action_is_lost_and_a_report_is_saved(armature, tmp_path):
     assert takes.read_report(bpy.data.objects["Actor"].animation_data.action) == report
 
 
+def test_a_take_comes_back_after_a_preview(armature):
+    api.random_walk(armature, seconds=1)
+    take, before = armature.animation_data.action, heads(armature)
+    ops.preview_clip(index=1)
+    assert bpy.context.scene.use_preview_range
+    ops.show_take(name=take.name)
+    np.testing.assert_array_equal(heads(armature), before)
+    assert not bpy.context.scene.use_preview_range
+
+
 def test_a_bake_is_one_undo_step(armature):
     names = bpy.data.actions.keys()
     bpy.ops.ed.undo_push()

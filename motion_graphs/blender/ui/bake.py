@@ -4,11 +4,12 @@ from typing import Any
 
 import bpy
 from bpy.props import BoolProperty, FloatProperty, IntProperty, StringProperty
-from bpy.types import Context, Object
+from bpy.types import Action, Context, Object
 
 from ... import api
 from ...core.errors import RequestError
-from .. import current, storage
+from .. import current, storage, takes
+from ..properties import stored
 from .base import ARGUMENT, Command, count, unreadable
 
 SEED_TIP = "Another number gives another take of the same request"
@@ -58,19 +59,26 @@ class Bake(Command):
         if not self.properties.is_property_set("frame_start"):
             self.frame_start = context.scene.frame_start
         names = ("seconds", "speed", "frame_start", "seed", "polish")
-        report = self.bake(current.require_library(), **{n: getattr(self, n) for n in names})
-        used = "; ".join(piece_text(piece) for piece in report.pieces)
-        self.tell(f"Clips and frames: {used}")
-        self.tell(f"Baked {', '.join(figures(report))}", report.warnings)
+        armature: Any = current.require_library()
+        report = self.bake(armature, **{n: getattr(self, n) for n in names})
+        self.tell(f"Clips and frames: {'; '.join(map(piece_text, report.pieces))}")
+        action = armature.animation_data.action
+        self.tell(f'Baked "{action.name}": {", ".join(figures(action))}', report.warnings)
 
 
-def figures(report: api.Report) -> list[str]:
+def figures(take: Action) -> list[str]:
+    report = takes.read_report(take)
     lines = [f"{report.seconds:.1f} s with {count(report.transitions, 'transition')}"]
     if report.path_error:
-        mean, worst = report.path_error
-        lines.append(f"off the path {100 * mean:.1f} cm (worst {100 * worst:.1f})")
-    miss = f"{report.miss:.1f} m" if report.miss >= 1 else f"{100 * report.miss:.1f} cm"
-    return [*lines, f"miss {miss}", f"foot slide {100 * report.foot_slide:.1f} cm/s"]
+        mean, worst = map(_distance, report.path_error)
+        lines.append(f"off the path {mean}, at worst {worst}")
+    if stored(take).guide:
+        lines.append(f"miss {_distance(report.miss)}")
+    return [*lines, f"foot slide {100 * report.foot_slide:.1f} cm/s"]
+
+
+def _distance(metres: float) -> str:
+    return f"{metres:.1f} m" if metres >= 1 else f"{100 * metres:.1f} cm"
 
 
 def piece_text(piece: api.Piece) -> str:

@@ -1,17 +1,13 @@
-"""The Bake panel, and the report of the take that is playing."""
+"""The Bake panel."""
 
 from typing import Any
 
 from bpy.props import BoolProperty, EnumProperty, FloatProperty, IntProperty, PointerProperty
-from bpy.types import Action, Object, PropertyGroup, Scene
+from bpy.types import Object, PropertyGroup, Scene
 
-from ...core.errors import MotionGraphsError
-from .. import current, scene, takes
-from ..properties import stored
-from .bake import FACE_TIP, POLISH_TIP, SEED_TIP, Bake, figures, piece_text
-from .base import Sidebar, form, main_button, note
-
-_MOST_PIECES = 40  # rows in the panel; the Info editor has them all
+from .. import current, scene
+from .bake import FACE_TIP, POLISH_TIP, SEED_TIP, Bake
+from .base import Sidebar, form, main_button
 
 
 def _is_curve(_: Any, candidate: Object) -> bool:
@@ -138,46 +134,5 @@ def _draw_guide(layout: Any, dials: Any, role: str, adder: str, arguments: dict[
     return "" if scene.contains(guide) else f'"{guide.name}" has been deleted: choose another'
 
 
-def _shown_take() -> Action | None:
-    armature = current.library()
-    action = armature.animation_data.action if armature and armature.animation_data else None
-    return action if action and stored(action).version else None
-
-
-class MOTIONGRAPHS_PT_take(Sidebar):
-    bl_label = "Report"
-    bl_parent_id = "MOTIONGRAPHS_PT_bake"
-
-    @classmethod
-    def poll(cls, context: Any) -> bool:
-        return _shown_take() is not None
-
-    def draw(self, context: Any) -> None:
-        layout: Any = self.layout
-        action = _shown_take()
-        assert action is not None
-        try:
-            report = takes.read_report(action)
-        except MotionGraphsError as error:
-            note(layout, context, str(error), "ERROR")
-            return
-        layout.label(text=action.name, icon="CHECKMARK" if report.met else "ERROR", translate=False)
-        for warning in report.warnings:
-            note(layout, context, warning, "ERROR")
-        column = layout.column(align=True)
-        for line in figures(report):
-            note(column, context, line[0].upper() + line[1:], "DOT")
-
-        header, body = layout.panel("motion_graphs_pieces", default_closed=True)
-        header.label(text="Clips Used")
-        if body:
-            column = body.column(align=True)
-            for piece in report.pieces[:_MOST_PIECES]:
-                frame = stored(action).frame_start + piece.take_frame
-                note(column, context, f"{frame}: {piece_text(piece)}", "KEYFRAME")
-            if len(report.pieces) > _MOST_PIECES:
-                column.label(text=f"and {len(report.pieces) - _MOST_PIECES} more")
-
-
-CLASSES = (MOTIONGRAPHS_PG_bake_dials, MOTIONGRAPHS_PT_bake, MOTIONGRAPHS_PT_take)
+CLASSES = (MOTIONGRAPHS_PG_bake_dials, MOTIONGRAPHS_PT_bake)
 ATTACHMENTS = ((Scene, "motion_graphs_bake", MOTIONGRAPHS_PG_bake_dials),)

@@ -11,6 +11,14 @@ from ... import api
 from .. import importing
 from .base import ARGUMENT, Command, count, form
 
+_METRES = {
+    "Automatic": 0.0,
+    "Metres": 1.0,
+    "Centimetres": 0.01,
+    "Millimetres": 0.001,
+    "Inches": 0.0254,
+}
+
 
 class Importer(Command):
     metres_per_unit: FloatProperty(
@@ -78,6 +86,12 @@ class MOTIONGRAPHS_OT_browse_clips(Importer):
     directory: StringProperty(subtype="DIR_PATH", options={"HIDDEN"})
     files: CollectionProperty(type=OperatorFileListElement, options={"HIDDEN", "SKIP_SAVE"})
     filter_glob: StringProperty(default="*.bvh;*.amc;*.asf", options={"HIDDEN"})
+    unit: EnumProperty(
+        name="Unit",
+        description="What the file's lengths are in. Automatic finds it from the size of the body",
+        items=[(name, name, "") for name in (*_METRES, "Other")],
+        options=ARGUMENT,
+    )
 
     def invoke(self, context: Any, event: Any) -> Any:
         context.window_manager.fileselect_add(self)
@@ -87,9 +101,9 @@ class MOTIONGRAPHS_OT_browse_clips(Importer):
         layout: Any = self.layout
         layout.label(text="Select files, or none for the folder", icon="INFO")
         column = form(layout)
-        column.prop(
-            self, "metres_per_unit", text="Unit (m)" if self.metres_per_unit else "Auto Unit"
-        )
+        column.prop(self, "unit")
+        if self.unit == "Other":
+            column.prop(self, "metres_per_unit", text="Metres")
         column.prop(self, "up")
         column.prop(self, "amc_fps")
 
@@ -97,8 +111,9 @@ class MOTIONGRAPHS_OT_browse_clips(Importer):
         paths = [Path(self.directory, file.name) for file in self.files if file.name]
         # An AMC file finds its own skeleton.
         paths = [path for path in paths if path.suffix.lower() != ".asf"] or paths
+        unit = _METRES.get(self.unit, self.metres_per_unit)
         report = importing.import_files(
-            paths or [self.directory], None, self.metres_per_unit, self.up, self.amc_fps
+            paths or [self.directory], None, unit, self.up, self.amc_fps
         )
         _tell_added(self, report)
 
