@@ -139,7 +139,8 @@ def play(armature: Object, action: Action) -> None:
         animation.action.use_fake_user = True
     assign(armature, action)
     data: Any = armature.data
-    data.pose_position = "POSE"
+    if data.pose_position != "POSE":
+        data.pose_position = "POSE"
 
 
 def assign(armature: Object, action: Action) -> None:

@@ -28,7 +28,7 @@ def add_actions(armature: Object, pattern: str) -> ImportReport:
     data = storage.writable(armature)
     actions.check_assignable(armature)
     scene.finish_editing(armature)
-    scene.view_layer().update()
+    scene.evaluate(armature)
     chosen = _choose(armature, pattern)
     onto = storage.load_library(armature) if data.version else None
     skeleton = onto.skeleton if onto else rig.read_skeleton(armature)

@@ -18,9 +18,9 @@ def _is_choice(_: Any, candidate: Object) -> bool:
     return storage.is_library(candidate) and scene.contains(candidate)
 
 
-def _on_choice(state: Any, context: Context) -> None:
+def _on_choice(state: Any, _: Context) -> None:
     # An active library comes first, so it would undo the choice.
-    if state.library and storage.is_library(context.active_object):
+    if state.library and storage.is_library(scene.active()):
         scene.activate(state.library)
 
 
@@ -36,7 +36,7 @@ class MOTIONGRAPHS_PG_scene(PropertyGroup):
 
 
 def library() -> Object | None:
-    active = scene.view_layer().objects.active
+    active = scene.active()
     if storage.is_library(active):
         return active
     chosen = stored(scene.current()).library
@@ -64,9 +64,11 @@ def _follow_scene(changed: Scene, _: Any) -> None:
     """Remembers the last library that was active, and keeps clips at their true speed."""
     if changed != bpy.context.scene or changed.library:
         return
-    active = scene.view_layer().objects.active
-    if storage.is_library(active) and stored(changed).library != active:
-        stored(changed).library = active
+    active, state = scene.view_layer().objects.active, stored(changed)
+    if storage.is_library(active) and state.library != active:
+        state.library = active
+    elif state.library and not scene.contains(state.library):
+        state.library = None  # or a deleted library would stay in the file
     for data in bpy.data.armatures:
         if (
             0 < stored(data).version <= blobs.FORMAT_VERSION

@@ -1,5 +1,7 @@
 """Facts about the scene, and the objects in it."""
 
+import math
+
 import bpy
 from bpy.types import Object, Scene, ViewLayer
 
@@ -14,6 +16,11 @@ def current() -> Scene:
 def view_layer() -> ViewLayer:
     assert bpy.context.view_layer is not None
     return bpy.context.view_layer
+
+
+def active() -> Object | None:
+    # The context has no active object in a timer or a handler.
+    return getattr(bpy.context, "active_object", None) or view_layer().objects.active
 
 
 def frame_rate(scene: Scene | None = None) -> float:
@@ -44,6 +51,22 @@ def require(candidate: Object, role: str, error: type[MotionGraphsError] = Reque
         raise error(f"The {role} has been deleted: choose another") from None
     if not contains(candidate):
         raise error(f'The {role} "{name}" has been deleted, or is not in this scene')
+
+
+def evaluate(*objects: Object | None) -> None:
+    """Brings their world matrices up to date."""
+    depsgraph = bpy.context.evaluated_depsgraph_get()
+    for wanted in filter(None, objects):
+        if not wanted.evaluated_get(depsgraph).is_evaluated:
+            # Blender skips a disabled or excluded object, unless a visible one depends on it.
+            child = bpy.data.objects.new(wanted.name, None)
+            child.parent = wanted
+            current().collection.objects.link(child)
+            view_layer().update()
+            bpy.data.objects.remove(child)
+            depsgraph = bpy.context.evaluated_depsgraph_get()
+        if not all(math.isfinite(value) for row in wanted.matrix_world[:] for value in row[:]):
+            raise RequestError(f'The transform of "{wanted.name}" is not a number: reset it')
 
 
 def leave_mode() -> None:

@@ -39,12 +39,14 @@ def bake(
 ) -> Report:
     scene.require(armature, "armature", LibraryError)
     _check(options)
+    first = scene.current().frame_start if options.frame_start is None else options.frame_start
+    _check_frames(first, options.seconds * scene.frame_rate())
     library, graph = storage.load_library(armature), storage.load_graph(armature)
     actions.check_assignable(armature)
     if target == armature:
         raise RequestError(f'"{armature.name}" cannot be its own target: choose another object')
     scene.finish_editing(armature)
-    scene.view_layer().update()
+    scene.evaluate(armature, curve, target)
     binding = bind(armature, library.skeleton, library.body)
     warnings = cautions(armature, binding)
     if storage.is_out_of_date(stored(armature.data)):
@@ -74,13 +76,10 @@ def bake(
     take = make_take(library, graph, request)
     report = replace(take.report, warnings=(*take.report.warnings, *warnings))
 
-    first = scene.current().frame_start if options.frame_start is None else options.frame_start
-    frames = first + np.arange(len(take.motion))
-    if np.abs(frames).max() > LAST_FRAME:
-        raise RequestError(f"The take would run past Blender's limit of frame {LAST_FRAME:,}")
+    _check_frames(first, len(take.motion))
     to_armature = placement.inverse().after(to_world)
     values = bone_values(binding, take.motion, to_armature, library.body.travels, library.body.hips)
-    guide = curve or target
+    guide, frames = curve or target, first + np.arange(len(take.motion))
     action = actions.write(
         armature, f"Take {guide.name if guide else 'Wander'}", binding, frames, values
     )
@@ -100,6 +99,11 @@ def _check(options: Options) -> None:
             raise RequestError(f"{name} is {value}: give more than 0, or 0 for the natural pace")
     if options.seconds and options.speed:
         raise RequestError("Give seconds or speed, not both: one follows from the other")
+
+
+def _check_frames(first: int, count: float) -> None:
+    if first < -LAST_FRAME or first + count > LAST_FRAME:
+        raise RequestError(f"The take would run past Blender's limit of frame {LAST_FRAME:,}")
 
 
 def _place(owner: Object) -> complex:

@@ -79,6 +79,16 @@ def test_the_door_is_reached_on_the_frame(armature, fps, unit):
     assert takes.read_report(action).met
 
 
+def test_hidden_objects_count_where_they_stand(armature):
+    door, curve = add_object("Door"), add_curve([(0, 0), (0, -3)])
+    door.hide_viewport = curve.hide_viewport = True
+    door.location, curve.location = (1, -4, 0), (5, 0, 0)
+    api.reach_target(armature, door)
+    assert abs(hips_track(armature)[-1] - (1 - 4j)) < 0.03
+    api.follow_path(armature, curve)
+    assert abs(hips_track(armature)[-1] - (5 - 3j)) < 0.03
+
+
 def test_speed_is_in_the_scenes_metres_whatever_the_characters_size(armature):
     armature.scale = (2, 2, 2)
     report = api.follow_path(armature, add_curve([(0, 0), (0, -10)]), speed=2.5)
@@ -184,6 +194,7 @@ def test_the_ready_path_and_target_can_be_baked(armature):
         ("reach_target", {"target": "Actor"}, "own target"),
         ("reach_target", {"target": "Door", "seconds": 3, "speed": 1}, "not both"),
         ("random_walk", {"seconds": -1}, "seconds"),
+        ("random_walk", {"seconds": 1e9}, "limit"),
         ("random_walk", {"frame_start": 1_048_570}, "limit"),
     ],
 )

@@ -5,7 +5,7 @@ import pytest
 import motion_graphs
 from motion_graphs import api
 from motion_graphs.blender import blobs, building, current, storage
-from tests.blender.helpers import NAMES, add_object, ops, state
+from tests.blender.helpers import NAMES, add_object, heads, ops, state
 
 
 def test_a_library_and_its_graph_can_be_appended(built_file, empty):
@@ -17,7 +17,7 @@ def test_a_library_and_its_graph_can_be_appended(built_file, empty):
     assert storage.load_graph(armature).transition_count > 0
 
 
-def test_a_linked_library_is_read_only(built_file, empty):
+def test_a_linked_library_is_read_only_and_bakes_onto_an_override(built_file, empty):
     with bpy.data.libraries.load(built_file, link=True) as (_, wanted):
         wanted.objects = ["Actor"]
     empty.collection.objects.link(armature := wanted.objects[0])
@@ -25,6 +25,8 @@ def test_a_linked_library_is_read_only(built_file, empty):
         api.build_graph(armature)
     with pytest.raises(api.RequestError, match="override"):
         api.random_walk(armature)
+    own = armature.override_create(remap_local_usages=True)
+    assert api.random_walk(own, seconds=1).frames == len(heads(own)) == 31
 
 
 @pytest.mark.parametrize(
@@ -65,6 +67,13 @@ def test_the_last_active_library_stays_current(armature):
         active.select_set(True)
         bpy.context.view_layer.update()
     assert current.library() == twin
+
+
+def test_a_deleted_library_is_let_go(armature):
+    bpy.ops.object.delete()
+    bpy.context.view_layer.update()
+    assert current.library() is None
+    assert not any(kept.users for kept in bpy.data.objects)
 
 
 def test_weights_can_be_reset(armature):

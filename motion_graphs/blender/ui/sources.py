@@ -8,7 +8,7 @@ from bpy.props import CollectionProperty, EnumProperty, FloatProperty, StringPro
 from bpy.types import Context, OperatorFileListElement
 
 from ... import api
-from .. import importing
+from .. import importing, scene
 from .base import ARGUMENT, Command, count, form
 
 _METRES = {
@@ -133,14 +133,15 @@ class MOTIONGRAPHS_OT_add_actions(Command):
 
     @classmethod
     def obstacle(cls, context: Context) -> str:
-        active = context.active_object
+        active = scene.active()
         return "" if active and active.type == "ARMATURE" else "Select an armature that has actions"
 
     def invoke(self, context: Any, event: Any) -> Any:
         return context.window_manager.invoke_props_dialog(self)
 
     def run(self, context: Any) -> None:
-        _tell_added(self, api.add_actions(context.active_object, self.pattern))
+        armature: Any = scene.active()
+        _tell_added(self, api.add_actions(armature, self.pattern))
 
 
 class MOTIONGRAPHS_OT_load_sample(Command):
