@@ -144,6 +144,16 @@ def test_twist_joints_and_a_dummy_root_are_seen_for_what_they_are():
     np.testing.assert_allclose(played(library)[0, :2, 2], [0.3, 0.97], atol=0.005)
 
 
+def test_a_collar_in_line_with_the_arm_is_not_taken_for_it():
+    capture = walker(frames=1)
+    capture.poses.rotations[:] = quat.IDENTITY
+    for arm, side in (16, -1), (8, 1):
+        capture = with_joint(capture, f"collar{arm}", 2, [0.05 * side, 0, 0.15], arm)
+    library = library_of(capture)
+    weights = dict(zip(library.skeleton.names, library.weights, strict=True))
+    assert weights["LeftArm"] > weights["collar8"] == 0
+
+
 def test_feet_without_toes_get_a_ball():
     for leg in library_of(walker(without=["Toe"])).body.legs:
         assert leg.toe == leg.ankle

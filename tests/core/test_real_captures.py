@@ -26,6 +26,8 @@ def check_figure(library):
     assert rest[left.thigh, 0] > 0 > left.ball[1]
     assert left.hinge[0] > 0.85
     assert 0 < rest[left.ankle, 2] + left.ball[2] < 0.05
+    counted = [name for name, weight in zip(skeleton.names, library.weights, strict=True) if weight]
+    assert sum(bool(re.search("hand|wrist", name, re.IGNORECASE)) for name in counted) == 2
     for joint, twin in enumerate(body.twins):
         if re.search("left|_l$", skeleton.names[joint], re.IGNORECASE):
             assert re.search("right|_r$", skeleton.names[twin], re.IGNORECASE)

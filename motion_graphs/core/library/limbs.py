@@ -19,7 +19,9 @@ SHORTEST_ARM = 0.35  # leg lengths; fingers are far shorter
 SHORTEST_FOOT = 0.04  # leg lengths from the ankle to a joint that can be the ball of the foot
 LONGEST_FOOT = 0.6  # leg lengths, for a cartoon's or an animal's
 CLEAR_FACING = 0.01  # leg lengths by which knees and toes must point one way, to overrule names
-MOST_CHAINS = 60  # the longest ones; the rest are fingers, hair and cloth
+CLEARLY_BETTER = 1.001  # more than rounding
+MOST_TWISTS = 8  # joints along one bone
+MOST_CHAINS = 100  # the best ones; the rest are fingers, hair and cloth
 _FRAMES = 60  # enough to see which joints bend
 
 
@@ -63,11 +65,11 @@ def find_limbs(survey: Survey) -> Limbs:
         a, b = pair
         likeness = min(a.length, b.length) / max(a.length, b.length)
         twin_names = names[b.top] in other_sides(names[a.top])
-        return min(a.length, b.length) * likeness * (NAME_BONUS if twin_names else 1)
+        return min(chains[a], chains[b]) * likeness * (NAME_BONUS if twin_names else 1)
 
     possible = [pair for pair in pairs if hints[pair[0]] >= 0 and hints[pair[1]] >= 0]
     if not possible:
-        legs = [names[chain.top] for chain in chains if hints[chain] > 0]
+        legs = [names[c.top] for c in chains if hints[c] > 0 and ends_a_limb(names[c.end])]
         found = f'only one leg (at "{legs[0]}")' if len(legs) == 1 else "no pair of legs"
         raise LibraryError(
             f'The skeleton "{names[0]}" has {found}: walking needs two of about one length, '
@@ -88,35 +90,34 @@ def find_limbs(survey: Survey) -> Limbs:
     return Limbs(hips, (a, b), toes, max(arms, key=merit) if arms else ())
 
 
-def _chains(survey: Survey) -> list[Chain]:
-    """For each way from a root to a tip, its two longest bones in a row."""
-    parents = survey.skeleton.parents
+def _chains(survey: Survey) -> dict[Chain, float]:
+    """The best two bones in a row that end at each joint, with their merit: long and alike."""
+    names, parents = survey.skeleton.names, survey.skeleton.parents
     heads = survey.world.heads[spread(len(survey.world), _FRAMES)]
-    lengths = quat.length(survey.skeleton.offsets)
+    lengths = quat.length(survey.skeleton.offsets).tolist()
     # For each joint, the straight runs of bones that end at it: where each starts, and its length.
-    runs: list[list[tuple[int, float]]] = []
-    best: list[tuple[float, Chain] | None] = []
-    for joint, parent in enumerate(parents):
-        runs.append([])
-        best.append(best[parent] if parent >= 0 else None)
-        if not survey.rigid[joint]:
-            continue
+    runs: list[list[tuple[int, float]]] = [[] for _ in parents]
+    found = []
+    for joint in np.flatnonzero(survey.rigid).tolist():
+        parent = int(parents[joint])
         # A wrist that the capture never bends looks just like a twist joint.
-        through = [] if ends_a_limb(survey.skeleton.names[parent]) else runs[parent]
-        for start, before in [(int(parent), 0.0), *through]:
+        through = [] if ends_a_limb(names[parent]) else runs[parent][:MOST_TWISTS]
+        for start, before in [(parent, 0.0), *through]:
             way = before + lengths[joint]
             direct = np.sort(quat.length(heads[:, joint] - heads[:, start]))[len(heads) // 10]
             if start == parent or way <= STRAIGHT * direct:
                 runs[joint].append((start, way))
+        best, most = None, 0.0
         for middle, lower in runs[joint]:
             for top, upper in runs[middle]:
+                shorter, longer = sorted((upper, lower))
+                merit = shorter * (shorter / longer) ** 0.5 if shorter > EVEN * longer else 0.0
                 # Of joints in one place the nearest is tried first, and so is kept.
-                shorter, known = min(upper, lower), best[joint]
-                if shorter > EVEN * max(upper, lower) and (not known or shorter > known[0] * 1.001):
-                    best[joint] = shorter, Chain(top, middle, joint, float(upper + lower))
-    leaves = np.setdiff1d(np.arange(len(parents)), parents)
-    found = dict.fromkeys(known[1] for leaf in leaves if (known := best[leaf]))
-    return sorted(found, key=lambda chain: -chain.length)[:MOST_CHAINS]
+                if merit > most * CLEARLY_BETTER:
+                    best, most = Chain(top, middle, joint, upper + lower), merit
+        if best and lengths[joint] > (CLEARLY_BETTER - 1) * best.length:
+            found.append((best, most * (NAME_BONUS if ends_a_limb(names[joint]) else 1)))
+    return dict(sorted(found, key=lambda item: -item[1])[:MOST_CHAINS])
 
 
 def _can_pair(survey: Survey, a: Chain, b: Chain) -> bool:

@@ -1,5 +1,6 @@
 """Pairs each joint with the same one on the other side."""
 
+import math
 from collections.abc import Callable
 from itertools import combinations, product
 
@@ -34,16 +35,19 @@ def find_twins(skeleton: Skeleton, limbs: Limbs, usual: Floats, usual_tips: Floa
             way += lengths[joint]
         return (usual_tips if way < LANDMARK_WAY else usual)[joint] / limbs.leg_length
 
+    landmarks = [landmark(joint).tolist() for joint in range(len(parents))]
+    birth_order = {child: place for own in children for place, child in enumerate(own)}
+
     def across_centre(a: int, b: int) -> float:
-        here, there = landmark(a), landmark(b)
-        miss = float(quat.length(here * [-1, 1, 1] - there))
-        aside = min(abs(here[0]), abs(there[0]))
-        alike = min(reach[a], reach[b]) > ALIKE * max(reach[a], reach[b])
-        return miss if alike and aside > OFF_CENTRE and miss < aside else np.inf
+        (x, y, z), there = landmarks[a], landmarks[b]
+        miss, aside = math.dist((-x, y, z), there), min(abs(x), abs(there[0]))
+        mirrored = aside > OFF_CENTRE and miss < aside
+        alike = mirrored and min(reach[a], reach[b]) > ALIKE * max(reach[a], reach[b])
+        return miss if alike else math.inf
 
     def along_twins(a: int, b: int) -> float:
-        order = children[parents[a]].index(a) - children[parents[b]].index(b)
-        return float(abs(reach[a] - reach[b]) + abs(lengths[a] - lengths[b]) + 1e-4 * abs(order))
+        tie_break = 1e-4 * abs(birth_order[a] - birth_order[b])
+        return float(abs(reach[a] - reach[b]) + abs(lengths[a] - lengths[b]) + tie_break)
 
     others = [other_sides(name) for name in names]
     twins = np.arange(len(parents))
