@@ -12,6 +12,16 @@ class Piece:
     first: int  # the clip's own frames, from 0
     last: int
     take_frame: int  # where it begins in the take
+    bridged: bool = False  # the transition into it is a bridge
+
+
+@dataclass(frozen=True)
+class Arrival:
+    name: str  # of the waypoint or target; empty for the end of a path
+    take_frame: int
+    miss: float
+    late: float  # seconds; negative when early
+    met: bool
 
 
 @dataclass(frozen=True)
@@ -24,6 +34,8 @@ class Report:
     foot_slide: float  # m/s
     met: bool  # False when the take falls short of the request; a warning then says why
     warnings: tuple[str, ...]
+    arrivals: tuple[Arrival, ...] = ()
+    footfalls: tuple[tuple[int, ...], tuple[int, ...]] = ((), ())  # take frames: left, right
 
     @property
     def transitions(self) -> int:

@@ -7,6 +7,7 @@ Directions are complex numbers of length 1.
 from dataclasses import dataclass
 
 from .arrays import Ground
+from .skeleton import WorldPoses
 
 
 @dataclass(frozen=True)
@@ -14,11 +15,15 @@ class Waypoint:
     name: str  # for messages
     place: complex
     facing: complex | None = None
+    seconds: float = 0.0  # the arrival, from the take's start; 0 for whenever
+    tags: str = ""  # how to get there; empty for the request's own
+    wait: float = 0.0  # seconds
+    perform: str = ""  # a clip's name, or tags
 
 
 @dataclass(frozen=True, eq=False)
 class Request:
-    """With a path, follow it; else visit the waypoints; with neither, wander."""
+    """Follow the path, by the waypoints near it; else visit the waypoints; or else wander."""
 
     fps: float
     start: complex = 0j  # a path starts at its own first point, along itself
@@ -27,6 +32,14 @@ class Request:
     waypoints: tuple[Waypoint, ...] = ()
     seconds: float = 0.0
     speed: float = 0.0
+    tags: str = ""
+    start_still: bool = False
+    stop: bool = False
+    tolerance: float = 0.0  # how far from the path is still on it
+    loop: bool = False
+    # The rig's own animation, at fps: up to and with the take's first frame, and to end in.
+    before: WorldPoses | None = None
+    after: WorldPoses | None = None
     seed: int = 0
     polish: bool = True
     # Scene metres to each of the library's: messages and the report give lengths in the former.

@@ -31,6 +31,15 @@ class Body:
     mirror_fix: Quats
 
 
+@dataclass(frozen=True)
+class TagRange:
+    """The user's own tags on a clip."""
+
+    words: str
+    first: int = 0  # frames of the clip, both included
+    last: int = -1  # -1: to the end
+
+
 @dataclass(frozen=True, eq=False)
 class Clip:
     name: str
@@ -40,6 +49,7 @@ class Clip:
     enabled: bool = True
     first: int = 0  # the trim: frames of `poses`, both included
     last: int = -1  # -1: to the end
+    tags: tuple[TagRange, ...] = ()  # read at each bake: a change needs no rebuild
 
 
 @dataclass(frozen=True, eq=False)

@@ -1,0 +1,167 @@
+"""Join what no good match joins: one gait to another, and a clip's loose ends to the rest."""
+
+from dataclasses import replace
+from itertools import combinations
+
+import numpy as np
+
+from ..arrays import Flags, Floats, Ints
+from ..signals import slope, smooth
+from .gaits import stride_phase
+from .matching import Matcher
+from .model import UNUSUAL, Gait, Transitions
+from .network import Network
+
+BETWEEN_GAITS = 4  # bridges each way, and their mirror images
+WORST_CHANGE, WORST_END = 0.32, 0.14  # RMS hip heights, at a walk: past it there is no bridge
+LONGER = 1.8  # a bridge's blend over a transition's, where the clips have room
+OUT_OF_STEP = 0.05  # hip heights added to a match for each radian between the strides
+CRAMPED = 0.3  # the share added to a match that has no room for the longer blend
+MOST_WARP = 1.5  # of one clip's time, to keep its steps with the other's
+END_FRAMES = 3  # a clip's end is bridged from the best of this many frames
+MOST_FRAMES = 3000  # to choose from on each side, evenly spread
+
+
+class Bridger:
+    def __init__(self, matcher: Matcher, ordinary: Transitions) -> None:
+        self.matcher, self.all = matcher, ordinary
+        frames = self.frames = matcher.analysis.frames
+        self.size = matcher.analysis.hip_height
+        self.plain = frames.clean & (frames.gaits & UNUSUAL == 0)
+        self.stepping = frames.gaits & Gait.STAND == 0
+        self.phase = stride_phase(frames.feet)
+        self.cadence = np.ones(len(self.phase))
+        for first, stop in matcher.stretches:
+            turning = slope(np.unwrap(np.angle(self.phase[first:stop])))
+            self.cadence[first:stop] = np.maximum(smooth(turning, 8), 0.05)
+        self.longest = round(LONGER * matcher.half)
+
+    def network(self, frames: Flags) -> Network:
+        return Network.of(self.all, self.matcher.track, frames)
+
+    def connect(self) -> tuple[Transitions, Flags]:
+        """The bridges, and the frames at the heart of the graph: a walk's, where there is one."""
+        gaits = self.frames.gaits
+        kinds = (gaits & Gait.WALK > 0, gaits & Gait.RUN > 0, self.frames.still)
+        hubs = [self._loop(kind & self.plain) for kind in kinds]
+        hubs = [hub for hub in hubs if hub.any()] or [self._loop(self.frames.clean)]
+        for a, b in combinations(hubs, 2):
+            self._change_gait(a, b)
+            self._change_gait(b, a)
+        if hubs[0].any():
+            self._tie_ends(hubs[0])
+        return self.all[self.all.bridge], hubs[0]
+
+    def _loop(self, frames: Flags) -> Flags:
+        """The hub of one gait, after making it repeat if it does not."""
+        hub = self.network(frames).hub
+        if hub.any():
+            return hub
+        run_end, half = self.network(frames).run_end, self.matcher.half
+        middles = self._spread(frames)
+        score = self._scores(middles, middles)
+        # A cut back within one run of frames, or into its mirror image and so back again.
+        for images in (middles, self.matcher.image(middles)):
+            back = (run_end[middles, None] == run_end[images]) & (
+                middles[:, None] - images > 2 * half
+            )
+            if self._add_best(middles, middles, np.where(back, score, np.inf), WORST_END, 1, half):
+                break
+        return self.network(frames).hub
+
+    def _change_gait(self, start: Flags, goal: Flags) -> None:
+        network = self.network(self.plain)
+        if (network.leading_to(goal) & start).any():
+            return
+        # Any frame will do that the one gait comes to, or that goes on into the other.
+        reach = self.longest
+        sources = self._spread(np.roll(network.reached_from(start), reach) & self.plain)
+        targets = self._spread(np.roll(network.leading_to(goal), -reach) & self.plain)
+        sources = sources[self.matcher.before[sources] >= reach]
+        targets = targets[self.matcher.after[targets] >= reach]
+        score = self._scores(sources, targets)
+        rates = self._rates(sources[:, None], targets)
+        room = self._room(sources[:, None], targets, rates)
+        score = np.where(room >= self.matcher.half, score * (1 + CRAMPED * (room < reach)), np.inf)
+        self._add_best(sources, targets, score, WORST_CHANGE, BETWEEN_GAITS, reach)
+
+    def _tie_ends(self, hub: Flags) -> None:
+        """Lead into each stretch near its start, and out near its end, where nothing does."""
+        half, network = self.matcher.half, self.network(self.frames.clean)
+        reached, returns = network.reached_from(hub), network.leading_to(hub)
+        inside = self._spread(np.roll(reached & returns, half) & np.roll(reached & returns, -half))
+        entries, exits = [], []
+        for first, stop in self.matcher.stretches:
+            if stop - first <= 2 * half + END_FRAMES or first >= self.matcher.originals:
+                continue
+            if not reached[first + 2 * half + END_FRAMES - 1]:
+                entries.append(first + half + np.arange(END_FRAMES))
+            if not returns[stop - 2 * half - END_FRAMES]:
+                exits.append(stop - 1 - half - np.arange(END_FRAMES))
+        if not len(inside):
+            return
+        pairs = [self._best_for_end(frames, inside)[::-1] for frames in entries]
+        pairs += [self._best_for_end(frames, inside) for frames in exits]
+        found = np.array([pair for pair in pairs if pair], int).reshape(-1, 2)
+        self._add(found[:, 0], found[:, 1], half)
+
+    def _best_for_end(self, frames: Ints, others: Ints) -> tuple[int, ...]:
+        score = self._scores(frames, others)
+        i, j = np.unravel_index(score.argmin(), score.shape)
+        return (frames[i], others[j]) if score[i, j] <= WORST_END * self.size else ()
+
+    def _spread(self, frames: Flags) -> Ints:
+        middles = np.flatnonzero(frames & self.matcher.fits)
+        return middles[:: len(middles) // MOST_FRAMES + 1]
+
+    def _scores(self, sources: Ints, targets: Ints) -> Floats:
+        """(sources, targets) the level of each match, worse with the feet out of step."""
+        rms = self.matcher.rough_distances(sources, targets)
+        lag = np.abs(np.angle(self.phase[sources, None] * self.phase[targets].conj()))
+        lag *= self.stepping[sources, None] & self.stepping[targets]
+        score = self.matcher.level(sources[:, None], targets, rms) + OUT_OF_STEP * self.size * lag
+        return np.where(self.matcher.apart(sources[:, None], targets), score, np.inf)
+
+    def _rates(self, sources: Ints, targets: Ints) -> tuple[Floats, Floats]:
+        """Both clips keep to one cadence. Against a stand, the steps run down to nothing."""
+        warp = np.clip(self.cadence[targets] / self.cadence[sources], 1 / MOST_WARP, MOST_WARP)
+        out, into = self.stepping[sources], self.stepping[targets]
+        stops, starts = out & self.frames.still[targets], into & self.frames.still[sources]
+        return np.where(out & into, warp, ~stops), np.where(out & into, 1 / warp, ~starts)
+
+    def _room(self, sources: Ints, targets: Ints, rates: tuple[Floats, Floats]) -> Floats:
+        """The longest half blend that stays on clean frames of both clips."""
+        before, after = self.matcher.before, self.matcher.after
+        out = np.minimum(before[sources], after[sources] / np.maximum(rates[0], 1e-3))
+        into = np.minimum(after[targets], before[targets] / np.maximum(rates[1], 1e-3))
+        return np.minimum(out, into)
+
+    def _add_best(
+        self, sources: Ints, targets: Ints, score: Floats, worst: float, count: int, half: int
+    ) -> bool:
+        """The best few, each well away from the others and from their mirror images."""
+        pairs: list[tuple[int, int]] = []
+        originals = self.matcher.originals
+        while score.size and len(pairs) < count and score.min() <= worst * self.size:
+            i, j = np.unravel_index(score.argmin(), score.shape)
+            pairs.append((sources[i], targets[j]))
+            near_source = np.abs(sources % originals - sources[i] % originals) <= half
+            near_target = np.abs(targets % originals - targets[j] % originals) <= half
+            score = np.where(near_source[:, None] & near_target, np.inf, score)
+            score *= 1 + 0.1 * (near_source[:, None] | near_target)
+        if pairs:
+            self._add(*np.array(pairs).T, half)
+        return bool(pairs)
+
+    def _add(self, sources: Ints, targets: Ints, half: int) -> None:
+        pairs = [(sources, targets), (self.matcher.image(sources), self.matcher.image(targets))]
+        sources, targets = np.unique(np.concatenate(pairs, axis=1), axis=1)
+        rates = self._rates(sources, targets)
+        room = self._room(sources, targets, rates)
+        warped = room >= self.matcher.half
+        self.all += replace(
+            self.matcher.join(sources, targets),
+            half=np.clip(room, self.matcher.half, half).astype("i2"),
+            rates=np.where(warped, rates, 1).T.astype("f4"),
+            bridge=np.ones(len(sources), bool),
+        )

@@ -1,0 +1,35 @@
+"""When the heel and the ball of each foot are planted."""
+
+import numpy as np
+
+from ..arrays import Flags, Floats
+from ..signals import slope
+from ..skeleton import from_above
+
+# In hip heights, and hip heights a second. Captured feet creep, and more so the faster they land.
+CREEP = 0.22
+CREEP_PER_PACE = 0.13
+CLEARANCE = np.array([0.045, 0.06])  # of the ankle and the ball over their flat-footed heights
+
+
+def foot_speeds(points: Floats, fps: float) -> Floats:
+    """(frames, side, 2) over the ground, of `foot_points`."""
+    return np.abs(slope(from_above(points))) * fps
+
+
+def floor_heights(points: Floats, speeds: Floats, hip_height: float) -> Floats:
+    """(side, 2) how high the ankle and the ball are when the foot is flat on the floor."""
+    floor = np.empty((2, 2))
+    for side in range(2):
+        speed, heights = speeds[:, side].max(axis=1), points[:, side, :, 2]
+        resting = speed <= max(CREEP * hip_height, float(np.percentile(speed, 10)))
+        floor[side] = np.percentile(heights[resting], 40, axis=0)
+    return floor
+
+
+def find_contacts(
+    points: Floats, speeds: Floats, pace: Floats, floor: Floats, hip_height: float
+) -> Flags:
+    """(frames, side, 2)."""
+    slow = speeds < (CREEP * hip_height + CREEP_PER_PACE * pace)[:, None, None]
+    return slow & (points[..., 2] < floor + CLEARANCE * hip_height)

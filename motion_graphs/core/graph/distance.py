@@ -1,0 +1,83 @@
+"""D(i, j): how unlike two windows of motion are, once one is laid on the other as best it fits.
+
+Centre a window's weighted points on the ground, and write them as complex numbers g and
+heights h, each scaled by the root of its weight. Turning b by a unit complex number u gives
+
+    |g_a - u g_b|² + |h_a - h_b|²  =  |a|² + |b|² - 2 (Re(conj(u) <g_a, g_b>) + h_a·h_b),
+
+which is least where u is the direction of the inner product <g_a, g_b>.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from ..arrays import Floats, Ground, Ints
+from ..signals import direction
+from ..skeleton import from_above
+
+
+@dataclass(frozen=True, eq=False)
+class Clouds:
+    """Windows of weighted points, one a row, or their coordinates on some orthonormal axes."""
+
+    ground: Ground  # (windows, points)
+    heights: Floats  # (windows, points)
+    centre: Ground  # (windows,) what was taken off the ground points
+
+    def __len__(self) -> int:
+        return len(self.ground)
+
+    def __getitem__(self, rows: Ints | slice) -> "Clouds":
+        return Clouds(self.ground[rows], self.heights[rows], self.centre[rows])
+
+    @property
+    def energy(self) -> Floats:
+        return _squares(self.ground.real) + _squares(self.ground.imag) + _squares(self.heights)
+
+
+def _squares(rows: Floats) -> Floats:
+    return np.einsum("ij,ij->i", rows, rows)
+
+
+def clouds(points: Floats, weights: Floats, middles: Ints, half: int, align: bool = True) -> Clouds:
+    """The windows around the middle frames of points, which is (frames, joints, 3)."""
+    window = points[middles[:, None] + np.arange(-half, half + 1)]
+    window = window.reshape(len(middles), (2 * half + 1) * len(weights), 3)
+    weights = np.tile(weights, 2 * half + 1).astype(points.dtype)
+    ground = from_above(window)
+    centre = (ground * weights).sum(axis=1) / weights.sum() * align
+    root = np.sqrt(weights)
+    return Clouds((ground - centre[:, None]) * root, window[..., 2] * root, centre)
+
+
+def best_turn(a: Clouds, b: Clouds) -> Ground:
+    """The turn about the vertical that lays each window of b onto the same row of a."""
+    return direction(np.einsum("ij,ij->i", a.ground, b.ground.conj()))
+
+
+def distance(a: Clouds, b: Clouds, turn: Ground | None = None) -> Floats:
+    """D for each row of a and the same row of b, in m², after this turn or else the best."""
+    turn = best_turn(a, b) if turn is None else turn
+    return Clouds(a.ground - turn[:, None] * b.ground, a.heights - b.heights, a.centre).energy
+
+
+def all_distances(a: Clouds, b: Clouds) -> Floats:
+    """D for every row of a with every row of b, by real matrix products."""
+    flat = np.hstack([b.ground.real, b.ground.imag]).T
+    along = np.hstack([a.ground.real, a.ground.imag]) @ flat
+    across = np.hstack([a.ground.imag, -a.ground.real]) @ flat
+    along *= along
+    across *= across
+    along += across
+    result = np.sqrt(along, out=along)
+    result += a.heights @ b.heights.T
+    result *= -2
+    result += a.energy[:, None]
+    result += b.energy
+    return result
+
+
+def limit(threshold: float, weights: Floats, half: int) -> float:
+    """τ: the largest D that an RMS distance of threshold allows."""
+    return threshold**2 * float(weights.sum()) * (2 * half + 1)

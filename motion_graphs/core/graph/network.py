@@ -1,0 +1,128 @@
+"""What leads where, for every frame at once.
+
+A walk is on a frame only between blends: a transition takes it from the frame before its blend
+to the frame after, so that no two blends overlap.
+"""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from ..arrays import Flags, Floats, Ints
+from ..signals import running_sum
+from .model import Transitions
+
+WALL = 1e6  # costs more than any real route
+PIVOTS = 6  # tries at finding the largest strongly connected part
+
+
+@dataclass(frozen=True, eq=False)
+class Network:
+    open: Flags  # (frames,) may be played
+    onward: Flags  # (frames,) and so may the next, of the same clip
+    leave: Ints  # (links,)
+    land: Ints
+    links: Ints  # which transition each link is
+
+    @classmethod
+    def of(cls, transitions: Transitions, track: Ints, frames: Flags) -> "Network":
+        """The part of a graph that keeps to these frames."""
+        onward = frames & np.r_[frames[1:] & (track[1:] == track[:-1]), False]
+        run = running_sum((~onward).astype(int))
+        leave, land = transitions.leave, transitions.land
+        whole = (run[leave] == run[transitions.source]) & (run[transitions.target] == run[land])
+        links = np.flatnonzero(whole & frames[leave] & frames[land])
+        return cls(frames, onward, leave[links], land[links], links)
+
+    @cached_property
+    def run_end(self) -> Ints:
+        """For each frame, the last that playing on from it reaches."""
+        ends = np.flatnonzero(~self.onward)
+        return ends[np.searchsorted(ends, np.arange(len(self.open)))]
+
+    @cached_property
+    def backward(self) -> "Network":
+        """With time reversed, and so the frames in reverse order."""
+        last = len(self.open) - 1
+        onward = np.r_[self.onward[-2::-1], False]
+        return Network(self.open[::-1], onward, last - self.land, last - self.leave, self.links)
+
+    def _before(self, marked: Flags) -> Flags:
+        """The frames from which playing on comes to a marked one."""
+        count = running_sum(marked.astype(int))
+        return count[self.run_end + 1] > count[:-1]
+
+    def leading_to(self, goal: Flags) -> Flags:
+        marked = goal & self.open
+        while True:
+            reached = self._before(marked)
+            new = self.leave[reached[self.land] & ~reached[self.leave]]
+            if not len(new):
+                return reached
+            marked[new] = True
+
+    def reached_from(self, start: Flags) -> Flags:
+        return self.backward.leading_to(start[::-1])[::-1]
+
+    @cached_property
+    def endless(self) -> Flags:
+        """The frames from which a walk can go on for ever."""
+        live = np.ones(len(self.leave), bool)
+        while True:
+            exits = np.zeros(len(self.open), bool)
+            exits[self.leave[live]] = True
+            frames = self._before(exits)
+            if frames[self.land[live]].all():
+                return frames
+            live &= frames[self.land]
+
+    @cached_property
+    def hub(self) -> Flags:
+        """A large set of frames that all lead to each other; empty where there is no cycle."""
+        best, unseen = np.zeros_like(self.open), self.endless & self.backward.endless[::-1]
+        busy = np.convolve(np.bincount(self.land, minlength=len(best)), np.ones(15))[: len(best)]
+        for _ in range(PIVOTS):
+            if np.count_nonzero(unseen) <= np.count_nonzero(best):
+                break
+            pivot = np.arange(len(best)) == np.where(unseen, busy, -1).argmax()
+            part = self.leading_to(pivot) & self.reached_from(pivot)
+            unseen &= ~part
+            on_cycle = (part[self.leave] & part[self.land]).any()
+            if on_cycle and np.count_nonzero(part) > np.count_nonzero(best):
+                best = part
+        return best
+
+    def cost_to(self, goal: Floats, playing: Floats, blending: Floats) -> Floats:
+        """The least cost from each frame to a goal, whose own cost is inf where there is none.
+
+        playing is the cost of going on from each frame, and blending that of each link.
+        """
+        along = running_sum(np.where(self.onward, playing, WALL))[:-1]
+        offer = np.where(self.open, goal, np.inf)
+        while True:
+            cost = np.minimum.accumulate((offer + along)[::-1])[::-1] - along
+            through = cost[self.land] + blending
+            better = (through < cost[self.leave] - 1e-3) & (through < WALL / 2)
+            if not better.any():
+                return np.where(cost < WALL / 2, np.maximum(cost, 0), np.inf)
+            np.minimum.at(offer, self.leave[better], through[better])
+
+    def total_on_the_way(
+        self, cost: Floats, goal: Floats, blending: Floats, played: Floats, blended: Floats
+    ) -> Floats:
+        """A second quantity, summed along the cheapest routes that `cost_to` found."""
+        here = np.arange(len(cost))
+        going = self.onward & np.isfinite(cost)
+        after, total = here + going, np.where(going, played, 0.0)
+        taken = (cost[self.land] + blending <= cost[self.leave] + 2e-3) & np.isfinite(
+            cost[self.land]
+        )
+        after[self.leave[taken]], total[self.leave[taken]] = self.land[taken], blended[taken]
+        arrived = goal <= cost + 1e-3
+        after[arrived], total[arrived] = here[arrived], 0
+        for _ in range(len(cost).bit_length()):
+            if (after[after] == after).all():
+                break
+            total, after = total + total[after], after[after]
+        return total

@@ -1,0 +1,93 @@
+"""A clip's poses at any moment, mirrored or not, in the form that blends.
+
+In that form the hips hang from nothing, so that their place is in the world, and joints that
+do not travel (a dummy root) stay at rest.
+"""
+
+import numpy as np
+
+from .. import quat
+from ..arrays import Flags, Floats, Ground, Ints
+from ..signals import direction
+from ..skeleton import Poses, WorldPoses, from_above, rest_heads, to_local, to_world
+from .mirror import mirror
+from .model import Body, Clip, Library
+
+
+def free_parents(library: Library) -> Ints:
+    """The skeleton's parents, cut wherever a joint or its parent does not travel."""
+    parents, travels = library.skeleton.parents, library.body.travels
+    return np.where((parents >= 0) & travels & travels[parents], parents, -1)
+
+
+def carriers(library: Library) -> Ints:
+    """The joints to move in order to move the character: the hips, and any loose beside them."""
+    return np.flatnonzero(library.body.travels & (free_parents(library) < 0))
+
+
+def interpolate(poses: Poses, at: Floats) -> Poses:
+    """At fractional frames. Beyond either end the pose holds."""
+    at = np.clip(at, 0, len(poses) - 1)
+    before = at.astype(int)
+    a, b = poses[before], poses[np.minimum(before + 1, len(poses) - 1)]
+    return mix(a, b, at - before)
+
+
+def mix(a: Poses, b: Poses, share: Floats) -> Poses:
+    """From a at share 0 to b at share 1; share is (frames,)."""
+    offsets = a.offsets + (b.offsets - a.offsets) * share[:, None, None]
+    return Poses(quat.mix(a.rotations, b.rotations, share[:, None]), offsets)
+
+
+def concatenate(parts: list[Poses]) -> Poses:
+    rotations = np.concatenate([part.rotations for part in parts])
+    return Poses(rotations, np.concatenate([part.offsets for part in parts]))
+
+
+def play(clip: Clip, seconds: Floats) -> Poses:
+    return interpolate(clip.poses, seconds * clip.fps)
+
+
+def set_free(library: Library, poses: Poses, mirrored: Flags) -> Poses:
+    """Poses as a clip holds them, on `free_parents`, with the flagged frames mirrored."""
+    body, parents = library.body, free_parents(library)
+    world = to_world(library.skeleton.parents, poses)
+    free = to_local(parents, world)
+    if mirrored.any():
+        original = world[np.flatnonzero(mirrored)]
+        turned = to_local(parents, WorldPoses(mirror(body, original), original.heads))
+        free.rotations[mirrored] = turned.rotations
+        tops = carriers(library)
+        free.offsets[np.ix_(mirrored, tops)] = original.heads[:, body.twins[tops]] * [-1, 1, 1]
+    free.rotations[:, ~body.travels] = quat.IDENTITY
+    free.offsets[:, ~body.travels] = rest_heads(library.skeleton)[~body.travels]
+    return free
+
+
+def move(library: Library, free: Poses, turn: Ground, place: Ground) -> Poses:
+    """Each frame turned about the vertical through its hips, with the hips then put over place."""
+    tops = carriers(library)
+    rotations, offsets = free.rotations.copy(), free.offsets.copy()
+    yaw = quat.about_axis(2, np.angle(turn))[:, None]
+    rotations[:, tops] = quat.multiply(yaw, rotations[:, tops])
+    around = from_above(offsets[:, tops] - offsets[:, [library.body.hips]])
+    ground = place[:, None] + turn[:, None] * around
+    offsets[:, tops, 0], offsets[:, tops, 1] = ground.real, ground.imag
+    return Poses(rotations, offsets)
+
+
+def facing(body: Body, heads: Floats) -> Ground:
+    """Square to the line between the thighs."""
+    left, right = body.legs
+    return direction(-1j * from_above(heads[..., left.thigh, :] - heads[..., right.thigh, :]))
+
+
+def foot_points(body: Body, world: WorldPoses) -> Floats:
+    """(frames, side, 2, 3): each foot's ankle, then its ball."""
+    ankles = [leg.ankle for leg in body.legs]
+    reach = quat.rotate(world.rotations[:, ankles], np.array([leg.ball for leg in body.legs]))
+    balls = world.heads[:, ankles] + reach
+    for side, leg in enumerate(body.legs):
+        if leg.toe != leg.ankle:
+            balls[:, side] = world.heads[:, leg.toe]
+    return np.stack([world.heads[:, ankles], balls], axis=2)

@@ -1,0 +1,107 @@
+"""Dynamic programming over the states of one leg, a move at a time.
+
+States that have come to the same thing are merged, keeping the cheapest. A state is dropped once
+its bound shows that it cannot beat a finished walk. Of the rest, the most promising go on.
+"""
+
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+
+from ..arrays import Floats, Ints
+from .leg import UNMET, Leg
+from .states import STEP, States
+
+RUNNERS_UP = 4.0  # finishes this much dearer than the best may still suit the next leg better
+
+
+@dataclass(frozen=True)
+class Beam:
+    width: int = 220
+    cell: float = 0.15  # metres within which two states are one; a sixth of a radian to 0.15 m
+
+
+class Move(NamedTuple):
+    frames: int
+    transition: int  # -1 for none
+    bend: float
+    progress: float
+
+
+@dataclass(frozen=True, eq=False)
+class Outcome:
+    history: list[States]  # after each move, from the start
+    ends: States  # the best first; each `parent` is a row of history[steps]
+    steps: Ints
+    played: Ints  # frames after the last whole move
+    met: bool
+
+    def trace(self, end: int) -> tuple[int, list[Move]]:
+        """The row of the starts that one end came from, and its moves."""
+        row = int(self.ends.parent[end])
+        moves = [Move(int(self.played[end]), -1, 0.0, self.ends.progress[end])]
+        for states in self.history[self.steps[end] : 0 : -1]:
+            moves.append(Move(STEP, states.transition[row], states.bend[row], states.progress[row]))
+            row = int(states.parent[row])
+        return int(self.history[0].parent[row]), moves[::-1]
+
+
+def search(leg: Leg, starts: States, beam: Beam) -> Outcome | None:
+    """None if no walk from the starts can end as the leg must."""
+    states = starts[np.arange(len(starts))]
+    states.parent, states.entered = np.arange(len(states)), np.zeros(len(states), bool)
+    seen = leg.look(states, 0, np.zeros(len(states)))
+    margin = 0.0 if leg.onward is None else RUNNERS_UP
+    history: list[States] = []
+    found: list[tuple[States, Ints, Ints]] = []
+    best = np.inf
+    while len(states):
+        step = len(history)
+        score = np.where(leg.bound(states) < best + margin, states.cost + seen[1], np.inf)
+        # Little tells the first states apart, so more of them get a move to show themselves.
+        rows = _fittest(states, score, beam, beam.width * (1 + 2 * (step == 0)))
+        states, remaining = states[rows], seen[0, rows]
+        history.append(states)
+        ends, played = leg.finish(states, remaining, step)
+        if len(ends):
+            best = min(best, float((ends.cost + _onward(leg, ends)).min()))
+            close = ends.cost <= best + margin
+            found.append((ends[close], np.full(len(ends), step)[close], played[close]))
+        going = np.flatnonzero(~leg.is_over(states, step))
+        states, seen = leg.advance(states[going], remaining[going], step + 1)
+        states.parent = going[states.parent]
+    if not found:
+        return None
+
+    ends = States.joined([part[0] for part in found])
+    steps, played = (np.concatenate([part[k] for part in found]) for k in (1, 2))
+    score = ends.cost + _onward(leg, ends)
+    rows = _fittest(ends, np.where(score <= best + margin, score, np.inf), beam, beam.width)
+    ends, met = ends[rows], best < UNMET + starts.cost.min()
+    ends.cost = ends.cost - (0 if met else ends.cost.min())
+    return Outcome(history, ends, steps[rows], played[rows], met)
+
+
+def _onward(leg: Leg, ends: States) -> Floats | float:
+    return 0.0 if leg.onward is None else leg.onward[np.maximum(ends.frame, ends.free)]
+
+
+def _fittest(states: States, score: Floats, beam: Beam, width: int) -> Ints:
+    """The rows of the best states, best first, with only the best of any that are alike."""
+    rows = np.flatnonzero(np.isfinite(score))
+    if len(rows) > 4 * width:
+        rows = rows[np.argpartition(score[rows], 4 * width)[: 4 * width]]
+    rows = rows[np.argsort(score[rows], kind="stable")]
+    frame, place = states.frame[rows], states.place[rows] / beam.cell
+    key = frame.astype(np.int64)
+    for part in (
+        np.maximum(states.free[rows] - frame, -STEP),
+        states.clock[rows],
+        states.entered[rows],
+        np.floor(place.real),
+        np.floor(place.imag),
+        np.floor(np.angle(states.turn[rows]) / beam.cell),
+    ):
+        key = key * 1_000_003 + part.astype(np.int64)
+    return rows[np.sort(np.unique(key, return_index=True)[1])[:width]]

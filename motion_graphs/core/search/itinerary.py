@@ -1,0 +1,184 @@
+"""A request, checked and laid out as a list of visits."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from ..arrays import Ground
+from ..errors import RequestError
+from ..library.model import Body
+from ..library.sampling import facing
+from ..request import Request, Waypoint
+from ..signals import direction
+from ..skeleton import from_above
+from .path import Path
+
+WANDER_SECONDS = 10.0
+LONGEST_SECONDS = 4 * 3600.0
+FURTHEST = 20_000.0  # metres
+NEAR_PATH = 1.5  # metres within which a waypoint marks a place on the path
+RELAXED = 0.8  # of the tolerance goes to smoothing the path; the rest is for the walk
+KEYED_IN_PLACE = 1.0  # metres: an action that begins this near the last mark was keyed there
+JOINING_FROM = 0.25  # metres from the path's start: past it, the character first walks there
+
+
+@dataclass(frozen=True)
+class Visit:
+    """One leg, and what to do at its end."""
+
+    name: str
+    place: complex | None  # None: anywhere
+    length: float  # metres, about
+    progress: float = 0.0
+    facing: complex | None = None
+    seconds: float = 0.0
+    tags: str = ""
+    wait: float = 0.0
+    perform: str = ""
+
+    def refusal(self, cause: object) -> RequestError:
+        text = f'Waypoint "{self.name}": {cause}' if self.name else str(cause)
+        return RequestError(text[0].upper() + text[1:])
+
+
+@dataclass(frozen=True, eq=False)
+class Itinerary:
+    start: complex
+    facing: complex
+    path: Path | None
+    visits: tuple[Visit, ...]
+    # The pose to end in stays where it was keyed, and is not moved to the last mark.
+    ends_in_place: bool
+
+
+def lay_out(request: Request, body: Body) -> Itinerary:
+    _check(request)
+    start, faces, path = request.start, request.facing, None
+    if request.before is not None:
+        heads = request.before.heads[-1]
+        start, faces = complex(from_above(heads[body.hips])), complex(facing(body, heads))
+    if request.path is not None:
+        points = request.path if request.before is None else _joined(start, faces, request)
+        path = Path.through(points, RELAXED * request.tolerance)
+        if request.before is None:
+            start, faces = complex(path.points[0]), complex(path.tangents[0])
+        if request.loop and not path.closed:
+            raise RequestError("A loop needs a closed path: make the curve cyclic")
+        visits = _along(path, request)
+    elif request.waypoints:
+        visits = [_visit(waypoint, request) for waypoint in request.waypoints]
+        if request.loop:
+            visits.append(Visit("", start, 0, tags=request.tags))
+    else:
+        visits = [Visit("", None, 0, tags=request.tags)]
+
+    in_place, last = False, visits[-1]
+    if request.after is not None and last.place is not None:
+        heads = request.after.heads[0]
+        keyed = complex(from_above(heads[body.hips]))
+        in_place = abs(keyed - last.place) < KEYED_IN_PLACE
+        if in_place:
+            visits[-1] = replace(last, place=keyed, facing=complex(facing(body, heads)))
+    if path is None and last.place is not None:
+        visits = _measured(start, faces, visits)
+    _check_times(visits, request.seconds)
+    return Itinerary(start, faces, path, tuple(visits), in_place)
+
+
+def _check(request: Request) -> None:
+    amounts = {"seconds": request.seconds, "speed": request.speed, "tolerance": request.tolerance}
+    for waypoint in request.waypoints:
+        amounts[f'Waypoint "{waypoint.name}": seconds'] = waypoint.seconds
+        amounts[f'Waypoint "{waypoint.name}": wait'] = waypoint.wait
+        if not abs(waypoint.place - request.start) < FURTHEST:
+            raise RequestError(f'"{waypoint.name}" is out of reach: check its location')
+    for name, amount in amounts.items():
+        if not 0 <= amount <= LONGEST_SECONDS:
+            raise RequestError(f"{name} is {amount:g}: give from 0 to {LONGEST_SECONDS:g}")
+    if request.seconds and request.speed:
+        raise RequestError("Give seconds or speed, not both: each decides the other")
+    if request.seed < 0:
+        raise RequestError(f"seed is {request.seed}: give 0 or more")
+    if request.loop and (request.before is not None or request.after is not None):
+        raise RequestError(
+            "A loop ends as it starts, so it cannot also hand off to other animation"
+        )
+    if request.loop and not request.polish:
+        raise RequestError("A loop needs polish, to close its seam")
+
+
+def _check_times(visits: list[Visit], seconds: float) -> None:
+    free, since = 0.0, "the start"
+    for visit in visits:
+        if visit.seconds and visit.seconds <= free:
+            raise visit.refusal(
+                f"its time, {visit.seconds:g} s, is not after {since} at {free:g} s: "
+                "times must rise along the route"
+            )
+        free = (visit.seconds or free) + visit.wait
+        if visit.seconds or visit.wait:
+            since = f'{"the wait at " if visit.wait else ""}"{visit.name}"'
+        if seconds and free > seconds - (0 if visit is visits[-1] else 1e-6):
+            raise visit.refusal(f"it takes until {free:g} s, but the whole take has {seconds:g} s")
+
+
+def _visit(waypoint: Waypoint, request: Request) -> Visit:
+    return Visit(
+        name=waypoint.name,
+        place=waypoint.place,
+        length=0,
+        facing=waypoint.facing,
+        seconds=waypoint.seconds,
+        tags=waypoint.tags.strip() or request.tags,
+        wait=waypoint.wait,
+        perform=waypoint.perform.strip(),
+    )
+
+
+def _measured(place: complex, course: complex, visits: list[Visit]) -> list[Visit]:
+    measured = []
+    for visit in visits:
+        gap = complex(visit.place or 0) - place
+        aim = complex(direction(np.array(gap)))
+        turns = np.abs(np.angle([aim / course, (visit.facing or aim) / aim]))
+        detour = 0.5 * float((turns - np.sin(turns)).sum()) * min(1, abs(gap))
+        measured.append(replace(visit, length=abs(gap) + detour))
+        place, course = place + gap, visit.facing or aim
+    return measured
+
+
+def _along(path: Path, request: Request) -> list[Visit]:
+    """A visit for each waypoint near the path, in the order that the path passes them."""
+    visits, done = [], 0.0
+    for waypoint in request.waypoints:
+        progress, gap = path.passing(waypoint.place, done + 0.1)
+        if gap > NEAR_PATH:
+            progress, gap = path.passing(waypoint.place, 0.1)
+        if gap <= NEAR_PATH:
+            done = path.length if progress > path.length - 0.3 else progress
+            visits.append(replace(_visit(waypoint, request), progress=done))
+    visits.sort(key=lambda visit: visit.progress)
+    if not visits or visits[-1].progress < path.length:
+        visits.append(Visit("", None, 0, path.length, tags=request.tags))
+    progress = np.array([0] + [visit.progress for visit in visits])
+    places = path.at(progress[1:])[0].tolist()
+    lengths = np.diff(progress).tolist()
+    return [
+        replace(visit, place=place, length=length)
+        for visit, place, length in zip(visits, places, lengths, strict=True)
+    ]
+
+
+def _joined(start: complex, faces: complex, request: Request) -> Ground:
+    """The path, led into from where the character already is."""
+    assert request.path is not None
+    path = Path.through(request.path, RELAXED * request.tolerance)
+    first, tangent = path.points[0], path.tangents[0]
+    gap = abs(first - start)
+    if gap < JOINING_FROM:
+        return request.path
+    t = np.linspace(0, 1, 40, endpoint=False)
+    handle = min(gap / 2, 1.5)
+    controls = (start, start + faces * handle, first - tangent * handle, first)
+    weights = ((1 - t) ** 3, 3 * t * (1 - t) ** 2, 3 * t**2 * (1 - t), t**3)
+    return np.r_[sum(w * point for w, point in zip(weights, controls, strict=True)), request.path]

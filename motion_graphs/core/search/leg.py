@@ -1,0 +1,231 @@
+"""One leg of a walk, and its rules: the moves from a state, what they cost, and how it ends."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from ..arrays import Flags, Floats, Ints
+from ..graph.model import RATE
+from ..signals import ranges
+from .guides import Guide, Moved
+from .states import STEP, Moves, States, moves_of
+from .style import TIME, Approach, Style
+
+# Each is the amount that costs 1 a second.
+OFF_PACE = 0.2  # of the leg's pace
+BENDING = 0.3  # radians a second
+RETIMING = 0.08  # in the logarithm of the rate
+MOST_BEND = 0.7  # radians a second
+MOST_RETIME = 0.15
+# Each is the amount that costs 1 at the end of a leg.
+MISS, MISS_PER_METRE, RAW_MISS = 0.05, 0.025, 0.02  # metres, with polish and without
+OFF_FACING, RAW_OFF_FACING = np.radians([9, 4])
+# What polish can hide: a share of the leg's length, within bounds in metres; and an angle.
+MOST_MISS_SHARE, MOST_MISS, MOST_OFF_FACING = 0.14, (0.1, 0.7), np.radians(40)
+MOST_RAW_MISS = 0.1
+UNMET, UNMET_PER_METRE = 1e4, 200.0  # a walk that falls short loses to any that does not
+FORESEEN = 1.5  # the cost of each second still to go
+FORESEEN_MISS = 0.3  # metres
+DEAD_END = 40.0
+LEAD_OUT = 1.0  # metres to spare, for a stop or another ending
+VARIETY, SEED_SPREAD = 0.3, 0.4  # the most a seed adds to a clip a second, and to a transition
+WHIM, WHIM_SECONDS = 2.5, 2.0  # a wanderer's liking for each clip, and how long it lasts
+
+
+@dataclass(frozen=True, eq=False)
+class Leg:
+    guide: Guide
+    style: Style
+    pace: float
+    length: float  # metres, about
+    polish: bool
+    seed: int
+    budget: float = 0.0  # what the clock must read at the end, in seconds; 0 for no deadline
+    frames: int = 0  # or else the leg's own exact length
+    counts: bool = True  # runs the clock: a wait or a performance is never retimed
+    ending: Flags | None = None  # the frames that it may end on, clear of any blend
+    onward: Floats | None = None  # for each frame, the cost of what must follow the leg
+    facing: complex | None = None
+    whimsical: bool = False
+
+    @cached_property
+    def moves(self) -> Moves:
+        return moves_of(self.style.graph)
+
+    @cached_property
+    def clock_limits(self) -> tuple[int, int]:
+        """The earliest and the latest reading that retiming can bring to the budget."""
+        due, give = self.budget * RATE, 1 + MOST_RETIME * self.polish
+        return min(int(np.ceil(due / give)), round(due)), max(int(due * give), round(due))
+
+    @cached_property
+    def most_miss(self) -> float:
+        spread = float(np.clip(MOST_MISS_SHARE * self.length, *MOST_MISS))
+        return spread if self.polish else MOST_RAW_MISS
+
+    @cached_property
+    def _costs(self) -> tuple[Floats, Floats]:
+        """Of a move that ends on each frame, and of each transition."""
+        graph, style, random = self.style.graph, self.style, np.random.default_rng(self.seed)
+        off_pace = (graph.frames.pace - self.pace) / (OFF_PACE * max(self.pace, 0.5))
+        playing = style.frame_costs + np.minimum(off_pace**2, 6) * style.wanted * self.counts
+        playing += VARIETY * random.random(len(graph.tracks.keys))[graph.track]
+        cuts = style.transition_costs * (1 + SEED_SPREAD * random.random(len(graph.transitions)))
+        return playing * STEP / RATE, np.r_[cuts, 0]
+
+    @cached_property
+    def _to_ending(self) -> tuple[Approach, Floats]:
+        """The way to the ending, and its usual cost, metres and seconds from the wanted motion."""
+        if self.ending is None:
+            nothing = np.zeros(len(self.style.wanted))
+            return Approach(nothing, nothing, nothing), np.zeros(3)
+        way = self.style.approach(self.ending)
+        rows = self.style.home & np.isfinite(way.cost)
+        usual = [np.median(of[rows]) if rows.any() else 0 for of in vars(way).values()]
+        return way, np.array(usual)
+
+    def look(self, states: States, step: int, metres: Floats) -> Floats:
+        """Bend and charge states that have just moved; return the metres that each has left.
+
+        The cost foreseen for the rest of the leg comes back in the second row.
+        """
+        moves, frame = self.moves, states.frame
+        pace = self.style.graph.frames.pace[frame]
+        most_bend = np.minimum(metres * 1.2, MOST_BEND * STEP / RATE) * self.polish
+        line = states.place - states.turn * moves.sway[frame]
+        course = states.turn * moves.course[frame]
+        reading = self.guide.read(
+            Moved(line, course, metres, pace, states.progress, most_bend, step * STEP / RATE)
+        )
+        states.progress, states.bend = reading.progress, reading.bend
+        states.turn = states.turn * (np.cos(reading.bend) + 1j * np.sin(reading.bend))
+        if step:
+            bending = (reading.bend * (RATE / STEP / BENDING)) ** 2
+            states.cost = states.cost + (reading.running + bending) * (STEP / RATE)
+        settled = np.minimum(np.maximum(states.free, frame - 2), len(moves.place) - 1)
+        states.entered = states.entered | self.style.inner.endless[frame]
+        outlook = reading.outlook + self._foresee(states, settled, reading.remaining)
+        return np.stack([reading.remaining, outlook])
+
+    def _foresee(self, states: States, frame: Ints, remaining: Floats) -> Floats:
+        """The better of going straight for the ending, and of first travelling as asked."""
+        style, pace = self.style, max(self.pace, 0.1)
+        (way, (usual_cost, usual_metres, usual_seconds)), home = self._to_ending, style.homeward
+        # With no place to get to, only the time tells when to begin the ending.
+        to_end, to_home = (pace * w.seconds if self.frames else w.metres for w in (way, home))
+        usual_metres = pace * usual_seconds if self.frames else usual_metres
+        direct = way.cost[frame] + ((remaining - to_end[frame]) / FORESEEN_MISS) ** 2
+        cruise = remaining - to_home[frame] - usual_metres
+        around = home.cost[frame] + usual_cost + (np.minimum(cruise, 0) / FORESEEN_MISS) ** 2
+        cruise = np.maximum(cruise, 0) / pace
+        lasts = (style.inner.run_end[frame] - frame) / RATE
+        trapped = states.entered & ~style.inner.endless[frame]
+        around = np.where(trapped, usual_cost + DEAD_END * (lasts < cruise), around)
+        around += FORESEEN * cruise
+        if self.ending is not None:
+            around[np.isinf(direct)] = np.inf
+        outlook = np.minimum(direct, around)
+        if self.budget:
+            via_home = home.seconds[frame] + cruise + usual_seconds
+            due = states.clock / RATE + np.where(direct < around, way.seconds[frame], via_home)
+            outlook += self._retiming(due) - FORESEEN * (due - self.budget) * (due < self.budget)
+        return outlook
+
+    def _retiming(self, seconds: Floats) -> Floats:
+        stretch = np.log(np.maximum(seconds, 0.1) / self.budget)
+        return self.budget * (stretch / (RETIMING if self.polish else RETIMING / 2)) ** 2
+
+    def advance(self, states: States, remaining: Floats, step: int) -> tuple[States, Floats]:
+        """Every move from every state, and `look` at each. step counts this one."""
+        moves, style = self.moves, self.style
+        lead_out = -np.inf if self.ending is None else self._to_ending[1][1] * 1.3 + LEAD_OUT
+        strict = (states.entered & (remaining > lead_out)).astype(int)
+        first = moves.first[states.frame]
+        last = moves.first[states.frame + STEP]
+        cut, parent = ranges(first, last - first + 1)
+        cut[cut == last[parent]] = -1
+
+        frame, strict = states.frame[parent], strict[parent]
+        end = frame + (STEP + moves.target[cut] - moves.source[cut])
+        fine = style.open_transitions[strict, cut] & (moves.leave[cut] >= states.free[parent])
+        fine &= end <= style.run_ends[strict, np.where(cut < 0, frame, moves.target[cut])]
+        fine &= moves.source[cut] <= style.run_ends[strict, frame]
+        parent, cut, frame, end = parent[fine], cut[fine], frame[fine], end[fine]
+
+        after = states[parent]
+        after.parent, after.transition, after.frame = parent, cut, end
+        after.free = np.where(cut < 0, after.free, moves.land[cut])
+        travel = moves.origin[cut] + moves.turn[cut] * moves.place[end] - moves.place[frame]
+        after.place = after.place + after.turn * travel
+        after.turn = after.turn * moves.turn[cut]
+        after.clock = after.clock + STEP * self.counts
+        after.cost = after.cost + self._costs[0][end] + self._costs[1][cut]
+        if self.whimsical:
+            mood = np.random.default_rng([self.seed, int(step * STEP / RATE / WHIM_SECONDS)])
+            liking = mood.random(len(style.graph.tracks.keys))[style.graph.track[end]]
+            after.cost += WHIM * STEP / RATE * liking
+        return after, self.look(after, step, np.abs(travel))
+
+    def finish(self, states: States, remaining: Floats, step: int) -> tuple[States, Ints]:
+        """The walks that end before the next move does, and the frames that each plays on."""
+        if self.frames:
+            near = np.full(len(states), 0 <= self.frames - step * STEP < STEP)
+        else:
+            near = remaining < self.most_miss + 2 + self.pace * STEP / RATE
+            if self.budget:
+                near |= states.clock + STEP > self.clock_limits[1]
+        parent, played = np.divmod(np.arange(np.count_nonzero(near) * STEP), STEP)
+        parent = np.flatnonzero(near)[parent]
+        start = states.frame[parent]
+        fine = (start + played <= self.style.outer.run_end[start]) & (step + played > 0)
+        frame = np.where(fine, start + played, start)
+        if self.frames:
+            fine &= played == self.frames - step * STEP
+        if self.budget:
+            fine &= states.clock[parent] + played <= self.clock_limits[1]
+        if self.ending is not None:
+            fine &= self.ending[frame] & (frame >= states.free[parent])
+        if self.onward is not None:
+            fine &= np.isfinite(self.onward[np.maximum(frame, states.free[parent])])
+        parent, played, start, frame = parent[fine], played[fine], start[fine], frame[fine]
+
+        ends = states[parent]
+        travel = self.moves.place[frame] - self.moves.place[start]
+        ends.parent, ends.frame, ends.place = parent, frame, ends.place + ends.turn * travel
+        ends.progress = ends.progress + np.abs(travel)
+        ends.clock = ends.clock + played * self.counts
+        if self.ending is not None:
+            ends.free = frame
+        ends.cost = ends.cost + self._costs[0][frame] * played / STEP + self._end_cost(ends)
+        return ends, played
+
+    def _end_cost(self, ends: States) -> Floats:
+        miss = self.guide.miss(ends.place, ends.progress)
+        fair = MISS + MISS_PER_METRE * min(self.length, 8) if self.polish else RAW_MISS
+        cost, short = (miss / fair) ** 2, np.where(miss > self.most_miss, miss, 0)
+        if self.facing is not None:
+            faces = ends.turn * self.style.graph.frames.facing[ends.frame]
+            off = np.abs(np.angle(faces * np.conj(self.facing)))
+            cost += (off / (OFF_FACING if self.polish else RAW_OFF_FACING)) ** 2
+            short += np.where(off > MOST_OFF_FACING, 0.1 * off, 0)
+        if self.budget:
+            cost += self._retiming(ends.clock / RATE)
+            # Early on the mark beats on time and off it; both beat early and off it.
+            early = np.maximum(self.clock_limits[0] - ends.clock, 0) / RATE
+            short = np.where(early > 0, short * 10 + (short > 0) * 1e3 + 0.02 * early, short)
+        return np.where(short > 0, UNMET + UNMET_PER_METRE * short, cost)
+
+    def bound(self, states: States) -> Floats:
+        """No walk that goes on from these states can cost less."""
+        left = np.maximum(self.clock_limits[0] - states.clock, 0) / RATE if self.budget else 0.0
+        return states.cost + TIME * left
+
+    def is_over(self, states: States, step: int) -> Flags:
+        """These states can go no further."""
+        if self.frames:
+            return np.full(len(states), (step + 1) * STEP > self.frames)
+        if self.budget:
+            return states.clock + STEP > self.clock_limits[1]
+        patience = 2.5 * self.length / max(self.pace, 0.1) + 12  # seconds
+        return np.full(len(states), step * STEP > patience * RATE)

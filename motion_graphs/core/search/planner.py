@@ -1,0 +1,240 @@
+"""Search a request leg by leg. Each hands the next many ways of arriving, not only its best."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from ..arrays import Flags, Floats
+from ..graph.model import RATE
+from ..request import Request
+from ..signals import direction
+from .beam import Beam, Outcome, search
+from .guides import AlongPath, ForAWhile, Guide, ToMark
+from .itinerary import Itinerary
+from .leg import MOST_RETIME, Leg
+from .repertoire import Repertoire
+from .stages import Stage, prepare, waiting_frames
+from .starts import first_states, loop_anchors, states_on
+from .states import States
+from .timing import Part, schedule
+from .walk import Mark, Walk, walk_of
+
+NARROW, WIDE, WIDEST = Beam(130), Beam(260), Beam(1200, 0.1)
+DAWDLING = 0.8  # of the slowest pace: with more time than that takes, arrive early and stand
+TURN_RADIUS, RADIUS_PER_PACE = 0.3, 0.35  # metres, and metres for each m/s
+LOOP_TRIES = 3
+
+
+@dataclass(frozen=True, eq=False)
+class Searched:
+    """One leg, wait or performance, before it is known which of its ends the walk takes."""
+
+    outcome: Outcome
+    mark: Mark  # at its end, so far with no tick or time
+    retimed: bool
+
+
+def plan(
+    repertoire: Repertoire, request: Request, itinerary: Itinerary
+) -> tuple[Walk, list[Stage]]:
+    stages = prepare(repertoire, request, itinerary)
+    if not request.loop:
+        starts = first_states(repertoire, request, itinerary, stages[0])
+        return Planner(repertoire, request, itinerary, starts).walk(stages)[0], stages
+    tries = []
+    for anchor in loop_anchors(repertoire, request, stages[0], LOOP_TRIES):
+        starts = states_on(repertoire, request, itinerary, np.array([anchor]), np.zeros(1))
+        faces = complex(starts.turn[0] * repertoire.graph.frames.facing[anchor])
+        closing = replace(
+            stages[-1],
+            visit=replace(stages[-1].visit, facing=faces),
+            ending=np.arange(len(repertoire.still)) == anchor,
+        )
+        tries.append(Planner(repertoire, request, itinerary, starts).walk([*stages[:-1], closing]))
+    return min(tries, key=lambda tried: tried[1])[0], stages
+
+
+class Planner:
+    def __init__(
+        self, repertoire: Repertoire, request: Request, itinerary: Itinerary, starts: States
+    ) -> None:
+        self.repertoire, self.request, self.itinerary = repertoire, request, itinerary
+        self.starts = self.states = starts
+        self.searched: list[Searched] = []
+        self.elapsed = 0.0  # seconds that the states' clocks do not count
+
+    def walk(self, stages: list[Stage]) -> tuple[Walk, tuple[bool, float]]:
+        """The walk, and how it ranks: whether it fell short, and its cost."""
+        for stage, following in zip(stages, [*stages[1:], None], strict=True):
+            self._travel(stage, following)
+            if stage.performance is not None:
+                self._perform(stage, stage.performance.last)
+            if stage.visit.wait:
+                self._wait(stage, round(stage.visit.wait * RATE), stage.leaving)
+        row, parts = 0, []
+        for done in reversed(self.searched):
+            row, moves = done.outcome.trace(row)
+            parts.insert(0, Part(moves, done.mark, done.retimed))
+        start = self.starts.frame[row], self.starts.place[row], self.starts.turn[row]
+        moves = [move for part in parts for move in part.moves]
+        walk = walk_of(self.repertoire.graph, start, moves, [])
+        marks = schedule(self.repertoire.graph, self.request, walk, parts)
+        short = not all(done.outcome.met for done in self.searched)
+        return replace(walk, marks=marks), (short, float(self.states.cost[0]))
+
+    def _leg(self, stage: Stage, following: Stage | None, budget: float) -> Leg:
+        request, visit, style = self.request, stage.visit, stage.style
+        pace = float(np.clip(stage.pace, style.paces[0], style.paces[2]))
+        frames = 0
+        guide: Guide
+        if visit.place is None:
+            haste = request.speed / pace if request.speed and request.polish and pace else 1
+            budget *= float(np.clip(haste, 1 / (1 + MOST_RETIME), 1 + MOST_RETIME))
+            guide = ForAWhile(
+                budget, max(pace, 0.1), self.itinerary.facing if request.loop else None
+            )
+            # A loop must end in step, and so needs some give in its length.
+            frames, budget = (0, budget) if request.loop else (max(1, round(budget * RATE)), 0)
+        elif self.itinerary.path is not None:
+            guide = AlongPath(self.itinerary.path, visit.progress, request.tolerance / 4)
+        else:
+            guide = self._to_mark(stage, following, pace)
+        return Leg(
+            guide=guide,
+            style=style,
+            pace=pace,
+            length=visit.length,
+            polish=request.polish,
+            seed=request.seed,
+            budget=budget,
+            frames=frames,
+            ending=stage.ending,
+            onward=stage.onward,
+            facing=visit.facing,
+            whimsical=visit.place is None and not request.loop,
+        )
+
+    def _to_mark(self, stage: Stage, following: Stage | None, pace: float) -> ToMark:
+        place, heading = complex(stage.visit.place or 0), stage.visit.facing
+        radius = TURN_RADIUS + RADIUS_PER_PACE * (min(pace, 0.8) if stage.halts else pace)
+        if heading is None and following is not None and not stage.halts:
+            # Pass through already part of the way round to the next mark.
+            gaps = np.array(
+                [place - self.states.place[0], complex(following.visit.place or 0) - place]
+            )
+            coming, going = direction(gaps)
+            turn = float(np.angle(going / coming))
+            if np.abs(gaps).min() > 2 * radius:
+                heading = complex(coming * np.exp(1j * np.clip(0.4 * turn, -0.7, 0.7)))
+        return ToMark(place, heading, radius)
+
+    def _search(self, leg: Leg) -> Outcome | None:
+        """A wider beam is worth its time only where the usual one fails, and for a short leg."""
+        beam = WIDE if isinstance(leg.guide, ToMark) or leg.ending is not None else NARROW
+        outcome = search(leg, self.states, beam if leg.polish else replace(WIDE, width=500))
+        hopeless = leg.budget and leg.length > 1.3 * leg.budget * leg.style.paces[2]
+        if outcome is None or not (outcome.met or hopeless or leg.length > 20):
+            return search(leg, self.states, WIDEST) or outcome
+        return outcome
+
+    def _travel(self, stage: Stage, following: Stage | None) -> None:
+        visit = stage.visit
+        budget = max(visit.seconds - self.elapsed, 1 / RATE) if visit.seconds else 0.0
+        leg = self._leg(stage, following, budget)
+        roomy = leg.budget and visit.place is not None
+        dawdles = stage.pace < DAWDLING * stage.style.paces[0]
+        if roomy and dawdles and self._arrive_early(stage, following, budget):
+            return
+        outcome = self._search(leg)
+        if roomy and not (outcome and outcome.met):
+            if (
+                not dawdles
+                and stage.pace < leg.pace
+                and self._arrive_early(stage, following, budget)
+            ):
+                return
+            if following is not None or stage.stay:
+                # More depends on getting there than on the time, which the report will own up to.
+                leg = replace(leg, budget=0)
+                outcome = self._search(leg)
+        if outcome is None and leg.budget:
+            leg = replace(leg, ending=None)
+            outcome = self._search(leg)
+            outcome = outcome and replace(outcome, met=False)
+        if outcome is None:
+            raise visit.refusal(
+                "the graph runs out on the way: add clips of that motion, or raise the threshold"
+            )
+        miss = leg.guide.miss(outcome.ends.place[:1], outcome.ends.progress[:1])[0]
+        mark = self._mark(stage, reached=bool(outcome.met or miss <= leg.most_miss))
+        if visit.seconds and not (outcome.met and (leg.budget or leg.frames)):
+            outcome = replace(outcome, ends=outcome.ends[np.arange(1)])
+        self._keep(outcome, replace(mark, due=visit.seconds), retimed=True)
+        if visit.seconds:
+            on_time = outcome.met and leg.budget
+            self._restart_clock(budget if on_time else self.states.clock[0] / RATE)
+
+    def _arrive_early(self, stage: Stage, following: Stage | None, budget: float) -> bool:
+        """With time to spare: walk there slowly, and stand until it is time."""
+        standing, ending = self.repertoire.standing, waiting_frames(self.repertoire)
+        if standing is None or stage.performance is not None or self.request.loop:
+            return False
+        early = replace(stage, halts=True, ending=ending, onward=None, standing=standing)
+        outcome = search(self._leg(early, following, 0), self.states, WIDE)
+        if outcome is None or not outcome.met:
+            return False
+        spare = round(budget * RATE) - int(outcome.ends.clock[0])
+        if spare < 1:
+            return False
+        outcome = replace(outcome, ends=outcome.ends[np.arange(1)])
+        self._keep(outcome, self._mark(stage), retimed=True)
+        self._wait(early, spare, stage.onward, stage.ending, stage.visit.seconds)
+        self._restart_clock(budget - spare / RATE)
+        return True
+
+    def _wait(
+        self,
+        stage: Stage,
+        frames: int,
+        onward: Floats | None,
+        ending: Flags | None = None,
+        due: float = 0.0,
+    ) -> None:
+        assert stage.standing is not None
+        if frames < 1:
+            return
+        guide = ForAWhile(frames / RATE, 0.1, spot=complex(self.states.place[0]))
+        leg = Leg(guide, stage.standing, 0, 0, self.request.polish, self.request.seed)
+        leg = replace(leg, frames=frames, counts=False, onward=onward, facing=stage.visit.facing)
+        outcome = search(replace(leg, ending=ending), self.states, NARROW) or self._search(leg)
+        if outcome is None:
+            raise stage.visit.refusal("the graph's standing runs out before the wait is over")
+        mark = replace(self._mark(stage, self.searched[-1].mark.reached), arrival=False, due=due)
+        if stage.performance is not None:
+            mark = replace(mark, place=None, facing=None)
+        self._keep(outcome, mark, retimed=False)
+        self.elapsed += frames / RATE
+
+    def _perform(self, stage: Stage, last: int) -> None:
+        rows, place = np.arange(len(self.states)), self.repertoire.graph.frames.place
+        first, ends = self.states[rows], self.states[rows]
+        played = last - first.frame
+        first.parent = ends.parent = rows
+        ends.place = first.place + first.turn * (place[last] - place[first.frame])
+        ends.frame = ends.free = first.frame + played
+        outcome = Outcome([first], ends, np.zeros_like(rows), played, True)
+        mark = Mark(stage.visit.name, 0, 0, progress=stage.visit.progress, arrival=False)
+        self._keep(outcome, mark, retimed=False)
+        self.elapsed += played[0] / RATE
+
+    def _mark(self, stage: Stage, reached: bool = True) -> Mark:
+        visit = stage.visit
+        return Mark(visit.name, 0, 0, visit.place, visit.facing, visit.progress, reached)
+
+    def _keep(self, outcome: Outcome, mark: Mark, retimed: bool) -> None:
+        self.searched.append(Searched(outcome, mark, retimed))
+        self.states = outcome.ends[np.arange(len(outcome.ends))]
+
+    def _restart_clock(self, seconds: float) -> None:
+        self.elapsed += seconds
+        self.states.clock = np.zeros_like(self.states.clock)

@@ -1,0 +1,151 @@
+"""What a library can do, by name: travel in some way, stand, perform a clip, or match a pose."""
+
+from dataclasses import dataclass
+from functools import cached_property, lru_cache
+
+import numpy as np
+
+from ..arrays import Flags, Floats
+from ..errors import RequestError
+from ..graph.model import RATE, Gait, Graph
+from ..graph.network import Network
+from ..library.model import Library
+from ..library.sampling import facing
+from ..signals import running_sum, slope, spans
+from ..skeleton import WorldPoses, from_above
+from .style import Style, style_of
+from .tags import Tagging
+
+SETTLED = 6  # frames of stillness that make a stop, or a standing start
+AT_REST = 0.07  # m/s, for the hips
+WALK_UP_TO, RUN_DOWN_TO = 1.12, 0.9  # of the fastest walk and the slowest run, with retiming
+LEAST_PERFORMED = 0.5  # the share of a clip that must be playable for it to be performed
+# Each is the difference from a pose that costs 1: metres for a foot, and m/s for a foot or the hips.
+OFF_FOOT, OFF_FOOT_SPEED, OFF_HIPS_SPEED = 0.09, 0.7, 0.25
+
+
+@dataclass(frozen=True, eq=False)
+class Performance:
+    first: int  # played whole, from this frame to the last
+    last: int
+    frames: Flags  # of its clip, which lead in and out
+
+
+class Repertoire:
+    def __init__(self, library: Library, graph: Graph) -> None:
+        self.library, self.graph = library, graph
+        self.tagging = Tagging(library, graph)
+
+    def _style(self, wanted: Flags, allowed: Flags, any_posture: bool = False) -> Style:
+        return style_of(self.graph, self.library.body.hip_height, wanted, allowed, any_posture)
+
+    def widened(self, style: Style, frames: Flags) -> Style:
+        return self._style(style.wanted, style.allowed | frames, style.any_posture)
+
+    def travel(self, tags: str, pace: float = 0.0, may_stand: bool = False) -> Style:
+        """Unless the tags say otherwise: a walk, or a run where the pace needs one."""
+        chosen = self.tagging.select(tags)
+        walk, run, stand = (
+            chosen.wanted & self.tagging.frames(gait) for gait in ("walk", "run", "stand")
+        )
+
+        def style(wanted: Flags) -> Style:
+            return self._style(wanted, chosen.allowed, chosen.by_name)
+
+        # A name such as "wave" may be mostly standing, with a step or two at its ends.
+        if may_stand and stand.sum() > (walk | run).sum() * (1 if tags.strip() else np.inf):
+            return style(chosen.wanted)
+        if not (walk | run).any():
+            if may_stand:
+                return style(chosen.wanted)
+            what = f'the motion tagged "{tags}"' if tags.strip() else "the library's motion"
+            raise RequestError(f"{what} stays on the spot, so it cannot get anywhere")
+        if not (walk.any() and run.any()):
+            return style(walk | run)
+        # A walk may pause in a sharp turn, and a run may slow to a step.
+        walking = style(walk | (stand & self.tagging.frames("turn")))
+        if not walking.inner.endless.any() or walk.sum() < 0.1 * run.sum():
+            return style(walk | run)
+        if pace <= WALK_UP_TO * walking.paces[2]:
+            return walking
+        running = style(run)
+        if running.inner.endless.any() and pace >= RUN_DOWN_TO * running.paces[0]:
+            return running
+        return style(walk | run)
+
+    @cached_property
+    def plain(self) -> Flags:
+        return self.tagging.plain
+
+    @cached_property
+    def still(self) -> Flags:
+        return self.graph.frames.still & self.plain & (self.tagging.gaits & Gait.STAND > 0)
+
+    @cached_property
+    def standing(self) -> Style | None:
+        """For a wait of any length."""
+        style = self._style(self.still, self.plain)
+        return style if style.inner.endless.any() else None
+
+    def at_rest(self, frames: Flags, offset: int) -> Flags:
+        """Those with SETTLED still frames from this offset on; failing that, the still ones."""
+        track, count = self.graph.track, running_sum(self.still.astype(int))
+        first = np.clip(np.arange(len(track)) + offset, 0, max(len(track) - SETTLED - 1, 0))
+        lasting = (count[first + SETTLED] - count[first] == SETTLED) & (track[first] == track)
+        lasting &= track[first + SETTLED] == track
+        resting = np.abs(slope(self.graph.frames.place)) * RATE < AT_REST
+        still = frames & self.still
+        return next((f for f in (still & lasting & resting, still & lasting) if f.any()), still)
+
+    def performance(self, text: str, before: Style, after: Style | None, seed: int) -> Performance:
+        """The clip of that name, or one with those tags: whichever can be played most whole."""
+        graph, tagging = self.graph, self.tagging
+        named = np.array([clip is not None and clip.name == text for clip in tagging.clips])
+        frames = named[graph.track] if named.any() else tagging.matching(*tagging.parse(text))
+        frames = frames & tagging.in_use
+        own = frames & ~graph.tracks.mirrored[graph.track]
+        frames = own if own.any() else frames
+        if not frames.any():
+            raise RequestError(f'no clip that is switched on matches "{text}"')
+        leads = np.isin(graph.track, graph.track[frames]) & graph.frames.clean
+        network = Network.of(graph.transitions, graph.track, before.allowed | self.plain | leads)
+        reached = network.reached_from(before.home)
+        returns = network.open if after is None else network.leading_to(after.home)
+        random = np.random.default_rng(seed)
+        options = []
+        for track in np.unique(graph.track[frames]):
+            origin, stop = graph.tracks.bounds[track : track + 2]
+            for first, end in zip(*spans(frames[origin:stop]), strict=True):
+                rows = np.arange(origin + first, origin + end)
+                ins, outs = rows[reached[rows]], rows[returns[rows]]
+                if len(ins) and len(outs) and ins[0] < outs[-1]:
+                    share = min(1, (outs[-1] - ins[0] + 4 * graph.settings.half) / len(rows))
+                    merit = share * graph.frames.clean[rows].mean() + 0.05 * random.random()
+                    merit -= len(rows) < RATE / 2
+                    options.append((share >= LEAST_PERFORMED, merit, int(ins[0]), int(outs[-1])))
+        if not options or not max(options)[0]:
+            raise RequestError(
+                f'nothing leads to "{text}"{" and on from it" if after else ""}: add a clip that '
+                "joins it to the rest, or raise the threshold and build again"
+            )
+        _, _, first, last = max(options)
+        return Performance(first, last, leads)
+
+    def likeness(self, poses: WorldPoses, at: int, fps: float) -> Floats:
+        """For each frame, the cost of passing for one of these poses, by its feet and its pace."""
+        body, frames = self.library.body, self.graph.frames
+        ground = from_above(poses.heads[:, [leg.ankle for leg in body.legs] + [body.hips]])
+        undo = facing(body, poses.heads[at]).conj()
+        feet, velocity = (ground[at, :2] - ground[at, 2]) * undo, slope(ground)[at] * fps * undo
+        own = (
+            frames.place[:, None]
+            + np.c_[frames.feet, np.zeros(len(frames.feet))] * frames.facing[:, None]
+        )
+        lag = np.abs(slope(own) * RATE * frames.facing.conj()[:, None] - velocity)
+        lag /= [OFF_FOOT_SPEED, OFF_FOOT_SPEED, OFF_HIPS_SPEED]
+        return (lag**2).sum(axis=1) + ((np.abs(frames.feet - feet) / OFF_FOOT) ** 2).sum(axis=1)
+
+
+@lru_cache(maxsize=2)
+def repertoire_of(library: Library, graph: Graph) -> Repertoire:
+    return Repertoire(library, graph)

@@ -1,0 +1,147 @@
+"""Each visit, with the motion that serves it: its style, its pace, and how it must end."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from ..arrays import Flags, Floats
+from ..errors import RequestError
+from ..graph.model import RATE
+from ..request import Request
+from .itinerary import WANDER_SECONDS, Itinerary, Visit
+from .repertoire import SETTLED, Performance, Repertoire
+from .style import Style
+
+HALT_SECONDS = 0.6  # lost to each stop, and to each start
+ALIKE = 4.0  # frames this much less like a pose than the best may still hand off to it
+NO_STAND = "the graph has no standing that it can {}: add a clip with a {} in it"
+
+
+@dataclass(frozen=True, eq=False)
+class Stage:
+    visit: Visit
+    style: Style
+    pace: float  # that its time, or the speed, asks for; else its style's own
+    halts: bool  # arrives at a standstill
+    performance: Performance | None = None
+    standing: Style | None = None  # for its wait
+    ending: Flags | None = None
+    onward: Floats | None = None  # the cost of what follows the arrival
+    leaving: Floats | None = None  # and the wait
+
+    @property
+    def stay(self) -> float:
+        """Seconds from arriving to leaving."""
+        played = self.performance.last - self.performance.first if self.performance else 0
+        return (played + round(self.visit.wait * RATE)) / RATE
+
+
+def prepare(repertoire: Repertoire, request: Request, itinerary: Itinerary) -> list[Stage]:
+    visits = itinerary.visits
+    stages = []
+    for visit in visits:
+        try:
+            style = repertoire.travel(visit.tags, request.speed, may_stand=visit.place is None)
+        except RequestError as cause:
+            raise visit.refusal(cause) from None
+        halts = bool(visit.wait or visit.perform) or (request.stop and visit is visits[-1])
+        stages.append(Stage(visit, style, request.speed or style.paces[1], halts))
+    for index, stage in enumerate(stages):
+        if stage.visit.perform:
+            stages[index] = _performing(repertoire, request, stage, stages[index + 1 :])
+    stages[-1] = _with_deadline(request, stages[-1])
+    _set_paces(repertoire, request, stages)
+    for index, stage in enumerate(stages):
+        for shown in (stage.performance, stages[index - 1].performance if index else None):
+            if shown is not None:
+                stages[index] = stage = replace(
+                    stage, style=repertoire.widened(stage.style, shown.frames)
+                )
+    for index in reversed(range(len(stages))):
+        following = stages[index + 1] if index + 1 < len(stages) else None
+        stages[index] = _with_ending(repertoire, request, stages[index], following)
+    return stages
+
+
+def _performing(repertoire: Repertoire, request: Request, stage: Stage, rest: list[Stage]) -> Stage:
+    after = rest[0].style if rest else None
+    if stage.visit.wait or (not rest and request.stop):
+        after = repertoire.standing or after
+    try:
+        found = repertoire.performance(stage.visit.perform, stage.style, after, request.seed)
+    except RequestError as cause:
+        raise stage.visit.refusal(cause) from None
+    return replace(stage, performance=found)
+
+
+def _with_deadline(request: Request, last: Stage) -> Stage:
+    """The whole take's length is the time of its last arrival, less the stay there."""
+    seconds = request.seconds or (WANDER_SECONDS if last.visit.place is None else 0)
+    if not seconds:
+        return last
+    visit = last.visit
+    if visit.seconds:
+        spare = seconds - visit.seconds - last.stay
+        visit = replace(visit, wait=visit.wait + spare) if spare > 1 / RATE else visit
+        return replace(last, visit=visit, halts=last.halts or visit.wait > 0)
+    if seconds <= last.stay:
+        raise visit.refusal(f"it takes {last.stay:.1f} s there, but the take has {seconds:g} s")
+    return replace(last, visit=replace(visit, seconds=seconds - last.stay))
+
+
+def _set_paces(repertoire: Repertoire, request: Request, stages: list[Stage]) -> None:
+    """Hurry or slow all the legs up to each time alike."""
+    first, left_at = 0, 0.0
+    for last, timed in enumerate(stages):
+        if not timed.visit.seconds or timed.visit.place is None:
+            continue
+        span = stages[first : last + 1]
+        setting_off = stages[first - 1].halts if first else request.start_still
+        halts = setting_off + 2 * sum(stage.halts for stage in span) - timed.halts
+        budget = timed.visit.seconds - left_at - sum(stage.stay for stage in span[:-1])
+        budget = max(budget - HALT_SECONDS * halts, budget / 2, 0.05)
+        haste = sum(stage.visit.length / stage.pace for stage in span) / budget
+        for index, stage in enumerate(span, first):
+            style = repertoire.travel(stage.visit.tags, stage.pace * haste)
+            stages[index] = replace(stage, style=style, pace=stage.pace * haste)
+        first, left_at = last + 1, timed.visit.seconds + timed.stay
+
+
+def waiting_frames(repertoire: Repertoire) -> Flags:
+    """Where a walk may arrive in order to wait."""
+    standing = repertoire.standing
+    lasting = np.zeros_like(repertoire.still) if standing is None else standing.inner.endless
+    return repertoire.at_rest(lasting, -SETTLED // 2)
+
+
+def _with_ending(
+    repertoire: Repertoire, request: Request, stage: Stage, following: Stage | None
+) -> Stage:
+    visit, style = stage.visit, stage.style
+    ending = leaving = standing = None
+    if following is not None:
+        leaving = following.style.homeward.cost
+    elif request.after is not None:
+        leaving = repertoire.likeness(request.after, 0, request.fps)
+        reachable = style.outer.reached_from(style.home) & style.allowed
+        ending = reachable & (leaving <= leaving[reachable].min() + ALIKE)
+    elif request.stop:
+        ending = repertoire.at_rest(style.allowed, -SETTLED)
+    onward = leaving
+    if visit.wait:
+        standing, ending, onward = repertoire.standing, waiting_frames(repertoire), None
+        if standing is None:
+            raise visit.refusal(NO_STAND.format("wait with", "second or two of standing"))
+        if leaving is not None and np.isinf(leaving[standing.home]).all():
+            raise visit.refusal(NO_STAND.format("walk on from", "start"))
+    if stage.performance is not None:
+        ending, onward = np.arange(len(style.wanted)) == stage.performance.first, None
+        standing = standing and repertoire.widened(standing, stage.performance.frames)
+    if ending is not None and np.isinf(style.approach(ending).cost[style.home]).all():
+        raise visit.refusal(NO_STAND.format("come to", "stop"))
+    if onward is not None and np.isinf(onward[style.home]).all():
+        assert following is not None
+        raise following.visit.refusal(
+            f'nothing leads into the motion tagged "{following.visit.tags}"'
+        )
+    return replace(stage, standing=standing, ending=ending, onward=onward, leaving=leaving)

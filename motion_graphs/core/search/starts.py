@@ -1,0 +1,92 @@
+"""The states that a walk may begin in."""
+
+import numpy as np
+
+from ..arrays import Flags, Floats, Ints
+from ..errors import RequestError
+from ..graph.model import RATE, Gait
+from ..request import Request
+from .itinerary import Itinerary
+from .leg import OFF_PACE
+from .repertoire import SETTLED, Repertoire
+from .stages import NO_STAND, Stage
+from .states import States, moves_of
+
+STARTS = 600
+FORESIGHT = RATE  # frames looked ahead along a clip, to see whether it turns the right way
+FORESEEN_TURN = np.radians(35)  # the wrong turn that costs 1
+
+
+def first_states(
+    repertoire: Repertoire, request: Request, itinerary: Itinerary, stage: Stage
+) -> States:
+    style = stage.style
+    usable = np.isfinite(style.homeward.cost)
+    cost = np.zeros(len(usable))
+    if request.before is not None:
+        cost = repertoire.likeness(request.before, -1, request.fps)
+        frames = np.flatnonzero(usable)
+        frames = frames[np.argsort(cost[frames] + style.homeward.cost[frames] / 4)[: STARTS // 6]]
+    elif request.start_still:
+        frames = _likeliest(request, itinerary, stage, repertoire.at_rest(usable, 0))
+        if not len(frames):
+            raise RequestError("start_still: " + NO_STAND.format("walk on from", "start"))
+    else:
+        frames = _likeliest(request, itinerary, stage, style.wanted & (usable | ~usable.any()))
+    states = states_on(repertoire, request, itinerary, frames, cost[frames])
+    if request.start_still and request.before is None:
+        states.free = states.frame + SETTLED
+    return states
+
+
+def states_on(
+    repertoire: Repertoire, request: Request, itinerary: Itinerary, frames: Ints, cost: Floats
+) -> States:
+    """Facing as the character does, or else heading along the path."""
+    graph = repertoire.graph
+    by_course = itinerary.path is not None and request.before is None
+    own = moves_of(graph).course[frames] if by_course else graph.frames.facing[frames]
+    return States.starting(frames, np.array(itinerary.start), itinerary.facing * own.conj(), cost)
+
+
+def _likeliest(request: Request, itinerary: Itinerary, stage: Stage, among: Flags) -> Ints:
+    """The frames that are at about the right pace, and about to turn about the right way."""
+    style, frames = stage.style, np.flatnonzero(among)
+    measured, course = style.graph.frames, moves_of(style.graph).course
+    later = np.minimum(frames + FORESIGHT, style.outer.run_end[frames])
+    pace = np.clip(stage.pace, style.paces[0], style.paces[2])
+    cost = ((measured.pace[later] - pace) / (2 * OFF_PACE * max(pace, 0.5))) ** 2
+    if stage.visit.place is not None:
+        aim = stage.visit.place - itinerary.start
+        if itinerary.path is not None:
+            aim = itinerary.path.at(np.array([pace * FORESIGHT / RATE]))[1][0]
+        wanted = np.clip(np.angle(aim / itinerary.facing), -2, 2)
+        turned = np.angle(course[later] * measured.facing[frames].conj())
+        cost += np.abs(turned - wanted) / FORESEEN_TURN
+    cost += style.homeward.cost[frames] / 2 + style.frame_costs[frames]
+    cost += np.random.default_rng(request.seed).random(len(frames))
+    return frames[np.argsort(cost)[:STARTS]]
+
+
+def loop_anchors(repertoire: Repertoire, request: Request, stage: Stage, count: int) -> list[int]:
+    """Frames for a loop to begin and end on: steady ones that many transitions come back to."""
+    style = stage.style
+    frames = style.graph.frames
+    halted = request.start_still or request.stop
+    network = style.outer if halted or not style.inner.hub.any() else style.inner
+    among = repertoire.at_rest(network.hub, 0) if halted else network.hub & style.wanted
+    if not among.any():
+        raise RequestError("No moment of that motion comes round again, so it cannot loop")
+    ease = np.exp(-style.transition_costs[network.links])
+    reach, size = np.ones(RATE // 2), len(among)
+    entries = np.convolve(np.bincount(network.land, ease, size), reach)[:size]
+    exits = np.convolve(np.bincount(network.leave, ease, size), reach)[len(reach) - 1 :]
+    pace = 0 if halted else np.clip(stage.pace, style.paces[0], style.paces[2])
+    cost = ((frames.pace - pace) / (OFF_PACE * max(pace, 0.5))) ** 2 + style.frame_costs
+    cost += (frames.gaits & Gait.TURN > 0) - np.log(np.minimum(entries, exits) + 1e-3)
+    cost += 0.5 * np.random.default_rng(request.seed).random(size)
+    anchors: list[int] = []
+    while among.any() and len(anchors) < count:
+        anchors.append(int(np.where(among, cost, np.inf).argmin()))
+        among = among & (style.graph.track != style.graph.track[anchors[-1]])
+    return anchors

@@ -1,0 +1,80 @@
+"""Partial walks, many at once, and the moves that extend them."""
+
+from dataclasses import dataclass, fields
+from functools import lru_cache
+
+import numpy as np
+
+from ..arrays import Flags, Floats, Ground, Ints
+from ..graph.model import Graph
+from ..signals import direction
+
+STEP = 5  # frames that each move plays; no more than two half blends, so it cuts once at most
+
+
+@dataclass(eq=False)
+class States:
+    frame: Ints
+    free: Ints  # the first frame at which a new blend may begin
+    place: Ground  # of the hips, in the world
+    turn: Ground  # from the frame's clip to the world
+    cost: Floats
+    progress: Floats  # metres along the path, if there is one
+    clock: Ints  # frames of travel since the last mark that had a time
+    entered: Flags  # has reached the motion asked for, and must now keep to it
+    # How it came from the row `parent` of the states before: a transition or -1, then a bend.
+    parent: Ints
+    transition: Ints
+    bend: Floats
+
+    @classmethod
+    def starting(cls, frame: Ints, place: Ground, turn: Ground, cost: Floats) -> "States":
+        zeros = np.zeros(len(frame), int)
+        return cls(
+            frame=frame,
+            free=frame.copy(),
+            place=place + zeros,
+            turn=turn.astype(complex),
+            cost=cost + zeros,
+            progress=zeros.astype(float),
+            clock=zeros,
+            entered=zeros.astype(bool),
+            parent=zeros - 1,
+            transition=zeros - 1,
+            bend=zeros.astype(float),
+        )
+
+    def __len__(self) -> int:
+        return len(self.frame)
+
+    def __getitem__(self, rows: Ints | Flags) -> "States":
+        return States(*(values[rows] for values in vars(self).values()))
+
+    @classmethod
+    def joined(cls, parts: list["States"]) -> "States":
+        return cls(*(np.concatenate([getattr(p, f.name) for p in parts]) for f in fields(cls)))
+
+
+class Moves:
+    """A graph's transitions as tables. Each has one more row, the last, for playing on."""
+
+    def __init__(self, graph: Graph) -> None:
+        joins, frames = graph.transitions, graph.frames
+        self.place = frames.place.astype(complex)
+        self.sway = frames.sway.astype(complex)
+        # A stand has no course, and nearly none in the moments around it: there, take its facing.
+        self.course = direction(frames.velocity + 0.1 * frames.facing * (frames.pace < 0.3))
+        self.first = np.searchsorted(joins.source, np.arange(len(self.place) + STEP + 1))
+        self.source = np.r_[joins.source, 0].astype(int)
+        self.target = np.r_[joins.target, 0].astype(int)
+        self.leave = np.r_[joins.leave, len(self.place)].astype(int)
+        self.land = np.r_[joins.land, 0].astype(int)
+        self.turn = np.r_[direction(joins.turn.astype(complex)), 1]
+        # A point p of the target's clip lies at origin + turn * p in the source's.
+        cut = self.place[self.source] + np.r_[joins.shift, 0]
+        self.origin = cut - self.turn * self.place[self.target]
+
+
+@lru_cache(maxsize=2)
+def moves_of(graph: Graph) -> Moves:
+    return Moves(graph)

@@ -1,0 +1,167 @@
+"""Which frames a few words ask for. Tags come from clip names, measured gaits and the user."""
+
+import re
+from dataclasses import dataclass
+from functools import cached_property, lru_cache
+
+import numpy as np
+
+from ..arrays import Flags, Ints
+from ..errors import RequestError
+from ..graph.model import RATE, UNUSUAL, Gait, Graph
+from ..library.model import Clip, Library
+
+GAITS = {str(gait.name).lower(): gait for gait in Gait}
+PACES = Gait.STAND | Gait.WALK | Gait.RUN
+SYNONYMS = {
+    word: tag
+    for tag, words in {
+        "stand": "standing idle",
+        "walk": "walking",
+        "run": "running jog jogging",
+        "turn": "turning",
+        "backward": "backwards",
+        "sidestep": "strafe sideways",
+        "jump": "jumping",
+        "crouch": "crouching",
+        "wave": "waving",
+    }.items()
+    for word in words.split()
+}
+FILLERS = frozenset({"to", "and", "with", "the", "of", "take"})
+PROPS = frozenset(
+    "prop box crate carry carrying bag suitcase ball cup phone umbrella cane crutch cart "  # noqa: SIM905
+    "sword shield gun rifle pistol torch".split()
+)
+OTHER_SIDE = {"left": "right", "right": "left"}
+
+
+def tag_of(word: str) -> str:
+    return SYNONYMS.get(word.casefold(), word.casefold())
+
+
+def split_tags(text: str) -> list[str]:
+    return [word for word in re.split(r"[\s,;]+", text) if word]
+
+
+@lru_cache(maxsize=4096)
+def name_tags(name: str) -> frozenset[str]:
+    """Of "Male1_B19_WalkToPickUpBox": male, pick, up and box. Gaits are measured instead."""
+    words = re.findall(r"[^\W\d_]+", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name))
+    tags = {tag_of(word) for word in words if len(word) > 1 or not word.isascii()}
+    return frozenset(tags - FILLERS - GAITS.keys())
+
+
+@dataclass(frozen=True, eq=False)
+class Selection:
+    wanted: Flags  # every word holds
+    allowed: Flags  # those, and the plain motion that may lead into them and out
+    by_name: bool  # some word is not a gait
+
+
+class Tagging:
+    def __init__(self, library: Library, graph: Graph) -> None:
+        self.graph = graph
+        by_key = {clip.key: clip for clip in library.clips}
+        self.clips = [by_key.get(key) for key in graph.tracks.keys.tolist()]
+        # For each tag, its runs of frames.
+        self.runs: dict[str, list[slice]] = {}
+        for track, clip in enumerate(self.clips):
+            if clip is not None:
+                self._add_clip(track, clip)
+        in_use = np.array([clip is not None and clip.enabled for clip in self.clips])
+        self.in_use = in_use[graph.track]
+        self.usable = graph.frames.clean & self.in_use
+
+    def _add_clip(self, track: int, clip: Clip) -> None:
+        tracks = self.graph.tracks
+        first, stop = tracks.bounds[track : track + 2].tolist()
+
+        def frame(of_clip: int) -> int:
+            return first + round((of_clip / clip.fps - tracks.starts[track]) * RATE)
+
+        tagged = [(tag, slice(first, stop)) for tag in name_tags(clip.name)]
+        for own in clip.tags:
+            end = stop if own.last < 0 else min(stop, max(first, frame(own.last) + 1))
+            rows = slice(max(first, frame(own.first)), end)
+            tagged += [(tag_of(word), rows) for word in split_tags(own.words)]
+        for tag, rows in tagged:
+            tag = OTHER_SIDE.get(tag, tag) if tracks.mirrored[track] else tag
+            self.runs.setdefault(tag, []).append(rows)
+
+    @cached_property
+    def gaits(self) -> Ints:
+        """As measured, unless the user says otherwise."""
+        gaits = self.graph.frames.gaits.copy()
+        for tag, gait in GAITS.items():
+            for rows in self.runs.get(tag, ()):
+                if gait & PACES:
+                    gaits[rows] &= np.uint8(Gait.TURN)
+        for tag, gait in GAITS.items():
+            for rows in self.runs.get(tag, ()):
+                gaits[rows] |= np.uint8(gait)
+        return gaits
+
+    def frames(self, tag: str) -> Flags:
+        if tag in GAITS:
+            return self.gaits & GAITS[tag] > 0
+        flags = np.zeros(len(self.usable), bool)
+        for rows in self.runs.get(tag, ()):
+            flags[rows] = True
+        return flags
+
+    @cached_property
+    def known(self) -> list[str]:
+        present = np.bitwise_or.reduce(self.gaits)
+        gaits = [tag for tag, gait in GAITS.items() if present & gait]
+        return gaits + sorted(self.runs.keys() - GAITS.keys())
+
+    def parse(self, text: str) -> tuple[set[str], set[str]]:
+        """The tags that must hold, and those that must not."""
+        required: set[str] = set()
+        barred: set[str] = set()
+        for word in split_tags(text):
+            tag = tag_of(word.removeprefix("-"))
+            if tag not in GAITS and tag not in self.runs:
+                known = ", ".join(self.known)
+                raise RequestError(f'unknown tag "{word.removeprefix("-")}". Known tags: {known}')
+            (barred if word.startswith("-") else required).add(tag)
+        return required, barred
+
+    def matching(self, required: set[str], barred: set[str]) -> Flags:
+        flags = np.ones(len(self.usable), bool)
+        for tag in required:
+            flags &= self.frames(tag)
+        return flags & ~self._any(barred)
+
+    def _any(self, tags: set[str]) -> Flags:
+        return np.logical_or.reduce([np.zeros_like(self.usable), *map(self.frames, tags)])
+
+    @cached_property
+    def _left_out(self) -> list[tuple[set[str], Flags]]:
+        """The kinds of motion that stay out unless named: their tags, and their frames."""
+        kinds = [{tag} for tag, gait in GAITS.items() if gait & UNUSUAL]
+        return [(tags, self._any(tags)) for tags in (*kinds, self.runs.keys() & PROPS)]
+
+    @cached_property
+    def plain(self) -> Flags:
+        return self.usable & ~np.logical_or.reduce([frames for _, frames in self._left_out])
+
+    def select(self, text: str) -> Selection:
+        required, barred = self.parse(text)
+        wanted = matched = self.matching(required, barred) & self.usable
+        by_name = bool(required - GAITS.keys())
+        for tags, frames in self._left_out:
+            # To ask for "skip" is to ask for the jumps that a skip is made of.
+            implied = by_name and matched.any() and frames[matched].mean() > 0.5
+            if not implied and required.isdisjoint(tags):
+                wanted = wanted & ~frames
+        if not wanted.any():
+            known = ", ".join(self.known)
+            raise RequestError(
+                f'the tags "{text}" exclude every frame. Known tags: {known}'
+                if text.strip()
+                else f"the graph has no plain forward motion. Ask by tag for what it has: {known}"
+            )
+        never = self._any({tag for tag in barred if not GAITS.get(tag, 0) & PACES})
+        return Selection(wanted, wanted | (self.plain & ~never), by_name)

@@ -1,0 +1,31 @@
+"""From a request to a take: search, motion, and an honest account of both."""
+
+from dataclasses import dataclass
+
+from .account import account
+from .graph.model import Graph
+from .library.model import Library
+from .motion.render import render
+from .report import Report
+from .request import Request
+from .search.itinerary import lay_out
+from .search.planner import plan
+from .search.repertoire import repertoire_of
+from .search.walk import Walk
+from .skeleton import WorldPoses
+
+
+@dataclass(frozen=True, eq=False)
+class Take:
+    motion: WorldPoses
+    report: Report
+    walk: Walk
+
+
+def make_take(library: Library, graph: Graph, request: Request) -> Take:
+    repertoire = repertoire_of(library, graph)
+    itinerary = lay_out(request, library.body)
+    walk, stages = plan(repertoire, request, itinerary)
+    rendered = render(library, graph, request, itinerary, walk)
+    report = account(repertoire, request, itinerary, stages, walk, rendered)
+    return Take(rendered.motion, report, walk)
