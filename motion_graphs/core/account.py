@@ -59,9 +59,9 @@ def account(
         errors = float(off.mean() * request.scale), float(off.max() * request.scale)
         if off.max() > ON_PATH + request.tolerance:
             warnings.append(
-                f"The take strays {errors[1]:.2f} m from the path at {off.argmax() / request.fps:.1f}"
-                " s, where it turns tighter than the clips can: widen the turn, slow down, or "
-                "raise the tolerance"
+                f"The take strays {errors[1]:.2f} m from the path at "
+                f"{off.argmax() / request.fps:.1f} s, where it turns tighter than the clips can: "
+                "widen the turn, slow down, or raise the tolerance"
             )
     left_falls, right_falls = (spans(foot)[0] for foot in rendered.stances.any(axis=2).T)
     return Report(
@@ -134,8 +134,8 @@ def _off_style(
     faults = []
     if len(frames) > SHORT_LEG and (share := 1 - stage.style.wanted[frames].mean()) > MOST_OFF_TAG:
         faults.append(
-            f'The motion tagged "{stage.visit.tags or "walk"}" cannot keep going, so {share:.0%} of '
-            "the way is other motion: add a longer clip of it"
+            f'The motion tagged "{stage.visit.tags or "walk"}" cannot keep going, so {share:.0%} '
+            "of the way is other motion: add a longer clip of it"
         )
     timed = any(other.due for other in walk.marks if other.place is not None)
     if request.speed and not timed and mark.seconds > since.seconds:

@@ -11,7 +11,7 @@ from ..library.model import Clip, Library
 from ..library.sampling import facing, foot_points, play
 from ..signals import slope, smooth
 from ..skeleton import WorldPoses, at_height, from_above, to_world
-from .contacts import find_contacts, floor_heights, foot_speeds
+from .contacts import find_contacts, find_slow, floor_heights, foot_speeds, ground_heights
 from .gaits import STEP, find_still, measure_gaits
 from .glitches import find_clean, jolts
 from .model import RATE, UNUSUAL, Frames, Gait, Tracks
@@ -51,6 +51,7 @@ def analyse(library: Library, mirror: bool, progress: Callable[[float], None]) -
     keys = np.array([clip.key for clip in clips])
     starts = np.array([clip.first / clip.fps for clip in clips])
     counts = np.array([len(world) for world in worlds])
+    heads[..., 2] -= frames.ground[:, None]
     if mirror:
         # With twins weighing the same, two mirror images are as alike as their originals.
         weights = (weights + weights[body.twins]) / 2
@@ -77,8 +78,13 @@ def _measure(library: Library, worlds: list[WorldPoses]) -> tuple[Frames, Floats
     points = np.concatenate([foot_points(body, world) for world in worlds])
     feet = (from_above(points[:, :, 0]) - place[:, None]) * faces.conj()[:, None]
     speeds = by_clip(lambda clip: foot_speeds(clip, RATE), points)
+    slow = find_slow(speeds, np.abs(velocity), size)
+    clearance = points[..., 2] - floor_heights(points, speeds, size)
+    ground = by_clip(lambda low, flags: ground_heights(low, flags, RATE, size), clearance, slow)
+    heads[..., 2] -= ground[:, None]
+    points[..., 2] -= ground[:, None, None]
     floor = floor_heights(points, speeds, size)
-    contacts = find_contacts(points, speeds, np.abs(velocity), floor, size)
+    contacts = find_contacts(points[..., 2] - floor, slow, size)
 
     main = heads[:, body.travels & ((library.weights > 0) | (library.weights.max() <= 0))]
     crown = np.median(main[..., 2], axis=0).argmax()
@@ -92,6 +98,7 @@ def _measure(library: Library, worlds: list[WorldPoses]) -> tuple[Frames, Floats
         velocity=velocity.astype("c8"),
         facing=faces.astype("c8"),
         feet=feet.astype("c8"),
+        ground=ground.astype("f4"),
         contacts=contacts,
         gaits=gaits,
         still=by_clip(find_still, place / size, gaits, contacts),

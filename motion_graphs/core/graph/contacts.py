@@ -3,13 +3,15 @@
 import numpy as np
 
 from ..arrays import Flags, Floats
-from ..signals import slope
+from ..signals import slope, smooth
 from ..skeleton import from_above
 
 # In hip heights, and hip heights a second. Captured feet creep, and more so the faster they land.
 CREEP = 0.22
 CREEP_PER_PACE = 0.13
 CLEARANCE = np.array([0.045, 0.06])  # of the ankle and the ball over their flat-footed heights
+GROUND_BLUR = 0.45  # seconds
+MOST_UNEVEN = 0.1  # past this it is a step or a seat, not a floor out of level
 
 
 def foot_speeds(points: Floats, fps: float) -> Floats:
@@ -27,9 +29,18 @@ def floor_heights(points: Floats, speeds: Floats, hip_height: float) -> Floats:
     return floor
 
 
-def find_contacts(
-    points: Floats, speeds: Floats, pace: Floats, floor: Floats, hip_height: float
-) -> Flags:
+def find_slow(speeds: Floats, pace: Floats, hip_height: float) -> Flags:
+    return speeds < (CREEP * hip_height + CREEP_PER_PACE * pace)[:, None, None]
+
+
+def ground_heights(clearance: Floats, slow: Flags, fps: float, hip_height: float) -> Floats:
+    """For each frame of one clip, from how high its lowest planted point is about then."""
+    lowest = np.where(slow, clearance, np.inf).min(axis=(1, 2))
+    seen = np.abs(lowest) < MOST_UNEVEN * hip_height
+    total = smooth(np.where(seen, lowest, 0), GROUND_BLUR * fps)
+    return total / (smooth(seen.astype(float), GROUND_BLUR * fps) + 0.01)
+
+
+def find_contacts(clearance: Floats, slow: Flags, hip_height: float) -> Flags:
     """(frames, side, 2)."""
-    slow = speeds < (CREEP * hip_height + CREEP_PER_PACE * pace)[:, None, None]
-    return slow & (points[..., 2] < floor + CLEARANCE * hip_height)
+    return slow & (clearance < CLEARANCE * hip_height)

@@ -5,6 +5,7 @@ kept is then measured in full, and settled into the nearest minimum of the true 
 """
 
 from collections.abc import Callable
+from itertools import pairwise
 
 import numpy as np
 
@@ -156,7 +157,7 @@ class Matcher:
 def clean_stretches(analysis: Analysis) -> list[tuple[int, int]]:
     """The first frame, and one past the last, of each run of a track with no glitch."""
     bounds, stretches = analysis.tracks.bounds, []
-    for first, stop in zip(bounds[:-1], bounds[1:], strict=True):
+    for first, stop in pairwise(bounds):
         starts, stops = spans(analysis.frames.clean[first:stop])
         stretches += list(zip((first + starts).tolist(), (first + stops).tolist(), strict=True))
     return stretches

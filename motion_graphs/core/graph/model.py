@@ -58,6 +58,7 @@ class Frames:
     velocity: Ground  # along that line, m/s
     facing: Ground
     feet: Ground  # (frames, 2) the ankles from the hips, with the facing along X
+    ground: Floats  # the height of the floor underfoot: a capture's is seldom quite level
     contacts: Flags  # (frames, side, 2) the heel, and the ball, is planted
     gaits: Ints
     still: Flags  # standing with both feet down and the hips at rest

@@ -7,7 +7,7 @@ import numpy as np
 from ..arrays import Flags, Floats, Ground, Ints
 from ..graph.model import Gait, Graph
 from ..library.model import Library
-from ..library.sampling import concatenate, mix, move, play, set_free
+from ..library.sampling import carriers, concatenate, mix, move, play, set_free
 from ..search.walk import Walk
 from ..signals import direction, ease, running_sum
 from ..skeleton import Poses, from_above
@@ -36,7 +36,8 @@ class Splice:
         strides = self.turns[:-1] * (place[joins.source] - place[self.firsts[:-1]] + joins.shift)
         self.origins = walk.place + running_sum(strides) - self.turns * place[self.firsts]
 
-    def play(self, ticks: Floats) -> Played:
+    def play(self, ticks: Floats, level: bool) -> Played:
+        """level takes out the slope of each capture's floor."""
         walk, joins = self.walk, self.walk.joins
         piece = np.searchsorted(walk.cuts + joins.half, ticks, side="right")
         frames = self.firsts[piece] + ticks - np.r_[0, walk.cuts][piece]
@@ -50,6 +51,9 @@ class Splice:
         bounds = self.graph.tracks.bounds
         frames = np.clip(frames, bounds[self.tracks[piece]], bounds[self.tracks[piece] + 1] - 1)
         both = self._sample(piece, frames)
+        if level:
+            ground = _between(self.graph.frames.ground, frames)
+            both.offsets[:, carriers(self.library), 2] -= ground[:, None]
         poses, blended = both[:count], mix(both[rows], both[count:], share)
         hips = from_above(blended.offsets[:, self.library.body.hips]) - self._surge(cut, along)
         blended = move(self.library, blended, np.ones(len(rows), complex), hips)

@@ -12,7 +12,7 @@ from ..library.sampling import foot_points
 from ..signals import ease, peak, running_sum, smooth, spans
 from ..skeleton import WorldPoses, at_height, from_above
 from .blend import Played
-from .legs import reach, reach_limit
+from .legs import Leg
 
 SURE = 0.7  # a blend of a planted foot and a moving one is moving
 SHORTEST_SWING, SHORTEST_STANCE = 0.11, 0.06  # seconds
@@ -54,7 +54,8 @@ def plant(
     points = foot_points(body, world)
     free = _freedom(len(world), held, fps)
     goals, turns, drop = [], [], np.zeros(len(world))
-    for side, leg in enumerate(body.legs):
+    legs = [Leg(library, world, limb, free) for limb in body.legs]
+    for side, leg in enumerate(legs):
         heel, ball = stances[:, side].T
         down = heel | ball
         ankle = from_above(points[:, side, 0])
@@ -68,18 +69,16 @@ def plant(
         goals.append(at_height(ankle + shift, height))
         turns.append(quat.about_axis(2, yaw))
 
-        span = world.heads[:, leg.thigh] - goals[-1]
-        highest = np.sqrt(
-            np.maximum(reach_limit(world, leg)[0] ** 2 - np.abs(from_above(span)) ** 2, 0)
-        )
+        span = world.heads[:, leg.limb.thigh] - goals[-1]
+        highest = np.sqrt(np.maximum(leg.longest**2 - np.abs(from_above(span)) ** 2, 0))
         drop = np.maximum(drop, (span[:, 2] - highest) * _frames_of(down))
 
     drop = np.minimum(drop, MOST_DROP * size)
     drop = smooth(peak(drop, DROP_SECONDS * fps), DROP_SECONDS * fps * 0.55)
     planted = WorldPoses(world.rotations.copy(), world.heads.copy())
     planted.heads[:, body.travels, 2] -= (free * drop)[:, None]
-    for leg, goal, turn in zip(body.legs, goals, turns, strict=True):
-        reach(library, planted, leg, goal, turn)
+    for leg, goal, turn in zip(legs, goals, turns, strict=True):
+        leg.reach(planted, goal, turn)
     return planted
 
 

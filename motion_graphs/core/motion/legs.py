@@ -7,45 +7,49 @@ from ..arrays import Floats, Quats
 from ..library.model import Library, Limb
 from ..skeleton import WorldPoses, subtree
 
-# A leg's slack is how much shorter it is than when straight. The knee's sideways speed grows
-# without bound as slack runs out, so only so much of the capture's own may be used up.
+# A leg's slack is how much shorter it is than when straight. The knee's speed grows without
+# bound as slack runs out, so a share of the capture's own is kept, and always a little.
 KEPT_SLACK = 0.35
-SNUG = 0.004  # of the leg's length: less slack than this is kept whole
+LEAST_SLACK = 0.0025  # of the leg's length: a knee bent by 8 degrees
 
 
-def reach_limit(world: WorldPoses, leg: Limb) -> tuple[Floats, Floats]:
-    """How long the leg may comfortably be on each frame, and how long it is when straight."""
-    hip, knee, ankle = (world.heads[:, joint] for joint in (leg.thigh, leg.knee, leg.ankle))
-    straight = quat.length(knee - hip) + quat.length(ankle - knee)
-    slack = straight - quat.length(ankle - hip)
-    return straight - np.minimum(slack, np.maximum(KEPT_SLACK * slack, SNUG * straight)), straight
+class Leg:
+    """One leg on every frame. About the hinge, only what is square to it opens or closes."""
 
+    def __init__(self, library: Library, world: WorldPoses, limb: Limb, freedom: Floats) -> None:
+        """With no freedom, a frame's knee may stay as straight as it is."""
+        self.parents, self.limb = library.skeleton.parents, limb
+        hip, knee, ankle = (world.heads[:, joint] for joint in (limb.thigh, limb.knee, limb.ankle))
+        self.thigh, self.shin = thigh, shin = knee - hip, ankle - knee
+        self.hinge = hinge = quat.rotate(world.rotations[:, self.parents[limb.knee]], limb.hinge)
+        along = quat.dot(thigh, hinge) * quat.dot(shin, hinge)
+        cosine, sine = quat.dot(thigh, shin) - along, quat.dot(quat.cross(thigh, shin), hinge)
+        # The leg's length squared is fixed + swing * cos(flex).
+        self.fixed = quat.dot(thigh, thigh) + quat.dot(shin, shin) + 2 * along
+        self.swing, self.flex = 2 * np.hypot(cosine, sine), np.arctan2(sine, cosine)
+        straight = np.sqrt(self.fixed + self.swing)
+        slack = straight - quat.length(ankle - hip)
+        self.kept = np.hypot(KEPT_SLACK * slack, LEAST_SLACK * straight * freedom)
+        self.longest = straight - self.kept
 
-def reach(library: Library, world: WorldPoses, leg: Limb, goal: Floats, foot_turn: Quats) -> None:
-    """Put the ankle at goal, or softly short of it, with the foot turned as given. In place."""
-    parents, heads, rotations = library.skeleton.parents, world.heads, world.rotations
-    hip, knee, ankle = (heads[:, joint].copy() for joint in (leg.thigh, leg.knee, leg.ankle))
-    limit, straight = reach_limit(world, leg)
-    wanted, give = quat.length(goal - hip), (straight - limit) / 2 + 1e-9
-    length = np.minimum(wanted, limit) + give * np.tanh(np.maximum(wanted - limit, 0) / give)
+    def reach(self, world: WorldPoses, goal: Floats, foot_turn: Quats) -> None:
+        """Put the ankle at goal, or softly short of it, with the foot turned by so much."""
+        limb, parents, heads, rotations = self.limb, self.parents, world.heads, world.rotations
+        hip, knee, ankle = (heads[:, j].copy() for j in (limb.thigh, limb.knee, limb.ankle))
+        wanted, give = quat.length(goal - hip), self.kept / 2 + 1e-9
+        over = np.maximum(wanted - self.longest, 0)
+        length = wanted - over + give * np.tanh(over / give)
+        flex = np.arccos(np.clip((length**2 - self.fixed) / self.swing, -1, 1))
+        bend = quat.from_rotation_vector(self.hinge * (flex - self.flex)[:, None])
+        bent = self.thigh + quat.rotate(bend, self.shin)
+        aim = quat.between(bent, goal - hip)
 
-    thigh, shin = knee - hip, ankle - knee
-    hinge = quat.rotate(rotations[:, parents[leg.knee]], leg.hinge)
-    # About the hinge, only the parts of the bones square to it close or open the leg.
-    along = quat.dot(thigh, hinge) * quat.dot(shin, hinge)
-    cosine, sine = quat.dot(thigh, shin) - along, quat.dot(quat.cross(thigh, shin), hinge)
-    needed = (length**2 - quat.dot(thigh, thigh) - quat.dot(shin, shin)) / 2 - along
-    angle = np.arccos(np.clip(needed / np.hypot(cosine, sine), -1, 1))
-    bend = quat.from_rotation_vector(hinge * (angle - np.arctan2(sine, cosine))[:, None])
-    bent = thigh + quat.rotate(bend, shin)
-    swing = quat.between(bent, goal - hip)
-
-    foot, lower = subtree(parents, leg.ankle), subtree(parents, leg.knee)
-    for joints, turn, pivot, moved in (
-        (subtree(parents, leg.thigh) & ~lower, swing, hip, hip),
-        (lower & ~foot, quat.multiply(swing, bend), knee, hip + quat.rotate(swing, thigh)),
-        (foot, foot_turn, ankle, hip + quat.rotate(swing, bent)),
-    ):
-        around = quat.rotate(turn[:, None], heads[:, joints] - pivot[:, None])
-        heads[:, joints] = moved[:, None] + around
-        rotations[:, joints] = quat.multiply(turn[:, None], rotations[:, joints])
+        foot, lower = subtree(parents, limb.ankle), subtree(parents, limb.knee)
+        for joints, turn, pivot, moved in (
+            (subtree(parents, limb.thigh) & ~lower, aim, hip, hip),
+            (lower & ~foot, quat.multiply(aim, bend), knee, hip + quat.rotate(aim, self.thigh)),
+            (foot, foot_turn, ankle, hip + quat.rotate(aim, bent)),
+        ):
+            around = quat.rotate(turn[:, None], heads[:, joints] - pivot[:, None])
+            heads[:, joints] = moved[:, None] + around
+            rotations[:, joints] = quat.multiply(turn[:, None], rotations[:, joints])

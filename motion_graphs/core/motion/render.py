@@ -33,7 +33,7 @@ def render(
 ) -> Rendered:
     parents, body, fps = free_parents(library), library.body, request.fps
     ticks = take_ticks(walk, fps, request.polish)
-    played = Splice(library, graph, walk).play(ticks)
+    played = Splice(library, graph, walk).play(ticks, level=request.polish)
     poses, world = played.poses, to_world(parents, played.poses)
     if request.polish:
         poses = warp(library, poses, facing(body, world.heads), walk, ticks, itinerary.path, fps)

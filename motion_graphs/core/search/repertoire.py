@@ -20,7 +20,7 @@ SETTLED = 6  # frames of stillness that make a stop, or a standing start
 AT_REST = 0.07  # m/s, for the hips
 WALK_UP_TO, RUN_DOWN_TO = 1.12, 0.9  # of the fastest walk and the slowest run, with retiming
 LEAST_PERFORMED = 0.5  # the share of a clip that must be playable for it to be performed
-# Each is the difference from a pose that costs 1: metres for a foot, and m/s for a foot or the hips.
+# Each is the difference from a pose that costs 1: metres for a foot, m/s for it or the hips.
 OFF_FOOT, OFF_FOOT_SPEED, OFF_HIPS_SPEED = 0.09, 0.7, 0.25
 
 
