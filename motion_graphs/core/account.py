@@ -170,6 +170,7 @@ def _pieces(repertoire: Repertoire, walk: Walk, ticks: Floats) -> tuple[Piece, .
                 first=round(begins * clip.fps),
                 last=round(ends * clip.fps),
                 take_frame=int(np.abs(ticks - starts[index]).argmin()),
+                key=key,
                 bridged=bool(index and walk.joins.bridge[index - 1]),
             )
         )

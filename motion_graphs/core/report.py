@@ -12,6 +12,7 @@ class Piece:
     first: int  # the clip's own frames, from 0
     last: int
     take_frame: int  # where it begins in the take
+    key: int = 0  # of the clip, which outlasts its name
     bridged: bool = False  # the transition into it is a bridge
 
 

@@ -2,7 +2,10 @@
 
 from dataclasses import dataclass
 
+import numpy as np
+
 from .account import account
+from .arrays import Flags
 from .graph.model import Graph
 from .library.model import Library
 from .motion.render import render
@@ -19,7 +22,9 @@ from .skeleton import WorldPoses
 class Take:
     motion: WorldPoses
     report: Report
-    walk: Walk
+    walk: Walk | None = None  # none for a take that was spliced or steered
+    # (frames - 1, side, 2) the heel, or the ball, stays put until the next frame.
+    stances: Flags | None = None
 
 
 def make_take(library: Library, graph: Graph, request: Request) -> Take:
@@ -28,4 +33,7 @@ def make_take(library: Library, graph: Graph, request: Request) -> Take:
     walk, stages = plan(repertoire, request, itinerary)
     rendered = render(library, graph, request, itinerary, walk)
     report = account(repertoire, request, itinerary, stages, walk, rendered)
-    return Take(rendered.motion, report, walk)
+    unplanted = len(rendered.motion) - len(rendered.ticks)
+    return Take(
+        rendered.motion, report, walk, np.pad(rendered.stances, ((0, unplanted), (0, 0), (0, 0)))
+    )
