@@ -1,0 +1,252 @@
+"""The user's changes to a graph's transitions.
+
+They name clips and times, never a graph's own frames, so they outlast a rebuild. A transition
+and its mirror image look the same, and one edit serves both.
+"""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from ..arrays import Flags, Floats, Ints
+from ..errors import GraphError
+from ..library.model import Library
+from ..library.sampling import play
+from ..skeleton import to_world
+from .distance import Clouds, best_turn, clouds, distance, limit
+from .model import RATE, Graph, Transitions
+
+TOLERANCE = 2.5 / RATE  # seconds: a new trim or new weights move a minimum by a frame or two
+SAME = 0.5 / RATE  # seconds: the same frame
+LEAST_HALF = 3  # frames: the search cuts at most once in a move of five
+
+
+@dataclass(frozen=True)
+class Moment:
+    key: int  # of the clip
+    mirrored: bool
+    seconds: float  # into the untrimmed clip
+
+
+@dataclass(frozen=True)
+class Cut:
+    source: Moment
+    target: Moment
+
+    @property
+    def flips(self) -> bool:
+        return self.source.mirrored != self.target.mirrored
+
+    def is_near(self, other: "Cut", seconds: float = TOLERANCE) -> bool:
+        ends = (self.source, other.source), (self.target, other.target)
+        return self.flips == other.flips and all(
+            a.key == b.key and abs(a.seconds - b.seconds) <= seconds for a, b in ends
+        )
+
+
+@dataclass(frozen=True)
+class Edit:
+    cut: Cut
+    disabled: bool = False
+    blend: float = 0.0  # seconds, or 0 for as built
+    added: bool = False
+
+
+@dataclass(frozen=True, eq=False)
+class Edited:
+    """A graph's candidates with the edits made, and the disabled ones still among them."""
+
+    joins: Transitions
+    disabled: Flags
+    added: Flags
+
+
+def apply_edits(library: Library, graph: Graph, edits: tuple[Edit, ...]) -> Graph:
+    """An edit whose frames the graph does not have waits, with no effect, until it has them."""
+    if not edits:
+        return graph
+    edited = edit_candidates(library, graph, edits)
+    return replace(graph, candidates=edited.joins[~edited.disabled])
+
+
+def edit_candidates(library: Library, graph: Graph, edits: tuple[Edit, ...]) -> Edited:
+    joins = graph.candidates
+    disabled, replaced = np.zeros((2, len(joins)), bool)
+    half, own = joins.half.copy(), []
+    for edit in edits:
+        rows = matching(graph, joins, edit.cut, SAME if edit.added else TOLERANCE)
+        if edit.added:
+            new = _measure(library, graph, edit)
+            own += [(new, edit.disabled)] if new else []
+            replaced[rows] = bool(new)
+            continue
+        disabled[rows] |= edit.disabled
+        if edit.blend:
+            half[rows] = _fitted(graph, joins[rows], edit.blend)
+    joins, disabled = replace(joins, half=half), disabled[~replaced]
+    joins = joins[~replaced] if replaced.any() else joins
+    built = len(joins)
+    if own:
+        joins += sum((new for new, _ in own[1:]), own[0][0])
+        disabled = np.concatenate([disabled, *(np.full(len(new), off) for new, off in own)])
+    return Edited(joins, disabled, np.arange(len(joins)) >= built)
+
+
+def edit_of(edits: tuple[Edit, ...], cut: Cut) -> int | None:
+    """Which of the edits rules this transition."""
+    added = (i for i, edit in enumerate(edits) if edit.added and edit.cut.is_near(cut, SAME))
+    built = (i for i, edit in enumerate(edits) if not edit.added and edit.cut.is_near(cut))
+    return next(added, next(built, None))
+
+
+def track_of(graph: Graph, key: int, mirrored: bool) -> int | None:
+    found = np.flatnonzero((graph.tracks.keys == key) & (graph.tracks.mirrored == mirrored))
+    return int(found[0]) if len(found) else None
+
+
+def frame_of(graph: Graph, moment: Moment, slack: float = 0.0) -> float | None:
+    """The graph's frame, with its fraction, if it has that moment or one within slack seconds."""
+    track = track_of(graph, moment.key, moment.mirrored)
+    if track is None:
+        return None
+    first, stop = graph.tracks.bounds[track : track + 2].tolist()
+    frame = first + (moment.seconds - float(graph.tracks.starts[track])) * RATE
+    inside = min(max(frame, first), stop - 1)
+    return inside if abs(frame - inside) <= slack * RATE + 0.5 else None
+
+
+def moment_of(graph: Graph, frame: int) -> Moment:
+    track, tracks = graph.track[frame], graph.tracks
+    seconds = tracks.starts[track] + (frame - tracks.bounds[track]) / RATE
+    return Moment(int(tracks.keys[track]), bool(tracks.mirrored[track]), float(seconds))
+
+
+def cut_of(graph: Graph, source: int, target: int) -> Cut:
+    return Cut(moment_of(graph, source), moment_of(graph, target))
+
+
+def _images(graph: Graph, cut: Cut) -> Iterator[tuple[float, float]]:
+    """The frames of the cut, and of its mirror image, where the graph has them."""
+    for flip in (False, True):
+        source, target = (
+            frame_of(graph, replace(end, mirrored=end.mirrored != flip))
+            for end in (cut.source, cut.target)
+        )
+        if source is not None and target is not None:
+            yield source, target
+
+
+def matching(graph: Graph, joins: Transitions, cut: Cut, seconds: float = TOLERANCE) -> Ints:
+    """The rows of joins within so many seconds of the cut or its mirror image, nearest first."""
+    found, gaps, reach = [np.zeros(0, int)], [np.zeros(0)], seconds * RATE + 1e-3
+    for source, target in _images(graph, cut):
+        low, high = int(np.ceil(source - reach)), int(source + reach)
+        rows = np.flatnonzero((joins.source >= low) & (joins.source <= high))
+        near = joins[rows]
+        kept = (np.abs(near.target - target) <= reach) & (
+            (graph.track[near.source] == graph.track[round(source)])
+            & (graph.track[near.target] == graph.track[round(target)])
+        )
+        found.append(rows[kept])
+        gaps.append((np.abs(near.source - source) + np.abs(near.target - target))[kept])
+    return np.concatenate(found)[np.argsort(np.concatenate(gaps).round(2), kind="stable")]
+
+
+def _clean_around(graph: Graph, frame: int) -> tuple[int, int]:
+    """How many clean frames of its clip come before it, and after; -1 on a glitch."""
+    first, stop = graph.tracks.bounds[graph.track[frame] :][:2]
+    clean = graph.frames.clean
+    before, after = np.r_[clean[first : frame + 1][::-1], False], np.r_[clean[frame:stop], False]
+    return int(before.argmin()) - 1, int(after.argmin()) - 1
+
+
+def longest_half(graph: Graph, source: int, target: int, rates: Floats | None = None) -> int:
+    """The longest half blend that stays on clean frames of both clips."""
+    out, into = (1.0, 1.0) if rates is None else np.maximum(rates, 1e-3).tolist()
+    (lead, tail), (run_up, rest) = _clean_around(graph, source), _clean_around(graph, target)
+    return int(min(lead, tail / out, run_up / into, rest))
+
+
+def half_of(seconds: float) -> int:
+    return max(LEAST_HALF, round(seconds * RATE / 2))
+
+
+def _fitted(graph: Graph, joins: Transitions, seconds: float) -> Ints:
+    """The half blend nearest to that length. Whatever was built is known to fit."""
+    ends = zip(joins.source.tolist(), joins.target.tolist(), joins.rates, strict=True)
+    room = np.array([longest_half(graph, *end) for end in ends], int)
+    return np.minimum(half_of(seconds), np.maximum(room, joins.half))
+
+
+def check_addable(graph: Graph, cut: Cut) -> tuple[int, int, int]:
+    """The cut's frames, and its longest half blend."""
+    ends = next(_images(graph, cut), None)
+    if ends is None:
+        raise GraphError(
+            "The graph does not have both of those frames: choose frames inside the trim of clips"
+            " that are switched on, and build again if the clips or Mirror have changed"
+        )
+    source, target = map(round, ends)
+    room = longest_half(graph, source, target)
+    if room < LEAST_HALF:
+        raise GraphError(
+            f"There is no room to blend there: keep {LEAST_HALF / RATE:.1f} s away from the ends"
+            " of both clips, and from their glitches"
+        )
+    if graph.track[source] == graph.track[target] and abs(source - target) <= 2 * LEAST_HALF:
+        raise GraphError("Those frames are neighbours, so the motion would only stutter")
+    return source, target, room
+
+
+def _measure(library: Library, graph: Graph, edit: Edit) -> Transitions | None:
+    """An added transition, and its mirror image."""
+    try:
+        room = check_addable(graph, edit.cut)[2]
+    except GraphError:
+        return None
+    sources, targets = np.round(list(_images(graph, edit.cut))).astype("i4").T
+    built = max(graph.settings.half, LEAST_HALF)
+    compared = min(built, room)
+    a, b = (_each_window(library, graph, frames, compared) for frames in (sources, targets))
+    turn, place = best_turn(a, b), graph.frames.place
+    rms = np.sqrt(distance(a, b, turn) / limit(1.0, joint_weights(library, graph), compared))
+    return Transitions(
+        source=sources,
+        target=targets,
+        distance=rms.astype("f4"),
+        # The user's word stands: it is in force, however poor the match.
+        level=np.minimum(rms, 0.999 * graph.threshold).astype("f4"),
+        turn=turn.astype("c8"),
+        shift=(a.centre - place[sources] + turn * (place[targets] - b.centre)).astype("c8"),
+        half=np.full(len(rms), min(half_of(edit.blend) if edit.blend else built, room), "i2"),
+        rates=np.ones((len(rms), 2), "f4"),
+        bridge=np.zeros(len(rms), bool),
+    )
+
+
+def _each_window(library: Library, graph: Graph, middles: Ints, half: int) -> Clouds:
+    parts = [windows(library, graph, middles[row : row + 1], half) for row in range(len(middles))]
+    return Clouds(
+        *map(np.concatenate, zip(*((p.ground, p.heights, p.centre) for p in parts), strict=True))
+    )
+
+
+def joint_weights(library: Library, graph: Graph) -> Floats:
+    weights = library.weights * library.body.travels
+    weights = weights if weights.any() else library.body.travels.astype(float)
+    return (weights + weights[library.body.twins]) / 2 if graph.settings.mirror else weights
+
+
+def windows(library: Library, graph: Graph, middles: Ints, half: int) -> Clouds:
+    """The windows that D compares, around these frames of one track."""
+    track = graph.track[middles[0]]
+    clip = next(clip for clip in library.clips if clip.key == graph.tracks.keys[track])
+    frames = np.unique(middles[:, None] + np.arange(-half, half + 1))
+    heads = to_world(library.skeleton.parents, play(clip, graph.clip_seconds(frames, track))).heads
+    heads[..., 2] -= graph.frames.ground[frames, None]
+    if graph.tracks.mirrored[track]:
+        heads = heads[:, library.body.twins] * [-1, 1, 1]
+    weights = joint_weights(library, graph)
+    weighs = weights > 0
+    return clouds(heads[:, weighs], weights[weighs], np.searchsorted(frames, middles), half)

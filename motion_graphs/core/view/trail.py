@@ -1,0 +1,67 @@
+"""What a take leaves on the ground."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import numpy as np
+
+from ..arrays import Floats, Ints
+from ..library.model import Library
+from ..library.sampling import foot_points
+from ..report import Report
+from ..request import Request
+from ..signals import smooth
+from ..skeleton import WorldPoses, at_height, from_above
+
+SETTLING = 0.1  # seconds from a heel's strike until the foot is flat
+FLOOR_BLUR = 0.3  # seconds
+
+
+@dataclass(frozen=True, eq=False)
+class Trail:
+    """Points in the space of the character's object, so that they go where it goes."""
+
+    track: Floats  # (frames, 3) on the floor, under the hips
+    prints: Floats  # (footfalls, 3, 3) under the ankle, under the ball, and one ball's length out
+    print_frames: Ints
+    asked: Floats  # (arrivals, 3) where each was meant to be
+    fps: float
+
+
+def trail_of(
+    library: Library,
+    motion: WorldPoses,
+    request: Request,
+    report: Report,
+    to_object: Callable[[Floats], Floats],
+) -> Trail:
+    feet, last = foot_points(library.body, motion), len(motion) - 1
+    frames = np.array([frame for side in report.footfalls for frame in side], int)
+    sides = np.repeat([0, 1], [len(side) for side in report.footfalls])
+    order = np.argsort(frames)
+    frames, sides = np.minimum(frames[order], last), sides[order]
+    flat = feet[np.minimum(frames + round(SETTLING * request.fps), last), sides]
+
+    # The floor is where the feet come down, which need not be level.
+    soles = flat[..., 2].min(axis=1) if len(frames) else feet[:1, ..., 2].min(axis=(1, 2))
+    floor = np.interp(np.arange(last + 1), frames if len(frames) else [0], soles)
+    floor = smooth(floor, FLOOR_BLUR * request.fps)
+    hips = from_above(motion.heads[:, library.body.hips])
+    ankles, balls = from_above(flat).T
+    outward = (balls - ankles) * np.where(sides, -1j, 1j)
+    prints = np.stack([ankles, balls, ankles + outward], axis=1)
+
+    at = np.minimum([arrival.take_frame for arrival in report.arrivals], last).astype(int)
+    asked = hips[at]
+    for row, arrival in enumerate(report.arrivals):
+        places = [mark.place for mark in request.waypoints if mark.name == arrival.name]
+        if not places and request.path is not None:
+            places = [request.path[-1]]
+        asked[row] = min(places, key=lambda place: abs(place - hips[at[row]]), default=asked[row])
+    return Trail(
+        to_object(at_height(hips, floor)).astype("f4"),
+        to_object(at_height(prints, np.repeat(floor[frames, None], 3, axis=1))).astype("f4"),
+        frames,
+        to_object(at_height(asked, floor[at])).astype("f4"),
+        request.fps,
+    )
