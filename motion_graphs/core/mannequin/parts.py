@@ -11,13 +11,13 @@ from .shapes import Outline, Part, SkinnedMesh, ball, join, turned
 
 _BACK, _UP = np.array([0.0, 1.0, 0.0]), np.array([0.0, 0.0, 1.0])
 
-_PELVIS = ((0, 0.05, 0.05), (0.25, 0.165, 0.115), (0.7, 0.15, 0.105), (1, 0.115, 0.085))
+_PELVIS = ((0, 0.05, 0.05), (0.3, 0.13, 0.11), (0.7, 0.155, 0.105), (1, 0.115, 0.085))
 _WAIST = ((0, 0.06, 0.05), (0.3, 0.112, 0.085), (0.7, 0.112, 0.085), (1, 0.06, 0.05))
-_CHEST = ((0, 0.115, 0.085), (0.3, 0.14, 0.11), (0.7, 0.175, 0.125), (0.92, 0.17, 0.08),
+_CHEST: Outline = ((0, 0.115, 0.085), (0.3, 0.14, 0.11), (0.7, 0.175, 0.125), (0.92, 0.17, 0.08),
           (1, 0.06, 0.05))  # fmt: skip
 _NECK = ((0, 0.05, 0.05), (0.5, 0.04, 0.042), (1, 0.042, 0.045))
 _HEAD = ((0, 0.03, 0.035), (0.3, 0.075, 0.088), (0.75, 0.092, 0.11), (1, 0.045, 0.055))
-_THIGH = ((0.04, 0.06, 0.06), (0.2, 0.084, 0.088), (0.6, 0.068, 0.072), (0.95, 0.05, 0.052))
+_THIGH = ((0.08, 0.07, 0.072), (0.22, 0.084, 0.088), (0.6, 0.068, 0.072), (0.95, 0.05, 0.052))
 _SHIN = ((0.06, 0.045, 0.046), (0.28, 0.06, 0.064), (0.7, 0.038, 0.04), (0.96, 0.031, 0.033))
 _UPPER_ARM = ((0.08, 0.04, 0.04), (0.35, 0.049, 0.049), (0.94, 0.035, 0.035))
 _FOREARM = ((0.07, 0.032, 0.032), (0.28, 0.042, 0.042), (0.96, 0.025, 0.023))
@@ -28,6 +28,7 @@ _FOOT = ((0, 0.03, 0.05), (0.25, 0.042, 0.08), (0.65, 0.047, 0.052), (0.97, 0.05
 _TOES = ((0, 0.045, 0.028), (0.1, 0.05, 0.031), (0.7, 0.046, 0.026), (1, 0.025, 0.018))
 _HEEL_LENGTH, _TOES_LENGTH, _HAND_LENGTH, _HEAD_LENGTH = 0.07, 0.07, 0.18, 0.235
 _SOLE_PRESSED = 0.012  # how far a foot's axis is above its sole
+_SHOULDER_SPAN = 0.37  # that the chest's outline is drawn for
 _SHOULDER_HEIGHT = 0.5  # over the hip sockets, on a skeleton that has no arms to tell
 
 
@@ -66,7 +67,7 @@ class _Workshop:
     def leg(self, leg: Limb) -> None:
         self.limb(leg.thigh, self.heads[leg.knee], _THIGH)
         self.limb(leg.knee, self.heads[leg.ankle], _SHIN)
-        for joint, radius in (leg.thigh, 0.066), (leg.knee, 0.049), (leg.ankle, 0.032):
+        for joint, radius in (leg.thigh, 0.074), (leg.knee, 0.049), (leg.ankle, 0.032):
             self.ball_joint(joint, radius)
         heel_sole, toe_sole = find_soles(self.library, leg)
         ahead: Floats = leg.ball - heel_sole.up * quat.dot(leg.ball, heel_sole.up)
@@ -90,8 +91,11 @@ class _Workshop:
         heights = np.maximum.accumulate(line[:, 2]) + 1e-6 * np.arange(len(line))
         sockets = self.heads[[leg.thigh for leg in self.library.body.legs]].mean(axis=0)
         shoulders = sockets + _UP * _SHOULDER_HEIGHT * size
-        if arms:
-            shoulders = self.heads[[arm.shoulder for arm in arms]].mean(axis=0)
+        chest = _CHEST
+        if len(arms) == 2:
+            left, right = self.heads[[arm.shoulder for arm in arms]]
+            shoulders, broad = (left + right) / 2, (left - right)[0] / size / _SHOULDER_SPAN
+            chest = tuple((at, wide * (1 + at * (broad - 1)), deep) for at, wide, deep in _CHEST)
 
         def level(share: float, more: float = 0.0) -> Floats:
             return sockets + share * (shoulders - sockets) + more * size * _UP
@@ -111,7 +115,7 @@ class _Workshop:
 
         self.fix(turned(level(0, -0.075), level(0.27), _BACK, _PELVIS, size), spine[0])
         flexible(level(0.14), level(0.5), _WAIST, is_ball=True)
-        flexible(level(0.37), level(1, 0.06), _CHEST)
+        flexible(level(0.37), level(1, 0.06), chest)
         chin = level(1, 0.115) - 0.02 * size * _BACK
         crown = chin + size * (_HEAD_LENGTH * _UP + 0.015 * _BACK)
         skull = carrier((chin + crown) / 2)

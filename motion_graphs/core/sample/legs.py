@@ -23,7 +23,8 @@ _LIFT = (0.043, 0.12)  # metres, over the arc that the push gives the ankle
 _SMALL_STEP_LIFT = 0.01  # metres more, as a small step has no push to lift it
 _BOW, _BOW_IN_TURNS = 0.012, 0.06  # metres, and metres a radian: out around the standing leg
 _FREE_AFTER = 0.12  # share of the swing
-_LIFT_PEAK = (0.28, 0.46)  # share of the swing
+_LIFT_ENDS = (0.85, 1.0)  # share of the swing
+_LIFT_PEAK = (0.35, 0.46)  # share of the lift
 _FOLLOW_THROUGH = (0.0, 0.5)  # the toes trail as the heel kicks up
 _TOE_RELAXES = 0.45  # share of the swing in which the bent toes straighten
 _SPIN_KEPT = 0.15  # of the foot's turning, once the floor no longer pushes it
@@ -77,7 +78,7 @@ def move_foot(prints: Footprints, progress: Floats, parity: int) -> Foot:
         pitch, (pitch - pitch_before) * in_air / instant * _SPIN_KEPT, strike[there], share
     )
 
-    arc = size[here] * hump(share, gait(_LIFT_PEAK)[here])
+    arc = size[here] * hump(share / gait(_LIFT_ENDS)[here], gait(_LIFT_PEAK)[here])
     ankle[:, 2] += arc * (
         gait(_LIFT)[here] + _SMALL_STEP_LIFT * (1 - np.minimum(prints.swing[here], 1))
     )

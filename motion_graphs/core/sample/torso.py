@@ -107,15 +107,15 @@ def arm(course: Course, side: str, raised: Floats | float = 0.0) -> dict[str, Qu
         return hanging + (waved - hanging) * (1 - (1 - np.asarray(raised)) ** lead)
 
     flap, flop = flap * raised**2, flop * raised**2
-    forward = _by_gait(course, 16 * upper - 3 - 2 * course.stride, 19 * upper - 17)
-    elbow = _by_gait(course, 13 + 9 * course.stride + 10 * fore + breath, 88 + 8 * fore)
+    forward = _by_gait(course, 16 * upper - 3 - 2 * course.stride, 23 * upper - 11)
+    elbow = _by_gait(course, 13 + 9 * course.stride + 10 * fore + breath, 98 + 9 * fore)
     rotations = {
         "shoulder": _turned((2, -2.5 * upper), (1, blend(3 - 0.7 * breath, -7))),
         "upper_arm": _turned(
             (0, blend(-forward, 0)),
             (2, blend(0, -28)),
-            (1, blend(_by_gait(course, 79, 73), 30 + 3 * flap)),
-            (0, blend(_by_gait(course, 10, 20 + 6 * upper), -78)),
+            (1, blend(_by_gait(course, 79, 75), 30 + 3 * flap)),
+            (0, blend(_by_gait(course, 10, 7 + 6 * upper), -78)),
         ),
         "forearm": _turned((2, -blend(elbow, 104 + 19 * flap, lead=2))),
         "hand": _turned((2, -blend(4 * hand, 14 * flop)), (1, blend(7, -8))),
