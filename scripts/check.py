@@ -1,0 +1,103 @@
+"""Installs what it needs, then runs ruff, mypy and every test.
+
+The built zip is tested in a real Blender: the one that BLENDER_EXECUTABLE names, or else the one
+on the PATH. Tests that lack Blender or their data are skipped, unless CI is set: then they fail.
+"""
+
+from __future__ import annotations
+
+import argparse
+import os
+import shutil
+import sys
+import tempfile
+from collections import Counter
+from pathlib import Path
+from xml.etree import ElementTree
+
+from build import build
+from provision import pytest_for_blender, python_with, run, say
+
+# Without the last, Blender exits with 0 after an exception.
+_BLENDER_OPTIONS = ("--factory-startup", "--python-use-system-env", "--python-exit-code", "1")
+
+
+def count_tests(results: Path) -> Counter[str]:
+    """How many passed, failed and were skipped, from pytest's JUnit file."""
+    outcomes: Counter[str] = Counter()
+    if results.exists():
+        for case in ElementTree.parse(results).iter("testcase"):
+            marks = {child.tag for child in case}
+            failed, skipped = marks & {"failure", "error"}, "skipped" in marks
+            outcomes["failed" if failed else "skipped" if skipped else "passed"] += 1
+    return outcomes
+
+
+def fault(status: int, outcomes: Counter[str], may_skip: bool) -> str:
+    """Why a run of tests does not count, if it does not. Its exit status alone can lie."""
+    if outcomes["failed"]:
+        return f"{outcomes['failed']} failed"
+    if status:
+        return f"exit status {status}"
+    if not outcomes["passed"]:
+        return "no test ran"
+    if outcomes["skipped"] and not may_skip:
+        return f"{outcomes['skipped']} skipped, and CI skips nothing"
+    return ""
+
+
+def _test_zip(python: Path, blender: str, results: Path) -> int:
+    """In a Blender with settings of its own, which cannot see the source."""
+    settings = results.parent / "blender-settings"
+    settings.mkdir()
+    options = ["-p", "pytest-blender", "-o", "pythonpath=", "--confcutdir=tests/installed"]
+    pytest = [f"--junitxml={results}", "-q", *options, "tests/installed"]
+    return run(
+        [python, "-m", "pytest", *pytest, "--", *_BLENDER_OPTIONS],
+        PYTHONPATH=str(pytest_for_blender(python)),
+        PYTHONWARNINGS="ignore:config.inicfg",  # the plugin's own use of pytest
+        BLENDER_EXECUTABLE=blender,
+        BLENDER_USER_RESOURCES=str(settings),
+        BLENDER_USER_EXTENSIONS=str(settings / "extensions"),
+        MOTION_GRAPHS_ZIP=str(build(results.parent)),
+    )
+
+
+def main() -> int:
+    argparse.ArgumentParser(description=__doc__).parse_args()
+    python, may_skip = python_with("check"), not os.environ.get("CI")
+    faults: dict[str, str] = {}
+    for checker in "ruff check", "ruff format --check", "mypy":
+        say(checker)
+        faults[checker] = "see above" if run([python, "-m", *checker.split()]) else ""
+
+    total: Counter[str] = Counter()
+    with tempfile.TemporaryDirectory() as scratch:
+
+        def record(name: str, status: int, results: Path) -> None:
+            outcomes = count_tests(results)
+            total.update(outcomes)
+            faults[name] = fault(status, outcomes, may_skip)
+
+        say("Tests of the source")
+        results = Path(scratch, "source.xml")
+        record("tests", run([python, "-m", "pytest", "-q", f"--junitxml={results}"]), results)
+
+        say("Tests of the zip, installed in Blender")
+        named = os.environ.get("BLENDER_EXECUTABLE")
+        if blender := shutil.which(named or "blender"):
+            results = Path(scratch, "installed.xml")
+            record("zip", _test_zip(python, os.path.abspath(blender), results), results)
+        elif named or not may_skip:
+            faults["zip"] = f"cannot run Blender as '{named or 'blender'}'"
+        else:
+            print("Skipped: no Blender on the PATH. Put it there, or set BLENDER_EXECUTABLE.")
+
+    for name, cause in faults.items():
+        say(f"FAILED {name}: {cause}" if cause else f"ok {name}")
+    print(f"{total['passed']} passed, {total['failed']} failed, {total['skipped']} skipped")
+    return int(any(faults.values()))
+
+
+if __name__ == "__main__":
+    sys.exit(main())
