@@ -21,8 +21,8 @@ ON_MARK = 0.1  # metres
 ON_FACING = np.radians(15)
 ON_PATH = 0.3  # metres, beyond the tolerance
 ON_PACE = 0.05  # of the speed
-MOST_OFF_TAG = 0.4  # of a leg longer than SHORT_LEG may go to leading in and out
-SHORT_LEG = 8 * RATE
+MOST_OFF_TAG = 0.25  # of a leg longer than SHORT_LEG, once it has been led into
+SHORT_LEG = 5 * RATE
 NEARBY = np.linspace(-0.6, 0.6, 25)  # metres along a path
 
 
@@ -42,7 +42,7 @@ def account(
         frame = round(mark.seconds * request.fps)
         miss = 0.0 if mark.place is None else abs(hips[frame] - mark.place)
         late = timed.seconds - timed.due if timed.due else 0.0
-        late *= abs(late) > 0.51 / request.fps and not (mark is walk.marks[-1] and not timed.due)
+        late = late if abs(late) > 0.51 / request.fps and mark.place is not None else 0.0
         turn = 0.0 if mark.facing is None else abs(np.angle(faces[frame] / mark.facing))
         faults = _shortfalls(repertoire, request, stage, since, timed, miss, late, turn)
         faults += _off_style(repertoire, request, stage, walk, since, mark)
@@ -132,7 +132,10 @@ def _off_style(
 ) -> list[str]:
     frames = walk.frames[since.tick : mark.tick + 1]
     faults = []
-    if len(frames) > SHORT_LEG and (share := 1 - stage.style.wanted[frames].mean()) > MOST_OFF_TAG:
+    inside = np.flatnonzero(stage.style.wanted[frames])
+    between = frames[inside[0] : inside[-1] + 1] if len(inside) else frames
+    share = 1 - stage.style.wanted[between].mean()
+    if len(between) > SHORT_LEG and share > MOST_OFF_TAG:
         faults.append(
             f'The motion tagged "{stage.visit.tags or "walk"}" cannot keep going, so {share:.0%} '
             "of the way is other motion: add a longer clip of it"

@@ -12,7 +12,7 @@ from .matching import Matcher
 from .model import UNUSUAL, Gait, Transitions
 from .network import Network
 
-BETWEEN_GAITS = 4  # bridges each way, and their mirror images
+BETWEEN_GAITS = 8  # bridges each way, and their mirror images
 WORST_CHANGE, WORST_END = 0.32, 0.14  # RMS hip heights, at a walk: past it there is no bridge
 LONGER = 1.8  # a bridge's blend over a transition's, where the clips have room
 OUT_OF_STEP = 0.05  # hip heights added to a match for each radian between the strides
@@ -44,10 +44,14 @@ class Bridger:
         gaits = self.frames.gaits
         kinds = (gaits & Gait.WALK > 0, gaits & Gait.RUN > 0, self.frames.still)
         hubs = [self._loop(kind & self.plain) for kind in kinds]
+        walk, _, stand = hubs
+        network = self.network(self.plain)
+        stops, starts = (network.leading_to(b)[a].any() for a, b in ((walk, stand), (stand, walk)))
         hubs = [hub for hub in hubs if hub.any()] or [self._loop(self.frames.clean)]
         for a, b in combinations(hubs, 2):
             self._change_gait(a, b)
             self._change_gait(b, a)
+        self._tie_gestures(walk, not stops, not starts)
         if hubs[0].any():
             self._tie_ends(hubs[0])
         return self.all[self.all.bridge], hubs[0]
@@ -85,6 +89,20 @@ class Bridger:
         score = np.where(room >= self.matcher.half, score * (1 + CRAMPED * (room < reach)), np.inf)
         self._add_best(sources, targets, score, WORST_CHANGE, BETWEEN_GAITS, reach)
 
+    def _tie_gestures(self, walk: Flags, into: bool, out_of: bool) -> None:
+        """With no captured stop, or start, walk straight into each standing clip, or out of it."""
+        half, still = self.matcher.half, self.frames.still
+        steps = self._spread(np.roll(walk, self.longest) & np.roll(walk, -self.longest) & walk)
+        pairs = []
+        for first, stop in self.matcher.stretches if len(steps) else ():
+            if stop - first > 4 * self.longest and first < self.matcher.originals:
+                head, tail = np.array([first + half]), np.array([stop - 1 - half])
+                if into and still[head]:
+                    pairs.append(self._best_for_end(head, steps, WORST_CHANGE)[::-1])
+                if out_of and still[tail]:
+                    pairs.append(self._best_for_end(tail, steps, WORST_CHANGE))
+        self._add(*np.array([pair for pair in pairs if pair], int).reshape(-1, 2).T, self.longest)
+
     def _tie_ends(self, hub: Flags) -> None:
         """Lead into each stretch near its start, and out near its end, where nothing does."""
         half, network = self.matcher.half, self.network(self.frames.clean)
@@ -105,10 +123,12 @@ class Bridger:
         found = np.array([pair for pair in pairs if pair], int).reshape(-1, 2)
         self._add(found[:, 0], found[:, 1], half)
 
-    def _best_for_end(self, frames: Ints, others: Ints) -> tuple[int, ...]:
+    def _best_for_end(
+        self, frames: Ints, others: Ints, worst: float = WORST_END
+    ) -> tuple[int, ...]:
         score = self._scores(frames, others)
         i, j = np.unravel_index(score.argmin(), score.shape)
-        return (frames[i], others[j]) if score[i, j] <= WORST_END * self.size else ()
+        return (frames[i], others[j]) if score[i, j] <= worst * self.size else ()
 
     def _spread(self, frames: Flags) -> Ints:
         middles = np.flatnonzero(frames & self.matcher.fits)
@@ -127,14 +147,18 @@ class Bridger:
         warp = np.clip(self.cadence[targets] / self.cadence[sources], 1 / MOST_WARP, MOST_WARP)
         out, into = self.stepping[sources], self.stepping[targets]
         stops, starts = out & self.frames.still[targets], into & self.frames.still[sources]
-        return np.where(out & into, warp, ~stops), np.where(out & into, 1 / warp, ~starts)
+        # A stand can be held, so it needs no frames beyond the cut.
+        after, before = self.matcher.after[sources], self.matcher.before[targets]
+        held_out = np.where(starts, np.minimum(after / self.longest, 1), ~stops)
+        held_in = np.where(stops, np.minimum(before / self.longest, 1), ~starts)
+        return np.where(out & into, warp, held_out), np.where(out & into, 1 / warp, held_in)
 
     def _room(self, sources: Ints, targets: Ints, rates: tuple[Floats, Floats]) -> Floats:
         """The longest half blend that stays on clean frames of both clips."""
         before, after = self.matcher.before, self.matcher.after
         out = np.minimum(before[sources], after[sources] / np.maximum(rates[0], 1e-3))
         into = np.minimum(after[targets], before[targets] / np.maximum(rates[1], 1e-3))
-        return np.minimum(out, into)
+        return np.minimum(out, into) + 1e-6
 
     def _add_best(
         self, sources: Ints, targets: Ints, score: Floats, worst: float, count: int, half: int

@@ -125,6 +125,7 @@ class Graph:
     floor: Floats  # (side, 2) the heights of the ankle and the ball in a flat, planted foot
     usage: tuple[ClipUsage, ...] = ()
     warnings: tuple[str, ...] = ()
+    weights: Floats | None = None  # of the joints: a rebuild keeps old pairs only if they match
 
     @cached_property
     def transitions(self) -> Transitions:

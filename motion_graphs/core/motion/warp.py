@@ -2,15 +2,16 @@
 
 import numpy as np
 
+from .. import quat
 from ..arrays import Floats, Ground, Ints
 from ..graph.model import RATE
 from ..library.model import Library
-from ..library.sampling import move
+from ..library.sampling import carriers, free_parents, move
 from ..search.path import Path
 from ..search.states import STEP
 from ..search.walk import Mark, Walk
-from ..signals import running_sum, smooth, through
-from ..skeleton import Poses, from_above
+from ..signals import running_sum, slope, smooth, through
+from ..skeleton import Poses, at_height, from_above, to_world
 
 # Blurs, in seconds.
 RETIME_BLUR, PIN_BLUR = 0.25, 0.2
@@ -19,6 +20,8 @@ MOST_PULL = 0.12  # metres toward the path, each pass: a corner is cut, not slid
 PASSES = 2
 SLIP_SPREAD, LEAST_SPREAD = 20.0, 4.0  # a miss along a path is made up over this many times itself
 FACING_SPREAD = 1.5  # metres
+LEAN, LEAN_BLUR = 0.4, 0.25  # of what would balance the turn; seconds
+GRAVITY = 9.81
 IDLE_PACE = 0.02  # m/s that standing counts for, when a miss is shared out by distance
 
 
@@ -51,6 +54,7 @@ def warp(
     bent = smooth(np.cumsum(walk.bends), STEP * 0.6, keep_slope=True)
     yaw = np.interp(ticks, np.arange(len(bent)), bent)
     hips = own[0] + running_sum(np.diff(own) * np.exp(0.5j * (yaw[1:] + yaw[:-1])))
+    bending = slope(yaw)
     marks = list(zip(mark_frames(walk.marks, fps).tolist(), walk.marks, strict=True))
     marks = [(frame, mark) for frame, mark in marks if mark.reached]
     if path is not None:
@@ -73,7 +77,23 @@ def warp(
             turns.append((at, np.angle(mark.facing / faces[at])))
     rest = int(np.searchsorted(along, along[turns[-1][0]] + FACING_SPREAD))
     yaw += _pinned(along, turns + [(rest, 0.0)] * (rest < len(along)), fps)
-    return move(library, poses, np.exp(1j * yaw), hips)
+    added = smooth(slope(smooth(hips, LEAN_BLUR * fps, True)) * 1j * bending, LEAN_BLUR * fps)
+    return _leaning(library, move(library, poses, np.exp(1j * yaw), hips), added * fps**2)
+
+
+def _leaning(library: Library, poses: Poses, pull: Ground) -> Poses:
+    """Lean into a bend that the capture did not have, about the hips, with the soles kept level."""
+    tilt = quat.from_rotation_vector(at_height(1j * pull * LEAN / GRAVITY))[:, None]
+    parents, tops = free_parents(library), carriers(library)
+    hips = poses.offsets[:, [library.body.hips]]
+    rotations, offsets = poses.rotations.copy(), poses.offsets.copy()
+    rotations[:, tops] = quat.multiply(tilt, rotations[:, tops])
+    offsets[:, tops] = hips + quat.rotate(tilt, offsets[:, tops] - hips)
+    ankles = [leg.ankle for leg in library.body.legs]
+    shins = to_world(parents, poses).rotations[:, parents[ankles]]
+    level = quat.multiply(quat.inverse(shins), quat.multiply(quat.inverse(tilt), shins))
+    rotations[:, ankles] = quat.multiply(level, rotations[:, ankles])
+    return Poses(rotations, offsets)
 
 
 def _pinned(along: Floats, pins: list[tuple[int, complex]], fps: float) -> Floats:

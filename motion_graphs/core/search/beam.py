@@ -10,9 +10,11 @@ from typing import NamedTuple
 import numpy as np
 
 from ..arrays import Floats, Ints
+from ..signals import rank_in_group
 from .leg import UNMET, Leg
 from .states import STEP, States
 
+CROWDING = 0.15
 RUNNERS_UP = 4.0  # finishes this much dearer than the best may still suit the next leg better
 
 
@@ -104,4 +106,9 @@ def _fittest(states: States, score: Floats, beam: Beam, width: int) -> Ints:
         np.floor(np.angle(states.turn[rows]) / beam.cell),
     ):
         key = key * 1_000_003 + part.astype(np.int64)
-    return rows[np.sort(np.unique(key, return_index=True)[1])[:width]]
+    rows = rows[np.sort(np.unique(key, return_index=True)[1])]
+    if len(rows) <= width:
+        return rows
+    # Many states on one frame share one fate, so each stands a little behind the one before.
+    crowded = score[rows] + CROWDING * rank_in_group(states.frame[rows], score[rows])
+    return rows[np.sort(np.argpartition(crowded, width)[:width])]

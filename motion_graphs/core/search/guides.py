@@ -9,7 +9,6 @@ from typing import Protocol
 import numpy as np
 
 from ..arrays import Floats, Ground
-from ..signals import direction
 from .path import Path
 
 OFF_PATH = 0.05  # metres aside that cost 1 a second
@@ -53,6 +52,7 @@ class AlongPath:
     path: Path
     end: float  # progress
     slack: float  # metres aside that are free
+    taper: float = 0.0  # metres before the end over which the slack closes
 
     def read(self, moved: Moved) -> Reading:
         guess = moved.progress + moved.metres
@@ -67,11 +67,12 @@ class AlongPath:
         bend = -PATH_GAIN * (astray + np.clip(off.imag / lookahead, -0.6, 0.6))
         bend = np.clip(bend, -moved.most_bend, moved.most_bend)
         astray += bend
-        aside = _soft_square(np.abs(off) / (OFF_PATH + self.slack))
-        running = aside + (astray / OFF_COURSE) ** 2 * np.minimum(moved.pace, 1)
-        soon = np.abs(off.imag + 0.4 * lookahead * astray) / (OFF_PATH + self.slack)
         remaining = self.end - progress
-        outlook = np.where(remaining < -OVERRUN, np.inf, 0.3 * _soft_square(soon))
+        slack = self.slack * (np.clip(remaining / self.taper, 0.25, 1) if self.taper else 1)
+        aside = soft_square(np.abs(off) / (OFF_PATH + slack))
+        running = aside + (astray / (OFF_COURSE + slack)) ** 2 * np.minimum(moved.pace, 1)
+        soon = np.abs(off.imag + 0.4 * lookahead * astray) / (OFF_PATH + slack)
+        outlook = np.where(remaining < -OVERRUN, np.inf, 0.3 * soft_square(soon))
         return Reading(remaining, progress, bend, running, outlook)
 
     def miss(self, place: Ground, progress: Floats) -> Floats:
@@ -82,41 +83,20 @@ class AlongPath:
 @dataclass(frozen=True)
 class ToMark:
     place: complex
-    heading: complex | None  # to arrive with
     radius: float  # of a comfortable turn
 
     def read(self, moved: Moved) -> Reading:
-        if self.heading is None:
-            gap = self.place - moved.line
-            straight, aim, last_turn = np.abs(gap), gap, np.zeros(len(gap))
-            remaining = straight
-        else:
-            straight, aim, last_turn, remaining = self._swing_in(moved, self.heading)
+        aim = self.place - moved.line
+        remaining = np.abs(aim)
         turn = np.angle(aim * moved.course.conj())
         # On the mark, no way to it is the wrong way.
         turn *= np.minimum(1, remaining / 0.3)
-        share = np.minimum(1, 2.5 * moved.metres / (straight + 0.2))
+        share = np.minimum(1, 2.5 * moved.metres / (remaining + 0.2))
         bend = np.clip(turn * share, -moved.most_bend, moved.most_bend)
         turn = np.abs(turn - bend)
-        outlook = TURNING * (turn + last_turn) + LATE_TURNING * turn**2 / (remaining + 0.5)
+        outlook = TURNING * turn + LATE_TURNING * turn**2 / (remaining + 0.5)
         detour = self.radius * (turn - np.sin(turn))
         return Reading(remaining + detour, moved.progress, bend, outlook=outlook)
-
-    def _swing_in(self, moved: Moved, heading: complex) -> tuple[Floats, Ground, Floats, Floats]:
-        """Straight to a circle that touches the mark, then round it: the better of the two."""
-        side = np.array([[1], [-1]])
-        gap = self.place + 1j * side * heading * self.radius - moved.line
-        apart = np.abs(gap)
-        straight = np.sqrt(np.maximum(apart**2 - self.radius**2, 0))
-        aim = direction(gap * (straight - 1j * side * self.radius))
-        arc = side * np.angle(heading * aim.conj())
-        arc = np.abs(np.where(arc < -0.25, arc + 2 * np.pi, arc))
-        cut_in = 3 * np.maximum(self.radius - apart, 0)
-        length = straight + self.radius * arc
-        first_turn = np.abs(np.angle(aim * moved.course.conj()))
-        effort = length + cut_in + self.radius * first_turn
-        pick = (effort[1] < effort[0]).astype(int), np.arange(len(moved.line))
-        return straight[pick], aim[pick], (arc + cut_in)[pick], length[pick]
 
     def miss(self, place: Ground, progress: Floats) -> Floats:
         return np.abs(place - self.place)
@@ -139,13 +119,13 @@ class ForAWhile:
             bend = np.clip(PATH_GAIN * turn, -moved.most_bend, moved.most_bend)
             running = np.abs(turn - bend) / OFF_COURSE
         if self.spot is not None:
-            running = running + _soft_square(np.abs(moved.line - self.spot) / (2 * OFF_PATH))
+            running = running + soft_square(np.abs(moved.line - self.spot) / (2 * OFF_PATH))
         return Reading(remaining, moved.progress, bend, running, running)
 
     def miss(self, place: Ground, progress: Floats) -> Floats:
         return np.zeros(len(place))
 
 
-def _soft_square(size: Floats) -> Floats:
-    """A square up to 3, then a line: one corner that cannot be made must not rule the walk."""
-    return np.where(size < 3, size**2, 6 * size - 9)
+def soft_square(size: Floats, knee: float = 3) -> Floats:
+    """A square up to the knee, then a line: one corner that cannot be made must not rule the walk."""
+    return np.where(size < knee, size**2, knee * (2 * size - knee))

@@ -9,13 +9,13 @@ from ..errors import RequestError
 from ..library.model import Body
 from ..library.sampling import facing
 from ..request import Request, Waypoint
-from ..signals import direction
 from ..skeleton import from_above
 from .path import Path
 
 WANDER_SECONDS = 10.0
 LONGEST_SECONDS = 4 * 3600.0
 FURTHEST = 20_000.0  # metres
+THERE = 0.05  # metres
 NEAR_PATH = 1.5  # metres within which a waypoint marks a place on the path
 RELAXED = 0.8  # of the tolerance goes to smoothing the path; the rest is for the walk
 KEYED_IN_PLACE = 1.0  # metres: an action that begins this near the last mark was keyed there
@@ -81,6 +81,14 @@ def lay_out(request: Request, body: Body) -> Itinerary:
             visits[-1] = replace(last, place=keyed, facing=complex(facing(body, heads)))
     if path is None and last.place is not None:
         visits = _measured(start, faces, visits)
+        last = visits[-1]
+        stays = request.stop or last.wait or last.perform or request.after is not None
+        if (
+            len(visits) == 1
+            and last.length < THERE
+            and not (stays or last.seconds or request.seconds)
+        ):
+            raise RequestError(f'The character is already at "{last.name}": move one of them')
     _check_times(visits, request.seconds)
     return Itinerary(start, faces, path, tuple(visits), in_place)
 
@@ -139,9 +147,11 @@ def _measured(place: complex, course: complex, visits: list[Visit]) -> list[Visi
     measured = []
     for visit in visits:
         gap = complex(visit.place or 0) - place
-        aim = complex(direction(np.array(gap)))
+        aim = gap / abs(gap) if abs(gap) > THERE else course
         turns = np.abs(np.angle([aim / course, (visit.facing or aim) / aim]))
-        detour = 0.5 * float((turns - np.sin(turns)).sum()) * min(1, abs(gap))
+        detour = (
+            0.5 * float((turns - np.sin(turns)).sum()) * (abs(gap) > THERE or bool(visit.facing))
+        )
         measured.append(replace(visit, length=abs(gap) + detour))
         place, course = place + gap, visit.facing or aim
     return measured

@@ -6,17 +6,19 @@ from functools import cached_property
 import numpy as np
 
 from ..arrays import Flags, Floats, Ints
-from ..graph.model import RATE
+from ..graph.model import RATE, Gait
 from ..signals import ranges
-from .guides import Guide, Moved
+from .guides import Guide, Moved, soft_square
 from .states import STEP, Moves, States, moves_of
-from .style import TIME, Approach, Style
+from .style import TIME, Style
 
 # Each is the amount that costs 1 a second.
-OFF_PACE = 0.2  # of the leg's pace
-BENDING = 0.3  # radians a second
+OFF_PACE = 0.16  # of the leg's pace
+BENDING = 0.38  # radians a second
 RETIMING = 0.08  # in the logarithm of the rate
-MOST_BEND = 0.7  # radians a second
+MOST_BEND = (0.7, 1.4), (1.3, 0.75)  # at these paces, these radians a second
+MOST_BEND_PER_METRE = 3.0  # so that a stand does not spin
+FLAGGING = 1.7  # a run that slows down shows this much more than one that speeds up
 MOST_RETIME = 0.15
 # Each is the amount that costs 1 at the end of a leg.
 MISS, MISS_PER_METRE, RAW_MISS = 0.05, 0.025, 0.02  # metres, with polish and without
@@ -24,13 +26,14 @@ OFF_FACING, RAW_OFF_FACING = np.radians([9, 4])
 # What polish can hide: a share of the leg's length, within bounds in metres; and an angle.
 MOST_MISS_SHARE, MOST_MISS, MOST_OFF_FACING = 0.14, (0.1, 0.7), np.radians(40)
 MOST_RAW_MISS = 0.1
-UNMET, UNMET_PER_METRE = 1e4, 200.0  # a walk that falls short loses to any that does not
+UNMET, UNMET_PER_METRE = 1e6, 30.0  # a walk that falls short loses to any that does not
 FORESEEN = 1.5  # the cost of each second still to go
 FORESEEN_MISS = 0.3  # metres
+LINGERING = 1.0  # added each second to the cost of a second, until the wanted motion begins
 DEAD_END = 40.0
 LEAD_OUT = 1.0  # metres to spare, for a stop or another ending
 VARIETY, SEED_SPREAD = 0.3, 0.4  # the most a seed adds to a clip a second, and to a transition
-WHIM, WHIM_SECONDS = 2.5, 2.0  # a wanderer's liking for each clip, and how long it lasts
+WHIM_SECONDS = 2.0  # how long a liking for some clips over others lasts
 
 
 @dataclass(frozen=True, eq=False)
@@ -47,7 +50,9 @@ class Leg:
     ending: Flags | None = None  # the frames that it may end on, clear of any blend
     onward: Floats | None = None  # for each frame, the cost of what must follow the leg
     facing: complex | None = None
-    whimsical: bool = False
+    retimes: bool = True
+    off_pace: float = OFF_PACE
+    whim: float = 0.0
 
     @cached_property
     def moves(self) -> Moves:
@@ -56,7 +61,7 @@ class Leg:
     @cached_property
     def clock_limits(self) -> tuple[int, int]:
         """The earliest and the latest reading that retiming can bring to the budget."""
-        due, give = self.budget * RATE, 1 + MOST_RETIME * self.polish
+        due, give = self.budget * RATE, 1 + MOST_RETIME * (self.polish and self.retimes)
         return min(int(np.ceil(due / give)), round(due)), max(int(due * give), round(due))
 
     @cached_property
@@ -68,22 +73,27 @@ class Leg:
     def _costs(self) -> tuple[Floats, Floats]:
         """Of a move that ends on each frame, and of each transition."""
         graph, style, random = self.style.graph, self.style, np.random.default_rng(self.seed)
-        off_pace = (graph.frames.pace - self.pace) / (OFF_PACE * max(self.pace, 0.5))
-        playing = style.frame_costs + np.minimum(off_pace**2, 6) * style.wanted * self.counts
+        off_pace = (graph.frames.pace - self.pace) / (self.off_pace * max(self.pace, 0.5))
+        off_pace *= np.where((off_pace < 0) & (graph.frames.gaits & Gait.RUN > 0), FLAGGING, 1)
+        playing = (
+            style.frame_costs
+            + np.minimum(off_pace**2, 3 + np.abs(off_pace)) * style.wanted * self.counts
+        )
         playing += VARIETY * random.random(len(graph.tracks.keys))[graph.track]
         cuts = style.transition_costs * (1 + SEED_SPREAD * random.random(len(graph.transitions)))
         return playing * STEP / RATE, np.r_[cuts, 0]
 
     @cached_property
-    def _to_ending(self) -> tuple[Approach, Floats]:
-        """The way to the ending, and its usual cost, metres and seconds from the wanted motion."""
+    def _usual_ending(self) -> tuple[float, float, float]:
+        """The cost, metres and seconds of getting from the wanted motion to the ending."""
         if self.ending is None:
-            nothing = np.zeros(len(self.style.wanted))
-            return Approach(nothing, nothing, nothing), np.zeros(3)
+            return 0, 0, 0
         way = self.style.approach(self.ending)
         rows = self.style.home & np.isfinite(way.cost)
-        usual = [np.median(of[rows]) if rows.any() else 0 for of in vars(way).values()]
-        return way, np.array(usual)
+        usual = np.stack([way.cost, way.metres, way.seconds])[:, rows]
+        cost, metres, seconds = np.median(usual, axis=1) if rows.any() else (0, 0, 0)
+        # With no place to get to, only the time tells when to begin the ending.
+        return cost, max(self.pace, 0.1) * seconds if self.frames else metres, seconds
 
     def look(self, states: States, step: int, metres: Floats) -> Floats:
         """Bend and charge states that have just moved; return the metres that each has left.
@@ -92,7 +102,8 @@ class Leg:
         """
         moves, frame = self.moves, states.frame
         pace = self.style.graph.frames.pace[frame]
-        most_bend = np.minimum(metres * 1.2, MOST_BEND * STEP / RATE) * self.polish
+        most_rate = np.interp(pace, *MOST_BEND)
+        most_bend = np.minimum(metres * MOST_BEND_PER_METRE, most_rate * STEP / RATE) * self.polish
         line = states.place - states.turn * moves.sway[frame]
         course = states.turn * moves.course[frame]
         reading = self.guide.read(
@@ -101,34 +112,40 @@ class Leg:
         states.progress, states.bend = reading.progress, reading.bend
         states.turn = states.turn * (np.cos(reading.bend) + 1j * np.sin(reading.bend))
         if step:
-            bending = (reading.bend * (RATE / STEP / BENDING)) ** 2
-            states.cost = states.cost + (reading.running + bending) * (STEP / RATE)
-        settled = np.minimum(np.maximum(states.free, frame - 2), len(moves.place) - 1)
+            bending = soft_square(np.abs(reading.bend) * (RATE / STEP / BENDING), 2)
+            lingering = (
+                LINGERING * step * STEP / RATE * ~(states.entered | self.style.wanted[frame])
+            )
+            states.cost = states.cost + (reading.running + bending + lingering) * (STEP / RATE)
         states.entered = states.entered | self.style.inner.endless[frame]
-        outlook = reading.outlook + self._foresee(states, settled, reading.remaining)
+        outlook = reading.outlook + self._foresee(states, reading.remaining)
         return np.stack([reading.remaining, outlook])
 
-    def _foresee(self, states: States, frame: Ints, remaining: Floats) -> Floats:
+    def _foresee(self, states: States, remaining: Floats) -> Floats:
         """The better of going straight for the ending, and of first travelling as asked."""
-        style, pace = self.style, max(self.pace, 0.1)
-        (way, (usual_cost, usual_metres, usual_seconds)), home = self._to_ending, style.homeward
-        # With no place to get to, only the time tells when to begin the ending.
-        to_end, to_home = (pace * w.seconds if self.frames else w.metres for w in (way, home))
-        usual_metres = pace * usual_seconds if self.frames else usual_metres
-        direct = way.cost[frame] + ((remaining - to_end[frame]) / FORESEEN_MISS) ** 2
-        cruise = remaining - to_home[frame] - usual_metres
-        around = home.cost[frame] + usual_cost + (np.minimum(cruise, 0) / FORESEEN_MISS) ** 2
-        cruise = np.maximum(cruise, 0) / pace
-        lasts = (style.inner.run_end[frame] - frame) / RATE
-        trapped = states.entered & ~style.inner.endless[frame]
-        around = np.where(trapped, usual_cost + DEAD_END * (lasts < cruise), around)
-        around += FORESEEN * cruise
+        style, pace, frame = self.style, max(self.pace, 0.1), states.frame
+        home_cost, to_home, home_seconds = style.homeward.of(frame, states.free)
+        end_cost = to_end = end_seconds = np.zeros(len(frame))
         if self.ending is not None:
-            around[np.isinf(direct)] = np.inf
-        outlook = np.minimum(direct, around)
+            end_cost, to_end, end_seconds = style.approach(self.ending).of(frame, states.free)
+        usual_cost, usual_metres, usual_seconds = self._usual_ending
+        if self.frames:
+            to_home, to_end = pace * home_seconds, pace * end_seconds
+
+        direct = end_cost + ((remaining - to_end) / FORESEEN_MISS) ** 2
+        cruise = remaining - to_home - usual_metres
+        around = home_cost + usual_cost + (np.minimum(cruise, 0) / FORESEEN_MISS) ** 2
+        cruise = np.maximum(cruise, 0) / pace
+        doomed = states.entered & ~style.inner.endless[np.maximum(frame - STEP, states.free)]
+        lasts = (style.inner.run_end[frame] - frame) / RATE
+        around = np.where(
+            doomed & (lasts >= cruise), usual_cost, around + DEAD_END * doomed * style.wanted[frame]
+        )
+        around += FORESEEN * cruise
+        outlook = np.where(np.isinf(end_cost), np.inf, np.minimum(direct, around))
         if self.budget:
-            via_home = home.seconds[frame] + cruise + usual_seconds
-            due = states.clock / RATE + np.where(direct < around, way.seconds[frame], via_home)
+            via_home = home_seconds + cruise + usual_seconds
+            due = states.clock / RATE + np.where(direct < around, end_seconds, via_home)
             outlook += self._retiming(due) - FORESEEN * (due - self.budget) * (due < self.budget)
         return outlook
 
@@ -139,7 +156,7 @@ class Leg:
     def advance(self, states: States, remaining: Floats, step: int) -> tuple[States, Floats]:
         """Every move from every state, and `look` at each. step counts this one."""
         moves, style = self.moves, self.style
-        lead_out = -np.inf if self.ending is None else self._to_ending[1][1] * 1.3 + LEAD_OUT
+        lead_out = -np.inf if self.ending is None else 1.3 * self._usual_ending[1] + LEAD_OUT
         strict = (states.entered & (remaining > lead_out)).astype(int)
         first = moves.first[states.frame]
         last = moves.first[states.frame + STEP]
@@ -161,10 +178,10 @@ class Leg:
         after.turn = after.turn * moves.turn[cut]
         after.clock = after.clock + STEP * self.counts
         after.cost = after.cost + self._costs[0][end] + self._costs[1][cut]
-        if self.whimsical:
+        if self.whim:
             mood = np.random.default_rng([self.seed, int(step * STEP / RATE / WHIM_SECONDS)])
             liking = mood.random(len(style.graph.tracks.keys))[style.graph.track[end]]
-            after.cost += WHIM * STEP / RATE * liking
+            after.cost += self.whim * STEP / RATE * liking
         return after, self.look(after, step, np.abs(travel))
 
     def finish(self, states: States, remaining: Floats, step: int) -> tuple[States, Ints]:

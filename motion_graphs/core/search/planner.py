@@ -5,24 +5,34 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from ..arrays import Flags, Floats
-from ..graph.model import RATE
+from ..graph.model import RATE, Gait
 from ..request import Request
 from ..signals import direction
 from .beam import Beam, Outcome, search
+from .curves import swing_in
 from .guides import AlongPath, ForAWhile, Guide, ToMark
 from .itinerary import Itinerary
-from .leg import MOST_RETIME, Leg
+from .leg import OFF_PACE, Leg
+from .path import Path
 from .repertoire import Repertoire
 from .stages import Stage, prepare, waiting_frames
 from .starts import first_states, loop_anchors, states_on
 from .states import States
-from .timing import Part, schedule
+from .timing import STRETCH_LIMITS, Part, cruising_pace, schedule
 from .walk import Mark, Walk, walk_of
 
 NARROW, WIDE, WIDEST = Beam(130), Beam(260), Beam(1200, 0.1)
 DAWDLING = 0.8  # of the slowest pace: with more time than that takes, arrive early and stand
 TURN_RADIUS, RADIUS_PER_PACE = 0.3, 0.35  # metres, and metres for each m/s
+HALTING_RADIUS, RUN_IN = 0.55, 0.5  # metres: the last turn before a halt, and the straight after it
+SHARP_CORNER = np.radians(30)
+LOOSE, LOOSE_UNTIL = 0.3, 3.0  # metres beside a line of the planner's own, and before its end
 LOOP_TRIES = 3
+HOPELESS = 1.3  # times the fastest pace: with more needed, the take runs at its own rate
+# The most that a clip out of favour costs a second: so that no take repeats one stretch for long.
+VARIETY, WANDERLUST = 0.6, 2.5
+ABOUT_TURN = np.radians(110)  # a runner who must stop facing further round slows to a walk first
+WALK_IN = 4.0  # metres before the mark
 
 
 @dataclass(frozen=True, eq=False)
@@ -40,7 +50,13 @@ def plan(
     stages = prepare(repertoire, request, itinerary)
     if not request.loop:
         starts = first_states(repertoire, request, itinerary, stages[0])
-        return Planner(repertoire, request, itinerary, starts).walk(stages)[0], stages
+        walk = Planner(repertoire, request, itinerary, starts).walk(stages)[0]
+        pace = cruising_pace(repertoire.graph, walk.frames)
+        if request.speed and request.polish and pace and stages[0].visit.place is None:
+            # A wander has both a length and a speed: now that its own pace is known, fit them.
+            haste = float(np.clip(request.speed / pace, *STRETCH_LIMITS))
+            walk = Planner(repertoire, request, itinerary, starts, haste).walk(stages)[0]
+        return walk, stages
     tries = []
     for anchor in loop_anchors(repertoire, request, stages[0], LOOP_TRIES):
         starts = states_on(repertoire, request, itinerary, np.array([anchor]), np.zeros(1))
@@ -56,8 +72,14 @@ def plan(
 
 class Planner:
     def __init__(
-        self, repertoire: Repertoire, request: Request, itinerary: Itinerary, starts: States
+        self,
+        repertoire: Repertoire,
+        request: Request,
+        itinerary: Itinerary,
+        starts: States,
+        haste: float = 1.0,
     ) -> None:
+        self.haste = haste  # of a wander, in ticks played over ticks asked for
         self.repertoire, self.request, self.itinerary = repertoire, request, itinerary
         self.starts = self.states = starts
         self.searched: list[Searched] = []
@@ -66,7 +88,7 @@ class Planner:
     def walk(self, stages: list[Stage]) -> tuple[Walk, tuple[bool, float]]:
         """The walk, and how it ranks: whether it fell short, and its cost."""
         for stage, following in zip(stages, [*stages[1:], None], strict=True):
-            self._travel(stage, following)
+            self._travel(self._run_up(stage), following)
             if stage.performance is not None:
                 self._perform(stage, stage.performance.last)
             if stage.visit.wait:
@@ -88,8 +110,7 @@ class Planner:
         frames = 0
         guide: Guide
         if visit.place is None:
-            haste = request.speed / pace if request.speed and request.polish and pace else 1
-            budget *= float(np.clip(haste, 1 / (1 + MOST_RETIME), 1 + MOST_RETIME))
+            budget *= self.haste
             guide = ForAWhile(
                 budget, max(pace, 0.1), self.itinerary.facing if request.loop else None
             )
@@ -99,6 +120,12 @@ class Planner:
             guide = AlongPath(self.itinerary.path, visit.progress, request.tolerance / 4)
         else:
             guide = self._to_mark(stage, following, pace)
+            self.states.progress = np.zeros(len(self.states))
+            if isinstance(guide, AlongPath):
+                if budget:
+                    hurried = stage.pace * guide.end / max(visit.length, 0.1)
+                    pace = float(np.clip(hurried, style.paces[0], style.paces[2]))
+                visit = replace(visit, length=guide.end)
         return Leg(
             guide=guide,
             style=style,
@@ -111,31 +138,60 @@ class Planner:
             ending=stage.ending,
             onward=stage.onward,
             facing=visit.facing,
-            whimsical=visit.place is None and not request.loop,
+            retimes=not (budget and visit.length > HOPELESS * budget * style.paces[2]),
+            off_pace=OFF_PACE / (2 if request.speed else 1),
+            whim=0 if request.loop else WANDERLUST if visit.place is None else VARIETY,
         )
 
-    def _to_mark(self, stage: Stage, following: Stage | None, pace: float) -> ToMark:
+    def _to_mark(self, stage: Stage, following: Stage | None, pace: float) -> Guide:
         place, heading = complex(stage.visit.place or 0), stage.visit.facing
-        radius = TURN_RADIUS + RADIUS_PER_PACE * (min(pace, 0.8) if stage.halts else pace)
+        start, radius = complex(self.states.place[0]), TURN_RADIUS + RADIUS_PER_PACE * pace
+        course = complex(
+            self.states.turn[0] * self.repertoire.graph.frames.facing[self.states.frame[0]]
+        )
         if heading is None and following is not None and not stage.halts:
             # Pass through already part of the way round to the next mark.
-            gaps = np.array(
-                [place - self.states.place[0], complex(following.visit.place or 0) - place]
-            )
+            gaps = np.array([place - start, complex(following.visit.place or 0) - place])
             coming, going = direction(gaps)
             turn = float(np.angle(going / coming))
-            if np.abs(gaps).min() > 2 * radius:
-                heading = complex(coming * np.exp(1j * np.clip(0.4 * turn, -0.7, 0.7)))
-        return ToMark(place, heading, radius)
+            if np.abs(gaps).min() > 3 * radius and abs(turn) > SHARP_CORNER:
+                heading = complex(coming * np.exp(1j * np.clip(0.35 * turn, -0.6, 0.6)))
+        near = abs(place - start) < RUN_IN
+        if heading is None or (near and abs(np.angle(heading / course)) < SHARP_CORNER):
+            return ToMark(place, radius)
+        entry = place - RUN_IN * stage.halts * heading
+        radii = radius, HALTING_RADIUS if stage.halts else radius
+        line = Path.through(
+            np.r_[start, swing_in(start, course, entry, heading, radii), place], LOOSE / 3
+        )
+        return AlongPath(line, line.length, LOOSE, LOOSE_UNTIL)
 
     def _search(self, leg: Leg) -> Outcome | None:
         """A wider beam is worth its time only where the usual one fails, and for a short leg."""
-        beam = WIDE if isinstance(leg.guide, ToMark) or leg.ending is not None else NARROW
+        beam = NARROW if self.itinerary.path and leg.ending is None else WIDE
         outcome = search(leg, self.states, beam if leg.polish else replace(WIDE, width=500))
-        hopeless = leg.budget and leg.length > 1.3 * leg.budget * leg.style.paces[2]
-        if outcome is None or not (outcome.met or hopeless or leg.length > 20):
+        if outcome is None or (not outcome.met and leg.retimes and leg.length < 20):
             return search(leg, self.states, WIDEST) or outcome
         return outcome
+
+    def _run_up(self, stage: Stage) -> Stage:
+        """Run the first part of a leg that ends too sharply to be run; return what is left."""
+        visit, graph = stage.visit, self.repertoire.graph
+        if visit.place is None or visit.facing is None or self.itinerary.path or not stage.halts:
+            return stage
+        gap = visit.place - complex(self.states.place[0])
+        runs = (graph.frames.gaits[stage.style.home] & Gait.RUN > 0).mean() > 0.5
+        if not runs or abs(gap) < 1.5 * WALK_IN or abs(np.angle(visit.facing / gap)) < ABOUT_TURN:
+            return stage
+        walking = self.repertoire.slowed(stage.style)
+        near = replace(visit, place=visit.place - WALK_IN * gap / abs(gap), facing=None)
+        first = replace(stage, visit=near, halts=False, ending=None, onward=walking.homeward.cost)
+        outcome = self._search(self._leg(first, None, 0))
+        if outcome is None:
+            return stage
+        self._keep(outcome, Mark(visit.name, 0, 0, arrival=False, on_the_way=True), retimed=True)
+        rest = replace(visit, length=visit.length - abs(gap) + WALK_IN)
+        return replace(stage, visit=rest, style=walking, pace=walking.paces[2])
 
     def _travel(self, stage: Stage, following: Stage | None) -> None:
         visit = stage.visit

@@ -8,7 +8,6 @@ import numpy as np
 from ..arrays import Flags, Floats
 from ..errors import RequestError
 from ..graph.model import RATE, Gait, Graph
-from ..graph.network import Network
 from ..library.model import Library
 from ..library.sampling import facing
 from ..signals import running_sum, slope, spans
@@ -19,6 +18,7 @@ from .tags import Tagging
 SETTLED = 6  # frames of stillness that make a stop, or a standing start
 AT_REST = 0.07  # m/s, for the hips
 WALK_UP_TO, RUN_DOWN_TO = 1.12, 0.9  # of the fastest walk and the slowest run, with retiming
+DETOUR = 0.02  # the share of a clip worth giving up to save a cost of 1 in getting to it and away
 LEAST_PERFORMED = 0.5  # the share of a clip that must be playable for it to be performed
 # Each is the difference from a pose that costs 1: metres for a foot, m/s for it or the hips.
 OFF_FOOT, OFF_FOOT_SPEED, OFF_HIPS_SPEED = 0.09, 0.7, 0.25
@@ -41,6 +41,11 @@ class Repertoire:
 
     def widened(self, style: Style, frames: Flags) -> Style:
         return self._style(style.wanted, style.allowed | frames, style.any_posture)
+
+    def slowed(self, style: Style) -> Style:
+        """Plain walking, which this style leads into."""
+        walking = style.allowed & self.plain & (self.tagging.gaits & Gait.RUN == 0) & ~self.still
+        return self._style(walking, style.allowed) if walking.any() else style
 
     def travel(self, tags: str, pace: float = 0.0, may_stand: bool = False) -> Style:
         """Unless the tags say otherwise: a walk, or a run where the pace needs one."""
@@ -108,20 +113,27 @@ class Repertoire:
         if not frames.any():
             raise RequestError(f'no clip that is switched on matches "{text}"')
         leads = np.isin(graph.track, graph.track[frames]) & graph.frames.clean
-        network = Network.of(graph.transitions, graph.track, before.allowed | self.plain | leads)
-        reached = network.reached_from(before.home)
-        returns = network.open if after is None else network.leading_to(after.home)
+        style = self.widened(before, leads)
+        way_in = style.cost_from(before.home)
+        way_out = np.where(style.allowed, 0, np.inf)
+        if after is not None:
+            way_out = self.widened(after, leads).homeward.cost
+        reached, returns = np.isfinite(way_in), np.isfinite(way_out)
         random = np.random.default_rng(seed)
-        options = []
+        options, grace = [], graph.settings.half + 1
         for track in np.unique(graph.track[frames]):
             origin, stop = graph.tracks.bounds[track : track + 2]
             for first, end in zip(*spans(frames[origin:stop]), strict=True):
                 rows = np.arange(origin + first, origin + end)
                 ins, outs = rows[reached[rows]], rows[returns[rows]]
+                # Within a blend's length of either end, go by whichever way is easiest.
+                ins = ins[:grace][np.argsort(way_in[ins[:grace]], kind="stable")]
+                outs = outs[-grace:][np.argsort(-way_out[outs[-grace:]], kind="stable")]
                 if len(ins) and len(outs) and ins[0] < outs[-1]:
-                    share = min(1, (outs[-1] - ins[0] + 4 * graph.settings.half) / len(rows))
+                    share = min(1, (outs[-1] - ins[0] + 6 * graph.settings.half) / len(rows))
                     merit = share * graph.frames.clean[rows].mean() + 0.05 * random.random()
                     merit -= len(rows) < RATE / 2
+                    merit -= DETOUR * (way_in[ins[0]] + way_out[outs[-1]])
                     options.append((share >= LEAST_PERFORMED, merit, int(ins[0]), int(outs[-1])))
         if not options or not max(options)[0]:
             raise RequestError(

@@ -10,9 +10,10 @@ from .itinerary import Itinerary
 from .leg import OFF_PACE
 from .repertoire import SETTLED, Repertoire
 from .stages import NO_STAND, Stage
-from .states import States, moves_of
+from .states import STEP, States, moves_of
 
 STARTS = 600
+ON_THE_SPOT = 1.0  # metres: for a halt this near, the take may as well begin standing
 FORESIGHT = RATE  # frames looked ahead along a clip, to see whether it turns the right way
 FORESEEN_TURN = np.radians(35)  # the wrong turn that costs 1
 
@@ -31,6 +32,12 @@ def first_states(
         frames = _likeliest(request, itinerary, stage, repertoire.at_rest(usable, 0))
         if not len(frames):
             raise RequestError("start_still: " + NO_STAND.format("walk on from", "start"))
+    elif stage.halts and stage.visit.place is not None and stage.visit.length < ON_THE_SPOT:
+        ready = (
+            np.isfinite(style.approach(stage.ending).cost) if stage.ending is not None else usable
+        )
+        frames = _likeliest(request, itinerary, stage, ready & (repertoire.still | style.wanted))
+        frames = np.r_[frames, np.flatnonzero(ready & repertoire.still)[::STEP][:STARTS]]
     else:
         frames = _likeliest(request, itinerary, stage, style.wanted & (usable | ~usable.any()))
     states = states_on(repertoire, request, itinerary, frames, cost[frames])

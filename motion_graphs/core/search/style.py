@@ -11,14 +11,14 @@ import numpy as np
 from ..arrays import Flags, Floats, Ints
 from ..graph.model import RATE, Gait, Graph
 from ..graph.network import Network
-from ..signals import running_sum
+from ..signals import ranges, running_sum
 
 TIME = 0.5  # a second
-OFF_TAG = 2.5  # a second of leading into the motion asked for, or out of it
+OFF_TAG, PAUSE = 3.5, 8.0  # a second of leading into the motion asked for or out; of standing
 # Every blend is a little invention, a poor match more so, and a bridge is a last resort.
-TRANSITION, MISMATCH, BRIDGE = 0.3, 0.8, 2.0
+TRANSITION, MISMATCH, BRIDGE = 0.45, 0.8, 2.0
 FAIR_MATCH = 0.04  # RMS hip heights, which cost MISMATCH
-WORST_MISMATCH = 6.0  # times MISMATCH: a bridge is no less needed for being rough
+WORST_MISMATCH = 4.5  # times MISMATCH: a bridge is no less needed for being rough
 USUAL_POSTURE, ODD_POSTURE = 0.14, 0.08  # hip heights that are free, and the step that costs 1
 
 
@@ -29,6 +29,18 @@ class Approach:
     cost: Floats  # inf where there is none
     metres: Floats
     seconds: Floats
+    # A state may be past the frame where its best blend begins, and still short of the cut.
+    begun: Ints  # (frames,) where that blend began, or the frame itself
+    along: Floats  # (3, frames) the three, summed over playing every frame before
+
+    @cached_property
+    def _from_first_frame(self) -> Floats:
+        return np.stack([self.cost, self.metres, self.seconds]) + self.along
+
+    def of(self, frame: Ints, free: Ints) -> Floats:
+        """(3, states) their cost, metres and seconds."""
+        origin = np.maximum(self.begun[frame], free)
+        return self._from_first_frame.take(origin, axis=1) - self.along.take(frame, axis=1)
 
 
 @dataclass(frozen=True, eq=False)
@@ -72,7 +84,8 @@ class Style:
         """A second."""
         oddness = self.graph.frames.oddness / self.hip_height * (not self.any_posture)
         posture = np.clip((oddness - USUAL_POSTURE) / ODD_POSTURE, 0, 3) ** 2
-        return TIME + OFF_TAG * ~self.wanted + posture
+        standing = self.graph.frames.gaits & Gait.STAND > 0
+        return TIME + np.where(standing, PAUSE, OFF_TAG) * ~self.wanted + posture
 
     @cached_property
     def transition_costs(self) -> Floats:
@@ -92,6 +105,20 @@ class Style:
     def homeward(self) -> Approach:
         return self.approach(self.home)
 
+    def over_blends(self, each_frame: Floats) -> Floats:
+        """For each link of the outer network, the sum over the frames of its blend."""
+        along, joins = running_sum(each_frame), self.graph.transitions[self.outer.links]
+        return along[joins.source] - along[joins.leave] + along[joins.land] - along[joins.target]
+
+    @cached_property
+    def link_costs(self) -> Floats:
+        return self.over_blends(self.frame_costs / RATE) + self.transition_costs[self.outer.links]
+
+    def cost_from(self, frames: Flags) -> Floats:
+        """The least cost of getting to each frame from any of these."""
+        start, playing = np.where(frames[::-1], 0, np.inf), self.frame_costs[::-1] / RATE
+        return self.outer.backward.cost_to(start, playing, self.link_costs)[::-1]
+
     def approach(self, frames: Flags) -> Approach:
         return _approach(self, frames.tobytes())
 
@@ -99,20 +126,18 @@ class Style:
 @lru_cache(maxsize=16)
 def _approach(style: Style, frames: bytes) -> Approach:
     network, graph = style.outer, style.graph
-    joins = graph.transitions[network.links]
-
-    def over_blends(each_frame: Floats) -> Floats:
-        along = running_sum(each_frame)
-        return along[joins.source] - along[joins.leave] + along[joins.land] - along[joins.target]
-
-    playing = style.frame_costs / RATE
-    blending = over_blends(playing) + style.transition_costs[network.links]
+    playing, blending = style.frame_costs / RATE, style.link_costs
     goal = np.where(np.frombuffer(frames, bool), 0.0, np.inf)
     cost = network.cost_to(goal, playing, blending)
     # One pass sums both: metres in the real part, and seconds in the imaginary.
     step = (graph.frames.pace.astype(float) + 1j) / RATE
-    total = network.total_on_the_way(cost, goal, blending, step, over_blends(step))
-    return Approach(cost, total.real.copy(), total.imag.copy())
+    total = network.total_on_the_way(cost, goal, blending, step, style.over_blends(step))
+    joins = graph.transitions[network.links[network.taken(cost, blending)]]
+    passing, which = ranges(joins.leave + 1, joins.half.astype(int))
+    begun = np.arange(len(cost))
+    np.minimum.at(begun, passing, joins.leave[which])
+    along = running_sum(np.stack([playing, step.real, step.imag], axis=1))[:-1].T.copy()
+    return Approach(cost, total.real.copy(), total.imag.copy(), begun, along)
 
 
 def style_of(

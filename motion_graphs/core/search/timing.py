@@ -49,6 +49,7 @@ def schedule(graph: Graph, request: Request, walk: Walk, parts: list[Part]) -> t
     return tuple(
         replace(part.mark, tick=int(tick), seconds=float(frame / request.fps))
         for part, tick, frame in zip(parts, ticks[1:], frames, strict=True)
+        if not part.mark.on_the_way
     )
 
 

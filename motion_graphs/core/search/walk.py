@@ -22,6 +22,7 @@ class Mark:
     reached: bool = True  # near enough for polish to do the rest
     due: float = 0.0  # the time asked for, if one was
     arrival: bool = True
+    on_the_way: bool = False  # it only divides a search, and the take is not held to it
 
 
 @dataclass(frozen=True, eq=False)
