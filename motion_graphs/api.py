@@ -4,16 +4,20 @@ Lengths are in metres. A refusal raises a `MotionGraphsError` and leaves the sce
 """
 
 from os import PathLike
+from typing import Unpack
 
-from bpy.types import Object
+from bpy.types import ID, Object
 
 from .blender import adopting, current, importing, scene, takes
 from .blender.building import Build, ClipUse, GraphReport
 from .blender.clips import ImportReport
+from .blender.shots import baking, markers, route, tagging
+from .blender.shots.options import CHASE, PATH, ROUTE, TARGET, WANDER, BakeOptions, Options, Shot
 from .core.errors import FileError, GraphError, LibraryError, MotionGraphsError, RequestError
-from .core.report import Piece, Report
+from .core.report import Arrival, Piece, Report
 
 __all__ = [
+    "Arrival",
     "ClipUse",
     "FileError",
     "GraphError",
@@ -25,12 +29,21 @@ __all__ = [
     "Report",
     "RequestError",
     "add_actions",
+    "add_waypoint",
+    "another_take",
     "build_graph",
+    "chase",
+    "clear_route",
     "follow_path",
+    "follow_route",
     "import_clips",
     "load_sample",
     "random_walk",
     "reach_target",
+    "rebake",
+    "redo_range",
+    "show_markers",
+    "tag_clip",
 ]
 
 
@@ -66,47 +79,87 @@ def build_graph(armature: Object, *, threshold: float = 0.0, mirror: bool = True
     return Build(armature, threshold, mirror).finish()
 
 
+def tag_clip(armature: Object, clip: str, tags: str, first: int = 0, last: int = -1) -> None:
+    """Sets your own tags on a clip, or on a range of its frames. No tags takes them off."""
+    scene.require(armature, "armature", LibraryError)
+    tagging.tag_clip(armature, clip, tags, first, last)
+
+
 def follow_path(
-    armature: Object,
-    curve: Object,
-    *,
-    seconds: float = 0.0,
-    speed: float = 0.0,
-    frame_start: int | None = None,
-    seed: int = 0,
-    polish: bool = True,
+    armature: Object, curve: ID, tolerance: float = 0.0, **options: Unpack[BakeOptions]
 ) -> Report:
-    """Bakes a take along the curve, from its first point."""
-    scene.require(curve, "curve")
-    options = takes.Options(seconds, speed, frame_start, seed, polish)
-    return takes.bake(armature, options, curve=curve)
+    """Bakes a take along a curve, Grease Pencil, hair curves or an annotation."""
+    return baking.bake(armature, Shot(PATH, Options(**options), curve, tolerance=tolerance))
 
 
 def reach_target(
+    armature: Object, target: Object, face: bool = False, **options: Unpack[BakeOptions]
+) -> Report:
+    """Bakes a take from the character's location to the target, facing its -Y there if `face`."""
+    return baking.bake(armature, Shot(TARGET, Options(**options), target, face))
+
+
+def random_walk(armature: Object, **options: Unpack[BakeOptions]) -> Report:
+    """Bakes varied motion from the character's location, for `seconds` (10 if 0)."""
+    return baking.bake(armature, Shot(WANDER, Options(**options)))
+
+
+def add_waypoint(
     armature: Object,
     target: Object,
+    seconds: float = 0.0,
+    tags: str = "",
     face: bool = False,
-    *,
-    seconds: float = 0.0,
-    speed: float = 0.0,
-    frame_start: int | None = None,
-    seed: int = 0,
-    polish: bool = True,
-) -> Report:
-    """Bakes a take from the armature's location to the target, facing its -Y there if `face`."""
-    scene.require(target, "target")
-    options = takes.Options(seconds, speed, frame_start, seed, polish)
-    return takes.bake(armature, options, target=target, face=face)
+    wait: float = 0.0,
+    perform: str = "",
+) -> None:
+    """Appends to the character's route. `seconds` is the arrival time from the take's start."""
+    route.add(baking.character_for(armature), target, seconds, tags, face, wait, perform)
 
 
-def random_walk(
+def clear_route(armature: Object) -> None:
+    """Empties the character's route. Its objects stay in the scene."""
+    route.clear(baking.character_for(armature))
+
+
+def follow_route(armature: Object, **options: Unpack[BakeOptions]) -> Report:
+    """Bakes a take from the character's location to each waypoint in turn."""
+    return baking.bake(armature, Shot(ROUTE, Options(**options)))
+
+
+def chase(
     armature: Object,
+    target: Object,
     *,
     seconds: float = 0.0,
     speed: float = 0.0,
+    tags: str = "",
     frame_start: int | None = None,
     seed: int = 0,
-    polish: bool = True,
 ) -> Report:
-    """Bakes varied motion from the armature's location, for `seconds` (10 if 0)."""
-    return takes.bake(armature, takes.Options(seconds, speed, frame_start, seed, polish))
+    """Bakes the live controller keeping after an animated object, to the scene's end if 0 s."""
+    options = Options(seconds=seconds, speed=speed, tags=tags, frame_start=frame_start, seed=seed)
+    return baking.bake(armature, Shot(CHASE, options, target))
+
+
+def rebake(armature: Object) -> Report:
+    """Bakes the playing take again, in place. If it was edited by hand, a copy is kept."""
+    return baking.rebake(armature)
+
+
+def another_take(armature: Object) -> Report:
+    """Bakes the playing take's shot with a new seed, as a new action."""
+    return baking.rebake(armature, another=True)
+
+
+def redo_range(armature: Object, first: int, last: int, *, seed: int | None = None) -> Report:
+    """Finds other motion for these scene frames of the playing take, and keeps the rest."""
+    return baking.redo_range(armature, first, last, seed)
+
+
+def show_markers(
+    armature: Object, *, arrivals: bool = True, transitions: bool = True, footfalls: bool = True
+) -> None:
+    """Chooses which events of the playing take are its pose markers, from now on."""
+    baking.character_for(armature)
+    markers.show(takes.require_own(armature), arrivals, transitions, footfalls)

@@ -4,7 +4,7 @@ from typing import Any
 
 import bpy
 from bpy.app.handlers import persistent
-from bpy.props import BoolProperty, PointerProperty
+from bpy.props import BoolProperty, IntProperty, PointerProperty
 from bpy.types import Context, Object, PropertyGroup, Scene
 
 from ..core.errors import LibraryError
@@ -33,6 +33,17 @@ class MOTIONGRAPHS_PG_scene(PropertyGroup):
         update=_on_choice,
     )
     previewing: BoolProperty()  # the scene's preview range is a clip's, and not the user's
+    auto: BoolProperty(
+        name="Auto",
+        description="Rebake the take after each edit to its curve, its marks or its settings",
+        options=set(),
+    )
+    redo_first: IntProperty(
+        name="From", description="The first frame to redo", default=30, options=set()
+    )
+    redo_last: IntProperty(
+        name="To", description="The last frame to redo", default=90, options=set()
+    )
 
 
 def library() -> Object | None:

@@ -18,6 +18,7 @@ from bpy.props import (
 from bpy.types import Action, Context, PropertyGroup
 
 from ..core.graph.model import Settings
+from .shots import changes
 
 
 def stored(owner: Any) -> Any:
@@ -40,6 +41,36 @@ class MOTIONGRAPHS_PG_blob(PropertyGroup):
     digest: StringProperty()
 
 
+def _keep_range_in_order(tagged: Any, _: Context) -> None:
+    if tagged.first > tagged.last:
+        tagged.first = tagged.last
+    changes.note()
+
+
+_TAGS_TIP = (
+    "Your own words for this motion, to ask for in a bake. A gait (walk, run, stand) overrides"
+    " the measured one. No rebuild is needed"
+)
+
+
+class MOTIONGRAPHS_PG_tag_range(PropertyGroup):
+    tags: StringProperty(name="Tags", description=_TAGS_TIP, update=changes.note)
+    first: IntProperty(
+        name="Start",
+        description="The first tagged frame, counted from 0 at the clip's own rate",
+        min=0,
+        options=set(),
+        update=_keep_range_in_order,
+    )
+    last: IntProperty(
+        name="End",
+        description="The last tagged frame, counted from 0 at the clip's own rate",
+        min=0,
+        options=set(),
+        update=_keep_range_in_order,
+    )
+
+
 class MOTIONGRAPHS_PG_clip(PropertyGroup):
     name: StringProperty(name="Name", description="What reports call this clip")
     enabled: BoolProperty(
@@ -59,6 +90,8 @@ class MOTIONGRAPHS_PG_clip(PropertyGroup):
         options=set(),
         update=_keep_last_in_clip,
     )
+    tags: StringProperty(name="Tags", description=_TAGS_TIP, update=changes.note)
+    ranges: CollectionProperty(type=MOTIONGRAPHS_PG_tag_range)
     key: IntProperty()
     frames: IntProperty()
     fps: FloatProperty()
@@ -67,6 +100,7 @@ class MOTIONGRAPHS_PG_clip(PropertyGroup):
     action: PointerProperty(type=Action)
     adopted: BoolProperty()  # the action is the user's own, and is never changed
     action_start: FloatProperty()  # where the clip's frame 0 is in the action
+    action_step: FloatProperty(default=1.0)  # an adopted action's frames to each of the clip's
 
     # What the last build found, so that the panel need not unpack the graph.
     usable: FloatProperty(default=-1.0)  # negative if it was not in that build
@@ -117,22 +151,42 @@ class MOTIONGRAPHS_PG_library(PropertyGroup):
     active_joint: IntProperty(name="Bone", min=0, options=set())
 
 
+class MOTIONGRAPHS_PG_part(PropertyGroup):
+    since: IntProperty()  # the frame of the take where it begins, from 0
+    request: PointerProperty(type=MOTIONGRAPHS_PG_blob)
+
+
+class MOTIONGRAPHS_PG_marker(PropertyGroup):
+    frame: IntProperty()
+
+
 class MOTIONGRAPHS_PG_action(PropertyGroup):
     version: IntProperty()  # 0 on an action that is no take
-    request: PointerProperty(type=MOTIONGRAPHS_PG_blob)
-    walk: PointerProperty(type=MOTIONGRAPHS_PG_blob)
+    parts: CollectionProperty(type=MOTIONGRAPHS_PG_part)  # one, and one more for each continuation
     report: PointerProperty(type=MOTIONGRAPHS_PG_blob)
+    earlier: PointerProperty(type=MOTIONGRAPHS_PG_blob)  # the report of all but the last part
     frame_start: IntProperty()
-    guide: StringProperty()  # the name of the curve or target
+    fps: FloatProperty()
+    layered: BoolProperty()  # it begins from animation that lies under it, in the NLA
+    redone: IntProperty()  # how many ranges have been redone since it was baked
+    keys_digest: StringProperty()  # of its keys as they were baked
+    layout: StringProperty()  # a digest of where its curve and marks then were
+    show_arrivals: BoolProperty()
+    show_transitions: BoolProperty()
+    show_footfalls: BoolProperty()
+    markers: CollectionProperty(type=MOTIONGRAPHS_PG_marker)  # the pose markers made for those
     clip_keyed_fps: FloatProperty()  # on a clip's action: the scene rate at which it plays true
 
 
 CLASSES = (
     MOTIONGRAPHS_PG_blob,
+    MOTIONGRAPHS_PG_tag_range,
     MOTIONGRAPHS_PG_clip,
     MOTIONGRAPHS_PG_joint,
     MOTIONGRAPHS_PG_graph,
     MOTIONGRAPHS_PG_library,
+    MOTIONGRAPHS_PG_part,
+    MOTIONGRAPHS_PG_marker,
     MOTIONGRAPHS_PG_action,
 )
 

@@ -4,28 +4,39 @@ from typing import Any
 
 import bpy
 
-from . import blobs, current, properties, rig
+from . import blobs, current, properties, rig, view
+from .shots import auto, dials, route
 from .ui import (
     bake,
     bake_panel,
     clip_tools,
     clips_panel,
+    drawing,
     graph,
     graph_panel,
     guides,
+    route_panel,
     sources,
+    tag_tools,
     take_panel,
+    take_tools,
 )
 
 _CLASSES: tuple[Any, ...] = (
     *properties.CLASSES,
     *current.CLASSES,
+    *dials.CLASSES,
+    *route.CLASSES,
     *sources.CLASSES,
     *clip_tools.CLASSES,
     *graph.CLASSES,
     *bake.CLASSES,
     *guides.CLASSES,
+    *drawing.CLASSES,
+    *route_panel.CLASSES,
+    *take_tools.CLASSES,
     *clips_panel.CLASSES,
+    *tag_tools.CLASSES,
     *graph_panel.CLASSES,
     *bake_panel.CLASSES,
     *take_panel.CLASSES,
@@ -34,8 +45,10 @@ _ATTACHMENTS = (
     *properties.ATTACHMENTS,
     *current.ATTACHMENTS,
     *graph_panel.ATTACHMENTS,
-    *bake_panel.ATTACHMENTS,
+    *dials.ATTACHMENTS,
+    *route.ATTACHMENTS,
 )
+_FEATURES = (auto, view)
 
 
 def register() -> None:
@@ -48,9 +61,13 @@ def register() -> None:
     for handlers, handler in current.HANDLERS:
         handlers.append(handler)
     bpy.types.TOPBAR_MT_file_import.append(sources.draw_import_entry)
+    for feature in _FEATURES:
+        feature.register()
 
 
 def unregister() -> None:
+    for feature in reversed(_FEATURES):
+        feature.unregister()
     graph.stop_build()
     bpy.types.TOPBAR_MT_file_import.remove(sources.draw_import_entry)
     for handlers, handler in current.HANDLERS:

@@ -1,6 +1,8 @@
 """Facts about the scene, and the objects in it."""
 
 import math
+from collections.abc import Iterator
+from contextlib import contextmanager
 
 import bpy
 from bpy.types import Object, Scene, ViewLayer
@@ -67,6 +69,17 @@ def evaluate(*objects: Object | None) -> None:
             depsgraph = bpy.context.evaluated_depsgraph_get()
         if not all(math.isfinite(value) for row in wanted.matrix_world[:] for value in row[:]):
             raise RequestError(f'The transform of "{wanted.name}" is not a number: reset it')
+
+
+@contextmanager
+def at_frame(frame: int) -> Iterator[None]:
+    shown = current()
+    before, subframe = shown.frame_current, shown.frame_subframe
+    shown.frame_set(frame)
+    try:
+        yield
+    finally:
+        shown.frame_set(before, subframe=subframe)
 
 
 def leave_mode() -> None:

@@ -10,7 +10,7 @@ from bpy.types import Object
 from ..core.arrays import Floats
 from ..core.errors import GraphError, LibraryError
 from ..core.graph.model import Graph
-from ..core.library.model import Clip, Library
+from ..core.library.model import Clip, Library, TagRange
 from ..core.packing import pack, unpack
 from . import blobs
 from .properties import stored
@@ -68,6 +68,9 @@ def add_clips(armature: Object, library: Library, clips: Sequence[Clip]) -> list
         item.last = clip.last % len(clip.poses)
         item.first = clip.first
         item.key = clip.key
+        for tagged in clip.tags:
+            own = item.ranges.add()
+            own.tags, own.last, own.first = tagged.words, tagged.last % item.frames, tagged.first
         blobs.write(item.packed, pack(clip))
         slides |= np.abs(clip.poses.offsets - library.skeleton.offsets).max(axis=(0, 2)) > STILL
     data.joints.foreach_set("slides", slides | column(data.joints, "slides", bool))
@@ -93,7 +96,7 @@ def load_library(armature: Object) -> Library:
         # It keeps its clips' arrays alive, so it must not sit in the cache for free.
         return library, sum(clip.poses.rotations.nbytes for clip in library.clips)
 
-    content = [data.packed.digest, *((item.name, item.packed.digest) for item in data.clips)]
+    content = [data.packed.digest, [(c.name, c.packed.digest, _tags(c)) for c in data.clips]]
     keys = column(data.clips, "key", np.int32).tobytes()
     return blobs.cached(fingerprint(data) + blobs.digest(repr(content).encode() + keys), load)
 
@@ -106,7 +109,13 @@ def load_clip(item: Any) -> Clip:
         enabled=item.enabled,
         first=item.first,
         last=item.last,
+        tags=_tags(item),
     )
+
+
+def _tags(item: Any) -> tuple[TagRange, ...]:
+    ranges = (TagRange(own.tags, own.first, own.last) for own in item.ranges)
+    return tuple(tagged for tagged in (TagRange(item.tags), *ranges) if tagged.words)
 
 
 def column(items: Any, name: str, dtype: type) -> Floats:

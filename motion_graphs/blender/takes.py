@@ -1,91 +1,49 @@
-"""From a request in the scene's terms to a take on the armature."""
+"""From the core's take to an action on the character, and back."""
 
 import math
-from dataclasses import dataclass, replace
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import replace
 from typing import Any
 
-import numpy as np
+import bpy
 from bpy.types import Action, Object
 
-from ..core import quat
-from ..core.errors import LibraryError, RequestError
+from ..core.errors import RequestError
 from ..core.packing import pack
 from ..core.report import Report
-from ..core.request import Request, Waypoint
-from ..core.take import Take, make_take
-from . import actions, blobs, curves, scene, space, storage
-from .binding import bind, bone_values, cautions
+from ..core.request import Request
+from ..core.take import Take
+from . import actions, blobs, scene
+from .characters.performer import Performer, character_of
 from .properties import stored
+from .shots import keys, markers
 
 LAST_FRAME = 1_048_574  # Blender's limit, either side of 0
 
 
-@dataclass(frozen=True)
-class Options:
-    seconds: float
-    speed: float
-    frame_start: int | None
-    seed: int
-    polish: bool
+def playing(armature: Object) -> Action | None:
+    """The take that the library's character has as its action."""
+    animation = character_of(armature).animation_data
+    action = animation.action if animation else None
+    return action if action and stored(action).version else None
 
 
-def bake(
-    armature: Object,
-    options: Options,
-    *,
-    curve: Object | None = None,
-    target: Object | None = None,
-    face: bool = False,
-) -> Report:
-    scene.require(armature, "armature", LibraryError)
-    _check(options)
-    first = scene.current().frame_start if options.frame_start is None else options.frame_start
-    _check_frames(first, options.seconds * scene.frame_rate())
-    library, graph = storage.load_library(armature), storage.load_graph(armature)
-    actions.check_assignable(armature)
-    if target == armature:
-        raise RequestError(f'"{armature.name}" cannot be its own target: choose another object')
-    scene.finish_editing(armature)
-    scene.evaluate(armature, curve, target)
-    binding = bind(armature, library.skeleton, library.body)
-    warnings = cautions(armature, binding)
-    if storage.is_out_of_date(stored(armature.data)):
-        warnings.append("The graph is out of date: build it again to use your changes")
+def require_playing(armature: Object) -> Action:
+    take = playing(armature)
+    if take is None:
+        name = character_of(armature).name
+        raise RequestError(f'"{name}" is not playing a take: bake one, or choose one under Take')
+    blobs.check_version(stored(take).version, take.name)
+    return take
 
-    # The core plans in the world, shrunk to the library's size, with its floor at height 0.
-    placement = space.placement(armature)
-    size = placement.scale * binding.from_library.scale
-    to_world = space.Similarity(quat.IDENTITY, size, placement.shift * [0, 0, 1])
-    request = Request(
-        fps=scene.frame_rate(),
-        start=_place(armature) / size,
-        facing=space.facing(armature),
-        seconds=options.seconds,
-        speed=options.speed / (size * scene.metres_per_unit()),
-        seed=options.seed,
-        polish=options.polish,
-        scale=size * scene.metres_per_unit(),
-    )
-    if curve:
-        line, notes = curves.ground_line(curve)
-        request = replace(request, path=line / size)
-        warnings += notes
-    if target:
-        mark = Waypoint(target.name, _place(target) / size, space.facing(target) if face else None)
-        request = replace(request, waypoints=(mark,))
-    take = make_take(library, graph, request)
-    report = replace(take.report, warnings=(*take.report.warnings, *warnings))
 
-    _check_frames(first, len(take.motion))
-    to_armature = placement.inverse().after(to_world)
-    values = bone_values(binding, take.motion, to_armature, library.body.travels, library.body.hips)
-    guide, frames = curve or target, first + np.arange(len(take.motion))
-    action = actions.write(
-        armature, f"Take {guide.name if guide else 'Wander'}", binding, frames, values
-    )
-    _record(action, request, take, report, first, guide.name if guide else "")
-    show(armature, action)
-    return report
+def require_own(armature: Object) -> Action:
+    """The playing take, to change."""
+    take = require_playing(armature)
+    if take.library:
+        raise RequestError(f'"{take.name}" is linked: make it local to change it')
+    return take
 
 
 def read_report(action: Action) -> Report:
@@ -93,36 +51,78 @@ def read_report(action: Action) -> Report:
     return blobs.read(stored(action).report, Report)
 
 
-def _check(options: Options) -> None:
-    for name, value in (("seconds", options.seconds), ("speed", options.speed)):
-        if not math.isfinite(value) or value < 0:
-            raise RequestError(f"{name} is {value}: give more than 0, or 0 for the natural pace")
-    if options.seconds and options.speed:
-        raise RequestError("Give seconds or speed, not both: one follows from the other")
-
-
-def _check_frames(first: int, count: float) -> None:
+def check_frames(first: int, count: float) -> None:
     if first < -LAST_FRAME or first + count > LAST_FRAME:
         raise RequestError(f"The take would run past Blender's limit of frame {LAST_FRAME:,}")
 
 
-def _place(owner: Object) -> complex:
-    return complex(*owner.matrix_world.translation[:2])
-
-
-def _record(
-    action: Action, request: Request, take: Take, report: Report, first: int, guide: str
-) -> None:
+def read(performer: Performer, action: Action, report: Report) -> Take:
+    """As many of the action's frames as the report covers, with any edits made to them."""
     record = stored(action)
-    record.version, record.frame_start, record.guide = blobs.FORMAT_VERSION, first, guide
-    blobs.write(record.request, pack(request))
-    blobs.write(record.walk, pack(take.walk))
+    if not math.isclose(record.fps, scene.frame_rate(), rel_tol=1e-6):
+        raise RequestError(
+            f'"{action.name}" was baked at {record.fps:.4g} fps, and the scene now has'
+            f" {scene.frame_rate():.4g}: set that back, or bake it again"
+        )
+    first, last = record.frame_start, record.frame_start + read_report(action).frames - 1
+    if tuple(map(round, action.frame_range[:])) != (first, last):
+        raise RequestError(
+            f'"{action.name}" no longer runs from frame {first} to {last}, as it was baked: put it'
+            " back, or bake a new take from its animation"
+        )
+    return Take(performer.read_action(action)[: report.frames], report)
+
+
+@contextmanager
+def keyed(performer: Performer, take: Take, first: int) -> Iterator[Action]:
+    """The take in a passing action, to move keys out of."""
+    action = performer.write("Keys", take, first)
+    try:
+        yield action
+    finally:
+        bpy.data.actions.remove(action)
+
+
+def is_edited(action: Action) -> bool:
+    return bool(keys.digest(action) != stored(action).keys_digest)
+
+
+def duplicate(action: Action, name: str) -> Action:
+    copy: Any = action.copy()
+    copy.name, copy.use_fake_user = name, True
+    return copy
+
+
+def add_part(action: Action, since: int, request: Request) -> None:
+    """Remembers what was asked of the take from this frame of it on."""
+    parts = stored(action).parts
+    while parts and parts[-1].since >= since:
+        parts.remove(len(parts) - 1)
+    part = parts.add()
+    part.since = since
+    blobs.write(part.request, pack(replace(request, before=None)))
+
+
+def request_at(action: Action, take_frame: int) -> Request:
+    part = [part for part in stored(action).parts if part.since <= take_frame][-1]
+    return blobs.read(part.request, Request)
+
+
+def seal(action: Action, report: Report, first: int) -> None:
+    """Records the keys as they now are: any later change is the animator's."""
+    record = stored(action)
+    record.version, record.frame_start, record.fps = blobs.FORMAT_VERSION, first, scene.frame_rate()
+    record.keys_digest = keys.digest(action)
     blobs.write(record.report, pack(report))
+    markers.refresh(action)
 
 
-def show(armature: Object, take: Action) -> None:
+def show(character: Any, take: Action) -> None:
     """Plays the take, and extends the scene's range over it."""
-    actions.play(armature, take)
+    actions.play(character, take)
+    character.animation_data.action_extrapolation = (
+        "HOLD_FORWARD" if stored(take).layered else "HOLD"
+    )
     first, last = map(round, take.frame_range[:])
     shown: Any = scene.current()
     shown.frame_start, shown.frame_end = min(shown.frame_start, first), max(shown.frame_end, last)

@@ -133,7 +133,7 @@ def test_the_add_on_can_be_switched_off_and_on(armature):
     handlers = len(bpy.app.handlers.depsgraph_update_post)
     motion_graphs.unregister()
     try:
-        assert len(bpy.app.handlers.depsgraph_update_post) == handlers - 1
+        assert len(bpy.app.handlers.depsgraph_update_post) < handlers
         assert not hasattr(bpy.context.scene, "motion_graphs_bake")
     finally:
         motion_graphs.register()

@@ -1,86 +1,16 @@
 """The Bake panel."""
 
+from dataclasses import fields
 from typing import Any
 
-from bpy.props import BoolProperty, EnumProperty, FloatProperty, IntProperty, PointerProperty
-from bpy.types import Object, PropertyGroup, Scene
-
-from .. import current, scene
-from .bake import FACE_TIP, POLISH_TIP, SEED_TIP, Bake
+from .. import current, scene, sketches, takes
+from ..characters.performer import character_of
+from ..shots import dials, route
+from ..shots.options import CHASE, LINKS, PATH, ROUTE, TARGET, WANDER
+from .bake import Baker
 from .base import Sidebar, form, main_button
-
-
-def _is_curve(_: Any, candidate: Object) -> bool:
-    return candidate.type == "CURVE" and scene.contains(candidate)
-
-
-def _is_target(_: Any, candidate: Object) -> bool:
-    return scene.contains(candidate) and candidate != current.library()
-
-
-class MOTIONGRAPHS_PG_bake_dials(PropertyGroup):
-    goal: EnumProperty(
-        name="Goal",
-        items=[
-            ("follow_path", "Path", "Walk along a curve"),
-            ("reach_target", "Target", "Walk from the armature's origin to an object"),
-            ("random_walk", "Wander", "Walk about, with nowhere to be"),
-        ],
-        options=set(),
-    )
-    curve: PointerProperty(
-        name="Curve",
-        description="The line to walk, from its first point. Its height does not count",
-        type=Object,
-        poll=_is_curve,
-    )
-    target: PointerProperty(
-        name="Target",
-        description="The object to walk to. Its height does not count",
-        type=Object,
-        poll=_is_target,
-    )
-    face: BoolProperty(name="Match Facing", description=FACE_TIP, options=set())
-    timing: EnumProperty(
-        name="Timing",
-        items=[
-            ("NATURAL", "Natural", "Move at the capture's own pace"),
-            ("SECONDS", "Duration", "Take exactly this long"),
-            ("SPEED", "Speed", "Keep this pace"),
-        ],
-        options=set(),
-    )
-    seconds: FloatProperty(
-        name="Seconds",
-        description="How long the whole take lasts",
-        default=5,
-        min=0.1,
-        soft_max=120,
-        step=10,
-        options=set(),
-    )
-    speed: FloatProperty(
-        name="m/s",
-        description="The pace in metres a second: about 1.3 is a walk, and 3 a jog",
-        default=1.3,
-        min=0.05,
-        soft_max=6,
-        step=5,
-        options=set(),
-    )
-    start: EnumProperty(
-        name="Start",
-        items=[
-            ("SCENE", "Scene Start", "Begin on the scene's first frame"),
-            ("FRAME", "At Frame", "Begin on a frame of your choice"),
-        ],
-        options=set(),
-    )
-    frame_start: IntProperty(
-        name="Frame", description="The take's first frame", default=1, options=set()
-    )
-    seed: IntProperty(name="Seed", description=SEED_TIP, min=0, options=set())
-    polish: BoolProperty(name="Polish", description=POLISH_TIP, default=True, options=set())
+from .route_panel import draw_route
+from .tag_tools import draw_tags
 
 
 class MOTIONGRAPHS_PT_bake(Sidebar):
@@ -89,50 +19,133 @@ class MOTIONGRAPHS_PT_bake(Sidebar):
 
     def draw(self, context: Any) -> None:
         layout: Any = self.layout
-        dials = context.scene.motion_graphs_bake
-        layout.row().prop(dials, "goal", expand=True)
-        arguments: dict[str, Any] = {"seed": dials.seed, "polish": dials.polish}
-        reason = Bake.obstacle(context)
-        if dials.goal == "follow_path":
-            missing = _draw_guide(layout, dials, "curve", "motion_graphs.add_path", arguments)
-            reason = reason or missing
-        elif dials.goal == "reach_target":
-            missing = _draw_guide(layout, dials, "target", "motion_graphs.add_target", arguments)
-            reason = reason or missing
+        own = context.scene.motion_graphs_bake
+        row = layout.row(align=True)
+        for goal in (PATH, TARGET, ROUTE, WANDER):
+            row.prop_enum(own, "goal", goal)
+        draw_guide(layout, own, adders=True)
+        if own.goal == ROUTE:
+            draw_route(layout, context)
+        elif own.goal == PATH:
+            header, body = layout.panel("motion_graphs_path_waypoints", default_closed=True)
+            header.label(text=f"Waypoints on the Way ({len(_waypoints())})")
+            if body:
+                draw_route(body, context)
+        draw_options(layout, own, "scene")
 
-        column = form(layout)
-        if dials.goal == "reach_target":
-            column.prop(dials, "face")
-            arguments["face"] = dials.face
-        column.prop(dials, "timing")
-        if dials.timing != "NATURAL":
-            name = dials.timing.lower()
-            column.prop(dials, name)
-            arguments[name] = getattr(dials, name)
-        column.prop(dials, "start")
-        if dials.start == "FRAME":
-            column.prop(dials, "frame_start")
-            arguments["frame_start"] = dials.frame_start
-        column.prop(dials, "seed")
-        column.prop(dials, "polish")
-
-        operator = f"motion_graphs.{dials.goal}"
-        button = main_button(layout, context, operator, reason, text="Bake", icon="ACTION")
-        for name, value in arguments.items():
+        reason = Baker.obstacle(context) or _missing(own)
+        text = "Continue Take" if own.start == "EXTEND" else "Bake"
+        operator = f"motion_graphs.{own.goal}"
+        button = main_button(layout, context, operator, reason, text=text, icon="ACTION")
+        for name, value in _arguments(own).items():
             setattr(button, name, value)
 
 
-def _draw_guide(layout: Any, dials: Any, role: str, adder: str, arguments: dict[str, Any]) -> str:
-    """The field for the curve or target. Returns what is wrong with it."""
-    guide = getattr(dials, role)
+def draw_guide(layout: Any, own: Any, adders: bool = False) -> None:
+    """The field for the curve or the target."""
     row = layout.row(align=True)
-    row.prop(dials, role, text="")
-    row.operator(adder, text="" if guide else "New", icon="ADD")
-    if guide is None:
-        return f"Choose a {role}, or press New"
-    arguments[role] = guide.name
-    return "" if scene.contains(guide) else f'"{guide.name}" has been deleted: choose another'
+    if own.goal == PATH:
+        row.prop(own, "annotation" if own.use_annotation else "curve", text="")
+        row.prop(own, "use_annotation", text="", icon="GREASEPENCIL")
+        if adders and not own.use_annotation:
+            row = layout.row(align=True)
+            row.operator("motion_graphs.add_path", text="New", icon="ADD")
+            row.operator("motion_graphs.draw_path", text="Draw", icon="CURVE_PATH")
+    elif own.goal in (TARGET, CHASE):
+        row.prop(own, "target", text="")
+        if adders:
+            row.operator("motion_graphs.add_target", text="" if own.target else "New", icon="ADD")
 
 
-CLASSES = (MOTIONGRAPHS_PG_bake_dials, MOTIONGRAPHS_PT_bake)
-ATTACHMENTS = ((Scene, "motion_graphs_bake", MOTIONGRAPHS_PG_bake_dials),)
+def draw_options(layout: Any, own: Any, owner: str) -> None:
+    """Of the scene's dials, or of a take's."""
+    column = form(layout)
+    if own.goal == PATH:
+        column.prop(own, "tolerance")
+    elif own.goal == TARGET:
+        column.prop(own, "face")
+    draw_tags(column, own)
+    if own.goal == CHASE:
+        for name in ("seconds", "speed", "frame_start", "seed"):
+            column.prop(own, name)
+        return
+    column.prop(own, "timing")
+    if own.timing != "NATURAL":
+        column.prop(own, own.timing.lower())
+    column.prop(own, "seed")
+
+    header, body = layout.panel(f"motion_graphs_ends_{owner}", default_closed=True)
+    header.label(text=", ".join(_ends(own)) or "Start and End", translate=False)
+    if body:
+        column = form(body)
+        if owner == "scene":
+            column.prop(own, "start")
+        if own.start == "FRAME":
+            column.prop(own, "frame_start")
+        if own.start != "EXTEND":
+            column.prop(own, "from_animation")
+        column.prop(own, "start_still")
+        column.prop(own, "stop")
+        if own.goal != TARGET:
+            column.prop(own, "loop")
+        column.prop(own, "into_action")
+    form(layout).prop(own, "polish")
+
+
+def _ends(own: Any) -> list[str]:
+    """What is set in the folded panel."""
+    options = dials.read(own).options
+    said = {
+        "Continues": options.extend,
+        f"At {options.frame_start}": options.frame_start is not None,
+        "From Animation": options.from_animation,
+        "Start Still": options.start_still,
+        "Stop": options.stop,
+        "Loop": options.loop,
+        f"Into {getattr(options.into_action, 'name', '')}": options.into_action,
+    }
+    return [text for text, value in said.items() if value]
+
+
+def _waypoints() -> Any:
+    armature = current.library()
+    return character_of(armature).motion_graphs_route.waypoints if armature else ()  # type: ignore[attr-defined]
+
+
+def _guide(own: Any) -> Any:
+    guide = dials.guide_of(own)
+    return guide or (
+        sketches.scene_annotation() if own.goal == PATH and own.use_annotation else None
+    )
+
+
+def _missing(own: Any) -> str:
+    """What the dials still need."""
+    guide, waypoints = _guide(own), _waypoints() if own.goal in (PATH, ROUTE) else ()
+    if own.goal == PATH and own.use_annotation:
+        if guide is None:
+            return "Draw an annotation from above: hold D and drag"
+    elif own.goal in (PATH, TARGET):
+        if guide is None:
+            return f"Choose a {'curve' if own.goal == PATH else 'target'}, or press New"
+        if not scene.contains(guide):
+            return f'"{guide.name}" has been deleted: choose another'
+    elif own.goal == ROUTE and not waypoints:
+        return "Add a waypoint with +"
+    if own.start == "EXTEND" and takes.playing(current.require_library()) is None:
+        return "There is no take to continue: choose another Start"
+    return next(filter(None, (route.fault(n, w) for n, w in enumerate(waypoints, 1))), "")
+
+
+def _arguments(own: Any) -> dict[str, Any]:
+    shot, guide = dials.read(own), _guide(own)
+    values = {field.name: getattr(shot.options, field.name) for field in fields(shot.options)}
+    values |= {name: values[name] and values[name].name for name in LINKS}
+    if own.goal == PATH:
+        values |= {"curve": guide and guide.name, "tolerance": shot.tolerance}
+    elif own.goal == TARGET:
+        values |= {"target": guide and guide.name, "face": shot.face}
+    return {name: value for name, value in values.items() if value is not None}
+
+
+CLASSES = (MOTIONGRAPHS_PT_bake,)

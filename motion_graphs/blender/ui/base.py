@@ -1,7 +1,7 @@
 """What the operators and the panels share."""
 
 import textwrap
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from typing import Any
 
 from bpy.types import Context, Object, Operator, Panel
@@ -39,11 +39,14 @@ class Command(Operator):
         raise NotImplementedError
 
     def execute(self, context: Any) -> Any:
+        return self.attempt(lambda: self.run(context))
+
+    def attempt(self, work: Callable[[], None], outcome: str = "FINISHED") -> Any:
         try:
-            self.run(context)
+            work()
         except MotionGraphsError as error:
             return self.refuse(error)
-        return {"FINISHED"}
+        return {outcome}
 
     def refuse(self, error: MotionGraphsError) -> Any:
         self.report({"ERROR"}, str(error))

@@ -1,34 +1,22 @@
-"""The take that is playing, with its report."""
+"""The take that is playing: its report, its own settings, and the tools to rework it."""
 
 from typing import Any
 
 import bpy
-from bpy.props import StringProperty
 from bpy.types import Action, Menu
 
 from ...core.errors import MotionGraphsError
-from .. import actions, current, scene, takes
+from ...core.report import Report
+from .. import actions, current, takes
+from ..characters.performer import character_of
 from ..properties import stored
-from .bake import figures, piece_text
+from ..shots import auto, dials, markers
+from ..shots.options import STEER
+from .bake import distance, figures, piece_text
+from .bake_panel import draw_guide, draw_options
 from .base import Sidebar, note
-from .clip_tools import LibraryTool
 
 _MOST_PIECES = 40  # rows in the panel; the Info editor has them all
-
-
-class MOTIONGRAPHS_OT_show_take(LibraryTool):
-    """Put this take back on the armature"""
-
-    bl_idname = "motion_graphs.show_take"
-    bl_label = "Show Take"
-
-    name: StringProperty()
-
-    def run(self, context: Any) -> None:
-        armature = current.require_library()
-        actions.check_assignable(armature)
-        scene.finish_editing(armature)
-        takes.show(armature, bpy.data.actions[self.name])
 
 
 class MOTIONGRAPHS_MT_takes(Menu):
@@ -37,9 +25,9 @@ class MOTIONGRAPHS_MT_takes(Menu):
 
     def draw(self, context: Any) -> None:
         layout: Any = self.layout
-        armature = current.require_library()
+        character = character_of(current.require_library())
         for action in bpy.data.actions:
-            if stored(action).version and actions.fits(armature, action):
+            if stored(action).version and actions.fits(character, action):
                 entry = layout.operator(
                     "motion_graphs.show_take", text=action.name, translate=False
                 )
@@ -56,35 +44,87 @@ class MOTIONGRAPHS_PT_take(Sidebar):
 
     def draw(self, context: Any) -> None:
         layout: Any = self.layout
-        animation = current.require_library().animation_data
-        action = animation.action if animation else None
-        if action is None or not stored(action).version:
+        take = takes.playing(current.require_library())
+        if take is None:
             layout.menu("MOTIONGRAPHS_MT_takes", text="Choose a Take", icon="ACTION")
             return
-        layout.menu("MOTIONGRAPHS_MT_takes", text=action.name, icon="ACTION", translate=False)
+        layout.menu("MOTIONGRAPHS_MT_takes", text=take.name, icon="ACTION", translate=False)
         try:
-            _draw_report(layout, context, action)
+            report = takes.read_report(take)
         except MotionGraphsError as error:
             note(layout, context, str(error), "ERROR")
+            return
+        planned = dials.of_take(take).goal != STEER
+        if planned:
+            _draw_rebake(layout, context)
+        _draw_report(layout, context, take, report)
+        if planned and (body := _fold(layout, "Settings of This Take")):
+            draw_guide(body, dials.of_take(take))
+            draw_options(body, dials.of_take(take), "take")
+        if body := _fold(layout, "Redo a Range"):
+            _draw_redo(body, stored(context.scene))
+        if body := _fold(layout, "Pose Markers"):
+            _draw_markers(body, stored(take))
+        if body := _fold(layout, "Clips Used"):
+            _draw_pieces(body, context, take, report)
 
 
-def _draw_report(layout: Any, context: Any, take: Action) -> None:
-    report = takes.read_report(take)
+def _fold(layout: Any, title: str) -> Any:
+    header, body = layout.panel(f"motion_graphs_{title}", default_closed=True)
+    header.label(text=title)
+    return body
+
+
+def _draw_rebake(layout: Any, context: Any) -> None:
+    column = layout.column(align=True)
+    row = column.row(align=True)
+    row.operator("motion_graphs.rebake", icon="FILE_REFRESH")
+    row.prop(stored(context.scene), "auto", toggle=True)
+    column.operator("motion_graphs.another_take", icon="DUPLICATE")
+    if stored(context.scene).auto and auto.state.refusal:
+        note(layout, context, f"Not rebaked. {auto.state.refusal}", "CANCEL")
+
+
+def _draw_report(layout: Any, context: Any, take: Action, report: Report) -> None:
     for warning in report.warnings:
         note(layout, context, warning, "ERROR")
     column = layout.column(align=True)
     for line in figures(take):
         note(column, context, line[0].upper() + line[1:], "DOT")
-
-    header, body = layout.panel("motion_graphs_pieces", default_closed=True)
-    header.label(text="Clips Used")
-    if body:
-        column = body.column(align=True)
-        for piece in report.pieces[:_MOST_PIECES]:
-            frame = stored(take).frame_start + piece.take_frame
-            note(column, context, f"{frame}: {piece_text(piece)}", "KEYFRAME")
-        if len(report.pieces) > _MOST_PIECES:
-            column.label(text=f"and {len(report.pieces) - _MOST_PIECES} more")
+    for arrival in report.arrivals[:_MOST_PIECES] if len(report.arrivals) > 1 else ():
+        frame = stored(take).frame_start + arrival.take_frame
+        text = f"{frame}: {arrival.name or 'End'}, {distance(arrival.miss)} off"
+        note(column, context, text, "CHECKMARK" if arrival.met else "ERROR")
 
 
-CLASSES = (MOTIONGRAPHS_OT_show_take, MOTIONGRAPHS_MT_takes, MOTIONGRAPHS_PT_take)
+def _draw_redo(layout: Any, state: Any) -> None:
+    column = layout.column(align=True)
+    for name in ("redo_first", "redo_last"):
+        row = column.row(align=True)
+        row.prop(state, name)
+        button = row.operator("motion_graphs.range_from_playhead", text="", icon="TIME")
+        button.last = name == "redo_last"
+    button = layout.operator("motion_graphs.redo_range", icon="FILE_REFRESH")
+    button.first, button.last = state.redo_first, state.redo_last
+
+
+def _draw_markers(layout: Any, record: Any) -> None:
+    shown = {kind: getattr(record, f"show_{kind}") for kind in markers.KINDS}
+    column = layout.column(align=True)
+    for kind, on in shown.items():
+        button = column.operator("motion_graphs.show_markers", text=kind.title(), depress=on)
+        for name, value in (shown | {kind: not on}).items():
+            setattr(button, name, value)
+
+
+def _draw_pieces(layout: Any, context: Any, take: Action, report: Report) -> None:
+    column = layout.column(align=True)
+    for piece in report.pieces[:_MOST_PIECES]:
+        frame = stored(take).frame_start + piece.take_frame
+        bridge = ", by a bridge" if piece.bridged else ""
+        note(column, context, f"{frame}: {piece_text(piece)}{bridge}", "KEYFRAME")
+    if len(report.pieces) > _MOST_PIECES:
+        column.label(text=f"and {len(report.pieces) - _MOST_PIECES} more")
+
+
+CLASSES = (MOTIONGRAPHS_MT_takes, MOTIONGRAPHS_PT_take)

@@ -1,0 +1,122 @@
+"""Auto: rebakes the take that is playing, once an edit to what it was made from has settled."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import bpy
+from bpy.app.handlers import persistent
+from bpy.types import Object
+
+from ...core.errors import MotionGraphsError
+from .. import current, takes
+from ..characters.performer import character_of
+from ..properties import stored
+from . import baking, changes, dials, staging
+from .options import STEER
+
+_SETTLE_SECONDS = 0.25  # without an edit: a dragged slider then bakes once, and not at each step
+
+
+@dataclass
+class _State:
+    certain: bool = False  # a setting changed, so there is no need to look for what moved
+    refusal: str = ""
+
+
+state = _State()
+
+
+def nudge() -> None:
+    """Something changed that the take depends on."""
+    if _followed():
+        state.certain = True
+        _schedule()
+
+
+def settle() -> float | None:
+    """The timer. It returns when to be called again."""
+    armature = _followed()
+    if armature is None:
+        return None
+    character, take = character_of(armature), takes.playing(armature)
+    if character.mode == "EDIT" or _is_dragging():
+        return _SETTLE_SECONDS
+    certain, state.certain, state.refusal = state.certain, False, ""
+    with changes.baking():
+        try:
+            shot = dials.read(dials.of_take(take))
+            if certain or staging.layout_digest(character, shot) != stored(take).layout:
+                baking.rebake(armature)
+        except MotionGraphsError as error:
+            state.certain, state.refusal = certain, str(error)
+        bpy.context.evaluated_depsgraph_get()  # or reading the curve would count as the next edit
+    for window in _windows():
+        for area in window.screen.areas:
+            area.tag_redraw()
+    return None
+
+
+def _followed() -> Object | None:
+    """The current library, if Auto is on and has a take to keep up to date."""
+    if not stored(bpy.context.scene).auto or (armature := current.library()) is None:
+        return None
+    take = takes.playing(armature)
+    return armature if take and dials.of_take(take).goal != STEER else None
+
+
+def _schedule() -> None:
+    _cancel()
+    bpy.app.timers.register(settle, first_interval=_SETTLE_SECONDS)
+
+
+def _cancel() -> None:
+    if bpy.app.timers.is_registered(settle):
+        bpy.app.timers.unregister(settle)
+
+
+def _windows() -> Any:
+    manager: Any = bpy.context.window_manager
+    return manager.windows
+
+
+def _is_dragging() -> bool:
+    """Blender's tools hold on to the data they move, and Esc may yet put it back."""
+    running = (tool.bl_idname for window in _windows() for tool in window.modal_operators)
+    tools = ("TRANSFORM_", "GIZMO", "CURVE", "GPENCIL_", "GREASE_PENCIL_", "SCULPT_CURVES_")
+    return any(name.startswith(tools) for name in running)
+
+
+@persistent  # type: ignore[untyped-decorator]
+def _on_update(_: Any, depsgraph: Any) -> None:
+    if changes.is_baking() or not (armature := _followed()):
+        return
+    character, own = character_of(armature), dials.of_take(takes.playing(armature))
+    watched = [character, dials.guide_of(own)]
+    watched += [waypoint.target for waypoint in character.motion_graphs_route.waypoints]
+    # An annotation is in no dependency graph, so any update may be the stroke just drawn.
+    if own.use_annotation or any(update.id.original in watched for update in depsgraph.updates):
+        _schedule()
+
+
+@persistent  # type: ignore[untyped-decorator]
+def _forget(*_: Any) -> None:
+    state.certain, state.refusal = False, ""
+
+
+_HANDLERS = (
+    (bpy.app.handlers.depsgraph_update_post, _on_update),
+    (bpy.app.handlers.load_pre, _forget),
+)
+
+
+def register() -> None:
+    changes.listeners.append(nudge)
+    for handlers, handler in _HANDLERS:
+        handlers.append(handler)
+
+
+def unregister() -> None:
+    _cancel()
+    changes.listeners.remove(nudge)
+    for handlers, handler in _HANDLERS:
+        handlers.remove(handler)

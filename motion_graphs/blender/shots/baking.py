@@ -1,0 +1,247 @@
+"""Bakes a shot: as a new take, onto the end of one, or over one.
+
+Each plans first and writes last, so that a refusal changes nothing.
+"""
+
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
+from dataclasses import replace
+from typing import Any
+
+import bpy
+from bpy.types import Action, Object
+
+from ... import core as retake
+from ...core.errors import LibraryError, RequestError
+from ...core.packing import pack
+from ...core.report import Report
+from ...core.request import Request
+from ...core.take import Take, make_take
+from .. import actions, blobs, scene, space, storage, takes
+from ..characters.performer import Performer, character_of, performer_of
+from ..properties import stored
+from ..view.edits import edited_graph
+from ..view.trails import record_trail
+from . import changes, chasing, dials, keys, layering, staging
+from .options import CHASE, ROUTE, STEER, WANDER, Shot, check
+
+LEAD_IN = 3  # frames of earlier motion, from which a hand-off takes its pose and velocity
+_NAMES = {ROUTE: "Route", WANDER: "Wander", STEER: "Live"}
+
+
+def character_for(armature: Object) -> Object:
+    scene.require(armature, "armature", LibraryError)
+    storage.readable(armature)
+    return character_of(armature)
+
+
+def bake(armature: Object, shot: Shot) -> Report:
+    character_for(armature)
+    if not shot.options.extend:
+        return _bake(armature, shot)
+    action = takes.require_own(armature)
+    return _bake(armature, shot, action, takes.read_report(action))
+
+
+def rebake(armature: Object, *, another: bool = False) -> Report:
+    """Of a take that was continued, only the last part. `another` makes a copy, with a new seed."""
+    character_for(armature)
+    action = takes.require_playing(armature) if another else takes.require_own(armature)
+    record, shot = stored(action), dials.read(dials.of_take(action))
+    if shot.goal == STEER:
+        raise RequestError(f'"{action.name}" was steered live, so only a range can be redone')
+    earlier = blobs.read(record.earlier, Report) if len(record.parts) > 1 else None
+    options = replace(
+        shot.options,
+        extend=bool(earlier),
+        frame_start=None if earlier else dials.of_take(action).frame_start,
+        seed=_unused_seed(shot) if another else shot.options.seed,
+    )
+    return _bake(armature, replace(shot, options=options), action, earlier, another)
+
+
+def redo_range(armature: Object, first: int, last: int, seed: int | None) -> Report:
+    character = character_for(armature)
+    action = takes.require_own(armature)
+    record, report = stored(action), takes.read_report(action)
+    start, end = record.frame_start, record.frame_start + report.frames - 1
+    if not start <= first < last <= end:
+        raise RequestError(
+            f'Frames {first} to {last} are not a range within "{action.name}", which runs from'
+            f" {start} to {end}"
+        )
+    if seed is None:
+        seed = dials.of_take(action).seed + record.redone + 1
+    if seed < 0:
+        raise RequestError(f"seed is {seed}: give 0 or more")
+    graph = edited_graph(armature)
+    with _staged(character, start if record.layered else None):
+        performer = performer_of(armature)
+        request = takes.request_at(action, (first + last) // 2 - start)
+        old = takes.read(performer, action, report)
+        take = retake.redo(
+            performer.library, graph, request, old, first - start, last - start, seed
+        )
+        with takes.keyed(performer, take, start) as source:
+            notes = _keep_edits(action)
+            keys.replace_between(action, source, first, last)
+        record.redone += 1
+        if len(record.parts) > 1:
+            earlier = _up_to(blobs.read(record.earlier, Report), take.report)
+            blobs.write(record.earlier, pack(earlier))
+        report = _finish(performer, action, request, take, start, notes)
+    takes.show(character, action)
+    return report
+
+
+def keep_recording(performer: Performer, shot: Shot, take: Take, first: int) -> Report:
+    """Makes a take of what was steered live."""
+    takes.check_frames(first, len(take.motion))
+    with changes.baking():
+        request = staging.request_for(performer, shot)[0]
+        action = performer.write(_name(shot), take, first)
+        _remember(action, shot, request, first, None)
+        report = _finish(performer, action, request, take, first, [])
+        takes.show(performer.character, action)
+    return report
+
+
+def _bake(
+    armature: Object,
+    shot: Shot,
+    action: Action | None = None,
+    earlier: Report | None = None,
+    as_copy: bool = False,
+) -> Report:
+    """Into `action`, if there is one. `earlier` is the report of the frames of it that stay."""
+    character, options = character_of(armature), shot.options
+    check(shot, character)
+    first = scene.current().frame_start if options.frame_start is None else options.frame_start
+    layered = options.from_animation
+    if earlier:
+        first, layered = stored(action).frame_start, stored(action).layered
+    takes.check_frames(first, options.seconds * scene.frame_rate())
+    graph = edited_graph(armature)
+    actions.check_assignable(character)
+    hands_off = layered and not earlier
+    if hands_off:
+        layering.check(character)
+    # A second try at a hand-off starts from what the first did, and not from the first.
+    shown = takes.playing(armature)
+    retry = hands_off and shown is not None and (shown == action or _starts_over(shown, first))
+
+    with changes.baking():
+        with _staged(character, first if layered else None, hide_take=retry):
+            performer = performer_of(armature)
+            request, notes = staging.request_for(performer, shot)
+            held = layering.object_transform(character) if hands_off else {}
+            if action and earlier:
+                head = takes.read(performer, action, earlier)
+                request = replace(request, before=head.motion[-LEAD_IN:])
+            elif hands_off:
+                before = performer.read(range(first + 1 - LEAD_IN, first + 1))
+                request = replace(request, before=before)
+            if shot.goal == CHASE:
+                take = chasing.chase(performer, graph, request, shot.guide, first)
+            else:
+                take = make_take(performer.library, graph, request)
+            take = retake.continued(head, take) if earlier else take
+            takes.check_frames(first, len(take.motion))
+
+            if action is None:
+                action = performer.write(_name(shot), take, first)
+            else:
+                with takes.keyed(performer, take, first) as source:
+                    if as_copy:
+                        action = takes.duplicate(action, action.name)
+                    else:
+                        notes += _keep_edits(action, redone_too=not _is_extension(action, earlier))
+                    if earlier:
+                        keys.replace_between(action, source, first + earlier.frames)
+                    else:
+                        keys.replace_all(action, source)
+            layering.hold(action, held, first)
+            keys.set_cyclic(action, options.loop)
+            stored(action).layered = layered
+            _remember(action, shot, request, first, earlier)
+            if storage.is_out_of_date(stored(armature.data)):
+                notes.append("The graph is out of date: build it again to use your changes")
+            report = _finish(performer, action, request, take, first, notes)
+        if hands_off and not retry:
+            layering.push_down(character, first)
+        takes.show(character, action)
+        stored(action).layout = staging.layout_digest(character, shot)
+        scene.view_layer().update()
+    return report
+
+
+@contextmanager
+def _staged(character: Object, frame: int | None, hide_take: bool = False) -> Iterator[None]:
+    with ExitStack() as stack:
+        stack.enter_context(changes.baking())
+        if hide_take:
+            stack.enter_context(layering.without_take(character))
+        if frame is not None:
+            stack.enter_context(scene.at_frame(frame))
+        yield
+
+
+def _starts_over(take: Action, first: int) -> bool:
+    return bool(stored(take).layered and stored(take).frame_start >= first)
+
+
+def _is_extension(action: Action, earlier: Report | None) -> bool:
+    return earlier is not None and earlier.frames == takes.read_report(action).frames
+
+
+def _name(shot: Shot) -> str:
+    return f"Take {shot.guide.name if shot.guide else _NAMES[shot.goal]}"
+
+
+def _unused_seed(shot: Shot) -> int:
+    others = (dials.of_take(action) for action in bpy.data.actions if stored(action).version)
+    used = {o.seed for o in others if (o.goal, dials.guide_of(o)) == (shot.goal, shot.guide)}
+    seeds = range(shot.options.seed + 1, shot.options.seed + len(used) + 2)
+    return next(seed % 2**31 for seed in seeds if seed not in used)
+
+
+def _keep_edits(action: Action, redone_too: bool = False) -> list[str]:
+    """Copies a take that holds the animator's work, before that is written over."""
+    if takes.is_edited(action):
+        copy = takes.duplicate(action, f"{action.name} (edited)")
+        return [f'"{action.name}" was edited by hand: that version is kept as "{copy.name}"']
+    if redone_too and stored(action).redone:
+        copy = takes.duplicate(action, f"{action.name} (redone)")
+        return [f'"{action.name}" had frames redone: that version is kept as "{copy.name}"']
+    return []
+
+
+def _up_to(earlier: Report, whole: Report) -> Report:
+    left, right = (tuple(f for f in side if f < earlier.frames) for side in whole.footfalls)
+    pieces = tuple(piece for piece in whole.pieces if piece.take_frame < earlier.frames - 1)
+    return replace(earlier, pieces=pieces, footfalls=(left, right))
+
+
+def _remember(
+    action: Any, shot: Shot, request: Request, first: int, earlier: Report | None
+) -> None:
+    record = stored(action)
+    if earlier:
+        record.redone *= _is_extension(action, earlier)
+        blobs.write(record.earlier, pack(earlier))
+    else:
+        record.redone, shot = 0, replace(shot, options=replace(shot.options, frame_start=first))
+        record.property_unset("earlier")
+    dials.write(dials.of_take(action), shot)
+    takes.add_part(action, earlier.frames - 1 if earlier else 0, request)
+
+
+def _finish(
+    performer: Performer, action: Action, request: Request, take: Take, first: int, notes: list[str]
+) -> Report:
+    warnings = dict.fromkeys((*take.report.warnings, *performer.warnings, *notes))
+    report = replace(take.report, warnings=tuple(warnings))
+    takes.seal(action, report, first)
+    to_object = space.placement(performer.character).inverse().after(performer.to_world)
+    record_trail(action, performer.library, take.motion, request, report, to_object)
+    return report

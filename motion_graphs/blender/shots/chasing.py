@@ -1,0 +1,31 @@
+"""The live controller, run over the scene's frames after an animated object."""
+
+from bpy.types import Object
+
+from ...core.errors import RequestError
+from ...core.graph.model import Graph
+from ...core.request import Request
+from ...core.take import Take
+from .. import scene
+from ..characters.performer import Performer
+
+
+def chase(performer: Performer, graph: Graph, request: Request, target: Object, first: int) -> Take:
+    from ...core.live.controller import Controller
+
+    last = scene.current().frame_end
+    if request.seconds:
+        last = first + round(request.seconds * request.fps)
+    if last <= first:
+        raise RequestError(
+            f"A chase from frame {first} to {last} has no length: give seconds, or an earlier start"
+        )
+    controller = Controller(
+        performer.library, graph, request.fps, request.start, request.facing, request.seed
+    )
+    with scene.at_frame(first):
+        for frame in range(first, last + 1):
+            scene.current().frame_set(frame)
+            scene.evaluate(target)
+            controller.chase(performer.place_of(target), request.speed, request.tags)
+    return controller.record()
