@@ -33,6 +33,7 @@ def digest(data: bytes) -> str:
 
 
 def write(blob: Any, data: bytes) -> None:
+    blob.pop("bytes", None)  # written over in place, Blender cuts bytes short at the first 0
     blob["bytes"] = data
     blob.digest = digest(data)
 
