@@ -74,13 +74,15 @@ class Bridger:
         return self.network(frames).hub
 
     def _change_gait(self, start: Flags, goal: Flags) -> None:
-        network = self.network(self.plain)
+        # To get from a run to a walk by way of a halt is no change of gait.
+        halts = not self.stepping[start | goal].all()
+        network = self.network(self.plain & (self.stepping | halts))
         if (network.leading_to(goal) & start).any():
             return
         # Any frame will do that the one gait comes to, or that goes on into the other.
         reach = self.longest
-        sources = self._spread(np.roll(network.reached_from(start), reach) & self.plain)
-        targets = self._spread(np.roll(network.leading_to(goal), -reach) & self.plain)
+        sources = self._spread(np.roll(network.reached_from(start), reach) & network.open)
+        targets = self._spread(np.roll(network.leading_to(goal), -reach) & network.open)
         sources = sources[self.matcher.before[sources] >= reach]
         targets = targets[self.matcher.after[targets] >= reach]
         score = self._scores(sources, targets)

@@ -108,11 +108,6 @@ class Network:
                 return np.where(cost < WALL / 2, np.maximum(cost, 0), np.inf)
             np.minimum.at(offer, self.leave[better], through[better])
 
-    def taken(self, cost: Floats, blending: Floats) -> Flags:
-        """The links on the cheapest routes that `cost_to` found."""
-        through = cost[self.land] + blending
-        return (through <= cost[self.leave] + 2e-3) & np.isfinite(through)
-
     def total_on_the_way(
         self, cost: Floats, goal: Floats, blending: Floats, played: Floats, blended: Floats
     ) -> Floats:
@@ -120,7 +115,8 @@ class Network:
         here = np.arange(len(cost))
         going = self.onward & np.isfinite(cost)
         after, total = here + going, np.where(going, played, 0.0)
-        taken = self.taken(cost, blending)
+        through = cost[self.land] + blending
+        taken = (through <= cost[self.leave] + 2e-3) & np.isfinite(through)
         after[self.leave[taken]], total[self.leave[taken]] = self.land[taken], blended[taken]
         arrived = goal <= cost + 1e-3
         after[arrived], total[arrived] = here[arrived], 0

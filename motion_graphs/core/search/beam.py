@@ -15,6 +15,7 @@ from .leg import UNMET, Leg
 from .states import STEP, States
 
 CROWDING = 0.15
+HEAD_START = 5.0
 RUNNERS_UP = 4.0  # finishes this much dearer than the best may still suit the next leg better
 
 
@@ -38,6 +39,7 @@ class Outcome:
     steps: Ints
     played: Ints  # frames after the last whole move
     met: bool
+    cost: float  # of the best, with what it leaves to do
 
     def trace(self, end: int) -> tuple[int, list[Move]]:
         """The row of the starts that one end came from, and its moves."""
@@ -61,6 +63,7 @@ def search(leg: Leg, starts: States, beam: Beam) -> Outcome | None:
     while len(states):
         step = len(history)
         score = np.where(leg.bound(states) < best + margin, states.cost + seen[1], np.inf)
+        score = _evened(score, 2 * states.entered + leg.style.wanted[states.frame])
         # Little tells the first states apart, so more of them get a move to show themselves.
         rows = _fittest(states, score, beam, beam.width * (1 + 2 * (step == 0)))
         states, remaining = states[rows], seen[0, rows]
@@ -82,11 +85,23 @@ def search(leg: Leg, starts: States, beam: Beam) -> Outcome | None:
     rows = _fittest(ends, np.where(score <= best + margin, score, np.inf), beam, beam.width)
     ends, met = ends[rows], best < UNMET + starts.cost.min()
     ends.cost = ends.cost - (0 if met else ends.cost.min())
-    return Outcome(history, ends, steps[rows], played[rows], met)
+    return Outcome(history, ends, steps[rows], played[rows], met, best)
 
 
 def _onward(leg: Leg, ends: States) -> Floats | float:
     return 0.0 if leg.onward is None else leg.onward[np.maximum(ends.frame, ends.free)]
+
+
+def _evened(score: Floats, phase: Ints) -> Floats:
+    """Give each phase of a leg its share of the beam.
+
+    Foresight errs differently in each. Ranked together, states that put off a costly start or
+    stop would crowd out all those that make it.
+    """
+    least = np.array([score.min(initial=np.inf, where=phase == which) for which in range(4)])
+    if np.isinf(least.min()):
+        return score
+    return score - np.minimum(least - least.min(), HEAD_START)[phase]
 
 
 def _fittest(states: States, score: Floats, beam: Beam, width: int) -> Ints:

@@ -17,6 +17,7 @@ PATH_GAIN = 0.6  # the share of a wrong course that one move tries to bend away
 PATH_LOOKAHEAD = 0.9  # metres, or seconds when faster, in which to come back to the path
 OVERRUN = 0.8  # metres past its end at which a walk along a path is given up
 TURNING = 1.3  # the cost foreseen for each radian left to turn
+TURNING_THERE, THERE = 7.0, 0.6  # for a radian on the spot, within these metres of the mark
 LATE_TURNING = 2.5  # and for its square, over the metres left to do it in
 
 
@@ -84,6 +85,7 @@ class AlongPath:
 class ToMark:
     place: complex
     radius: float  # of a comfortable turn
+    facing: complex | None = None  # to turn to, once there
 
     def read(self, moved: Moved) -> Reading:
         aim = self.place - moved.line
@@ -95,6 +97,17 @@ class ToMark:
         bend = np.clip(turn * share, -moved.most_bend, moved.most_bend)
         turn = np.abs(turn - bend)
         outlook = TURNING * turn + LATE_TURNING * turn**2 / (remaining + 0.5)
+        if self.facing is not None:
+            outlook += (
+                TURNING_THERE
+                * np.abs(np.angle(self.facing * moved.course.conj()))
+                * np.clip(2 - remaining / THERE, 0, 1)
+            )
+            outlook += (
+                TURNING_THERE
+                * np.abs(np.angle(self.facing * aim.conj()))
+                * np.clip(remaining / THERE - 1, 0, 1)
+            )
         detour = self.radius * (turn - np.sin(turn))
         return Reading(remaining + detour, moved.progress, bend, outlook=outlook)
 
@@ -127,5 +140,5 @@ class ForAWhile:
 
 
 def soft_square(size: Floats, knee: float = 3) -> Floats:
-    """A square up to the knee, then a line: one corner that cannot be made must not rule the walk."""
+    """A square up to the knee, then a line, so that one bad corner does not rule the walk."""
     return np.where(size < knee, size**2, knee * (2 * size - knee))

@@ -24,7 +24,7 @@ MOST_RETIME = 0.15
 MISS, MISS_PER_METRE, RAW_MISS = 0.05, 0.025, 0.02  # metres, with polish and without
 OFF_FACING, RAW_OFF_FACING = np.radians([9, 4])
 # What polish can hide: a share of the leg's length, within bounds in metres; and an angle.
-MOST_MISS_SHARE, MOST_MISS, MOST_OFF_FACING = 0.14, (0.1, 0.7), np.radians(40)
+MOST_MISS_SHARE, MOST_MISS, MOST_OFF_FACING = 0.14, (0.1, 0.7), np.radians(45)
 MOST_RAW_MISS = 0.1
 UNMET, UNMET_PER_METRE = 1e6, 30.0  # a walk that falls short loses to any that does not
 FORESEEN = 1.5  # the cost of each second still to go
@@ -50,6 +50,7 @@ class Leg:
     ending: Flags | None = None  # the frames that it may end on, clear of any blend
     onward: Floats | None = None  # for each frame, the cost of what must follow the leg
     facing: complex | None = None
+    last_turn: float = 0.0  # radians short of that facing that are nearly free
     retimes: bool = True
     off_pace: float = OFF_PACE
     whim: float = 0.0
@@ -80,7 +81,7 @@ class Leg:
             + np.minimum(off_pace**2, 3 + np.abs(off_pace)) * style.wanted * self.counts
         )
         playing += VARIETY * random.random(len(graph.tracks.keys))[graph.track]
-        cuts = style.transition_costs * (1 + SEED_SPREAD * random.random(len(graph.transitions)))
+        cuts = style.transition_costs + SEED_SPREAD * random.random(len(graph.transitions))
         return playing * STEP / RATE, np.r_[cuts, 0]
 
     @cached_property
@@ -224,7 +225,8 @@ class Leg:
         if self.facing is not None:
             faces = ends.turn * self.style.graph.frames.facing[ends.frame]
             off = np.abs(np.angle(faces * np.conj(self.facing)))
-            cost += (off / (OFF_FACING if self.polish else RAW_OFF_FACING)) ** 2
+            fair = OFF_FACING if self.polish else RAW_OFF_FACING
+            cost += (np.maximum(off - self.last_turn, off / 4) / fair) ** 2
             short += np.where(off > MOST_OFF_FACING, 0.1 * off, 0)
         if self.budget:
             cost += self._retiming(ends.clock / RATE)

@@ -24,7 +24,9 @@ from .walk import Mark, Walk, walk_of
 NARROW, WIDE, WIDEST = Beam(130), Beam(260), Beam(1200, 0.1)
 DAWDLING = 0.8  # of the slowest pace: with more time than that takes, arrive early and stand
 TURN_RADIUS, RADIUS_PER_PACE = 0.3, 0.35  # metres, and metres for each m/s
-HALTING_RADIUS, RUN_IN = 0.55, 0.5  # metres: the last turn before a halt, and the straight after it
+HALTING_RADIUS, RUN_IN = 0.75, 0.6  # metres: the last turn before a halt, and the straight after it
+SWINGING_WIDE = 1.5  # metres of detour
+LAST_TURN = np.radians(28)
 SHARP_CORNER = np.radians(30)
 LOOSE, LOOSE_UNTIL = 0.3, 3.0  # metres beside a line of the planner's own, and before its end
 LOOP_TRIES = 3
@@ -102,7 +104,7 @@ class Planner:
         walk = walk_of(self.repertoire.graph, start, moves, [])
         marks = schedule(self.repertoire.graph, self.request, walk, parts)
         short = not all(done.outcome.met for done in self.searched)
-        return replace(walk, marks=marks), (short, float(self.states.cost[0]))
+        return replace(walk, marks=marks), (short, self.searched[-1].outcome.cost)
 
     def _leg(self, stage: Stage, following: Stage | None, budget: float) -> Leg:
         request, visit, style = self.request, stage.visit, stage.style
@@ -138,6 +140,7 @@ class Planner:
             ending=stage.ending,
             onward=stage.onward,
             facing=visit.facing,
+            last_turn=LAST_TURN * (stage.halts and request.polish and not request.loop),
             retimes=not (budget and visit.length > HOPELESS * budget * style.paces[2]),
             off_pace=OFF_PACE / (2 if request.speed else 1),
             whim=0 if request.loop else WANDERLUST if visit.place is None else VARIETY,
@@ -159,6 +162,10 @@ class Planner:
         near = abs(place - start) < RUN_IN
         if heading is None or (near and abs(np.angle(heading / course)) < SHARP_CORNER):
             return ToMark(place, radius)
+        if stage.halts and self.request.polish:
+            # People finish a turn in their last steps, as they stop; polish does that.
+            approach = np.angle(heading / direction(np.array(place - start)))
+            heading *= np.exp(-1j * np.clip(approach, -LAST_TURN, LAST_TURN))
         entry = place - RUN_IN * stage.halts * heading
         radii = radius, HALTING_RADIUS if stage.halts else radius
         line = Path.through(
@@ -166,10 +173,24 @@ class Planner:
         )
         return AlongPath(line, line.length, LOOSE, LOOSE_UNTIL)
 
-    def _search(self, leg: Leg) -> Outcome | None:
+    def _turning_there(self, stage: Stage, leg: Leg) -> Leg | None:
+        """In place of swinging wide: walk straight up to the mark, and turn on the spot."""
+        visit, gaits = stage.visit, self.repertoire.graph.frames.gaits[leg.style.allowed]
+        if self.itinerary.path or not stage.halts or visit.place is None or visit.facing is None:
+            return None
+        gap, spins = visit.place - complex(self.states.place[0]), Gait.STAND | Gait.TURN
+        if not (gaits & spins == spins).any() or leg.length < abs(gap) + SWINGING_WIDE:
+            return None
+        radius = TURN_RADIUS + RADIUS_PER_PACE * leg.pace
+        return replace(leg, guide=ToMark(visit.place, radius, visit.facing), length=visit.length)
+
+    def _search(self, leg: Leg, other: Leg | None = None) -> Outcome | None:
         """A wider beam is worth its time only where the usual one fails, and for a short leg."""
         beam = NARROW if self.itinerary.path and leg.ending is None else WIDE
         outcome = search(leg, self.states, beam if leg.polish else replace(WIDE, width=500))
+        rival = other and search(other, self.states, WIDE)
+        if rival and rival.met and not (outcome and outcome.met and outcome.cost < rival.cost):
+            return rival
         if outcome is None or (not outcome.met and leg.retimes and leg.length < 20):
             return search(leg, self.states, WIDEST) or outcome
         return outcome
@@ -201,7 +222,7 @@ class Planner:
         dawdles = stage.pace < DAWDLING * stage.style.paces[0]
         if roomy and dawdles and self._arrive_early(stage, following, budget):
             return
-        outcome = self._search(leg)
+        outcome = self._search(leg, self._turning_there(stage, leg))
         if roomy and not (outcome and outcome.met):
             if (
                 not dawdles
@@ -278,7 +299,7 @@ class Planner:
         first.parent = ends.parent = rows
         ends.place = first.place + first.turn * (place[last] - place[first.frame])
         ends.frame = ends.free = first.frame + played
-        outcome = Outcome([first], ends, np.zeros_like(rows), played, True)
+        outcome = Outcome([first], ends, np.zeros_like(rows), played, True, 0.0)
         mark = Mark(stage.visit.name, 0, 0, progress=stage.visit.progress, arrival=False)
         self._keep(outcome, mark, retimed=False)
         self.elapsed += played[0] / RATE

@@ -29,18 +29,18 @@ class Approach:
     cost: Floats  # inf where there is none
     metres: Floats
     seconds: Floats
-    # A state may be past the frame where its best blend begins, and still short of the cut.
-    begun: Ints  # (frames,) where that blend began, or the frame itself
-    along: Floats  # (3, frames) the three, summed over playing every frame before
-
-    @cached_property
-    def _from_first_frame(self) -> Floats:
-        return np.stack([self.cost, self.metres, self.seconds]) + self.along
+    # For states, which may be past where a blend begins and still short of its cut. All three
+    # are (3, frames), and count from the graph's first frame, as `along` does.
+    along: Floats
+    between_blends: Floats
+    at_best: Floats
+    begun: Ints  # where the blend of at_best began, or the frame itself
 
     def of(self, frame: Ints, free: Ints) -> Floats:
         """(3, states) their cost, metres and seconds."""
-        origin = np.maximum(self.begun[frame], free)
-        return self._from_first_frame.take(origin, axis=1) - self.along.take(frame, axis=1)
+        held = self.between_blends.take(free, axis=1, mode="clip")
+        best = np.where(free > self.begun[frame], held, self.at_best.take(frame, axis=1))
+        return best - self.along.take(frame, axis=1)
 
 
 @dataclass(frozen=True, eq=False)
@@ -131,13 +131,25 @@ def _approach(style: Style, frames: bytes) -> Approach:
     cost = network.cost_to(goal, playing, blending)
     # One pass sums both: metres in the real part, and seconds in the imaginary.
     step = (graph.frames.pace.astype(float) + 1j) / RATE
-    total = network.total_on_the_way(cost, goal, blending, step, style.over_blends(step))
-    joins = graph.transitions[network.links[network.taken(cost, blending)]]
-    passing, which = ranges(joins.leave + 1, joins.half.astype(int))
-    begun = np.arange(len(cost))
-    np.minimum.at(begun, passing, joins.leave[which])
+    blended = style.over_blends(step)
+    total = network.total_on_the_way(cost, goal, blending, step, blended)
     along = running_sum(np.stack([playing, step.real, step.imag], axis=1))[:-1].T.copy()
-    return Approach(cost, total.real.copy(), total.imag.copy(), begun, along)
+    between = np.stack([cost, total.real, total.imag]) + along
+
+    leave, land = network.leave, network.land
+    source = graph.transitions.source[network.links]
+    through = blending + cost[land] + along[0, leave]
+    links = np.flatnonzero(through < between[0, source])
+    links = links[np.argsort(-through[links])]  # the cheapest is written last
+    passing, which = ranges(leave[links] + 1, source[links] - leave[links])
+    better = through[links[which]] < between[0, passing]
+    passing, links = passing[better], links[which[better]]
+    rest = blended[links] + total[land[links]]
+    at_best, begun = between.copy(), np.arange(len(cost))
+    at_best[0, passing] = through[links]
+    at_best[1:, passing] = np.stack([rest.real, rest.imag]) + along[1:, leave[links]]
+    begun[passing] = leave[links]
+    return Approach(cost, total.real.copy(), total.imag.copy(), along, between, at_best, begun)
 
 
 def style_of(
