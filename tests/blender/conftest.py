@@ -22,18 +22,29 @@ def empty(add_on):
     return bpy.context.scene
 
 
-@pytest.fixture(scope="module")
-def built_file(add_on, tmp_path_factory):
-    path = tmp_path_factory.getbasetemp() / "built.blend"
+def saved(path, make_library):
     if not path.exists():
         bpy.ops.wm.read_homefile(use_empty=True, use_factory_startup=True)
         bpy.context.scene.render.fps = 30
-        api.build_graph(small_library())
+        api.build_graph(make_library())
         bpy.ops.wm.save_as_mainfile(filepath=str(path))
     return str(path)
+
+
+@pytest.fixture(scope="module")
+def built_file(add_on, tmp_path_factory):
+    return saved(tmp_path_factory.getbasetemp() / "built.blend", small_library)
 
 
 @pytest.fixture
 def armature(built_file):
     bpy.ops.wm.open_mainfile(filepath=built_file)
+    return bpy.context.active_object
+
+
+@pytest.fixture
+def actor(add_on, tmp_path_factory):
+    """The whole sample, which also stands, jogs and waves."""
+    path = saved(tmp_path_factory.getbasetemp() / "sample.blend", api.load_sample)
+    bpy.ops.wm.open_mainfile(filepath=path)
     return bpy.context.active_object

@@ -90,11 +90,15 @@ def _is_dragging() -> bool:
 def _on_update(_: Any, depsgraph: Any) -> None:
     if changes.is_baking() or not (armature := _followed()):
         return
-    character, own = character_of(armature), dials.of_take(takes.playing(armature))
+    character: Any = character_of(armature)
+    own = dials.of_take(takes.playing(armature))
     watched = [character, dials.guide_of(own)]
     watched += [waypoint.target for waypoint in character.motion_graphs_route.waypoints]
     # An annotation is in no dependency graph, so any update may be the stroke just drawn.
-    if own.use_annotation or any(update.id.original in watched for update in depsgraph.updates):
+    moved = (
+        u.id.original for u in depsgraph.updates if u.is_updated_transform or u.is_updated_geometry
+    )
+    if own.use_annotation or any(changed in watched for changed in moved):
         _schedule()
 
 

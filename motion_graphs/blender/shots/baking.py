@@ -94,8 +94,8 @@ def redo_range(armature: Object, first: int, last: int, seed: int | None) -> Rep
     return report
 
 
-def keep_recording(performer: Performer, shot: Shot, take: Take, first: int) -> Report:
-    """Makes a take of what was steered live."""
+def keep(performer: Performer, shot: Shot, take: Take, first: int) -> Report:
+    """Makes a new action of a take that is already planned, and plays it."""
     takes.check_frames(first, len(take.motion))
     with changes.baking():
         request = staging.request_for(performer, shot)[0]

@@ -132,7 +132,7 @@ def _animated(character: Any) -> set[tuple[str, int]]:
 def _unkeyed_pose(character: Any) -> Channels:
     drivers = {(curve.data_path, curve.array_index) for curve in character.animation_data.drivers}
     taken = _animated(character) | drivers
-    posed = {}
+    posed: Channels = {}
     for bone in character.pose.bones:
         for name, rest in _AT_REST.items():
             path, values = bone.path_from_id(name), getattr(bone, name)

@@ -14,7 +14,7 @@ from ...core.request import Request, Waypoint
 from ...core.skeleton import WorldPoses
 from .. import actions, blobs, curves, scene, space
 from ..characters.performer import Performer
-from . import route
+from . import keys, layering, route
 from .options import CHASE, PATH, ROUTE, TARGET, Shot, as_typed
 
 _LONGEST_ENDING = 100_000  # frames of an action to end in: past that, it has a stray key
@@ -61,11 +61,20 @@ def marks_of(character: Object, shot: Shot) -> list[Object]:
 
 
 def layout_digest(character: Object, shot: Shot) -> str:
-    """Changes when the line, a mark or the character has moved."""
-    parts = [np.array(mark.matrix_world) for mark in (character, *marks_of(character, shot))]
+    """Changes when the line, a mark or the character has been moved, but not with the playhead."""
+    parts = [_whereabouts(mark) for mark in marks_of(character, shot)]
+    if not layering.object_transform(character):
+        parts.append(np.array(character.matrix_world).tobytes())
     if shot.goal == PATH:
-        parts.append(curves.ground_line(shot.guide)[0])
-    return blobs.digest(b"".join(part.tobytes() for part in parts))
+        parts.append(curves.ground_line(shot.guide)[0].tobytes())
+    return blobs.digest(b"".join(parts))
+
+
+def _whereabouts(mark: Object) -> bytes:
+    action = mark.animation_data.action if mark.animation_data else None
+    if action and layering.object_transform(mark):
+        return keys.digest(action).encode()
+    return np.array(mark.matrix_world).tobytes()
 
 
 def _waypoints(performer: Performer, shot: Shot) -> tuple[Waypoint, ...]:

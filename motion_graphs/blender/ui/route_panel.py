@@ -98,8 +98,17 @@ class MOTIONGRAPHS_OT_move_waypoint(LibraryTool):
 
 class MOTIONGRAPHS_UL_waypoints(UIList):
     def draw_item(
-        self, context, layout, data, item, icon, active_data, active_property, index=0, flt_flag=0
-    ):  # type: ignore[no-untyped-def]
+        self,
+        context: Any,
+        layout: Any,
+        data: Any,
+        item: Any,
+        icon: Any,
+        active_data: Any,
+        active_property: Any,
+        index: Any = 0,
+        flt_flag: Any = 0,
+    ) -> None:
         row = layout.row()
         row.alert = bool(route.fault(index + 1, item))
         name = item.target.name if item.target else "No object"
