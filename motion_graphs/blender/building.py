@@ -2,14 +2,15 @@
 
 import math
 from dataclasses import dataclass
+from typing import Any
 
 import bpy
 from bpy.types import Object
 
-from ..core.errors import GraphError
-from ..core.graph.model import Settings
+from ..core.errors import GraphError, LibraryError
+from ..core.graph.model import Graph, Settings
 from ..core.worker import Job, Worker
-from . import storage
+from . import blobs, storage
 
 
 @dataclass(frozen=True)
@@ -44,7 +45,8 @@ class Build:
         self._source = storage.fingerprint(data)
         self._clips = {clip.key: clip.name for clip in library.clips}
         self._contents = {item.key: item.packed.digest for item in data.clips}
-        self.worker = Worker(Job(library, Settings(threshold, mirror, data.window)))
+        settings = Settings(threshold, mirror, data.window)
+        self.worker = Worker(Job(library, settings, _previous_graph(data)))
 
     def finish(self) -> GraphReport:
         """Waits for the worker, and stores its graph."""
@@ -61,3 +63,11 @@ class Build:
         graph = storage.store_graph(armature, packed, self._source)
         uses = (ClipUse(self._clips[u.key], u.usable, u.reason, u.gaits) for u in graph.usage)
         return GraphReport(graph.threshold, graph.transition_count, tuple(uses), graph.warnings)
+
+
+def _previous_graph(data: Any) -> Graph | None:
+    """Only one that is out of date can save work. A damaged one must not stop its own repair."""
+    try:
+        return blobs.read(data.graph.packed, Graph) if storage.is_out_of_date(data) else None
+    except LibraryError:
+        return None

@@ -1,35 +1,48 @@
-"""Builds a graph in a process of its own, which has numpy and no bpy.
+"""Runs a job in a process of its own, which has numpy and no bpy.
 
 Both ends are here. They talk through files in a temporary folder, which needs no threads and
 cannot block on any platform.
 """
 
 import os
+import shutil
 import subprocess
 import sys
 import tempfile
-from dataclasses import dataclass
+import time
+from collections.abc import Iterator
+from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 
-from .errors import GraphError, MotionGraphsError
-from .graph.build import build_graph
-from .graph.model import Settings
-from .library.model import Library
+from . import errors
+from .crew import ALONE, Crew, cores, start
+from .graph.build import Progress
+from .jobs import Imported, ImportJob, Job
 from .packing import pack, unpack
 
-_JOB, _PROGRESS, _GRAPH, _REFUSAL, _LOG = "job", "progress", "graph", "refusal", "log"
+__all__ = ["ImportJob", "Imported", "Job", "Worker", "import_clips", "watched_by"]
+
+_JOB, _PROGRESS, _RESULT, _REFUSAL, _LOG = "job", "progress", "result", "refusal", "log"
+_JOBS: dict[str, type[Job | ImportJob]] = {kind.VERB: kind for kind in (Job, ImportJob)}
+_POLL_SECONDS = 0.01
+_watchers: list[Progress] = []
 
 
-@dataclass(frozen=True)
-class Job:
-    library: Library
-    settings: Settings
+@contextmanager
+def watched_by(progress: Progress) -> Iterator[None]:
+    """Meanwhile, whoever waits for a worker tells this how far it has come."""
+    _watchers.append(progress)
+    try:
+        yield
+    finally:
+        _watchers.remove(progress)
 
 
 class Worker:
-    """A running build. Close it, whatever the outcome."""
+    """A running job. Close it, whatever the outcome."""
 
-    def __init__(self, job: Job) -> None:
+    def __init__(self, job: Job | ImportJob) -> None:
+        self._verb, self._failure = job.VERB, job.FAILURE
         try:
             self._temporary = tempfile.TemporaryDirectory(
                 prefix="motion_graphs_", ignore_cleanup_errors=True
@@ -38,16 +51,10 @@ class Worker:
             (self._folder / _JOB).write_bytes(pack(job))
             (self._folder / _PROGRESS).write_text("0 Starting\n", "utf-8")
             with (self._folder / _LOG).open("wb") as log:
-                self.process = subprocess.Popen(
-                    [sys.executable, "-E", "-m", "core.worker", str(self._folder)],
-                    cwd=Path(__file__).parents[1],
-                    stdin=subprocess.DEVNULL,
-                    stdout=log,
-                    stderr=log,
-                    creationflags=getattr(subprocess, "CREATE_NO_WINDOW", 0),
-                )
+                streams = {"stdin": subprocess.DEVNULL, "stdout": log, "stderr": log}
+                self.process = start("worker", job.VERB, str(self._folder), **streams)
         except OSError as error:
-            raise GraphError(f"The build could not start: {error}") from error
+            raise job.FAILURE(f"The {job.VERB} could not start: {error}") from error
 
     @property
     def done(self) -> bool:
@@ -61,37 +68,62 @@ class Worker:
         return float(share), stage
 
     def result(self) -> bytes:
-        """Waits for the packed graph."""
+        """Waits for the packed Graph, or Imported."""
+        while _watchers and not self.done:
+            _watchers[-1](*self.progress())
+            time.sleep(_POLL_SECONDS)
         status = self.process.wait()
         if (self._folder / _REFUSAL).exists():
-            raise GraphError((self._folder / _REFUSAL).read_text("utf-8"))
+            text = (self._folder / _REFUSAL).read_text("utf-8", "replace")
+            kind, _, message = text.partition(" ")
+            raise getattr(errors, kind, self._failure)(message)
         if status == 0:
-            return (self._folder / _GRAPH).read_bytes()
+            return (self._folder / _RESULT).read_bytes()
         log = (self._folder / _LOG).read_text("utf-8", "replace").strip().splitlines()
         cause = f"failed ({log[-1]})" if status > 0 and log else "was killed, or ran out of memory"
-        raise GraphError(f"The build's worker process {cause}. Nothing has changed: build again")
+        raise self._failure(
+            f"The {self._verb}'s worker process {cause}. Nothing has changed: {self._verb} again"
+        )
 
     def close(self) -> None:
+        """Its helpers end as soon as they have finished the task in hand."""
         self.process.kill()
         self.process.wait()
+        # Once moved, the folder can get no new file from them while it is being emptied.
+        with suppress(OSError):
+            shutil.rmtree(self._folder.rename(f"{self._folder}_done"), ignore_errors=True)
         self._temporary.cleanup()
 
 
-def _work(folder: Path) -> None:
+def import_clips(job: ImportJob) -> Imported:
+    """To the end, and in this process if the files are few."""
+    if job.processes() == 1:
+        return job.run(ALONE, lambda share, stage: None)
+    with closing(Worker(job)) as worker:
+        return unpack(Imported, worker.result())
+
+
+def _work(verb: str, folder: Path) -> None:
     parent = os.getppid()
-    job = unpack(Job, (folder / _JOB).read_bytes())
-    with (folder / _PROGRESS).open("a", encoding="utf-8") as lines:
+    job = unpack(_JOBS[verb], (folder / _JOB).read_bytes())
+    crew = Crew(folder, min(cores(), job.processes()) - 1)
+    with closing(crew), (folder / _PROGRESS).open("a", encoding="utf-8") as lines:
+        furthest = 0.0
 
         def progress(share: float, stage: str) -> None:
+            nonlocal furthest
             if os.getppid() != parent:
-                sys.exit("nobody is waiting for this build")
-            print(f"{share:.3f}", *stage.split(), file=lines, flush=True)
+                crew.close()
+                shutil.rmtree(folder, ignore_errors=True)
+                sys.exit("nobody is waiting for this job")
+            furthest = max(furthest, share)
+            print(f"{furthest:.3f}", *stage.split(), file=lines, flush=True)
 
         try:
-            (folder / _GRAPH).write_bytes(pack(build_graph(job.library, job.settings, progress)))
-        except MotionGraphsError as error:
-            (folder / _REFUSAL).write_text(str(error), "utf-8")
+            (folder / _RESULT).write_bytes(pack(job.run(crew, progress)))
+        except errors.MotionGraphsError as error:
+            (folder / _REFUSAL).write_text(f"{type(error).__name__} {error}", "utf-8", "replace")
 
 
 if __name__ == "__main__":
-    _work(Path(sys.argv[1]))
+    _work(sys.argv[1], Path(sys.argv[2]))

@@ -2,8 +2,12 @@
 
 import os
 import re
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from itertools import islice
 from pathlib import Path
 
+from ..crew import ALONE, MOST_PROCESSES, Crew
 from ..errors import FileError
 from ..library.capture import Capture
 from .amc import read_amc
@@ -13,35 +17,88 @@ from .channels import Reading
 from .limits import FPS_RANGE
 from .text import Text, read_text
 
-__all__ = ["Reading", "capture_files", "read_captures", "read_file"]
+__all__ = ["Reading", "capture_files", "read_all", "read_captures", "read_file", "sources_in"]
 
 SUFFIXES = (".bvh", ".amc")
+FILES_A_TASK = 16  # at most: each task is a file to write and to read
 FAULTS_SHOWN = 3  # in the one message for a folder where nothing can be read
 _NAMED_SKELETON = re.compile(r"#!OML:ASF[ \t]+(?:[^\n]*[\\/])?([^\n\\/]+)", re.IGNORECASE)
 
 
+@dataclass(frozen=True)
+class Options:
+    amc_fps: float
+
+
+@dataclass(frozen=True)
+class Source:
+    path: str
+    shown_as: str  # "" for a file that was named itself, and not found in a folder
+
+
 def read_captures(path: Path, amc_fps: float = 120) -> Reading:
     """A file, or a folder with its sub-folders, whose bad files are listed in the warnings."""
-    if not os.path.isdir(path):
-        return read_file(path, amc_fps)
-    files = capture_files(path)
-    if not files:
-        raise FileError(f"{path}: no .bvh or .amc file in this folder or below it")
+    return read_all([path], amc_fps)
+
+
+def read_all(
+    paths: Sequence[Path],
+    amc_fps: float,
+    crew: Crew = ALONE,
+    progress: Callable[[float], None] = lambda share: None,
+) -> Reading:
+    """Files and folders. A bad one among good ones is only a warning."""
+    listed = [sources_in(path) for path in paths]
+    sources = [source for group in listed for source in group]
+    size = min(FILES_A_TASK, len(sources) // (4 * MOST_PROCESSES) + 1)
+    tasks = [Batch(tuple(sources[at : at + size])) for at in range(0, len(sources), size)]
+    batches = crew.map(_read_batch, Options(amc_fps), tasks, progress)
+    readings = (reading for batch in batches for reading in batch.readings)
     captures: list[Capture] = []
     warnings: list[str] = []
-    for file in files:
-        try:
-            reading = read_file(file, amc_fps, file.relative_to(path).as_posix())
-        except FileError as error:
-            warnings.append(f"Skipped {error}")
-        else:
-            captures += reading.captures
-            warnings += reading.warnings
+    for path, group in zip(paths, listed, strict=True):
+        own = list(islice(readings, len(group)))
+        found = [capture for reading in own for capture in reading.captures]
+        remarks = [warning for reading in own for warning in reading.warnings]
+        captures += found
+        warnings += remarks if found or not os.path.isdir(path) else [_folder_fault(path, remarks)]
     if not captures:
-        more = len(warnings) - FAULTS_SHOWN
-        faults = [*warnings[:FAULTS_SHOWN], *([f"And {more} more"] if more > 0 else [])]
-        raise FileError(f"{path.name or path}: no file could be read. {'. '.join(faults)}")
+        raise FileError(warnings[0])
     return Reading(tuple(captures), tuple(warnings))
+
+
+def sources_in(path: Path) -> list[Source]:
+    if not os.path.isdir(path):
+        return [Source(str(path), "")]
+    return [Source(str(file), file.relative_to(path).as_posix()) for file in capture_files(path)]
+
+
+@dataclass(frozen=True)
+class Batch:
+    sources: tuple[Source, ...]
+
+
+@dataclass(frozen=True)
+class Readings:
+    readings: tuple[Reading, ...]
+
+
+def _read_batch(options: Options, batch: Batch) -> Readings:
+    readings = []
+    for source in batch.sources:
+        try:
+            readings.append(read_file(Path(source.path), options.amc_fps, source.shown_as))
+        except FileError as error:
+            readings.append(Reading((), (f"Skipped {error}" if source.shown_as else str(error),)))
+    return Readings(tuple(readings))
+
+
+def _folder_fault(folder: Path, faults: list[str]) -> str:
+    if not faults:
+        return f"{folder}: no .bvh or .amc file in this folder or below it"
+    more = len(faults) - FAULTS_SHOWN
+    faults = [*faults[:FAULTS_SHOWN], *([f"And {more} more"] if more > 0 else [])]
+    return f"{folder.name or folder}: no file could be read. {'. '.join(faults)}"
 
 
 def capture_files(folder: Path) -> list[Path]:

@@ -1,22 +1,23 @@
-"""Sample a library at the graph's rate, and measure every frame."""
+"""A whole library's frames, measured in batches of clips, and then mirrored."""
 
 from collections.abc import Callable
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, fields, replace
 
 import numpy as np
 
 from .. import quat
-from ..arrays import Floats, Ground, Ints
-from ..library.model import Clip, Library
-from ..library.sampling import facing, foot_points, play
-from ..signals import slope, smooth
-from ..skeleton import WorldPoses, at_height, from_above, to_world
-from .contacts import find_contacts, find_slow, floor_heights, foot_speeds, ground_heights
-from .gaits import STEP, find_still, measure_gaits
-from .glitches import find_clean, jolts
-from .model import RATE, UNUSUAL, Frames, Gait, Tracks
+from ..arrays import Flags, Floats, Ints
+from ..crew import ALONE, Crew
+from ..library.model import Library
+from ..signals import ranges
+from .glitches import find_clean
+from .measuring import frame_count, measure, measure_by, posed
+from .model import UNUSUAL, Frames, Gait, Graph, Tracks
 
-POSTURE_SECONDS = 0.4  # a blur this wide leaves how the limbs are held, without their swing
+# Frames. The norms come from all of a library up to the first size, and else from a sample.
+WHOLE_UP_TO, SAMPLE = 15_000, 5000
+BATCH = 2000  # frames whose poses fit in the cache
+MOST_POSTURES = 4000  # for one median
 
 
 @dataclass(frozen=True, eq=False)
@@ -29,88 +30,77 @@ class Analysis:
     hip_height: float
 
 
-def trimmed_seconds(clip: Clip) -> Floats:
-    """The moments of a clip that become the graph's frames."""
-    last = len(clip.poses) - 1 if clip.last < 0 else min(clip.last, len(clip.poses) - 1)
-    count = max(0, int((last - clip.first) / clip.fps * RATE + 1e-6)) + 1
-    return clip.first / clip.fps + np.arange(count) / RATE
-
-
-def analyse(library: Library, mirror: bool, progress: Callable[[float], None]) -> Analysis:
-    body = library.body
+def tracks_of(library: Library, mirror: bool) -> Tracks:
     clips = [clip for clip in library.clips if clip.enabled]
-    worlds = []
-    for done, clip in enumerate(clips):
-        progress(done / len(clips))
-        world = to_world(library.skeleton.parents, play(clip, trimmed_seconds(clip)))
-        worlds.append(WorldPoses(world.rotations.astype("f4"), world.heads.astype("f4")))
-    frames, floor = _measure(library, worlds)
+    both = clips * (1 + mirror)
+    return Tracks(
+        keys=np.array([clip.key for clip in both]),
+        mirrored=np.arange(len(both)) >= len(clips),
+        starts=np.array([clip.first / clip.fps for clip in both]),
+        bounds=np.cumsum([0, *map(frame_count, both)]),
+    )
+
+
+def analyse(
+    library: Library,
+    mirror: bool,
+    progress: Callable[[float], None] = lambda share: None,
+    crew: Crew = ALONE,
+    known: tuple[Graph, Ints] | None = None,
+) -> Analysis:
+    """known is an earlier graph, and for each frame the same one in it, or -1."""
+    body, tracks = library.body, tracks_of(library, mirror)
+    clips = [clip for clip in library.clips if clip.enabled]
+    firsts, counts = tracks.bounds[: len(clips)], np.diff(tracks.bounds)[: len(clips)]
+    total = int(counts.sum())
+    earlier = known[1][:total] if known else np.full(total, -1)
+
+    def batches(chosen: Flags) -> list[Ints]:
+        cuts = np.flatnonzero(np.diff(np.cumsum(counts[chosen]) // BATCH)) + 1
+        return np.split(np.flatnonzero(chosen), cuts) if chosen.any() else []
+
+    def part(numbers: Ints) -> Library:
+        return replace(library, clips=tuple(clips[number] for number in numbers))
+
+    sample = np.arange(len(clips)) % (1 if total <= WHOLE_UP_TO else total // SAMPLE) == 0
+    new = batches(~sample & (earlier[firsts] < 0))
+    parts = [measure(part(np.flatnonzero(sample)))]
+    parts += crew.map(measure_by, parts[0].norms, [part(numbers) for numbers in new], progress)
+    order = np.concatenate([np.flatnonzero(sample), *new])
+    rows = ranges(firsts[order], counts[order])[0]
+
+    found = {
+        f.name: np.concatenate([vars(p.frames)[f.name] for p in parts]) for f in fields(Frames)
+    }
+    pace = np.abs(found["velocity"]) / body.hip_height
+    found["clean"] = find_clean(np.concatenate([p.jolts for p in parts]), pace)
+    found["oddness"] = _oddness(np.concatenate([p.posture for p in parts]), found["gaits"])
+    for name, values in found.items():
+        found[name] = np.empty((total, *values.shape[1:]), values.dtype)
+        found[name][rows] = values
+        if known:
+            found[name][earlier >= 0] = getattr(known[0].frames, name)[earlier[earlier >= 0]]
+    frames = Frames(**found)
+
+    heads = np.empty((total, len(body.twins), 3), "f4")
+    heads[rows] = np.concatenate([p.heads for p in parts])
+    for numbers in batches(~sample & (earlier[firsts] >= 0)):
+        heads[ranges(firsts[numbers], counts[numbers])[0]] = posed(part(numbers)).heads
+    heads[..., 2] -= frames.ground[:, None]
 
     weights = library.weights * body.travels
-    heads = np.concatenate([world.heads for world in worlds])
-    keys = np.array([clip.key for clip in clips])
-    starts = np.array([clip.first / clip.fps for clip in clips])
-    counts = np.array([len(world) for world in worlds])
-    heads[..., 2] -= frames.ground[:, None]
     if mirror:
         # With twins weighing the same, two mirror images are as alike as their originals.
         weights = (weights + weights[body.twins]) / 2
-        heads = np.concatenate([heads, heads[:, body.twins] * np.array([-1, 1, 1], "f4")])
+    joints = np.flatnonzero(weights > 0)
+    points = np.empty((total * (1 + mirror), len(joints), 3), "f4")
+    heads.take(joints, axis=1, out=points[:total], mode="clip")
+    if mirror:
+        heads.take(body.twins[joints], axis=1, out=points[total:], mode="clip")
+        points[total:, :, 0] *= -1
         frames = _with_mirror_image(frames)
-        keys, starts, counts = np.tile(keys, 2), np.tile(starts, 2), np.tile(counts, 2)
-    tracks = Tracks(keys, np.arange(len(keys)) >= len(clips), starts, np.r_[0, np.cumsum(counts)])
-    weighs = weights > 0
-    return Analysis(tracks, frames, floor, heads[:, weighs], weights[weighs], body.hip_height)
-
-
-def _measure(library: Library, worlds: list[WorldPoses]) -> tuple[Frames, Floats]:
-    body, size = library.body, library.body.hip_height
-    heads = np.concatenate([world.heads for world in worlds])
-    cuts = np.cumsum([len(world) for world in worlds])[:-1]
-
-    def by_clip(measure: Callable[..., Floats], *arrays: Floats) -> Floats:
-        parts = zip(*(np.split(array, cuts) for array in arrays), strict=True)
-        return np.concatenate([measure(*part) for part in parts])
-
-    place, faces = from_above(heads[:, body.hips]), facing(body, heads)
-    line = by_clip(lambda hips: smooth(hips, STEP * 0.8, keep_slope=True), place)
-    velocity = by_clip(slope, line) * RATE
-    points = np.concatenate([foot_points(body, world) for world in worlds])
-    feet = (from_above(points[:, :, 0]) - place[:, None]) * faces.conj()[:, None]
-    speeds = by_clip(lambda clip: foot_speeds(clip, RATE), points)
-    slow = find_slow(speeds, np.abs(velocity), size)
-    clearance = points[..., 2] - floor_heights(points, speeds, size)
-    ground = by_clip(lambda low, flags: ground_heights(low, flags, RATE, size), clearance, slow)
-    heads[..., 2] -= ground[:, None]
-    points[..., 2] -= ground[:, None, None]
-    floor = floor_heights(points, speeds, size)
-    contacts = find_contacts(points[..., 2] - floor, slow, size)
-
-    main = heads[:, body.travels & ((library.weights > 0) | (library.weights.max() <= 0))]
-    crown = np.median(main[..., 2], axis=0).argmax()
-    top = main[:, crown, 2] / np.percentile(main[:, crown, 2], 75)
-    hips = heads[:, body.hips, 2] / size
-    gaits = by_clip(measure_gaits, velocity / size, faces, feet / size, hips, top)
-    posture = by_clip(lambda clip: smooth(clip, POSTURE_SECONDS * RATE), _held(main, place, faces))
-    frames = Frames(
-        place=place.astype("c8"),
-        sway=(place - line).astype("c8"),
-        velocity=velocity.astype("c8"),
-        facing=faces.astype("c8"),
-        feet=feet.astype("c8"),
-        ground=ground.astype("f4"),
-        contacts=contacts,
-        gaits=gaits,
-        still=by_clip(find_still, place / size, gaits, contacts),
-        clean=find_clean(by_clip(jolts, main / size), np.abs(velocity) / size),
-        oddness=_oddness(posture, gaits),
-    )
-    return frames, floor
-
-
-def _held(heads: Floats, place: Ground, faces: Ground) -> Floats:
-    """The joints as seen from the hips."""
-    return at_height((from_above(heads) - place[:, None]) * faces.conj()[:, None], heads[..., 2])
+    floor = known[0].floor if known else parts[0].norms.floor
+    return Analysis(tracks, frames, floor, points, weights[joints], body.hip_height)
 
 
 def _oddness(posture: Floats, gaits: Ints) -> Floats:
@@ -119,7 +109,9 @@ def _oddness(posture: Floats, gaits: Ints) -> Floats:
     kinds = gaits & ~np.uint8(Gait.TURN)
     for kind in np.unique(kinds[kinds & UNUSUAL == 0]):
         rows = kinds == kind
-        oddness[rows] = quat.length(posture[rows] - np.median(posture[rows], axis=0)).max(axis=1)
+        own = posture[rows]
+        usual = np.median(own[:: len(own) // MOST_POSTURES + 1], axis=0)
+        oddness[rows] = quat.length(own - usual).max(axis=1)
     return oddness
 
 

@@ -9,6 +9,7 @@ which is least where u is the direction of the inner product <g_a, g_b>.
 """
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
@@ -31,12 +32,12 @@ class Clouds:
     def __getitem__(self, rows: Ints | slice) -> "Clouds":
         return Clouds(self.ground[rows], self.heights[rows], self.centre[rows])
 
-    @property
+    @cached_property
     def energy(self) -> Floats:
-        return _squares(self.ground.real) + _squares(self.ground.imag) + _squares(self.heights)
+        return squares(as_real(self.ground)) + squares(self.heights)
 
 
-def _squares(rows: Floats) -> Floats:
+def squares(rows: Floats) -> Floats:
     return np.einsum("ij,ij->i", rows, rows)
 
 
@@ -64,18 +65,22 @@ def distance(a: Clouds, b: Clouds, turn: Ground | None = None) -> Floats:
 
 def all_distances(a: Clouds, b: Clouds) -> Floats:
     """D for every row of a with every row of b, by real matrix products."""
-    flat = np.hstack([b.ground.real, b.ground.imag]).T
-    along = np.hstack([a.ground.real, a.ground.imag]) @ flat
-    across = np.hstack([a.ground.imag, -a.ground.real]) @ flat
+    flat = as_real(b.ground).T
+    along, across = as_real(a.ground) @ flat, as_real(1j * a.ground) @ flat
     along *= along
     across *= across
     along += across
     result = np.sqrt(along, out=along)
-    result += a.heights @ b.heights.T
+    result += np.matmul(a.heights, b.heights.T, out=across)
     result *= -2
     result += a.energy[:, None]
     result += b.energy
     return result
+
+
+def as_real(ground: Ground) -> Floats:
+    """With each number as its two parts, side by side."""
+    return np.ascontiguousarray(ground).view(ground.real.dtype)
 
 
 def limit(threshold: float, weights: Floats, half: int) -> float:

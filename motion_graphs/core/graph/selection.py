@@ -1,14 +1,16 @@
 """Which local minima become transitions: the best of those that lead somewhere different."""
 
+from dataclasses import dataclass
+
 import numpy as np
 
 from ..arrays import Flags, Floats, Ints
-from ..signals import rank_in_group
 from .matching import Matcher
 from .model import RATE, Gait
 
 BLOCK = 5  # frames that share one allowance of transitions
 EXITS_PER_KIND, EXITS, ENTRIES = 2, 14, 2  # for each block
+TIE_BREAK = 1e-14  # metres for each frame of a target's number
 FUTURE = RATE  # frames after a cut that say where it leads
 TURN_BANDS = np.radians([-110, -60, -25, -8, 8, 25, 60, 110])
 PACE_BAND = 0.2  # in the logarithm of one plus the pace
@@ -19,29 +21,71 @@ WANTED_EXITS = 8
 LEAST_THRESHOLD, MOST_THRESHOLD = 0.035, 0.06
 
 
-def automatic_threshold(matcher: Matcher, sources: Ints, levels: Floats) -> float:
+@dataclass(frozen=True, eq=False)
+class Allowances:
+    block: Ints  # (frames,) the first frame of each one's block, counted from its clip's start
+    kind: Ints  # (frames,) a number for the gait, pace and turn that follow it
+
+    @classmethod
+    def of(cls, matcher: Matcher) -> "Allowances":
+        frames, here = matcher.analysis.frames, np.arange(len(matcher.fits))
+        later = here + np.clip(matcher.after, 0, FUTURE)
+        turn = np.digitize(np.angle(frames.facing[later] * frames.facing.conj()), TURN_BANDS)
+        pace = (np.log1p(frames.pace[later] / matcher.analysis.hip_height) / PACE_BAND).astype(int)
+        gait = frames.gaits[later].astype(int) & ~int(Gait.TURN)
+        kind = (pace * 256 + gait) * (len(TURN_BANDS) + 1) + turn
+        numbers = np.cumsum(np.bincount(kind) > 0) - 1
+        return cls(here - (matcher.before - matcher.half) % BLOCK, numbers[kind])
+
+    def select(
+        self, sources: Ints, targets: Ints, levels: Floats, hoped: Floats | None = None
+    ) -> tuple[Flags, Flags]:
+        """The pairs that are exits, and those whose reverse is an entry to the source's block.
+
+        Where levels are unsure, give the worst that each may be, and as `hoped` the best: all
+        that may turn out to be selected then are.
+        """
+        block, blocks = _numbered(self.block[sources])
+        kind, kinds = _numbered(self.kind[targets])
+        # Copies of one clip tie, and must not all count as the best.
+        levels = levels + TIE_BREAK * targets + TIE_BREAK / BLOCK * (sources % BLOCK)
+        hoped = levels if hoped is None else hoped
+        group = block * kinds + kind
+        best = lowest(group, levels, blocks * kinds, EXITS_PER_KIND)
+        rank = (hoped > best[:, group]).sum(axis=0)
+        # The first of each kind goes before the second of any, unless it is much the worse match.
+        best = best.reshape(EXITS_PER_KIND, blocks, kinds)
+        scores = np.hstack(list(best * np.arange(1, EXITS_PER_KIND + 1)[:, None, None]))
+        exits = (rank < EXITS_PER_KIND) & (hoped * (1 + rank) <= _nth(scores, EXITS)[block])
+        return exits, hoped <= _nth(np.hstack(list(best)), ENTRIES)[block]
+
+
+def _numbered(labels: Ints) -> tuple[Ints, int]:
+    """The labels as 0, 1, 2..., and how many there are."""
+    used = np.flatnonzero(np.bincount(labels) > 0)
+    numbers = np.empty(labels.max(initial=0) + 1, int)
+    numbers[used] = np.arange(len(used))
+    return numbers[labels], len(used)
+
+
+def lowest(groups: Ints, scores: Floats, count: int, places: int) -> Floats:
+    """(places, count) each group's lowest score, its next lowest and so on; inf past its last."""
+    table = np.full((places, count), np.inf, scores.dtype)
+    for row in table:
+        np.minimum.at(row, groups, scores)
+        scores = np.where(scores > row[groups], scores, np.inf)
+    return table
+
+
+def _nth(scores: Floats, place: int) -> Floats:
+    if scores.shape[1] < place:
+        return np.full(len(scores), np.inf)
+    return np.partition(scores, place - 1, axis=1)[:, place - 1]
+
+
+def automatic_threshold(matcher: Matcher, blocks: Ints, needed: Floats) -> float:
+    """needed is the level at which each block has WANTED_EXITS."""
     gaits, size = matcher.analysis.frames.gaits, matcher.analysis.hip_height
-    blocks = np.unique(np.flatnonzero(matcher.fits & (gaits & Gait.STAND == 0)) // BLOCK)
-    needed = np.full(len(gaits) // BLOCK + 1, MOST_THRESHOLD * size)
-    enough = rank_in_group(sources // BLOCK, levels) == WANTED_EXITS - 1
-    needed[sources[enough] // BLOCK] = levels[enough]
-    typical = np.median(needed[blocks]) if len(blocks) else 0
+    moving = gaits[blocks] & Gait.STAND == 0
+    typical = np.median(np.minimum(needed[moving], MOST_THRESHOLD * size)) if moving.any() else 0
     return float(np.clip(typical, LEAST_THRESHOLD * size, MOST_THRESHOLD * size))
-
-
-def select(matcher: Matcher, sources: Ints, targets: Ints, levels: Floats) -> Flags:
-    kinds = _futures(matcher)
-    rank = rank_in_group(sources // BLOCK * (kinds.max() + 1) + kinds[targets], levels)
-    # The first of each kind goes before the second of any, unless it is much the worse match.
-    exits = rank_in_group(sources // BLOCK, levels * (1 + rank) + (rank >= EXITS_PER_KIND)) < EXITS
-    return (exits & (rank < EXITS_PER_KIND)) | (rank_in_group(targets // BLOCK, levels) < ENTRIES)
-
-
-def _futures(matcher: Matcher) -> Ints:
-    """For each frame, a number for the gait, pace and turn that follow it."""
-    frames = matcher.analysis.frames
-    later = np.arange(len(frames.gaits)) + np.clip(matcher.after, 0, FUTURE)
-    turn = np.digitize(np.angle(frames.facing[later] * frames.facing.conj()), TURN_BANDS)
-    pace = (np.log1p(frames.pace[later] / matcher.analysis.hip_height) / PACE_BAND).astype(int)
-    gait = frames.gaits[later].astype(int) & ~int(Gait.TURN)
-    return np.unique((pace * 256 + gait) * (len(TURN_BANDS) + 1) + turn, return_inverse=True)[1]

@@ -1,0 +1,234 @@
+"""Finds the local minima of D without looking at most pairs.
+
+Blocks of frames that look alike form a group. A group's centre rules out most of the library,
+its blocks' middle frames rule out more, and what is left is compared with every frame of the
+group in one matrix product. All of it is done on sketches, so the minima are rough.
+"""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import numpy as np
+
+from ..arrays import Flags, Floats, Ints
+from ..signals import direction, rank_in_group
+from .distance import Clouds, all_distances, as_real, squares
+from .matching import Matcher, apart
+from .selection import BLOCK, WANTED_EXITS, Allowances, lowest
+from .sketches import leading
+
+COARSE_AXES = 12, 8  # on the ground and in height: enough to tell what is nowhere near
+GROUP = 56  # blocks, on average: fewer make poor matrix products, and more a wide group
+ROUNDS = 3  # of k-means
+STRIDE = 2  # the first tests look at every second frame
+SPREAD = 0.4  # of a group's radius: 1 is the triangle inequality, which many axes make too wide
+SLOPE = 1.0  # how much higher D may be at a block's middle than at a minimum in it, RMS
+MOST_NEAR = 6000  # frames that pass the tests, for one group: this keeps a build's time linear
+TILE = 1 << 18  # products that fit in the cache
+DOUBT = 0.06  # the share by which a sketch's level may be off
+SHALLOW = 0.004  # the share of D by which a sketch may be off between neighbours
+WIDE = 0.3  # a group's radius over its centre's size on the ground: past it, turn each pair
+MARGIN = 3  # frames around a near one: a minimum lies up or down the diagonal, and has neighbours
+BARRED = 1e6  # m²: D where no window fits
+
+
+@dataclass(frozen=True, eq=False)
+class Index:
+    sketches: Clouds
+    probes: Ints  # the frames that the first tests look at
+    coarse: Clouds  # of those
+    fits: Ints
+    leeway: Floats
+    track: Ints
+    allowances: Allowances
+    half: int
+
+    @classmethod
+    def of(cls, matcher: Matcher, allowances: Allowances) -> "Index":
+        on_stride = (matcher.before - matcher.half) % STRIDE == 0
+        probes = np.flatnonzero(matcher.fits & (on_stride | (matcher.after == matcher.half)))
+        coarse = leading(matcher.sketches, *COARSE_AXES)[probes]
+        known = matcher.fits, matcher.leeway, matcher.track
+        return cls(matcher.sketches, probes, coarse, *known, allowances, matcher.half)
+
+    def frames(self, blocks: Ints) -> tuple[Ints, Ints]:
+        """(BLOCK + 2, blocks) each one's frames with one more at both ends; and its middle."""
+        frames = np.minimum(blocks + np.arange(-1, BLOCK + 1)[:, None], len(self.fits) - 1)
+        own = self.fits[frames] & (self.allowances.block[frames] == blocks)
+        return frames, blocks + (own.sum(axis=0) - 1) // 2
+
+
+@dataclass(frozen=True, eq=False)
+class Scan:
+    """A task."""
+
+    groups: tuple[Ints, ...]  # of blocks
+    ceiling: float  # the highest level of interest
+    both_ways: bool = False  # also shortlist for the blocks of the targets, which have no scan
+
+
+@dataclass(frozen=True, eq=False)
+class Shortlist:
+    pairs: Ints  # (pairs, 2) rough minima that the selection may keep
+    levels: Floats
+    blocks: Ints
+    needed: Floats  # for each of the blocks, the level at which it has WANTED_EXITS
+
+
+def group_blocks(index: Index, blocks: Ints, facing: Floats) -> list[Ints]:
+    """By k-means, on middle frames that all face one way."""
+    middles = index.frames(blocks)[1]
+    coarse = leading(index.sketches, *COARSE_AXES)[middles]
+    points = np.hstack([as_real(coarse.ground * facing[middles, None].conj()), coarse.heights])
+    centres = points[np.random.default_rng(0).permutation(len(points))[::GROUP]]
+    for _ in range(ROUNDS):
+        parts = np.array_split(points, len(points) * len(centres) // TILE + 1)
+        bias = squares(centres) / 2
+        nearest = np.concatenate([(part @ centres.T - bias).argmax(axis=1) for part in parts])
+        order = np.argsort(nearest, kind="stable")
+        firsts = np.flatnonzero(np.diff(nearest[order], prepend=-1))
+        sizes = np.diff(firsts, append=len(order))
+        centres = np.add.reduceat(points[order], firsts) / sizes[:, None].astype("f4")
+    groups = np.split(blocks[order], firsts[1:])
+    return [part for one in groups for part in np.array_split(one, len(one) // (3 * GROUP) + 1)]
+
+
+def scan(index: Index, task: Scan) -> Shortlist:
+    middles = [index.frames(blocks)[1] for blocks in task.groups]
+    centres = [_centre(index.sketches[rows]) for rows in middles]
+    parts = zip(*((c.ground, c.heights, c.centre) for c in centres), strict=True)
+    centre = Clouds(*map(np.concatenate, parts))
+    step = TILE // len(centre)
+    tiles = (index.coarse[at : at + step] for at in range(0, len(index.coarse), step))
+    away = np.hstack([all_distances(leading(centre, *COARSE_AXES), tile) for tile in tiles])
+    found = []
+    for number, blocks in enumerate(task.groups):
+        near = _near(index, middles[number], centres[number], away[number], task.ceiling)
+        minima = _minima(index, blocks, near, centres[number], task.ceiling * (1 + DOUBT))
+        found.append(_shortlist(index, blocks, *minima, task.both_ways))
+    return joined(found)
+
+
+def joined(lists: list[Shortlist]) -> Shortlist:
+    return Shortlist(*map(np.concatenate, zip(*(vars(one).values() for one in lists), strict=True)))
+
+
+def _centre(members: Clouds) -> Clouds:
+    ground = _turned(members.ground, members.ground[0])
+    return Clouds(ground.mean(axis=0)[None], members.heights.mean(axis=0)[None], np.zeros(1, "c8"))
+
+
+def _turned(ground: Floats, onto: Floats) -> Floats:
+    return ground * direction(ground @ onto.conj()).conj().astype("c8")[:, None]
+
+
+def _near(index: Index, middles: Ints, centre: Clouds, away: Floats, ceiling: float) -> Ints:
+    """The frames that some block of a group may match."""
+    own = leading(index.sketches, *COARSE_AXES)[middles]
+    reach = SLOPE * ceiling * index.leeway[middles]
+    radius = np.sqrt(np.maximum(all_distances(own, leading(centre, *COARSE_AXES))[:, 0], 0))
+    widest = np.maximum(reach + SPREAD * radius, SPREAD * reach + radius).max()
+    probes = np.flatnonzero(away <= widest**2)
+    nearest = all_distances(own, index.coarse[probes])
+    nearest /= (reach**2)[:, None]
+    nearest = nearest.min(axis=0)
+    near, nearest = index.probes[probes[nearest <= 1]], nearest[nearest <= 1]
+    if len(near) > MOST_NEAR:
+        rank = rank_in_group(index.allowances.kind[near], nearest)
+        near = near[np.argsort(rank, kind="stable")[:MOST_NEAR]]
+    return near
+
+
+def _minima(
+    index: Index, blocks: Ints, near: Ints, centre: Clouds, ceiling: float
+) -> tuple[Ints, Ints, Floats, Flags]:
+    """Their sources, targets and levels, and which are minima and not only nearly so."""
+    wanted = np.zeros(len(index.fits), bool)
+    wanted[np.clip(near[:, None] + np.arange(-MARGIN, MARGIN + 1), 0, len(wanted) - 1)] = True
+    columns, rows = np.flatnonzero(wanted), index.frames(blocks)[0].ravel()
+    limits = (ceiling * index.leeway[rows[len(blocks) : -len(blocks)], None]) ** 2
+    found = [(np.zeros(0, int), np.zeros(0, int), np.zeros(0, "f4"), np.zeros(0, bool))]
+    step, compare = TILE // len(rows), _comparer(index, rows, centre)
+    for left in range(0, len(columns) - 2, step):
+        i, j, *rest = _tile_minima(compare(columns[left : left + step + 2]), len(blocks), limits)
+        found.append((i, j + left, *rest))
+    i, j, squared, sure = map(np.concatenate, zip(*found, strict=True))
+    sources, targets = rows[i], columns[j]
+    levels = np.sqrt(np.maximum(squared, 0))
+    levels /= np.minimum(index.leeway[sources], index.leeway[targets])
+    keep = (levels <= ceiling) & (columns[j + 1] - columns[j - 1] == 2)
+    keep &= index.allowances.block[sources] == blocks[i % len(blocks)]
+    keep &= apart(index.track, index.half, sources, targets)
+    return sources[keep], targets[keep], levels[keep], sure[keep]
+
+
+def _comparer(index: Index, rows: Ints, centre: Clouds) -> Callable[[Ints], Floats]:
+    """Gives D for these rows and any columns."""
+    own, barred = index.sketches[rows], np.where(index.fits[rows, None], 0, BARRED).astype("f4")
+    flat = _laid_out(index, rows, centre)
+    spread = squares(flat[index.fits[rows], : 2 * own.ground.shape[1]]).mean()
+    if spread > WIDE**2 * squares(as_real(centre.ground))[0]:
+        return lambda columns: (
+            all_distances(own, index.sketches[columns])
+            + barred
+            + np.float32(BARRED) * ~index.fits[columns]
+        )
+    flat = np.hstack([-2 * flat[:, :-2], flat[:, :-3:-1]])
+    return lambda columns: flat @ _laid_out(index, columns, centre).T
+
+
+def _laid_out(index: Index, frames: Ints, centre: Clouds) -> Floats:
+    """Each sketch turned onto the centre and less it, then its energy and a 1.
+
+    Two windows that lie well on one centre lie well on each other, so D is their plain distance.
+    """
+    ground, heights = index.sketches.ground.take(frames, 0), index.sketches.heights.take(frames, 0)
+    flat = np.empty((len(frames), 2 * ground.shape[1] + heights.shape[1] + 2), "f4")
+    np.concatenate([as_real(_turned(ground, centre.ground[0])), heights], axis=1, out=flat[:, :-2])
+    flat[:, -2:] = 0
+    flat -= np.concatenate([as_real(centre.ground)[0], centre.heights[0], np.zeros(2, "f4")])
+    flat[:, -2], flat[:, -1] = np.where(index.fits[frames], squares(flat), BARRED), 1
+    return flat
+
+
+def _tile_minima(tile: Floats, blocks: int, limits: Floats) -> tuple[Ints, Ints, Floats, Flags]:
+    """Under the limits, and about as low as any neighbour. The next frame is `blocks` rows down."""
+    flat, width = tile.ravel(), tile.shape[1]
+    down = blocks * width
+    low = tile[blocks:-blocks] <= limits
+    low[:, 0] = low[:, -1] = False
+    low, first, stop = low.ravel()[1:-1], down + 1, len(flat) - down - 1
+    low &= flat[first:stop] < flat[first - 1 : stop - 1]
+    low &= flat[first:stop] <= flat[first + 1 : stop + 1]
+    at = np.flatnonzero(low) + first
+    # D runs in valleys, mostly along the diagonal, where a dip may be too shallow for a sketch.
+    around = np.minimum(flat[at - down - 1], flat[at + down + 1])
+    keep = flat[at] * (1 - SHALLOW) <= around
+    at, around = at[keep], around[keep]
+    for step in (down, -down, down - 1, 1 - down):
+        around = np.minimum(around, flat[at + step])
+    keep = flat[at] * (1 - SHALLOW) <= around
+    at, around = at[keep], around[keep]
+    return *np.divmod(at, width), flat[at], flat[at] <= around
+
+
+def _shortlist(
+    index: Index,
+    blocks: Ints,
+    sources: Ints,
+    targets: Ints,
+    levels: Floats,
+    sure: Flags,
+    both_ways: bool,
+) -> Shortlist:
+    allowances = index.allowances
+    feared = np.where(sure, levels * (1 + DOUBT), np.inf)
+    keep = np.any(allowances.select(sources, targets, feared, levels), axis=0)
+    # Where D is flat, as in a long stand, nearly everything is nearly a minimum.
+    unsure = np.flatnonzero(keep & ~sure)
+    keep[unsure] = allowances.select(sources[unsure], targets[unsure], levels[unsure])[0]
+    if both_ways:
+        keep |= np.any(allowances.select(targets, sources, feared, levels), axis=0)
+    block = np.searchsorted(blocks, allowances.block[sources[sure]])
+    needed = lowest(block, levels[sure], len(blocks), WANTED_EXITS)[-1]
+    return Shortlist(np.c_[sources[keep], targets[keep]], levels[keep], blocks, needed)

@@ -1,0 +1,147 @@
+"""The true D of chosen pairs of frames, from each frame's points. No window is ever stored."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
+
+from ..arrays import Flags, Floats, Ground, Ints
+from .distance import Clouds, as_real, best_turn, distance, squares
+
+BATCH = 256  # pairs whose windows fit in the cache together
+NEIGHBOURS = np.array([(i, j) for i in (0, -1, 1) for j in (0, -1, 1)])
+TIE = 1e-6  # of a window's energy: float32 cannot tell a smaller difference in D
+MOST_STEPS = 100  # downhill: a valley runs no further without a dip
+
+
+@dataclass(frozen=True, eq=False)
+class Matches:
+    """Pairs of frames, measured in full."""
+
+    source: Ints
+    target: Ints
+    rms: Floats  # metres
+    turn: Ground
+    shift: Ground
+
+    def __getitem__(self, chosen: Ints | Flags) -> "Matches":
+        return Matches(*(column[chosen] for column in vars(self).values()))
+
+    @staticmethod
+    def joined(parts: list["Matches"]) -> "Matches":
+        return Matches(*map(np.concatenate, zip(*(vars(p).values() for p in parts), strict=True)))
+
+    def reversed(self) -> "Matches":
+        back = self.turn.conj()
+        return Matches(self.target, self.source, self.rms, back, -back * self.shift)
+
+    def mirrored(self, originals: int) -> "Matches":
+        source, target = (np.stack([self.source, self.target]) + originals) % (2 * originals)
+        return Matches(source, target, self.rms, self.turn.conj(), -self.shift.conj())
+
+
+@dataclass(frozen=True, eq=False)
+class Windows:
+    """Points are scaled so that D is a mean square, in m².
+
+    A frame's points are held about their own centre, so float32 is as good far from the origin.
+    The centre's way through a window is then one more point, as heavy as all the others.
+    """
+
+    ground: Ground  # (frames, joints + 1) the last is left free for the centre
+    heights: Floats  # (frames, joints)
+    centre: Ground  # (frames,)
+    place: Ground  # (frames,) of the hips
+    fits: Flags  # (frames,) a clean window lies around it
+    half: int
+
+    @classmethod
+    def of(
+        cls, points: Floats, weights: Floats, place: Ground, fits: Flags, half: int
+    ) -> "Windows":
+        shares = (weights / weights.sum()).astype("f4")
+        root = np.sqrt(shares / (2 * half + 1))
+        ground = np.zeros((len(points), len(weights) + 1), "c8")
+        ground.real[:, :-1], ground.imag[:, :-1] = points[..., 0], points[..., 1]
+        centre = ground @ np.r_[shares, 0].astype("c8")
+        ground -= centre[:, None]
+        ground *= np.r_[root, 0].astype("f4")
+        heights = points[..., 2] - points[:: len(points) // 1000 + 1, :, 2].mean(axis=0)
+        heights *= root
+        return cls(ground, heights, centre, place, fits, half)
+
+    def clouds(self, middles: Ints) -> Clouds:
+        """The windows around these frames."""
+        ground, heights, centre = self._gather(middles, self.half)
+        size = 2 * self.half + 1
+        ground, heights = (p.reshape(len(p), size * p.shape[2]) for p in (ground, heights))
+        return Clouds(ground, heights, centre)
+
+    def _gather(self, middles: Ints, half: int) -> tuple[Ground, Floats, Ground]:
+        frames = middles[:, None] + np.arange(-half, half + 1)
+        ground, heights, way = (
+            part.take(frames, axis=0, mode="clip")
+            for part in (self.ground, self.heights, self.centre)
+        )
+        way -= self.centre[middles, None]
+        mean = way[:, half - self.half : half + self.half + 1].mean(axis=1)
+        ground[..., -1] = (way - mean[:, None]) * (2 * self.half + 1) ** -0.5
+        return ground, heights, self.centre[middles] + mean
+
+    def measure(self, sources: Ints, targets: Ints) -> Matches:
+        rms = np.zeros(len(sources), "f4")
+        turn, shift = np.zeros((2, len(sources)), "c8")
+        for start in range(0, len(sources), BATCH):
+            rows = slice(start, start + BATCH)
+            i, j = sources[rows], targets[rows]
+            a, b = self.clouds(i), self.clouds(j)
+            turn[rows] = best_turn(a, b)
+            rms[rows] = np.sqrt(distance(a, b, turn[rows]))
+            shift[rows] = a.centre - self.place[i] + turn[rows] * (self.place[j] - b.centre)
+        return Matches(sources.astype("i4"), targets.astype("i4"), rms, turn, shift)
+
+    def settle(self, pairs: Ints) -> Ints:
+        """The local minima of the true D that lie downhill from these (pairs, 2)."""
+        pairs, moving = pairs.copy(), np.arange(len(pairs))
+        for _ in range(MOST_STEPS):
+            if not len(moving):
+                break
+            batches = np.split(moving, np.arange(BATCH, len(moving), BATCH))
+            best = np.concatenate([self._around(pairs[rows]).argmin(axis=1) for rows in batches])
+            pairs[moving] += NEIGHBOURS[best]
+            moving = moving[best > 0]
+        return np.delete(pairs, moving, axis=0)
+
+    @cached_property
+    def _sums(self) -> tuple[Floats, Floats]:
+        """Which frames of a patch make each of its three windows, and which products each pair."""
+        size = 2 * self.half + 1
+        picks = sliding_window_view(np.eye(size + 2, dtype="f4"), size, axis=0)[[1, 0, 2]]
+        return picks.sum(axis=2).T, np.einsum("aik,bjk->ijab", picks, picks).reshape(-1, 9)
+
+    def _around(self, pairs: Ints) -> Floats:
+        """(pairs, NEIGHBOURS) of D, the pair's own a hair lower so that a tie stays put.
+
+        The nine pairs of windows share their frames, so the products are taken frame by frame.
+        """
+        frames_of, products_of = self._sums
+        (ga, ha, _), (gb, hb, _) = (self._gather(side, self.half + 1) for side in pairs.T)
+        energies, drifts = [], []
+        for ground, heights in (ga, ha), (gb, hb):
+            rows = len(pairs) * ground.shape[1]
+            each = squares(as_real(ground).reshape(rows, -1)) + squares(heights.reshape(rows, -1))
+            # The outer windows' centres lie a little off the middle one's.
+            drifts.append(ground[..., -1] @ frames_of * (2 * self.half + 1) ** -0.5)
+            energies.append(each.reshape(len(pairs), -1) @ frames_of - np.abs(drifts[-1]) ** 2)
+        ground = (ga @ np.conj(gb, out=gb).swapaxes(1, 2)).reshape(len(pairs), -1) @ products_of
+        ground -= (drifts[0][:, :, None] * drifts[1].conj()[:, None]).reshape(-1, 9)
+        heights = (ha @ hb.swapaxes(1, 2)).reshape(len(pairs), -1) @ products_of
+        energy = (energies[0][:, :, None] + energies[1][:, None]).reshape(-1, 9)
+        around = energy - 2 * (np.abs(ground) + heights)
+        around[:, 0] -= TIE * energy[:, 0]
+        return np.where(self.fits[pairs[:, None] + NEIGHBOURS].all(axis=2), around, np.inf)
+
+
+def settle_and_measure(windows: Windows, pairs: Ints) -> Matches:
+    return windows.measure(*windows.settle(pairs).T)

@@ -1,0 +1,73 @@
+"""The work that takes long enough for a process of its own: an import, and a build."""
+
+import os
+from dataclasses import dataclass
+from pathlib import Path
+from typing import ClassVar
+
+from .crew import Crew
+from .errors import FileError, GraphError, MotionGraphsError
+from .formats.files import read_all, sources_in
+from .graph.build import Progress, build_graph
+from .graph.measuring import frame_count
+from .graph.model import Graph, Settings
+from .library.assemble import Assembled, assemble
+from .library.model import Library
+
+# What one process gets through in the time that another takes to start, several times over.
+BYTES_A_PROCESS, FRAMES_A_PROCESS = 12_000_000, 5000
+
+
+@dataclass(frozen=True)
+class Job:
+    """A build."""
+
+    library: Library
+    settings: Settings
+    previous: Graph | None = None
+
+    VERB: ClassVar[str] = "build"
+    FAILURE: ClassVar[type[MotionGraphsError]] = GraphError
+
+    def processes(self) -> int:
+        """How many are worth starting."""
+        known = set(self.previous.tracks.keys.tolist()) if self.previous else set()
+        clips = [clip for clip in self.library.clips if clip.enabled]
+        new = [clip for clip in clips if clip.key not in known]
+        same = self.previous is not None and self.previous.settings == self.settings
+        return sum(map(frame_count, new if same and new else clips)) // FRAMES_A_PROCESS + 1
+
+    def run(self, crew: Crew, progress: Progress) -> Graph:
+        return build_graph(self.library, self.settings, progress, crew, self.previous)
+
+
+@dataclass(frozen=True)
+class Imported:
+    results: tuple[Assembled, ...]
+    warnings: tuple[str, ...]  # about the files
+
+
+@dataclass(frozen=True)
+class ImportJob:
+    paths: tuple[str, ...]  # absolute: of files and folders
+    amc_fps: float
+    onto: Library | None
+    metres_per_unit: float
+    up: str
+
+    VERB: ClassVar[str] = "import"
+    FAILURE: ClassVar[type[MotionGraphsError]] = FileError
+
+    def processes(self) -> int:
+        files = [source.path for path in self.paths for source in sources_in(Path(path))]
+        size = sum(os.path.getsize(file) for file in files if os.path.isfile(file))
+        return max(1, min(len(files), size // BYTES_A_PROCESS + 1))
+
+    def run(self, crew: Crew, progress: Progress) -> Imported:
+        paths = [Path(path) for path in self.paths]
+        reading = read_all(
+            paths, self.amc_fps, crew, lambda at: progress(0.6 * at, "Reading files")
+        )
+        progress(0.6, "Finding the body and the floor")
+        results = assemble(reading.captures, self.onto, self.metres_per_unit, self.up)
+        return Imported(results, reading.warnings)
