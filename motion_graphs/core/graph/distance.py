@@ -17,6 +17,8 @@ from ..arrays import Floats, Ground, Ints
 from ..signals import direction
 from ..skeleton import from_above
 
+TILE = 1 << 18  # products that fit in the cache
+
 
 @dataclass(frozen=True, eq=False)
 class Clouds:

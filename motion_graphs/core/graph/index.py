@@ -12,7 +12,7 @@ import numpy as np
 
 from ..arrays import Flags, Floats, Ints
 from ..signals import direction, rank_in_group
-from .distance import Clouds, all_distances, as_real, squares
+from .distance import TILE, Clouds, all_distances, as_real, squares
 from .matching import Matcher, apart
 from .selection import BLOCK, WANTED_EXITS, Allowances, lowest
 from .sketches import leading
@@ -23,8 +23,7 @@ ROUNDS = 3  # of k-means
 STRIDE = 2  # the first tests look at every second frame
 SPREAD = 0.4  # of a group's radius: 1 is the triangle inequality, which many axes make too wide
 SLOPE = 1.0  # how much higher D may be at a block's middle than at a minimum in it, RMS
-MOST_NEAR = 6000  # frames that pass the tests, for one group: this keeps a build's time linear
-TILE = 1 << 18  # products that fit in the cache
+MOST_NEAR = 600  # frames of one kind that pass for one group: this keeps a build's time linear
 DOUBT = 0.06  # the share by which a sketch's level may be off
 SHALLOW = 0.004  # the share of D by which a sketch may be off between neighbours
 WIDE = 0.3  # a group's radius over its centre's size on the ground: past it, turn each pair
@@ -129,14 +128,11 @@ def _near(index: Index, middles: Ints, centre: Clouds, away: Floats, ceiling: fl
     radius = np.sqrt(np.maximum(all_distances(own, leading(centre, *COARSE_AXES))[:, 0], 0))
     widest = np.maximum(reach + SPREAD * radius, SPREAD * reach + radius).max()
     probes = np.flatnonzero(away <= widest**2)
-    nearest = all_distances(own, index.coarse[probes])
-    nearest /= (reach**2)[:, None]
-    nearest = nearest.min(axis=0)
+    parts = np.array_split(probes, len(probes) * len(own) // TILE + 1)
+    scale = reach[:, None] ** -2
+    nearest = np.hstack([(all_distances(own, index.coarse[p]) * scale).min(axis=0) for p in parts])
     near, nearest = index.probes[probes[nearest <= 1]], nearest[nearest <= 1]
-    if len(near) > MOST_NEAR:
-        rank = rank_in_group(index.allowances.kind[near], nearest)
-        near = near[np.argsort(rank, kind="stable")[:MOST_NEAR]]
-    return near
+    return near[rank_in_group(index.allowances.kind[near], nearest) < MOST_NEAR]
 
 
 def _minima(

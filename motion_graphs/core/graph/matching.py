@@ -8,11 +8,12 @@ import numpy as np
 from ..arrays import Flags, Floats, Ints
 from ..signals import ranges, spans
 from .analysis import Analysis
-from .distance import Clouds, all_distances
+from .distance import TILE, Clouds, all_distances
 from .model import Transitions
-from .sketches import sketch
+from .sketches import leading, sketch
 from .windows import Matches, Windows
 
+ROUGH_AXES = 32, 16  # on the ground and in height: they leave out about a centimetre, RMS
 WALKING_PACE = 1.25  # hip heights a second: faster motion is allowed a looser match, in proportion
 
 
@@ -38,7 +39,13 @@ class Matcher:
 
     def rough_distances(self, sources: Ints, targets: Ints) -> Floats:
         """(sources, targets) RMS metres, a little under the truth."""
-        return np.sqrt(np.maximum(all_distances(self.sketches[sources], self.sketches[targets]), 0))
+        rough = leading(self.sketches, *ROUGH_AXES)
+        others, result = rough[targets], np.empty((len(sources), len(targets)), "f4")
+        step = TILE // max(len(targets), 1) + 1
+        for top in range(0, len(sources), step):
+            tile = all_distances(rough[sources[top : top + step]], others)
+            np.sqrt(np.maximum(tile, 0, out=tile), out=result[top : top + step])
+        return result
 
     def level(self, sources: Ints, targets: Ints, rms: Floats) -> Floats:
         return rms / np.minimum(self.leeway[sources], self.leeway[targets])
@@ -71,7 +78,8 @@ class Matcher:
 
 def apart(track: Ints, half: int, sources: Ints, targets: Ints) -> Flags:
     """A frame always matches its own neighbours, and a cut to them would only stutter."""
-    return (track[sources] != track[targets]) | (np.abs(sources - targets) > 2 * half)
+    far = (targets > sources + 2 * half) | (targets < sources - 2 * half)
+    return far | (track[sources] != track[targets])
 
 
 def clean_stretches(analysis: Analysis) -> list[tuple[int, int]]:
