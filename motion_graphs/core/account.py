@@ -2,8 +2,9 @@
 
 import numpy as np
 
-from .arrays import Floats, Ground
+from .arrays import Flags, Floats, Ground
 from .graph.model import RATE, Gait
+from .library.model import Library
 from .library.sampling import facing
 from .motion.render import Rendered
 from .report import Arrival, Piece, Report
@@ -63,21 +64,17 @@ def account(
                 f"{off.argmax() / request.fps:.1f} s, where it turns tighter than the clips can: "
                 "widen the turn, slow down, or raise the tolerance"
             )
-    left_falls, right_falls = (spans(foot)[0] for foot in rendered.stances.any(axis=2).T)
     return Report(
         frames=len(heads),
         seconds=(len(heads) - 1) / request.fps,
-        pieces=_pieces(repertoire, walk, rendered.ticks),
+        pieces=pieces(repertoire.library, walk, rendered.ticks),
         miss=arrivals[-1].miss if arrivals else 0.0,
         path_error=errors,
         foot_slide=rendered.foot_slide * request.scale,
         met=not warnings,
         warnings=tuple(warnings),
         arrivals=tuple(arrivals),
-        footfalls=(
-            tuple(left_falls[left_falls > 0].tolist()),
-            tuple(right_falls[right_falls > 0].tolist()),
-        ),
+        footfalls=footfalls(rendered.stances),
     )
 
 
@@ -159,14 +156,14 @@ def _off_path(path: Path, hips: Ground, progress: Floats) -> Floats:
     return np.hypot(along, off.imag).min(axis=1)
 
 
-def _pieces(repertoire: Repertoire, walk: Walk, ticks: Floats) -> tuple[Piece, ...]:
-    clips = {clip.key: clip for clip in repertoire.library.clips}
+def pieces(library: Library, walk: Walk, ticks: Floats) -> tuple[Piece, ...]:
+    clips = {clip.key: clip for clip in library.clips}
     starts = np.r_[0, walk.cuts, len(walk.frames) - 1]
-    pieces = []
+    found = []
     for index, key in enumerate(walk.keys.tolist()):
         clip, begins = clips[key], walk.clip_seconds[index]
         ends = begins + (starts[index + 1] - starts[index]) / RATE
-        pieces.append(
+        found.append(
             Piece(
                 clip=clip.name,
                 mirrored=bool(walk.mirrored[index]),
@@ -177,4 +174,9 @@ def _pieces(repertoire: Repertoire, walk: Walk, ticks: Floats) -> tuple[Piece, .
                 bridged=bool(index and walk.joins.bridge[index - 1]),
             )
         )
-    return tuple(pieces)
+    return tuple(found)
+
+
+def footfalls(stances: Flags) -> tuple[tuple[int, ...], tuple[int, ...]]:
+    left, right = (spans(foot)[0] for foot in stances.any(axis=2).T)
+    return tuple(left[left > 0].tolist()), tuple(right[right > 0].tolist())

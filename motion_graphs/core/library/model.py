@@ -50,6 +50,8 @@ class Clip:
     first: int = 0  # the trim: frames of `poses`, both included
     last: int = -1  # -1: to the end
     tags: tuple[TagRange, ...] = ()  # read at each bake: a change needs no rebuild
+    captured: int = 0  # how many frames the source has, if it is a loop that `poses` repeats
+    drift: complex = 0j  # m/s over the ground, added to a clip that was made on the spot
 
 
 @dataclass(frozen=True, eq=False)
