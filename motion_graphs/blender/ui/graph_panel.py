@@ -6,7 +6,9 @@ from typing import Any
 from bpy.props import BoolProperty, FloatProperty
 from bpy.types import Context, PropertyGroup, Scene, UIList
 
-from .. import storage
+from ...core.errors import MotionGraphsError
+from .. import current, storage
+from ..view import sources
 from .base import Sidebar, count, main_button, note, shown_library
 from .graph import MIRROR_TIP, THRESHOLD_TIP, Background, MOTIONGRAPHS_OT_build_graph
 
@@ -37,38 +39,73 @@ class MOTIONGRAPHS_PG_graph_dials(PropertyGroup):
     mirror: BoolProperty(name="Mirror Clips", description=MIRROR_TIP, default=True, options=set())
 
 
+def draw_build(layout: Any, context: Any) -> None:
+    """The button, or the build's progress, and whether the graph is up to date."""
+    dials, data = context.scene.motion_graphs_graph, shown_library()
+    threshold = 0.0 if dials.automatic else dials.centimetres / 100
+    if Background.build:
+        share, stage = Background.progress
+        row = layout.row(align=True)
+        row.scale_y = 1.5
+        row.progress(factor=share, text=f"{stage} {share:.0%}")
+        row.operator("motion_graphs.cancel_build", text="", icon="X")
+        note(layout, context, "Esc cancels")
+        return
+    reason = MOTIONGRAPHS_OT_build_graph.obstacle(context)
+    button = main_button(layout, context, "motion_graphs.build_graph", reason, icon="NODETREE")
+    button.threshold, button.mirror = threshold, dials.mirror
+    if not data or not storage.has_graph(data):
+        return
+    graph = data.graph
+    summary = f"{count(graph.transitions, 'transition')} at {100 * graph.threshold:.1f} cm"
+    same = math.isclose(graph.asked_threshold, threshold, abs_tol=1e-6)
+    if storage.is_out_of_date(data):
+        note(layout, context, "Out of date: clips or weights have changed", "ERROR")
+    elif not same or graph.mirror != dials.mirror:
+        note(layout, context, "Out of date: built with other settings", "ERROR")
+    else:
+        note(layout, context, summary, "CHECKMARK")
+    for warning in graph.warnings.splitlines():
+        note(layout, context, warning)
+
+
+def draw_dial(layout: Any, context: Any) -> None:
+    """The threshold, and what a build with it would leave, found from the last build's matches."""
+    dials, armature = context.scene.motion_graphs_graph, current.library()
+    column = layout.column()
+    column.prop(dials, "automatic")
+    if dials.automatic:
+        return
+    column.prop(dials, "centimetres", slider=True)
+    if armature is None:
+        return
+    try:
+        left = sources.remains(armature, dials.centimetres / 100)
+    except MotionGraphsError:
+        return  # there is no graph to try it on
+    text = f"{count(left.transitions, 'transition')}, and {left.share:.0%} of the library usable"
+    note(column, context, f"At least {text}" if left.at_least else text)
+
+
 class MOTIONGRAPHS_PT_graph(Sidebar):
     bl_label = "Graph"
     bl_order = 2
 
     def draw(self, context: Any) -> None:
         layout: Any = self.layout
-        dials, data = context.scene.motion_graphs_graph, shown_library()
-        threshold = 0.0 if dials.automatic else dials.centimetres / 100
-        if Background.build:
-            share, stage = Background.progress
-            row = layout.row(align=True)
-            row.scale_y = 1.5
-            row.progress(factor=share, text=f"{stage} {share:.0%}")
-            row.operator("motion_graphs.cancel_build", text="", icon="X")
-            note(layout, context, "Esc cancels")
-            return
-        reason = MOTIONGRAPHS_OT_build_graph.obstacle(context)
-        button = main_button(layout, context, "motion_graphs.build_graph", reason, icon="NODETREE")
-        button.threshold, button.mirror = threshold, dials.mirror
+        draw_build(layout, context)
+        data = shown_library()
         if not data or not storage.has_graph(data):
             return
-        graph = data.graph
-        summary = f"{count(graph.transitions, 'transition')} at {100 * graph.threshold:.1f} cm"
-        same = math.isclose(graph.asked_threshold, threshold, abs_tol=1e-6)
-        if storage.is_out_of_date(data):
-            note(layout, context, "Out of date: clips or weights have changed", "ERROR")
-        elif not same or graph.mirror != dials.mirror:
-            note(layout, context, "Out of date: built with other settings", "ERROR")
-        else:
-            note(layout, context, summary, "CHECKMARK")
-        for warning in graph.warnings.splitlines():
-            note(layout, context, warning)
+        row = layout.row(align=True)
+        row.operator("motion_graphs.show_graph", icon="HIDE_OFF")
+        if sources.shown_take(current.require_library()):
+            view = context.scene.motion_graphs_view
+            row.prop(view, "trail", text="", icon="MOD_DYNAMICPAINT")
+            names = row.row(align=True)
+            names.active = view.trail
+            names.prop(view, "names", text="", icon="SORTALPHA")
+            layout.operator("motion_graphs.ban_transition", text="Ban at Playhead", icon="TRASH")
 
 
 class MOTIONGRAPHS_UL_joints(UIList):
@@ -103,9 +140,7 @@ class MOTIONGRAPHS_PT_graph_settings(Sidebar):
         dials, data = context.scene.motion_graphs_graph, shown_library()
         column = layout.column()
         column.prop(dials, "mirror")
-        column.prop(dials, "automatic")
-        if not dials.automatic:
-            column.prop(dials, "centimetres", slider=True)
+        draw_dial(column, context)
         column.prop(data, "window")
         row = layout.row()
         row.label(text="Bone Weights")

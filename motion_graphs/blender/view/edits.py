@@ -15,7 +15,7 @@ from bpy.types import Object, PropertyGroup
 from ...core.graph.edits import Cut, Edit, Moment, apply_edits
 from ...core.graph.model import Graph
 from .. import storage
-from .memo import remembered
+from .memo import note_change, remembered
 
 
 class MOTIONGRAPHS_PG_moment(PropertyGroup):
@@ -60,10 +60,10 @@ def store_edits(armature: Object, edits: tuple[Edit, ...]) -> None:
     items = entries(armature)
     items.clear()
     for edit in edits:
-        if edit != Edit(edit.cut):
-            item = items.add()
-            write_cut(item, edit.cut)
-            item.disabled, item.blend, item.added = edit.disabled, edit.blend, edit.added
+        item = items.add()
+        write_cut(item, edit.cut)
+        item.disabled, item.blend, item.added = edit.disabled, edit.blend, edit.added
+    note_change()
 
 
 def edited_graph(armature: Object) -> Graph:
@@ -72,7 +72,8 @@ def edited_graph(armature: Object) -> Graph:
     if not edits:
         return graph
     library = storage.load_library(armature)
-    return remembered("graph", (library, graph, edits), lambda: apply_edits(library, graph, edits))
+    inputs = library, graph, edits
+    return remembered(armature, "graph", inputs, lambda: apply_edits(*inputs))
 
 
 CLASSES = (MOTIONGRAPHS_PG_moment, MOTIONGRAPHS_PG_edit, MOTIONGRAPHS_PG_edits)

@@ -1,22 +1,38 @@
-"""The last result of each slow step. Nothing here is Blender's, so undo cannot leave it dangling."""
+"""The last result of each slow step, for each library.
+
+It holds none of Blender's data, so undo and deletion cannot leave it dangling.
+"""
 
 from collections.abc import Callable, Hashable
 from typing import Any, TypeVar
 
+import bpy
+
 T = TypeVar("T")
 
-_results: dict[Hashable, tuple[Any, Any]] = {}
+_results: dict[int, dict[Hashable, tuple[Any, Any]]] = {}
 
 
-def remembered(step: Hashable, inputs: Any, make: Callable[[], T]) -> T:
+def remembered(armature: Any, step: Hashable, inputs: Any, make: Callable[[], T]) -> T:
     """What `make` gave last time, unless the inputs have changed since."""
-    if step not in _results or _results[step][0] != inputs:
-        _results[step] = inputs, make()
-    return _results[step][1]
+    own = _results.setdefault(armature.data.session_uid, {})
+    if step not in own or own[step][0] != inputs:
+        own[step] = inputs, make()
+    return own[step][1]
 
 
-def last(step: Hashable) -> Any:
-    return _results[step][1] if step in _results else None
+def last(armature: Any, step: Hashable) -> Any:
+    return _results.get(armature.data.session_uid, {}).get(step, (None, None))[1]
+
+
+def note_change() -> None:
+    """Something in the file has changed: read each library again before it is next drawn."""
+    if _results:
+        alive = {data.session_uid for data in bpy.data.armatures if data.users}
+        for owner in _results.keys() - alive:
+            del _results[owner]
+        for own in _results.values():
+            own.pop("read", None)
 
 
 def forget() -> None:

@@ -6,6 +6,7 @@ and its mirror image look the same, and one edit serves both.
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from typing import Any
 
 import numpy as np
 
@@ -93,11 +94,18 @@ def edit_candidates(library: Library, graph: Graph, edits: tuple[Edit, ...]) -> 
     return Edited(joins, disabled, np.arange(len(joins)) >= built)
 
 
-def edit_of(edits: tuple[Edit, ...], cut: Cut) -> int | None:
-    """Which of the edits rules this transition."""
-    added = (i for i, edit in enumerate(edits) if edit.added and edit.cut.is_near(cut, SAME))
-    built = (i for i, edit in enumerate(edits) if not edit.added and edit.cut.is_near(cut))
-    return next(added, next(built, None))
+def ruling(edits: tuple[Edit, ...], cut: Cut) -> list[Edit]:
+    """The edits that bear on a transition: its own if it was added, or else all that are near."""
+    added = [edit for edit in edits if edit.added and edit.cut.is_near(cut, SAME)]
+    return added or [edit for edit in edits if not edit.added and edit.cut.is_near(cut)]
+
+
+def revised(edits: tuple[Edit, ...], cut: Cut, **changes: Any) -> tuple[Edit, ...]:
+    """With these changes to one transition, and no edit that does nothing."""
+    own = ruling(edits, cut)
+    every = [replace(edit, **changes) if edit in own else edit for edit in edits]
+    every += [] if own else [Edit(cut, **changes)]
+    return tuple(edit for edit in every if edit != Edit(edit.cut))
 
 
 def track_of(graph: Graph, key: int, mirrored: bool) -> int | None:
@@ -153,7 +161,7 @@ def matching(graph: Graph, joins: Transitions, cut: Cut, seconds: float = TOLERA
     return np.concatenate(found)[np.argsort(np.concatenate(gaps).round(2), kind="stable")]
 
 
-def _clean_around(graph: Graph, frame: int) -> tuple[int, int]:
+def clean_around(graph: Graph, frame: int) -> tuple[int, int]:
     """How many clean frames of its clip come before it, and after; -1 on a glitch."""
     first, stop = graph.tracks.bounds[graph.track[frame] :][:2]
     clean = graph.frames.clean
@@ -164,7 +172,7 @@ def _clean_around(graph: Graph, frame: int) -> tuple[int, int]:
 def longest_half(graph: Graph, source: int, target: int, rates: Floats | None = None) -> int:
     """The longest half blend that stays on clean frames of both clips."""
     out, into = (1.0, 1.0) if rates is None else np.maximum(rates, 1e-3).tolist()
-    (lead, tail), (run_up, rest) = _clean_around(graph, source), _clean_around(graph, target)
+    (lead, tail), (run_up, rest) = clean_around(graph, source), clean_around(graph, target)
     return int(min(lead, tail / out, run_up / into, rest))
 
 

@@ -10,10 +10,11 @@ from ..library.model import Library
 from ..library.sampling import foot_points
 from ..report import Report
 from ..request import Request
-from ..signals import smooth
+from ..signals import direction, smooth
 from ..skeleton import WorldPoses, at_height, from_above
 
 SETTLING = 0.1  # seconds from a heel's strike until the foot is flat
+FOOT = 0.14  # hip heights from under the ankle to the ball
 FLOOR_BLUR = 0.3  # seconds
 
 
@@ -22,9 +23,10 @@ class Trail:
     """Points in the space of the character's object, so that they go where it goes."""
 
     track: Floats  # (frames, 3) on the floor, under the hips
-    prints: Floats  # (footfalls, 3, 3) under the ankle, under the ball, and one ball's length out
+    prints: Floats  # (footfalls, 3, 3) under the ankle, under the ball, and as far to the side
     print_frames: Ints
     asked: Floats  # (arrivals, 3) where each was meant to be
+    floor_axes: Floats  # (2, 3) level and square to each other, as long as from ankle to ball
     fps: float
 
 
@@ -48,8 +50,9 @@ def trail_of(
     floor = smooth(floor, FLOOR_BLUR * request.fps)
     hips = from_above(motion.heads[:, library.body.hips])
     ankles, balls = from_above(flat).T
-    outward = (balls - ankles) * np.where(sides, -1j, 1j)
-    prints = np.stack([ankles, balls, ankles + outward], axis=1)
+    foot = FOOT * library.body.hip_height
+    ahead = foot * direction(balls - ankles)
+    prints = np.stack([balls - ahead, balls, balls - ahead * (1 + 1j)], axis=1)
 
     at = np.minimum([arrival.take_frame for arrival in report.arrivals], last).astype(int)
     asked = hips[at]
@@ -63,5 +66,6 @@ def trail_of(
         to_object(at_height(prints, np.repeat(floor[frames, None], 3, axis=1))).astype("f4"),
         frames,
         to_object(at_height(asked, floor[at])).astype("f4"),
+        (to_object(foot * np.eye(3)[:2]) - to_object(np.zeros(3))).astype("f4"),
         request.fps,
     )

@@ -1,0 +1,142 @@
+"""What scripts call to see and edit a graph. An edit serves a transition and its mirror image."""
+
+import math
+from dataclasses import dataclass
+from typing import Any
+
+from bpy.types import NodeTree, Object
+
+from ...core.errors import GraphError, LibraryError, MotionGraphsError, RequestError
+from ...core.graph.edits import SAME, Cut, Edit, Moment, check_addable, cut_of, revised
+from ...core.report import Report
+from ...core.view.accents import blend_seconds
+from ...core.view.atlas import Atlas
+from ...core.view.route import cuts_of, nearest_cut
+from .. import scene, storage, takes
+from ..properties import stored
+from ..shots import auto, baking
+from . import preview, sources, trees
+from .edits import load_edits, store_edits
+
+
+@dataclass(frozen=True)
+class ClipFrame:
+    clip: str
+    frame: int  # the clip's own, from 0, as in a report's pieces
+    mirrored: bool = False
+
+
+def show_graph(armature: Object) -> NodeTree:
+    """Makes or refreshes the library's one node tree."""
+    scene.require(armature, "armature", LibraryError)
+    sources.atlas_of(armature)
+    tree = trees.ensure_tree(armature)
+    trees.fill(armature, tree)
+    return tree
+
+
+def disable_transition(
+    armature: Object, source: ClipFrame, target: ClipFrame, disabled: bool = True
+) -> None:
+    """Keeps later bakes from the transition between these frames, or lets them use it again."""
+    revise(armature, _existing(armature, source, target), disabled=disabled)
+
+
+def set_blend(armature: Object, source: ClipFrame, target: ClipFrame, seconds: float) -> float:
+    """0 is as built. Returns the length in force: the nearest that fits in both clips."""
+    cut = _existing(armature, source, target)
+    revise(armature, cut, blend=_checked(seconds))
+    atlas = sources.atlas_of(armature)
+    return blend_seconds(atlas, atlas.find(cut) or 0)
+
+
+def add_transition(
+    armature: Object, source: ClipFrame, target: ClipFrame, seconds: float = 0.0
+) -> float:
+    """Lets bakes cut there, however poor the match. Returns its RMS distance in metres."""
+    cut = add(armature, _cut(armature, source, target), _checked(seconds))
+    atlas = sources.atlas_of(armature)
+    return float(atlas.joins.distance[atlas.links.row[atlas.find(cut) or 0]])
+
+
+def clear_edits(armature: Object) -> None:
+    """Back to the graph as built."""
+    scene.require(armature, "armature", LibraryError)
+    store(armature, ())
+
+
+def ban_transition(armature: Object, frame: float | None = None) -> Report:
+    """Disables the take's transition nearest to a frame, by default the current, and rebakes."""
+    scene.require(armature, "armature", LibraryError)
+    storage.writable(armature)
+    preview.stop(armature)
+    atlas, link = at_playhead(armature, scene.current().frame_current if frame is None else frame)
+    store_edits(armature, revised(atlas.edits, atlas.cut(link), disabled=True))
+    try:
+        return baking.rebake(armature)
+    except MotionGraphsError:
+        store_edits(armature, atlas.edits)
+        raise
+
+
+def at_playhead(armature: Object, frame: float) -> tuple[Atlas, int]:
+    """The link of the take's transition nearest to a frame of the scene."""
+    take, atlas = takes.require_playing(armature), sources.atlas_of(armature)
+    report = takes.read_report(take)
+    number = nearest_cut(report, frame - stored(take).frame_start)
+    if number is None:
+        raise RequestError(f'"{take.name}" is one stretch of capture, with no transition')
+    cut = cuts_of(atlas.library, report)[number]
+    link = None if cut is None else atlas.find(cut)
+    if link is None:
+        raise GraphError(f"Transition {number + 1} of the take is not in the graph: rebake first")
+    return atlas, link
+
+
+def store(armature: Object, edits: tuple[Edit, ...]) -> None:
+    store_edits(armature, edits)
+    auto.nudge()
+
+
+def revise(armature: Object, cut: Cut, **changes: Any) -> None:
+    store(armature, revised(load_edits(armature), cut, **changes))
+
+
+def add(armature: Object, cut: Cut, seconds: float = 0.0) -> Cut:
+    """Returns the cut as the graph has it, on its own frames."""
+    graph = storage.load_graph(armature)
+    cut = cut_of(graph, *check_addable(graph, cut)[:2])
+    others = (e for e in load_edits(armature) if not (e.added and e.cut.is_near(cut, SAME)))
+    store(armature, (*others, Edit(cut, blend=seconds, added=True)))
+    return cut
+
+
+def _checked(seconds: float) -> float:
+    if not math.isfinite(seconds) or seconds < 0:
+        raise GraphError(f"The blend is {seconds}: give seconds, or 0 for the graph's own length")
+    return seconds
+
+
+def _cut(armature: Object, source: ClipFrame, target: ClipFrame) -> Cut:
+    scene.require(armature, "armature", LibraryError)
+    clips, moments = storage.readable(armature).clips, []
+    for end in (source, target):
+        item = clips.get(end.clip)
+        if item is None:
+            raise GraphError(f'"{armature.name}" has no clip named "{end.clip}"')
+        if not 0 <= end.frame < item.frames:
+            raise GraphError(f'"{end.clip}" has frames 0 to {item.frames - 1}, and no {end.frame}')
+        moments.append(Moment(item.key, end.mirrored, end.frame / item.fps))
+    return Cut(*moments)
+
+
+def _existing(armature: Object, source: ClipFrame, target: ClipFrame) -> Cut:
+    cut = _cut(armature, source, target)
+    atlas = sources.atlas_of(armature)
+    link = atlas.find(cut)
+    if link is None:
+        raise GraphError(
+            f'No transition leads from "{source.clip}" at frame {source.frame} to'
+            f' "{target.clip}" at frame {target.frame}'
+        )
+    return atlas.cut(link)

@@ -1,0 +1,162 @@
+"""All that the node editor shows of a tree just now. Each part is remade only when it changes."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from typing import Any, TypeVar
+
+import numpy as np
+from bpy.types import Object
+
+from ...core.arrays import Flags
+from ...core.graph.edits import Cut, Moment, frame_of
+from ...core.view import accents, plots, strips, wires
+from ...core.view.atlas import Atlas
+from ...core.view.coverage import draw_coverage
+from ...core.view.distance_map import DistanceMap, distance_map, draw_map
+from ...core.view.layout import Board
+from ...core.view.palette import Palette
+from ...core.view.route import Route, draw_route, route_of
+from ...core.view.sketch import Sketch
+from ...core.view.wires import Wires
+from . import sources, trees
+from .edits import read_cut
+from .memo import remembered
+from .nodes import COVERAGE, MAP
+
+T = TypeVar("T")
+Layer = tuple[Sketch, complex, float]  # with its place in the tree, and its scale
+
+
+@dataclass(eq=False)
+class Picture:
+    board: Board
+    selected: Flags
+    layers: list[Layer] = field(default_factory=list)
+    wires: list[Wires] = field(default_factory=list)  # the topmost first
+    caption: str = ""
+    route: Route | None = None
+    map: tuple[DistanceMap, complex, float] | None = None
+
+    def add(self, *sketches: Sketch, corner: complex = 0j, scale: float = 1.0) -> None:
+        self.layers += [(sketch, corner, scale) for sketch in sketches]
+
+
+def picked_link(armature: Object, tree: Any, atlas: Atlas) -> int | None:
+    if not tree.pick.made:
+        return None
+    cut = read_cut(tree.pick)
+    return remembered(armature, "pick", (atlas, cut), lambda: atlas.find(cut))
+
+
+def drafted_cut(tree: Any, atlas: Atlas) -> Cut | None:
+    source, target = (atlas.track_named.get(name) for name in (tree.from_clip, tree.to_clip))
+    if source is None or target is None:
+        return None
+    a, b = atlas.clips[source], atlas.clips[target]
+    return Cut(
+        Moment(a.key, False, tree.from_frame / a.fps),
+        Moment(b.key, tree.mirrored, tree.to_frame / b.fps),
+    )
+
+
+def picture_of(armature: Object, tree: Any, palette: Palette) -> Picture | None:
+    """None while the tree's nodes are not those of the graph's cards."""
+    atlas = sources.shown_atlas(armature)
+    deck = sources.deck_of(armature, atlas, tree.opened)
+    nodes = trees.card_nodes(tree)
+    if nodes.keys() != trees.wanted_nodes(tree, deck).keys():
+        return None
+
+    def kept(step: str, make: Callable[[], T], *inputs: Any) -> T:
+        return remembered(armature, step, inputs, make)
+
+    own = [nodes[card.name] for card in deck.cards]
+    corners, widths = [trees.corner_of(node) for node in own], [node.width for node in own]
+    chosen = [node.select for node in own]
+    board = kept(
+        "board", lambda: Board(deck, np.array(corners), np.array(widths)), deck, corners, widths
+    )
+    picture = Picture(board, np.array(chosen))
+    selected, looks = picture.selected, (board, palette)
+
+    marks = kept("strips", lambda: strips.strips_of(deck), deck)
+    cards = kept(
+        "cards", lambda: strips.draw_cards(board, marks, selected, palette), *looks, chosen
+    )
+    # With every card selected, as after Select All, no card's own arrows could be told apart.
+    focused = any(chosen) and (len(chosen) <= 2 or not all(chosen))
+    if focused:
+        rows = kept("selection", lambda: wires.links_of(deck, selected), deck, chosen)
+        arrows, drawn = kept(
+            "arrows", lambda: wires.draw_arrows(board, rows, palette), *looks, chosen
+        )
+        picture.add(cards, arrows)
+    else:
+        bundles = kept("bundles", lambda: wires.bundles_of(deck), deck)
+        lines, drawn = kept("lines", lambda: wires.draw_bundles(board, bundles, palette), *looks)
+        picture.add(lines, cards)
+    picture.wires, picture.caption = [drawn], drawn.caption
+
+    if tree.show_route and (take := sources.shown_take(armature)):
+        route = picture.route = kept("route", lambda: route_of(atlas, take[1]), atlas, take[1])
+        sketches, steps = kept(
+            "steps", lambda: draw_route(board, route, palette, not focused), *looks, route, focused
+        )
+        picture.add(*sketches)
+        picture.wires.insert(0, steps)
+
+    link, draft = picked_link(armature, tree, atlas), _drafted_frames(tree, atlas)
+    picture.add(
+        kept("accents", lambda: accents.on_board(board, link, draft, palette), *looks, link, draft)
+    )
+    if COVERAGE in nodes:
+        coverage = sources.shown_coverage(armature)
+        sketches = kept(
+            "coverage plot", lambda: draw_coverage(coverage, palette), coverage, palette
+        )
+        picture.add(
+            *sketches,
+            corner=trees.corner_of(nodes[COVERAGE]),
+            scale=nodes[COVERAGE].width / plots.WIDTH,
+        )
+    if MAP in nodes:
+        pair = _mapped_tracks(tree, picture)
+        found = kept("map", lambda: distance_map(atlas, *pair), atlas, pair)
+        sketches = kept("map plot", lambda: draw_map(found, palette), found, palette)
+        rings = kept(
+            "map accents",
+            lambda: accents.on_map(found, link, draft, palette),
+            found,
+            link,
+            draft,
+            palette,
+        )
+        picture.map = _, corner, scale = (
+            found,
+            trees.corner_of(nodes[MAP]),
+            nodes[MAP].width / plots.WIDTH,
+        )
+        picture.add(*sketches, rings, corner=corner, scale=scale)
+    return picture
+
+
+def _drafted_frames(tree: Any, atlas: Atlas) -> tuple[int, int] | None:
+    cut = drafted_cut(tree, atlas) if tree.drafting else None
+    if cut is None:
+        return None
+    source, target = frame_of(atlas.graph, cut.source), frame_of(atlas.graph, cut.target)
+    return None if source is None or target is None else (round(source), round(target))
+
+
+def _mapped_tracks(tree: Any, picture: Picture) -> tuple[int, int]:
+    """Two selected clips, or else those named in the sidebar."""
+    deck = picture.board.deck
+    source, target = (
+        deck.atlas.track_named.get(name, 0) for name in (tree.from_clip, tree.to_clip)
+    )
+    chosen = [deck.cards[row] for row in np.flatnonzero(picture.selected)]
+    tracks = [track for card in chosen for track in card.tracks]
+    if len(tracks) == 2 and {source, target} != set(tracks):
+        source, target = tracks
+    mirrored = tree.mirrored and deck.atlas.graph.settings.mirror
+    return source, target + mirrored * len(deck.atlas.clips)

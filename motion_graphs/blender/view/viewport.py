@@ -1,0 +1,112 @@
+"""Draws the take's trail in the 3D viewport."""
+
+from typing import Any
+
+import bpy
+import gpu
+import numpy as np
+from bpy.props import BoolProperty
+from bpy.types import PropertyGroup, Scene
+
+from ...core.errors import MotionGraphsError
+from ...core.view.legend import draw_tags
+from ...core.view.markings import Markings, markings_of
+from .. import current, takes
+from ..characters.performer import character_of
+from ..ui.base import unreadable
+from . import painter
+from .memo import remembered
+from .nodes import redraw
+from .trails import read_trail
+
+TRACK_WIDTH = 3.0  # pixels
+
+
+class MOTIONGRAPHS_PG_view(PropertyGroup):
+    trail: BoolProperty(
+        name="Trail",
+        description="Show the take's track coloured by clip, its footprints, its transitions and its arrivals",
+        default=True,
+        options=set(),
+        update=redraw,
+    )
+    names: BoolProperty(
+        name="Clip Names",
+        description="Name the clip that begins at each transition of the trail",
+        default=True,
+        options=set(),
+        update=redraw,
+    )
+
+
+def _shown(context: Any) -> tuple[Any, Markings] | None:
+    if not (context.space_data.overlay.show_overlays and context.scene.motion_graphs_view.trail):
+        return None
+    armature = current.library()
+    take = None if armature is None or unreadable(armature) else takes.playing(armature)
+    if armature is None or take is None:
+        return None
+    try:
+        report, trail = takes.read_report(take), read_trail(take)
+    except MotionGraphsError:
+        return None  # the Take panel says why
+    if trail is None or len(trail.asked) != len(report.arrivals):
+        return None
+    return armature, remembered(
+        armature, "markings", (trail, report), lambda: markings_of(trail, report)
+    )
+
+
+def draw_trail() -> None:
+    if (found := _shown(bpy.context)) is None:
+        return
+    armature, marks = found
+
+    def upload() -> tuple[Any, Any]:
+        return (
+            painter.fill_batch(marks.triangles, marks.triangle_colours),
+            painter.line_batch(marks.lines, marks.line_colours),
+        )
+
+    fills, lines = remembered(armature, "trail batches", marks, upload)
+    gpu.state.blend_set("ALPHA")
+    gpu.state.depth_test_set("LESS_EQUAL")
+    with gpu.matrix.push_pop():
+        gpu.matrix.multiply_matrix(trail_matrix(armature))
+        painter.draw_fills(fills)
+        painter.draw_lines(lines, TRACK_WIDTH * painter.interface_scale())
+    gpu.state.depth_test_set("NONE")
+    gpu.state.blend_set("NONE")
+
+
+def trail_matrix(armature: Any) -> Any:
+    return character_of(armature).matrix_world
+
+
+def draw_notes() -> None:
+    context: Any = bpy.context
+    if (found := _shown(context)) is None:
+        return
+    armature, marks = found
+    notes = [note for note in marks.notes if note.major or context.scene.motion_graphs_view.names]
+    if not notes:
+        return
+    matrix = np.array(context.region_data.perspective_matrix @ trail_matrix(armature))
+    x, y, _, depth = matrix @ np.array([(*note.at, 1) for note in notes]).T
+    seen = (abs(x) < depth) & (abs(y) < depth)
+    scale, region = painter.interface_scale(), context.region
+    x, y = (
+        np.round((v[seen] / depth[seen] + 1) * size / 2)
+        for v, size in ((x, region.width), (y, region.height))
+    )
+    inputs = (
+        [notes[row] for row in np.flatnonzero(seen)],
+        ((x + 1j * y) / scale).tolist(),
+        region.width / scale,
+    )
+    tags = remembered(armature, "tags", inputs, lambda: draw_tags(*inputs, painter.measure))
+    painter.draw(tags, painter.Placement(0j, scale))
+
+
+CLASSES = (MOTIONGRAPHS_PG_view,)
+ATTACHMENTS = ((Scene, "motion_graphs_view", MOTIONGRAPHS_PG_view),)

@@ -1,0 +1,193 @@
+"""Transitions as arrows: one bundle for each pair of cards, or one arrow from frame to frame."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from ..arrays import Flags, Floats, Ground, Ints
+from ..signals import rank_in_group
+from .atlas import Kind
+from .cards import Deck
+from .layout import Board
+from .palette import Palette, faded, ramp
+from .sketch import Sketch, bezier, distances_to
+
+MOST_BUNDLES = 260  # past this the picture is fog: each card keeps its thickest
+MOST_ARROWS = 400  # of a selection, likewise: each pair of cards keeps its best
+FEW_ARROWS = 40  # up to this many are all drawn boldly
+SEGMENTS, FINE_SEGMENTS = 16, 41  # of a curve among many, and of one that stands out
+PULL = 0.62  # of the way from a gait's cards to the centre, where its bundles gather
+WIDTHS = (1.0, 1.7, 2.8)  # of the bundles, from the thinnest half to the thickest eighth
+SHY = 3.0  # units of distance by which a click prefers a bold arrow to a faint one
+
+
+@dataclass(frozen=True, eq=False)
+class Bundles:
+    """The transitions of one kind between two cards, in both directions."""
+
+    a: Ints
+    b: Ints
+    kind: Ints
+    count: Ints
+    cost: Floats  # the mean
+    onward: Ints  # how many of them lead from a to b
+    best: Ints  # the link of least cost
+    left_out: int
+
+
+@dataclass(frozen=True, eq=False)
+class Wires:
+    """What is drawn, for the pointer to find."""
+
+    curves: Ground  # (wires, points)
+    links: Ints  # the link that each shows, or the best of its bundle
+    bold: Flags
+    counts: Ints  # the links that each stands for
+    caption: str
+
+    def at(self, point: complex, reach: float) -> int | None:
+        gaps = distances_to(self.curves, point)
+        gaps = np.where(gaps <= reach, gaps + SHY * ~self.bold, np.inf)
+        return int(gaps.argmin()) if np.isfinite(gaps).any() else None
+
+
+def bundles_of(deck: Deck) -> Bundles:
+    links, (source, target), cards = deck.atlas.links, deck.link_cards, len(deck.cards)
+    a, b = np.minimum(source, target), np.maximum(source, target)
+    names = (links.kind * cards + a) * cards + b
+    counts = np.bincount(names)
+    found = np.flatnonzero(counts)
+    count = counts[found]
+    cost, onward = (np.bincount(names, values)[found] for values in (links.cost, source == a))
+    least = np.full(len(counts), np.inf, links.cost.dtype)
+    np.minimum.at(least, names, links.cost)
+    best, winners = np.zeros(len(counts), int), np.flatnonzero(links.cost == least[names])
+    best[names[winners]] = winners
+    kind, a, b = found // cards**2, found // cards % cards, found % cards
+
+    ranks = rank_in_group(np.r_[a, b], -np.r_[count, count]).reshape(2, -1).min(axis=0)
+    # Every edit and a fair share of the bridges stay, however thin.
+    ranks = np.where(kind >= Kind.ADDED, -1, ranks)
+    bridges = kind == Kind.BRIDGE
+    ranks[bridges] = 4 * rank_in_group(a[bridges], -count[bridges])
+    kept = np.sort(np.lexsort((-count, ranks))[:MOST_BUNDLES])
+    columns = a, b, kind, count, cost / count, onward.astype(int), best[found]
+    return Bundles(*(column[kept] for column in columns), left_out=len(found) - len(kept))  # type: ignore[call-arg]
+
+
+def bundle_curves(board: Board, a: Ints, b: Ints, segments: int) -> Ground:
+    """Bundles between the same two gaits run together, which keeps the middle readable."""
+    sections = np.array([card.section for card in board.deck.cards]) * 2 + (board.inward > 0)
+    same = sections == sections[:, None]
+    hubs = same @ board.mouths / same.sum(axis=1)
+    hubs += PULL * (board.centre - hubs)
+    start, end = board.mouths[a], board.mouths[b]
+    span = np.abs(end - start)
+    pull = np.clip(span / (1.6 * np.abs(board.mouths - board.centre).mean() + 1), 0, 1) ** 1.5
+    out, back = (board.inward[card] * (26 + 0.2 * span) for card in (a, b))
+    loop = 13j * (a == b)
+    near, far = start + out + loop, end + back - loop
+    inner = [near + pull * (hubs[a] - near), far + pull * (hubs[b] - far)]
+    curves = bezier([start, near, *inner, far, end], segments - 2)
+    return np.concatenate([board.ports[a, None], curves, board.ports[b, None]], axis=1)
+
+
+def arrow_curves(board: Board, source: Floats, target: Floats, segments: int) -> Ground:
+    """Down from one frame, through the middle of the ring, and up into the other."""
+    (a, leaves), (b, enters) = board.deck.locate(source), board.deck.locate(target)
+    start, end = board.on_strip(a, leaves), board.on_strip(b, enters)
+    span, apart = np.abs(end - start), a != b
+    dip = -1j * np.minimum(12 + 0.12 * span, 46)
+    # One way bows more than the other, so that a transition does not hide its reverse.
+    bow = np.where((a < b) | (~apart & (leaves < enters)), 1.0, 1.3)
+    near, far = (
+        point
+        + dip * bow
+        + apart
+        * (board.mouths[card].real - point.real + board.inward[card] * (50 + 0.16 * span) * bow)
+        for point, card in ((start, a), (end, b))
+    )
+    controls = [start, start + dip * bow, near, far, end + dip * bow, end]
+    return bezier(controls, segments)
+
+
+def link_colours(kinds: Ints, costs: Floats, palette: Palette) -> Floats:
+    special = np.array([palette.bridge, palette.bridge, palette.added, palette.fault])
+    return np.where((kinds == Kind.ORDINARY)[:, None], ramp(palette.costs, costs), special[kinds])
+
+
+def _is_dashed(kinds: Ints) -> Flags:
+    return (kinds == Kind.BRIDGE) | (kinds == Kind.DISABLED)
+
+
+def draw_bundles(board: Board, bundles: Bundles, palette: Palette) -> tuple[Sketch, Wires]:
+    sketch, a, b = Sketch(), bundles.a, bundles.b
+    curves, colours = (
+        bundle_curves(board, a, b, SEGMENTS),
+        link_colours(bundles.kind, bundles.cost, palette),
+    )
+    plain = bundles.kind == Kind.ORDINARY
+    if plain.any():
+        weight = np.searchsorted(np.quantile(bundles.count[plain], [0.5, 0.875]), bundles.count)
+        opacity = palette.wire * np.clip(np.sqrt(120 / plain.sum()), 1, 1 / palette.wire)
+        for rank, width in enumerate(WIDTHS):
+            rows = plain & (weight == rank)
+            sketch.lines(
+                curves[rows], width, faded(colours[rows], min(1, opacity * (0.8 + 0.4 * rank)))
+            )
+    for dashed in (False, True):
+        rows = ~plain & (_is_dashed(bundles.kind) == dashed)
+        fine = bundle_curves(board, a[rows], b[rows], FINE_SEGMENTS)
+        sketch.lines(fine, 1.5, faded(colours[rows], 0.85), dashed)
+
+    # Heads meet at a card's port, so a bundle that runs only one way says so in its middle too.
+    enters = np.r_[b[bundles.onward > 0], a[bundles.onward < bundles.count]]
+    cards, first = np.unique(enters, return_index=True)
+    tints = np.r_[colours[bundles.onward > 0], colours[bundles.onward < bundles.count]][first]
+    sketch.heads(board.ports[cards] + board.inward[cards], -board.inward[cards] + 0j, 10, tints)
+    one_way = (bundles.onward % bundles.count == 0) & (a != b) & ~plain
+    middle = curves[one_way, SEGMENTS // 2 - 1 : SEGMENTS // 2 + 2]
+    along = (middle[:, 2] - middle[:, 0]) * np.where(bundles.onward[one_way] > 0, 1, -1)
+    sketch.heads(middle[:, 1], along, 8, colours[one_way])
+
+    caption = "One line for each pair of clips"
+    if any(card.closed for card in board.deck.cards):
+        caption = "One line for each pair of groups; double-click a group to open it"
+    if bundles.left_out:
+        caption += f" ({bundles.left_out:,} thin ones left out)"
+    return sketch, Wires(curves, bundles.best, ~plain, bundles.count, caption)
+
+
+def links_of(deck: Deck, selected: Flags) -> Ints:
+    """Of one selected card, all its own; of several, those between them. The best come first."""
+    source, target = deck.link_cards
+    if selected.sum() == 1:
+        rows = np.flatnonzero(selected[source] | selected[target])
+    else:
+        rows = np.flatnonzero(selected[source] & selected[target] & (source != target))
+    return rows[np.argsort(deck.atlas.links.cost[rows], kind="stable")]
+
+
+def draw_arrows(board: Board, rows: Ints, palette: Palette) -> tuple[Sketch, Wires]:
+    sketch, links, total = Sketch(), board.deck.atlas.links, len(rows)
+    source, target = (cards[rows] for cards in board.deck.link_cards)
+    ranks = rank_in_group(source * len(board.corners) + target, links.cost[rows])
+    ranks[links.kind[rows] >= Kind.ADDED] = -1
+    ranks[links.kind[rows] == Kind.BRIDGE] //= 8
+    kept = np.argsort(ranks, kind="stable")[:MOST_ARROWS]
+    rows, ranks = rows[kept], ranks[kept]
+    bold = (ranks <= 0) | (total <= FEW_ARROWS)
+    curves = arrow_curves(board, links.source[rows], links.target[rows], FINE_SEGMENTS)
+    colours = link_colours(links.kind[rows], links.cost[rows], palette)
+    faint = arrow_curves(board, links.source[rows[~bold]], links.target[rows[~bold]], SEGMENTS + 4)
+    opacity = palette.wire * np.clip(60 / max(len(faint), 1), 0.3, 1.3)
+    sketch.lines(faint, 1.0, faded(colours[~bold], opacity))
+    for dashed in (False, True):
+        own = bold & (_is_dashed(links.kind[rows]) == dashed)
+        sketch.arrows(curves[own], 1.4, colours[own], dashed)
+    caption = f"{total:,} transition{'' if total == 1 else 's'} in the selection"
+    if not bold.all():
+        caption += "; the best to and from each clip is bold"
+    if total > len(rows):
+        caption += f", and {total - len(rows):,} of the worst are left out"
+    return sketch, Wires(curves, rows, bold, np.ones(len(rows), int), caption)
