@@ -17,6 +17,7 @@ HORIZON = 7 * STEP  # frames
 BEAM = Beam(width=36, cell=0.3)
 STALE = 5  # moves: a plan with fewer left is made again, even for the same wish
 SAME_WAY = np.radians(6)
+FAR = 100.0  # metres: there is always a long way still to go
 URGENCY = 2.0  # a wrong course matters this much more live than in a planned shot
 
 
@@ -29,12 +30,12 @@ class Steering:
     def read(self, moved: Moved) -> Reading:
         nothing = np.zeros(len(moved.line))
         if self.heading is None:
-            return Reading(nothing, moved.progress, nothing)
+            return Reading(nothing + FAR, moved.progress, nothing)
         turn = np.angle(self.heading * moved.course.conj())
         bend = np.clip(0.7 * turn, -moved.most_bend, moved.most_bend)
         astray = np.abs(turn - bend) / OFF_COURSE
         return Reading(
-            nothing, moved.progress, bend, URGENCY * astray * np.minimum(astray, 1), astray
+            nothing + FAR, moved.progress, bend, URGENCY * astray * np.minimum(astray, 1), astray
         )
 
     def miss(self, place: Ground, progress: Floats) -> Floats:

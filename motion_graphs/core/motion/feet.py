@@ -18,6 +18,7 @@ SURE = 0.7  # a blend of a planted foot and a moving one is moving
 SHORTEST_SWING, SHORTEST_STANCE = 0.11, 0.06  # seconds
 CARRY_SECONDS = 0.05  # a correction's speed dies away over about this long, outside a stance
 MOST_SETTLE, MOST_DROP, SINK = 0.04, 0.08, 0.005  # hip heights: a foot, the hips, into the floor
+REACHING = 0.2  # seconds before and after a stance in which the leg is stretched for it
 DROP_SECONDS = 0.13  # the hips begin to give way this long before a leg needs it
 
 
@@ -71,7 +72,7 @@ def plant(
 
         span = world.heads[:, leg.limb.thigh] - goals[-1]
         highest = np.sqrt(np.maximum(leg.longest**2 - np.abs(from_above(span)) ** 2, 0))
-        drop = np.maximum(drop, (span[:, 2] - highest) * _frames_of(down))
+        drop = np.maximum(drop, (span[:, 2] - highest) * peak(_frames_of(down), REACHING * fps))
 
     drop = np.minimum(drop, MOST_DROP * size)
     drop = smooth(peak(drop, DROP_SECONDS * fps), DROP_SECONDS * fps * 0.55)

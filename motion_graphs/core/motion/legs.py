@@ -9,7 +9,7 @@ from ..skeleton import WorldPoses, subtree
 
 # A leg's slack is how much shorter it is than when straight. The knee's speed grows without
 # bound as slack runs out, so a share of the capture's own is kept, and always a little.
-KEPT_SLACK = 0.35
+KEPT_SLACK = 0.4
 LEAST_SLACK = 0.0025  # of the leg's length: a knee bent by 8 degrees
 
 

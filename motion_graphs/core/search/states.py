@@ -9,6 +9,7 @@ from ..arrays import Flags, Floats, Ground, Ints
 from ..graph.model import Graph
 from ..signals import direction
 
+UNDER_WAY = (0.2, 0.45)  # m/s, from which the hips' travel is a course and not a sway
 STEP = 5  # frames that each move plays; no more than two half blends, so it cuts once at most
 
 
@@ -63,7 +64,8 @@ class Moves:
         self.place = frames.place.astype(complex)
         self.sway = frames.sway.astype(complex)
         # A stand has no course, and nearly none in the moments around it: there, take its facing.
-        self.course = direction(frames.velocity + 0.1 * frames.facing * (frames.pace < 0.3))
+        going = np.interp(frames.pace, UNDER_WAY, (0, 1))
+        self.course = direction(going * direction(frames.velocity) + (1 - going) * frames.facing)
         self.first = np.searchsorted(joins.source, np.arange(len(self.place) + STEP + 1))
         self.source = np.r_[joins.source, 0].astype(int)
         self.target = np.r_[joins.target, 0].astype(int)
