@@ -95,7 +95,7 @@ class Pilot:
         key = style, round(pace, 1)
         if key not in self._legs:
             leg = Leg(self.steering, style, key[1], 0, True, self.seed, frames=HORIZON)
-            self._legs[key] = replace(leg, onward=style.homeward.cost, counts=pace > 0)
+            self._legs[key] = replace(leg, onward=style.homeward, counts=pace > 0)
         return self._legs[key]
 
     def _search(self, leg: Leg, tick: float) -> list[Move]:
@@ -106,9 +106,7 @@ class Pilot:
         outcome = search(leg, start, BEAM)
         if outcome is None:
             anywhere = self.repertoire.widened(leg.style, self.repertoire.tagging.usable)
-            outcome = search(
-                replace(leg, style=anywhere, onward=anywhere.homeward.cost), start, Beam()
-            )
+            outcome = search(replace(leg, style=anywhere, onward=anywhere.homeward), start, Beam())
         if outcome is None:
             raise RequestError("Nothing leads from here to that motion: add clips that join them")
         return outcome.trace(0)[1][:-1]

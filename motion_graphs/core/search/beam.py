@@ -70,7 +70,7 @@ def search(leg: Leg, starts: States, beam: Beam) -> Outcome | None:
         history.append(states)
         ends, played = leg.finish(states, remaining, step)
         if len(ends):
-            best = min(best, float((ends.cost + _onward(leg, ends)).min()))
+            best = min(best, float((ends.cost + leg.left_to_do(ends.frame, ends.free)).min()))
             close = ends.cost <= best + margin
             found.append((ends[close], np.full(len(ends), step)[close], played[close]))
         going = np.flatnonzero(~leg.is_over(states, step))
@@ -81,15 +81,11 @@ def search(leg: Leg, starts: States, beam: Beam) -> Outcome | None:
 
     ends = States.joined([part[0] for part in found])
     steps, played = (np.concatenate([part[k] for part in found]) for k in (1, 2))
-    score = ends.cost + _onward(leg, ends)
+    score = ends.cost + leg.left_to_do(ends.frame, ends.free)
     rows = _fittest(ends, np.where(score <= best + margin, score, np.inf), beam, beam.width)
     ends, met = ends[rows], best < UNMET + starts.cost.min()
     ends.cost = ends.cost - (0 if met else ends.cost.min())
     return Outcome(history, ends, steps[rows], played[rows], met, best)
-
-
-def _onward(leg: Leg, ends: States) -> Floats | float:
-    return 0.0 if leg.onward is None else leg.onward[np.maximum(ends.frame, ends.free)]
 
 
 def _evened(score: Floats, phase: Ints) -> Floats:

@@ -10,7 +10,7 @@ from ..graph.model import RATE, Gait
 from ..signals import ranges
 from .guides import Guide, Moved, soft_square
 from .states import STEP, Moves, States, moves_of
-from .style import TIME, Style
+from .style import TIME, Approach, Style
 
 # Each is the amount that costs 1 a second.
 OFF_PACE = 0.16  # of the leg's pace
@@ -48,7 +48,8 @@ class Leg:
     frames: int = 0  # or else the leg's own exact length
     counts: bool = True  # runs the clock: a wait or a performance is never retimed
     ending: Flags | None = None  # the frames that it may end on, clear of any blend
-    onward: Floats | None = None  # for each frame, the cost of what must follow the leg
+    onward: Approach | None = None  # to the motion that must follow the leg
+    likeness: Floats | None = None  # for each frame, the cost of ending on it
     facing: complex | None = None
     last_turn: float = 0.0  # radians short of that facing that are nearly free
     retimes: bool = True
@@ -205,7 +206,7 @@ class Leg:
         if self.ending is not None:
             fine &= self.ending[frame] & (frame >= states.free[parent])
         if self.onward is not None:
-            fine &= np.isfinite(self.onward[np.maximum(frame, states.free[parent])])
+            fine &= np.isfinite(self.left_to_do(frame, states.free[parent]))
         parent, played, start, frame = parent[fine], played[fine], start[fine], frame[fine]
 
         ends = states[parent]
@@ -215,8 +216,16 @@ class Leg:
         ends.clock = ends.clock + played * self.counts
         if self.ending is not None:
             ends.free = frame
+        if self.likeness is not None:
+            ends.cost = ends.cost + self.likeness[frame]
         ends.cost = ends.cost + self._costs[0][frame] * played / STEP + self._end_cost(ends)
         return ends, played
+
+    def left_to_do(self, frame: Ints, free: Ints) -> Floats | float:
+        """The cost of getting from the leg's end into what follows it."""
+        if self.onward is None:
+            return 0.0
+        return self.onward.of(frame, free if self.ending is None else frame)[0]
 
     def _end_cost(self, ends: States) -> Floats:
         miss = self.guide.miss(ends.place, ends.progress)

@@ -4,7 +4,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from ..arrays import Flags, Floats
+from ..arrays import Flags
 from ..graph.model import RATE, Gait
 from ..request import Request
 from ..signals import direction
@@ -18,6 +18,7 @@ from .repertoire import Repertoire
 from .stages import Stage, prepare, waiting_frames
 from .starts import first_states, loop_anchors, states_on
 from .states import States
+from .style import Approach
 from .timing import STRETCH_LIMITS, Part, cruising_pace, schedule
 from .walk import Mark, Walk, walk_of
 
@@ -139,6 +140,7 @@ class Planner:
             frames=frames,
             ending=stage.ending,
             onward=stage.onward,
+            likeness=stage.likeness,
             facing=visit.facing,
             last_turn=LAST_TURN * (stage.halts and request.polish and not request.loop),
             retimes=not (budget and visit.length > HOPELESS * budget * style.paces[2]),
@@ -206,7 +208,9 @@ class Planner:
             return stage
         walking = self.repertoire.slowed(stage.style)
         near = replace(visit, place=visit.place - WALK_IN * gap / abs(gap), facing=None)
-        first = replace(stage, visit=near, halts=False, ending=None, onward=walking.homeward.cost)
+        first = replace(
+            stage, visit=near, halts=False, ending=None, onward=walking.homeward, likeness=None
+        )
         outcome = self._search(self._leg(first, None, 0))
         if outcome is None:
             return stage
@@ -273,7 +277,7 @@ class Planner:
         self,
         stage: Stage,
         frames: int,
-        onward: Floats | None,
+        onward: Approach | None,
         ending: Flags | None = None,
         due: float = 0.0,
     ) -> None:

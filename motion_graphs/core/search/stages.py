@@ -10,7 +10,7 @@ from ..graph.model import RATE
 from ..request import Request
 from .itinerary import WANDER_SECONDS, Itinerary, Visit
 from .repertoire import SETTLED, Performance, Repertoire
-from .style import Style
+from .style import Approach, Style
 
 HALT_SECONDS = 0.6  # lost to each stop, and to each start
 ALIKE = 4.0  # frames this much less like a pose than the best may still hand off to it
@@ -26,8 +26,9 @@ class Stage:
     performance: Performance | None = None
     standing: Style | None = None  # for its wait
     ending: Flags | None = None
-    onward: Floats | None = None  # the cost of what follows the arrival
-    leaving: Floats | None = None  # and the wait
+    onward: Approach | None = None  # to what follows the arrival
+    leaving: Approach | None = None  # and the wait
+    likeness: Floats | None = None  # to the action that follows the take
 
     @property
     def stay(self) -> float:
@@ -118,30 +119,34 @@ def _with_ending(
     repertoire: Repertoire, request: Request, stage: Stage, following: Stage | None
 ) -> Stage:
     visit, style = stage.visit, stage.style
-    ending = leaving = standing = None
+    ending = leaving = standing = likeness = None
     if following is not None:
-        leaving = following.style.homeward.cost
+        leaving = following.style.homeward
     elif request.after is not None:
-        leaving = repertoire.likeness(request.after, 0, request.fps)
+        likeness = repertoire.likeness(request.after, 0, request.fps)
         reachable = style.outer.reached_from(style.home) & style.allowed
-        ending = reachable & (leaving <= leaving[reachable].min() + ALIKE)
+        ending = reachable & (likeness <= likeness[reachable].min() + ALIKE)
     elif request.stop:
         ending = repertoire.at_rest(style.allowed, -SETTLED)
     onward = leaving
+    if visit.wait or stage.performance is not None:
+        likeness = None
     if visit.wait:
         standing, ending, onward = repertoire.standing, waiting_frames(repertoire), None
         if standing is None:
             raise visit.refusal(NO_STAND.format("wait with", "second or two of standing"))
-        if leaving is not None and np.isinf(leaving[standing.home]).all():
+        if leaving is not None and np.isinf(leaving.cost[standing.home]).all():
             raise visit.refusal(NO_STAND.format("walk on from", "start"))
     if stage.performance is not None:
         ending, onward = np.arange(len(style.wanted)) == stage.performance.first, None
         standing = standing and repertoire.widened(standing, stage.performance.frames)
     if ending is not None and np.isinf(style.approach(ending).cost[style.home]).all():
         raise visit.refusal(NO_STAND.format("come to", "stop"))
-    if onward is not None and np.isinf(onward[style.home]).all():
+    if onward is not None and np.isinf(onward.cost[style.home]).all():
         assert following is not None
         raise following.visit.refusal(
             f'nothing leads into the motion tagged "{following.visit.tags}"'
         )
-    return replace(stage, standing=standing, ending=ending, onward=onward, leaving=leaving)
+    return replace(
+        stage, standing=standing, ending=ending, onward=onward, leaving=leaving, likeness=likeness
+    )
