@@ -2,12 +2,16 @@
 
 
 def register() -> None:
+    from . import cli
     from .blender import registration
 
     registration.register()
+    cli.register()
 
 
 def unregister() -> None:
+    from . import cli
     from .blender import registration
 
+    cli.unregister()
     registration.unregister()

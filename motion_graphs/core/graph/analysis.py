@@ -69,7 +69,7 @@ def analyse(
     order = np.concatenate([np.flatnonzero(sample), *new])
     rows = ranges(firsts[order], counts[order])[0]
 
-    found = {
+    found: dict[str, Floats] = {
         f.name: np.concatenate([vars(p.frames)[f.name] for p in parts]) for f in fields(Frames)
     }
     pace = np.abs(found["velocity"]) / body.hip_height

@@ -146,8 +146,10 @@ def _minima(
     found = [(np.zeros(0, int), np.zeros(0, int), np.zeros(0, "f4"), np.zeros(0, bool))]
     step, compare = TILE // len(rows), _comparer(index, rows, centre)
     for left in range(0, len(columns) - 2, step):
-        i, j, *rest = _tile_minima(compare(columns[left : left + step + 2]), len(blocks), limits)
-        found.append((i, j + left, *rest))
+        i, j, squared, sure = _tile_minima(
+            compare(columns[left : left + step + 2]), len(blocks), limits
+        )
+        found.append((i, j + left, squared, sure))
     i, j, squared, sure = map(np.concatenate, zip(*found, strict=True))
     sources, targets = rows[i], columns[j]
     levels = np.sqrt(np.maximum(squared, 0))

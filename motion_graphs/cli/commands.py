@@ -1,0 +1,169 @@
+"""build, bake and info. Each gives its result as plain data."""
+
+import math
+from argparse import Namespace
+from dataclasses import asdict
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import bpy
+from bpy.types import Action, Object
+
+from .. import api, register
+from ..blender import current, curves, importing, scene, storage, takes
+from ..blender.mannequin import add_mannequin
+from ..blender.properties import stored
+from ..core.errors import FileError, LibraryError, MotionGraphsError
+from . import outputs, preview
+from .plan import Delivery
+from .stage import Stage, named, skins
+
+if TYPE_CHECKING:
+    from .session import Messages
+
+NEW_FILE_FPS = 30
+
+
+def make_ready() -> None:
+    if not hasattr(bpy.types.Scene, "motion_graphs"):
+        register()
+
+
+def build(flags: Namespace, messages: "Messages") -> dict[str, Any]:
+    if flags.onto:
+        _open(flags.onto)
+    else:
+        bpy.ops.wm.read_homefile(use_empty=True, use_factory_startup=True)
+    _set_rate(flags.fps or (None if flags.onto else NEW_FILE_FPS))
+    before = _libraries()
+    messages.progress(0, "Importing")
+    files = [path.absolute() for path in flags.mocap]
+    imported = importing.import_files(files, None, flags.metres_per_unit, flags.up, flags.amc_fps)
+    warnings = list(imported.warnings)
+    for armature in _libraries():
+        if armature in before and armature != imported.armature:
+            continue
+        data = storage.readable(armature)
+        was = (
+            (data.graph.asked_threshold, data.graph.mirror)
+            if storage.has_graph(data)
+            else (0, True)
+        )
+        threshold = was[0] if flags.threshold is None else flags.threshold
+        mirror = was[1] if flags.mirror is None else flags.mirror
+        try:
+            warnings += api.build_graph(armature, threshold=threshold, mirror=mirror).warnings
+        except api.GraphError as error:
+            if armature == imported.armature:
+                raise
+            warnings.append(f'"{armature.name}" has no graph. {error}')
+        if armature not in before and not skins(armature):
+            add_mannequin(armature, storage.load_library(armature))
+    for warning in warnings:
+        messages.say(f"warning: {warning}")
+    messages.progress(1, f"Writing {flags.output.name}")
+    outputs.write(flags.output, [])
+    described = [_describe(armature) for armature in _libraries()]
+    return {"libraries": described, "warnings": warnings, "outputs": [str(flags.output)]}
+
+
+def bake(flags: Namespace, deliveries: list[Delivery], messages: "Messages") -> dict[str, Any]:
+    baked: list[dict[str, Any]] = []
+    written: list[Path] = []
+    count = sum(len(delivery.orders) for delivery in deliveries)
+    for delivery in deliveries:
+        # Each file starts afresh, so it is the same whichever others are made with it.
+        _open(flags.blend)
+        _set_rate(flags.fps)
+        stage, played = Stage(_library(flags)), []
+        for order in delivery.orders:
+            messages.progress(len(baked) / count, f"Baking {order.name}".strip())
+            label = f"{order.name}: " if order.name else ""
+            try:
+                take, report = stage.bake(order)
+            except MotionGraphsError as error:
+                raise type(error)(f"{label}{error}") from error
+            for warning in report.warnings:
+                messages.say(f"warning: {label}{warning}")
+            played.append(take)
+            baked.append(_describe_take(take.action, report) | {"output": str(delivery.file)})
+        messages.progress(len(baked) / count, f"Writing {delivery.file.name}")
+        outputs.write(delivery.file, played)
+        for take, file in zip(played, delivery.previews, strict=False):
+            preview.render(take, file, messages.progress)
+        written += [delivery.file, *delivery.previews]
+    met = all(take["met"] for take in baked)
+    return {"met": met, "takes": baked, "outputs": [str(file) for file in written]}
+
+
+def info(flags: Namespace) -> dict[str, Any]:
+    _open(flags.blend)
+    _require_libraries(flags.blend)
+    baked = [action for action in bpy.data.actions if stored(action).version]
+    return {
+        "fps": round(scene.frame_rate(), 3),
+        "libraries": [_describe(armature) for armature in _libraries()],
+        "takes": [_describe_take(action, takes.read_report(action)) for action in baked],
+        "curves": [item.name for item in scene.current().objects if item.type in curves.TYPES],
+    }
+
+
+def _open(file: Path) -> None:
+    if not file.is_file():
+        raise FileError(f"{file}: there is no such file")
+    try:
+        bpy.ops.wm.open_mainfile(filepath=str(file.absolute()), load_ui=False, use_scripts=False)
+    except RuntimeError as error:
+        cause = str(error).strip().removeprefix("Error: ")
+        raise FileError(f"{file}: Blender cannot open it ({cause})") from None
+
+
+def _set_rate(fps: float | None) -> None:
+    if fps:
+        render = scene.current().render
+        render.fps, render.fps_base = math.ceil(fps), math.ceil(fps) / fps
+        scene.view_layer().update()
+
+
+def _libraries() -> list[Object]:
+    return list(filter(storage.is_library, scene.current().objects))
+
+
+def _require_libraries(file: Path) -> None:
+    if not _libraries():
+        raise LibraryError(f"{file} has no library of clips: make one with the build command")
+
+
+def _library(flags: Namespace) -> Object:
+    _require_libraries(flags.blend)
+    if flags.library is None:
+        return current.require_library()
+    return named(flags.library, _libraries(), "library")
+
+
+def _describe(armature: Object) -> dict[str, Any]:
+    data = storage.readable(armature)
+    graph = {
+        "transitions": data.graph.transitions,
+        "threshold": data.graph.threshold,
+        "mirror": data.graph.mirror,
+        "out_of_date": storage.is_out_of_date(data),
+    }
+    clips = [
+        {
+            "name": clip.name,
+            "frames": clip.frames,
+            "seconds": clip.frames / clip.fps,
+            "enabled": clip.enabled,
+            "usable": clip.usable if clip.usable >= 0 else None,
+            "gaits": clip.gaits.split(", ") if clip.gaits else [],
+        }
+        for clip in data.clips
+    ]
+    found = {"name": armature.name, "joints": len(data.joints), "clips": clips}
+    return found | {"graph": graph if storage.has_graph(data) else None}
+
+
+def _describe_take(action: Action, report: api.Report) -> dict[str, Any]:
+    first = {"name": action.name, "frame_start": stored(action).frame_start}
+    return first | asdict(report) | {"transitions": report.transitions}

@@ -1,0 +1,152 @@
+"""Writes the scene, or its takes, to a file that is either whole or not there."""
+
+import os
+import secrets
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import addon_utils
+import bpy
+import numpy as np
+from bpy.types import Action, Object
+
+from ..blender import actions, scene
+from ..core import quat
+from ..core.formats.bvh_writer import bvh_text
+from ..core.skeleton import Skeleton, WorldPoses, to_local
+
+_ADD_ONS = {"fbx": "io_scene_fbx", "gltf": "io_scene_gltf2", "bvh": "io_anim_bvh"}
+
+
+@dataclass(frozen=True)
+class Played:
+    character: Object
+    meshes: list[Object]
+    action: Action
+
+    @property
+    def frames(self) -> range:
+        first, last = map(round, self.action.frame_range[:])
+        return range(first, last + 1)
+
+
+def operator(group: str, kind: str) -> Any:
+    """One of Blender's own importers or exporters, which a user may have switched off."""
+    if not addon_utils.check(_ADD_ONS[kind])[1]:
+        addon_utils.enable(_ADD_ONS[kind], default_set=True)
+    if not addon_utils.check(_ADD_ONS[kind])[1]:
+        raise ImportError(f"Blender's add-on {_ADD_ONS[kind]} is not installed")
+    return getattr(getattr(bpy.ops, group), kind)
+
+
+@contextmanager
+def drafted(file: Path) -> Iterator[Path]:
+    """A name to write to, which becomes the file's. It is beside it, so relative paths hold."""
+    file = file.resolve()
+    draft = file.with_name(f".{secrets.token_hex(6)}{file.suffix.lower()}")
+    try:
+        file.parent.mkdir(parents=True, exist_ok=True)
+        try:
+            yield draft
+            os.replace(draft, file)
+        finally:
+            for leftover in file.parent.glob(f"{draft.stem}*"):
+                leftover.unlink()
+    except (OSError, RuntimeError) as error:
+        cause = getattr(error, "strerror", None) or str(error).strip()
+        raise OSError(f"{file} could not be written: {cause}") from error
+
+
+def write(file: Path, takes: list[Played]) -> None:
+    scene.leave_mode()
+    with drafted(file) as draft:
+        if draft.suffix == ".blend":
+            bpy.ops.wm.save_as_mainfile(filepath=str(draft), copy=True, compress=True)
+        elif draft.suffix == ".bvh":
+            draft.write_text(_bvh(takes[0]), "utf-8")
+        else:
+            _export(draft, takes)
+
+
+def _export(file: Path, takes: list[Played]) -> None:
+    """The characters and their meshes, with an animation for each take and no other."""
+    wanted = {item for take in takes for item in (take.character, *take.meshes)}
+    for item in scene.view_layer().objects:
+        if item in wanted:
+            item.hide_viewport = item.hide_select = False
+            item.hide_set(False)
+        item.select_set(item in wanted)
+    with _as_tracks(takes):
+        if file.suffix == ".glb":
+            operator("export_scene", "gltf")(
+                filepath=str(file),
+                use_selection=True,
+                export_animation_mode="ACTIONS",
+                export_anim_single_armature=False,
+                export_anim_slide_to_zero=True,
+            )
+        else:
+            operator("export_scene", "fbx")(
+                filepath=str(file),
+                use_selection=True,
+                add_leaf_bones=False,
+                bake_anim_use_all_actions=False,
+                bake_anim_use_nla_strips=True,
+                bake_anim_simplify_factor=0,  # or planted feet would drift
+            )
+
+
+@contextmanager
+def _as_tracks(takes: list[Played]) -> Iterator[None]:
+    """Both exporters make an animation of each NLA strip. The rig loses its own strips."""
+    for character in {take.character for take in takes}:
+        tracks: Any = character.animation_data.nla_tracks  # type: ignore[union-attr]
+        while tracks:
+            tracks.remove(tracks[0])
+    with ExitStack() as stack:
+        for take in takes:
+            actions.assign(take.character, take.action)
+            animation: Any = take.character.animation_data
+            slot, track = getattr(animation, "action_slot", None), animation.nla_tracks.new()
+            strip = track.strips.new(take.action.name, take.frames[0], take.action)
+            track.name = strip.name = take.action.name
+            if slot:
+                strip.action_slot = slot
+            animation.action = None
+            stack.callback(animation.nla_tracks.remove, track)
+        yield
+
+
+def _bvh(take: Played) -> str:
+    """Every bone that deforms, or that holds one which does, where it is in the world."""
+    rig: Any = take.character
+    deforming = [bone for bone in rig.data.bones if bone.use_deform] or list(rig.data.bones)
+    kept = {above.name for bone in deforming for above in (bone, *bone.parent_recursive)}
+    bones = sorted(
+        (rig.data.bones[name] for name in sorted(kept)), key=lambda b: len(b.parent_recursive)
+    )
+    names = [bone.name for bone in bones]
+    parents = np.array([names.index(bone.parent.name) if bone.parent else -1 for bone in bones])
+    matrices = []
+    for frame in take.frames:
+        scene.current().frame_set(frame)
+        matrices.append([rig.matrix_world @ rig.pose.bones[name].matrix for name in names])
+    posed = np.array(matrices)
+    rest = np.array([rig.matrix_world @ bone.matrix_local for bone in bones])
+    metres = scene.metres_per_unit()
+
+    def turns(matrix: Any) -> Any:
+        axes = matrix[..., :3, :3]
+        return quat.from_matrix(axes / np.linalg.norm(axes, axis=-2, keepdims=True))
+
+    # A BVH file has one root: any others hang from the first.
+    parents[1:] = np.maximum(parents[1:], 0)
+    rotations = quat.multiply(turns(posed), quat.inverse(turns(rest)))
+    poses = to_local(parents, WorldPoses(rotations, posed[..., :3, 3] * metres))
+    heads = rest[:, :3, 3] * metres
+    tips = rest[:, :3, 1] * np.array([bone.length for bone in bones])[:, None] * metres
+    skeleton = Skeleton(tuple(names), parents, heads - heads[np.maximum(parents, 0)], tips)
+    return bvh_text(skeleton, poses, scene.frame_rate())

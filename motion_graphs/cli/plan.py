@@ -1,0 +1,87 @@
+"""From a bake's flags to the files that it will write. All is checked before Blender starts."""
+
+import re
+from argparse import Namespace
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from ..core.errors import FileError, RequestError
+from ..core.shotfile.model import OPTIONS, Mark, Order, layered
+from ..core.shotfile.points import point_of
+from ..core.shotfile.reading import path_of, read_shots
+
+EACH = "{take}"
+_UNSAFE_NAME = re.compile(r'[<>:"/\\|?*\x00-\x1f]|^\.|\.$')
+
+
+@dataclass(frozen=True)
+class Delivery:
+    file: Path
+    orders: tuple[Order, ...]
+    previews: tuple[Path, ...]  # one for each order, or none
+
+
+def deliveries(flags: Namespace) -> list[Delivery]:
+    orders = _orders(flags)
+    kind = check_output(flags.output, (".blend", ".glb", ".fbx", ".bvh"))
+    if flags.preview:
+        check_output(flags.preview, (".png", ".mp4"))
+    for single in (flags.output if kind == ".bvh" else None, flags.preview):
+        if single and len(orders) > 1 and EACH not in str(single):
+            example = single.with_stem(f"{single.stem}_{EACH}")
+            raise RequestError(f"{single.name} can hold one take of {len(orders)}: use {example}")
+    groups = [[order] for order in orders] if EACH in str(flags.output) else [orders]
+    return [
+        Delivery(
+            _file_for(flags.output, group[0]),
+            tuple(group),
+            tuple(_file_for(flags.preview, order) for order in group if flags.preview),
+        )
+        for group in filter(None, groups)
+    ]
+
+
+def check_output(file: Path, suffixes: tuple[str, ...]) -> str:
+    if file.suffix.lower() not in suffixes:
+        raise FileError(f"{file}: end the name with {' or '.join(suffixes)}")
+    if file.is_dir():
+        raise FileError(f"{file} is a folder: give a file's name")
+    return file.suffix.lower()
+
+
+def _file_for(pattern: Path, order: Order) -> Path:
+    if EACH in str(pattern) and _UNSAFE_NAME.search(order.name):
+        raise RequestError(f'The take "{order.name}" cannot give its name to a file: rename it')
+    return Path(str(pattern).replace(EACH, order.name or "take"))
+
+
+def _orders(flags: Namespace) -> list[Order]:
+    given = {name: value for name in OPTIONS if (value := getattr(flags, name)) is not None}
+    has_goal = flags.path is not None or flags.target is not None or flags.route or flags.wander
+    if has_goal == bool(flags.shots):
+        raise RequestError(
+            "Give exactly one of --path, --target, --route, --wander and a shot file"
+        )
+    if not flags.shots:
+        if flags.take or flags.part:
+            raise RequestError("--take and --part choose among the takes of a shot file: give one")
+        for name, goal in ("tolerance", "path"), ("face", "target"):
+            if given.get(name) and getattr(flags, goal) is None:
+                raise RequestError(f"--{name} needs --{goal}")
+        path = None if flags.path is None else path_of(flags.path, Path())
+        target = None if flags.target is None else _mark(flags.target)
+        return [Order("", path, target, () if flags.route else None, given)]
+    orders = list(read_shots(flags.shots))
+    names = [order.name for order in orders]
+    for name in flags.take or ():
+        if name not in names:
+            raise RequestError(f'{flags.shots.name} has no take "{name}", only {", ".join(names)}')
+    orders = [order for order in orders if not flags.take or order.name in flags.take]
+    part, parts = flags.part or (1, 1)
+    return [replace(o, options=layered(o.options, given)) for o in orders[part - 1 :: parts]]
+
+
+def _mark(text: str) -> Mark:
+    if "," in text and re.match(r"[\s(\[]*[-+.\d]", text):
+        return Mark(point_of(text.strip("()[] ").split(","), "--target"))
+    return Mark(text)

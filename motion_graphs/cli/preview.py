@@ -1,0 +1,202 @@
+"""A picture or a film of a take."""
+
+import ctypes
+import sys
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+import bpy
+import numpy as np
+
+from ..blender import actions, scene, storage
+from ..blender.mannequin import add_mannequin, plain_material
+from ..core.arrays import Floats
+from ..core.errors import RequestError
+from ..core.signals import smooth
+from ..core.skeleton import at_height
+from .outputs import Played, drafted
+
+_PICTURE, _FILM = (1280, 720), (640, 360)  # pixels
+_SAMPLES = 2  # for Cycles, which is the slow way
+_POSE_SPACING, _MOST_POSES = 0.6, 40  # in heights of the character
+_CAMERA_SECONDS = 0.5  # between the camera's keys
+_ELEVATION = 22  # degrees
+_LENS, _MARGIN = 50, 1.12  # mm, and the frame against what it must hold
+_FLOOR_REACH = 12  # heights of the character, past where it goes
+_MOST_TILES = 200  # along the floor, whose squares are a metre wide, or else a whole number
+_SKY, _TILES = (0.3, 0.33, 0.38, 1), ((0.8, 0.8, 0.82, 1), (0.68, 0.69, 0.72, 1))
+_KINDS = ("scenes", "objects", "meshes", "materials", "worlds", "lights", "cameras", "actions")
+
+
+def render(take: Played, file: Path, progress: Callable[[float, str], None]) -> None:
+    stage = f"Rendering {file.name}"
+    progress(0, stage)
+    actions.play(take.character, take.action)
+    with _passing(), drafted(file) as draft:
+        meshes = take.meshes or _stand_in(take.character)
+        step = max(1, round(_CAMERA_SECONDS * scene.frame_rate()))
+        film = draft.suffix == ".mp4"
+        frames = [*take.frames[: -1 : step if film else 2], take.frames[-1]]
+        boxes = np.array([_corners(meshes, frame) for frame in frames])
+        height = float(np.ptp(boxes[..., 2], axis=1).max())
+        shot = _studio(*(_FILM if film else _PICTURE), boxes, height)
+        shot.render.filepath = str(draft)
+        if film:
+            _film(shot, take, meshes, frames, boxes, lambda at: progress(at, stage))
+            return
+        along = np.r_[0, np.cumsum(np.linalg.norm(np.diff(boxes.mean(axis=1), axis=0), axis=1))]
+        count = min(_MOST_POSES, 2 + int(along[-1] / (_POSE_SPACING * height)))
+        for index in np.unique(np.searchsorted(along, np.linspace(0, along[-1], count))):
+            _add_statues(shot, meshes, frames[index])
+        shot.camera.location = _viewpoint(shot, boxes.reshape(-1, 3))
+        bpy.ops.render.render(scene=shot.name)
+        bpy.data.images["Render Result"].save_render(str(draft), scene=shot)
+
+
+@contextmanager
+def _passing() -> Iterator[None]:
+    """All that is made meanwhile goes afterwards."""
+    before = {block for kind in _KINDS for block in getattr(bpy.data, kind)}
+    try:
+        yield
+    finally:
+        now = [block for kind in _KINDS for block in getattr(bpy.data, kind)]
+        bpy.data.batch_remove([block for block in now if block not in before])
+
+
+def _stand_in(character: Any) -> list[Any]:
+    if not storage.is_library(character):
+        raise RequestError(f'"{character.name}" has no mesh, so a preview would show nothing')
+    return [add_mannequin(character, storage.load_library(character))]
+
+
+def _posed(meshes: list[Any], frame: int) -> list[Any]:
+    scene.current().frame_set(frame)
+    return [mesh.evaluated_get(bpy.context.evaluated_depsgraph_get()) for mesh in meshes]
+
+
+def _corners(meshes: list[Any], frame: int) -> Floats:
+    """Of their bounding boxes, in the world."""
+    posed = _posed(meshes, frame)
+    return np.vstack(
+        [np.c_[np.array(m.bound_box), np.ones(8)] @ np.array(m.matrix_world)[:3].T for m in posed]
+    )
+
+
+def _add(shot: Any, data: Any) -> Any:
+    new = bpy.data.objects.new(data.name, data)
+    shot.collection.objects.link(new)
+    return new
+
+
+def _add_statues(shot: Any, meshes: list[Any], frame: int) -> None:
+    copies = [
+        (bpy.data.meshes.new_from_object(m), m.matrix_world.copy()) for m in _posed(meshes, frame)
+    ]
+    for mesh, matrix in copies:
+        _add(shot, mesh).matrix_world = matrix
+
+
+def _node(owner: Any, kind: str) -> Any:
+    if owner.node_tree is None:
+        owner.use_nodes = True
+    return next(node for node in owner.node_tree.nodes if node.type == kind)
+
+
+def _engine() -> str:
+    """Workbench is quick, but where Linux has no graphics library it would end the process."""
+    try:
+        if sys.platform == "linux":
+            ctypes.CDLL("libEGL.so.1")
+    except OSError:
+        return "CYCLES"
+    return "BLENDER_WORKBENCH"
+
+
+def _floor(boxes: Floats, height: float) -> Any:
+    ground, reach = boxes[..., :2].reshape(-1, 2), _FLOOR_REACH * height
+    low, high = ground.min(axis=0) - reach, ground.max(axis=0) + reach
+    metre = 1 / scene.metres_per_unit()
+    tile = metre * np.ceil((high - low).max() / metre / _MOST_TILES)
+    x, y = np.mgrid[low[0] // tile : high[0] / tile, low[1] // tile : high[1] / tile].reshape(2, -1)
+    corners = tile * ((x + 1j * y)[:, None] + [0, 1, 1 + 1j, 1j])
+    vertices = at_height(corners.ravel(), np.percentile(boxes[..., 2].min(axis=1), 20))
+    floor: Any = bpy.data.meshes.new("Floor")
+    floor.from_pydata(vertices.tolist(), [], np.arange(len(vertices)).reshape(-1, 4).tolist())
+    for colour in _TILES:
+        floor.materials.append(plain_material("Floor", colour, roughness=1.0))
+    floor.polygons.foreach_set("material_index", ((x + y) % 2).astype(np.int32))
+    return floor
+
+
+def _studio(width: int, lines: int, boxes: Floats, height: float) -> Any:
+    """A scene with a floor, a sun, and a camera side-on to the way."""
+    shot: Any = bpy.data.scenes.new("Preview")
+    render, own = shot.render, scene.current().render
+    render.resolution_x, render.resolution_y, render.resolution_percentage = width, lines, 100
+    render.engine, render.fps, render.fps_base = _engine(), own.fps, own.fps_base
+    shot.cycles.samples, shot.cycles.max_bounces, shot.cycles.use_denoising = _SAMPLES, 0, False
+    shot.display.render_aa, shot.display.shading.show_shadows = "FXAA", True
+    shot.display.shading.shadow_intensity, shot.world = 0.3, bpy.data.worlds.new("Sky")
+    shot.world.color = _SKY[:3]
+    render.use_persistent_data, shot.view_settings.view_transform = True, "Standard"
+    _node(shot.world, "BACKGROUND").inputs["Color"].default_value = _SKY
+
+    _add(shot, _floor(boxes, height))
+
+    way = boxes.mean(axis=1) @ [1, 1j, 0]
+    yaw = np.angle(((way - way.mean()) ** 2).sum()) / 2
+    sun: Any = bpy.data.lights.new("Sun", "SUN")
+    sun.energy = 3.0
+    _add(shot, sun).rotation_euler = (0.7, 0, yaw + 0.8)
+    shot.camera = _add(shot, bpy.data.cameras.new("Camera"))
+    shot.camera.rotation_euler = (np.radians(90 - _ELEVATION), 0, yaw)
+    shot.camera.data.lens, shot.camera.data.clip_end = (
+        _LENS,
+        10 * (np.ptp(boxes) + _FLOOR_REACH * height),
+    )
+    return shot
+
+
+def _viewpoint(shot: Any, points: Floats) -> Floats:
+    """Where the camera just holds them all: the sides of its view slide in until they touch."""
+    axes = np.array(shot.camera.rotation_euler.to_matrix())
+    seen = points @ axes
+    slopes = np.array([1, shot.render.resolution_y / shot.render.resolution_x])
+    slopes *= shot.camera.data.sensor_width / 2 / _LENS / _MARGIN
+    high, low = ((sign * seen[:, :2] + slopes * seen[:, 2:]).max(axis=0) for sign in (1, -1))
+    return axes @ (*(high - low) / 2, ((high + low) / 2 / slopes).max())
+
+
+def _film(
+    shot: Any,
+    take: Played,
+    meshes: list[Any],
+    frames: list[int],
+    boxes: Floats,
+    progress: Callable[[float], None],
+) -> None:
+    for item in (take.character, *meshes):
+        shot.collection.objects.link(item)
+    track = smooth(boxes.mean(axis=1), 0.7, keep_slope=True)
+    offset = _viewpoint(shot, (boxes - track[:, None]).reshape(-1, 3))
+    for frame, place in zip(frames, track, strict=True):
+        shot.camera.location = place + offset
+        shot.camera.keyframe_insert("location", frame=frame)
+    shot.frame_start, shot.frame_end = frames[0], frames[-1]
+    output = shot.render.image_settings
+    if hasattr(output, "media_type"):
+        output.media_type = "VIDEO"
+    output.file_format = "FFMPEG"
+    shot.render.ffmpeg.format, shot.render.ffmpeg.codec = "MPEG4", "H264"
+
+    def written(*_: Any) -> None:
+        progress((shot.frame_current - frames[0]) / len(take.frames))
+
+    bpy.app.handlers.render_write.append(written)
+    try:
+        bpy.ops.render.render(animation=True, scene=shot.name)
+    finally:
+        bpy.app.handlers.render_write.remove(written)

@@ -1,0 +1,66 @@
+"""What a take may ask for. An entry of OPTIONS is both a flag and a key of a shot file."""
+
+from dataclasses import dataclass, field
+from pathlib import Path
+
+Value = bool | int | float | str
+Point = tuple[float, float]  # metres, on the ground
+
+
+@dataclass(frozen=True)
+class Option:
+    kind: type
+    shown_as: str  # what the help calls its value
+    help: str
+    names: str = ""  # the collection of bpy.data in which its value is a name
+
+
+OPTIONS = {
+    "seconds": Option(float, "S", "the whole take's duration"),
+    "speed": Option(float, "M/S", "its pace, in place of a duration"),
+    "tags": Option(str, "WORDS", 'the motion to use, such as "run" or "walk -turn"'),
+    "frame_start": Option(int, "N", "the take's first frame (the scene's)"),
+    "start_still": Option(bool, "", "begin standing"),
+    "stop": Option(bool, "", "end standing"),
+    "loop": Option(bool, "", "end as it begins"),
+    "from_animation": Option(bool, "", "begin from the rig's own animation on the first frame"),
+    "into_action": Option(str, "NAME", "end by blending into this action", "actions"),
+    "extend": Option(bool, "", "go on from the end of the take that is playing"),
+    "seed": Option(int, "N", "another number gives another take (0)"),
+    "polish": Option(bool, "", "bend onto the marks, and plant the feet (on)"),
+    "tolerance": Option(float, "M", "how far the walk may stray from a path"),
+    "face": Option(bool, "", "end facing the target's -Y"),
+    "character": Option(str, "RIG", "an armature's name, or a .glb, .gltf or .fbx file with one"),
+    "travel": Option(str, "BY", "what carries the character: hips, root, object or none"),
+    "thin": Option(float, "M", "leave out keys, moving no joint by more than this"),
+}
+
+
+@dataclass(frozen=True)
+class Mark:
+    """A place to go to."""
+
+    place: Point | str  # or an object's name
+    options: dict[str, Value] = field(default_factory=dict)  # as a waypoint of a route
+
+
+@dataclass(frozen=True)
+class Order:
+    """One take. With no path, target or route it wanders."""
+
+    name: str = ""
+    path: tuple[Point, ...] | str | None = None  # or a curve's name
+    target: Mark | None = None
+    route: tuple[Mark, ...] | None = None  # empty for the character's own
+    options: dict[str, Value] = field(default_factory=dict)
+
+
+def layered(under: dict[str, Value], over: dict[str, Value]) -> dict[str, Value]:
+    """A duration and a pace each follow from the other, so the later one replaces both."""
+    timing = {"seconds", "speed"}
+    replaced = timing if timing & over.keys() else set()
+    return {name: value for name, value in under.items() if name not in replaced} | over
+
+
+def is_rig_file(character: Value) -> bool:
+    return Path(str(character)).suffix.lower() in (".glb", ".gltf", ".fbx")
