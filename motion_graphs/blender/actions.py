@@ -1,61 +1,67 @@
 """Writing and assigning actions, with slots (Blender 4.4 on) and without."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
 from typing import Any
 
 import bpy
 import numpy as np
 from bpy.types import Action, FCurve, Object
 
-from ..core.arrays import Flags, Floats, Quats
+from ..core.arrays import Flags, Floats
 from ..core.errors import RequestError
-from .binding import Binding
-from .rotation_modes import to_mode
-from .storage import STILL, column
+from .characters import home
 
 _SLOTTED = bpy.app.version >= (4, 4, 0)
 _LINEAR = 1  # as foreach_set takes it. Unlike a Bézier it cannot overshoot a planted foot
 _CONSTANT = 1e-6  # a channel that changes by less needs one key
 
 
-def write(
-    armature: Object,
-    name: str,
-    binding: Binding,
-    frames: Floats,
-    values: tuple[Quats, Floats],
-    *,
-    sparse: bool = False,
-) -> Action:
-    """Keys `binding.bone_values` on these frames. If sparse, a constant channel gets one key."""
-    rotations, locations = values
-    moves = np.abs(locations).max(axis=(0, 2)) > STILL * binding.from_library.scale
+@dataclass(frozen=True, eq=False)
+class Channel:
+    """One property of a pose bone, or of the object itself."""
+
+    owner: Any
+    prop: str
+    values: Floats  # (frames, 3 or 4)
+    sparse: bool = False  # a value that never changes gets one key
+    kept: Flags | None = None  # (frames,) those that get keys, if not all
+
+
+def write(armature: Object, name: str, frames: Floats, channels: Iterable[Channel]) -> Action:
     action = bpy.data.actions.new(name)
     action.use_fake_user = True
-    curves, groups = _new_channels(action, armature)
-    pose: Any = armature.pose
-    for row, slides in enumerate(_sliding(armature, binding)):
-        bone = pose.bones[binding.bones[row].name]
-        channels = [(*to_mode(bone.rotation_mode, rotations[:, row]), sparse)]
-        if moves[row]:
-            channels.insert(0, ("location", locations[:, row], sparse))
-        elif slides:
-            # Unkeyed, it would stay wherever another of the library's actions left it.
-            channels.insert(0, ("location", np.zeros((len(frames), 3)), True))
-        group = groups.new(bone.name)
-        for prop, columns, thin in channels:
-            path = bone.path_from_id(prop)
-            constant = thin & (np.ptp(columns, axis=0) < _CONSTANT)
-            for index, keys in enumerate(columns.T):
-                curve = curves.new(path, index=index)
-                curve.group = group
-                _fill(curve, frames, keys[:1] if constant[index] else keys)
+    _key(*_new_channels(action, armature), frames, channels)
     return action
 
 
-def _sliding(armature: Object, binding: Binding) -> Flags:
-    data: Any = armature.data
-    return column(data.motion_graphs.joints, "slides", bool)[binding.joints]
+def rewrite(action: Action, frames: Floats, channels: Iterable[Channel]) -> None:
+    """Replaces the keys of an action that `write` made."""
+    for slot, curves in list(channel_sets(action))[:1]:
+        own: Any = action
+        curves.clear()
+        _key(
+            curves,
+            (own.layers[0].strips[0].channelbag(slot) if slot else own).groups,
+            frames,
+            channels,
+        )
+    action.update_tag()
+
+
+def _key(curves: Any, groups: Any, frames: Floats, channels: Iterable[Channel]) -> None:
+    for channel in channels:
+        title = "Object Transforms" if isinstance(channel.owner, Object) else channel.owner.name
+        group, path = (
+            groups.get(title) or groups.new(title),
+            channel.owner.path_from_id(channel.prop),
+        )
+        rows = slice(None) if channel.kept is None else channel.kept
+        constant = channel.sparse & (np.ptp(channel.values, axis=0) < _CONSTANT)
+        for index, keys in enumerate(channel.values[rows].T):
+            curve = curves.new(path, index=index)
+            curve.group = group
+            _fill(curve, frames[rows], keys[:1] if constant[index] else keys)
 
 
 def _new_channels(action: Any, armature: Object) -> tuple[Any, Any]:
@@ -108,6 +114,12 @@ def fits(armature: Object, action: Action) -> bool:
     return 2 * len(paths & _bone_paths(armature)) > len(paths)
 
 
+def moves_object(action: Any) -> bool:
+    """Whether it is a take whose travel is on the object."""
+    is_take = action is not None and action.motion_graphs.version
+    return bool(is_take) and any(curves.find("location") for _, curves in channel_sets(action))
+
+
 def _bone_paths(armature: Object) -> set[str]:
     pose: Any = armature.pose
     return {bone.path_from_id() for bone in pose.bones}
@@ -145,6 +157,8 @@ def play(armature: Object, action: Action) -> None:
 
 def assign(armature: Object, action: Action) -> None:
     animation: Any = armature.animation_data_create()
+    if moves_object(animation.action):
+        home.go(armature)
     animation.action = action
     if _SLOTTED:
         slots = list(action.slots)

@@ -43,9 +43,7 @@ def bind(armature: Object, skeleton: Skeleton, body: Body | None = None) -> Bind
         raise LibraryError(f'"{armature.name}" has lost bones that its clips need: {_few(missing)}')
     joints = np.flatnonzero([bone is not None for bone in found])
     bones = [bone for bone in found if bone is not None]
-    index = {bone.name: row for row, bone in enumerate(bones)}
-    rest = np.array([bone.matrix_local for bone in bones])
-    heads, own = rest[:, :3, 3], rest_heads(skeleton)[joints]
+    heads, own = np.array([bone.head_local for bone in bones]), rest_heads(skeleton)[joints]
 
     # Fit again without the worst, so that a few moved bones do not tilt the whole.
     kept = np.ones(len(bones), bool)
@@ -55,24 +53,27 @@ def bind(armature: Object, skeleton: Skeleton, body: Body | None = None) -> Bind
         if off.max() < _EDITED / 100:
             break
         kept = off <= np.quantile(off, 0.7)
-    return Binding(
-        bones,
-        joints,
-        np.array([_nearest_ancestor(bone, index) for bone in bones]),
-        heads,
-        quat.from_matrix(rest[:, :3, :3]),
-        space.Similarity(fitted.rotation, fitted.scale),
-        [bone.name for bone, miss in zip(bones, off, strict=True) if miss > _EDITED],
-    )
+    edited = [bone.name for bone, miss in zip(bones, off, strict=True) if miss > _EDITED]
+    return bind_bones(bones, joints, space.Similarity(fitted.rotation, fitted.scale), edited)
 
 
-def cautions(armature: Object, binding: Binding) -> list[str]:
+def bind_bones(
+    bones: list[Any], joints: Ints, from_library: space.Similarity, edited: list[str] | None = None
+) -> Binding:
+    index = {bone.name: row for row, bone in enumerate(bones)}
+    rest = np.array([bone.matrix_local for bone in bones])
+    parents = np.array([_nearest_ancestor(bone, index) for bone in bones])
+    axes = quat.from_matrix(rest[:, :3, :3])
+    return Binding(bones, joints, parents, rest[:, :3, 3], axes, from_library, edited or [])
+
+
+def cautions(armature: Object, binding: Binding, keyed: list[str]) -> list[str]:
     """Why the armature may not show exactly what is keyed."""
     pose: Any = armature.pose
     held = [
-        bone.name
-        for bone in binding.bones
-        if any(c.enabled and c.influence > 0 for c in pose.bones[bone.name].constraints)
+        name
+        for name in keyed
+        if any(c.enabled and c.influence > 0 for c in pose.bones[name].constraints)
     ]
     warnings = []
     if binding.edited:
@@ -85,23 +86,27 @@ def cautions(armature: Object, binding: Binding) -> list[str]:
     return warnings
 
 
-def bone_values(
-    binding: Binding, world: WorldPoses, to_armature: space.Similarity, posed: Flags, hips: int
-) -> tuple[Quats, Floats]:
-    """Rotations (frames, bones, 4) and locations (frames, bones, 3). Joints not `posed` rest.
-
-    In the armature's space a bone's axes are turn * rest, where turn is its change from rest.
-    Blender makes them as (parent's turn) * rest * rotation, and puts the head where the parent
-    carries it, plus the location along those same inherited axes.
-    """
-    bones, parents = binding.bones, binding.parents
+def bone_poses(
+    binding: Binding, world: WorldPoses, to_armature: space.Similarity, posed: Flags
+) -> WorldPoses:
+    """Each bone's turn from rest and its head, in the armature's space. Unposed joints rest."""
     from_rest = quat.inverse(binding.from_library.rotation)
     turns = quat.multiply(to_armature.rotation, world.rotations[:, binding.joints])
     turns = quat.multiply(turns, from_rest)
     heads = to_armature(world.heads[:, binding.joints])
     resting = ~posed[binding.joints]
     turns[:, resting], heads[:, resting] = quat.IDENTITY, binding.heads[resting]
+    return WorldPoses(turns, heads)
 
+
+def bone_values(binding: Binding, poses: WorldPoses, hips: int) -> tuple[Quats, Floats]:
+    """Rotations (frames, bones, 4) and locations (frames, bones, 3), from `bone_poses`.
+
+    In the armature's space a bone's axes are turn * rest, where turn is its change from rest.
+    Blender makes them as (parent's turn) * rest * rotation, and puts the head where the parent
+    carries it, plus the location along those same inherited axes.
+    """
+    bones, parents, turns, heads = binding.bones, binding.parents, poses.rotations, poses.heads
     rooted = (parents < 0)[:, None]
     above = np.where(rooted, quat.IDENTITY, turns[:, parents])
     carried = heads[:, parents] + quat.rotate(above, binding.heads - binding.heads[parents])
@@ -112,8 +117,15 @@ def bone_values(
     while bones[row].use_connect and parents[row] >= 0:
         shifts[:, parents[row]] += shifts[:, row]
         row = parents[row]
-    shifts[:, [bone.use_connect for bone in bones]] = 0
+    return local_values(binding, turns, above, shifts)
 
+
+def local_values(
+    binding: Binding, turns: Quats, above: Quats, shifts: Floats
+) -> tuple[Quats, Floats]:
+    """For bones whose parents turn by `above`, with heads shifted from where that leads."""
+    bones = binding.bones
+    shifts = np.where(np.array([bone.use_connect for bone in bones])[:, None], 0, shifts)
     inherits = np.array([bone.use_inherit_rotation for bone in bones])[:, None]
     inherited = quat.multiply(np.where(inherits, above, quat.IDENTITY), binding.axes)
     rotations = quat.multiply(quat.inverse(inherited), quat.multiply(turns, binding.axes))

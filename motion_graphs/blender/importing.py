@@ -2,20 +2,40 @@
 
 import math
 import os
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 import bpy
 from bpy.types import Object
 
-from ..core.errors import FileError, LibraryError
-from ..core.formats.files import read_captures
-from ..core.library.assemble import assemble
-from ..core.library.capture import Capture
+from ..core.errors import FileError, LibraryError, MotionGraphsError
+from ..core.formats.files import capture_files
 from ..core.sample import sample_library
+from ..core.worker import Imported, ImportJob, import_clips
 from . import actions, clips, current, rig, scene, storage
+from .characters import scene_files
+from .characters.merging import add_retargeted
 from .clips import ImportReport
 from .mannequin import add_mannequin
+
+
+@dataclass(frozen=True)
+class Order:
+    """What to import, and how."""
+
+    captures: list[Path]  # BVH and AMC files, and folders of them
+    scenes: list[Path]  # FBX and glTF files
+    metres_per_unit: float
+    up: str
+    amc_fps: float
+    retarget: bool
+
+    def job(self, armature: Object | None) -> ImportJob:
+        """The part that needs no Blender."""
+        paths = tuple(map(os.path.abspath, self.captures))
+        onto = storage.load_library(armature) if armature else None
+        return ImportJob(paths, self.amc_fps, onto, self.metres_per_unit, self.up)
 
 
 def import_files(
@@ -24,39 +44,86 @@ def import_files(
     metres_per_unit: float,
     up: str,
     amc_fps: float,
+    retarget: bool = False,
 ) -> ImportReport:
+    return run(order_of(filepaths, metres_per_unit, up, amc_fps, retarget), armature)
+
+
+def run(order: Order, armature: Object | None) -> ImportReport:
+    armature = library_to_join(armature)
+    return carry_out(order, armature, lambda: import_clips(order.job(armature)))
+
+
+def order_of(
+    filepaths: Sequence[str | os.PathLike[str]],
+    metres_per_unit: float,
+    up: str,
+    amc_fps: float,
+    retarget: bool,
+) -> Order:
     if not filepaths or not all(map(os.fspath, filepaths)):
-        raise FileError("No file was given: choose a BVH or AMC file, or a folder of them")
+        raise FileError("No file was given: choose a BVH, AMC, FBX or glTF file, or a folder")
     if not math.isfinite(metres_per_unit) or metres_per_unit < 0:
         raise FileError(f"metres_per_unit is {metres_per_unit}: give more than 0, or 0 to detect")
     if not math.isfinite(amc_fps) or amc_fps <= 0:
         raise FileError(f"amc_fps is {amc_fps}: give the capture's frames a second, such as 120")
-    paths = [Path(bpy.path.abspath(os.fspath(path))).expanduser() for path in filepaths]
-    armature = _library_to_join(armature)
-    onto = storage.load_library(armature) if armature else None
-    captures, warnings = _read(paths, amc_fps)
-    results = assemble(captures, onto, metres_per_unit, up)
+    captures, scenes = [], []
+    for path in (Path(bpy.path.abspath(os.fspath(path))).expanduser() for path in filepaths):
+        own = scene_files.found_in(path)
+        scenes += own
+        if not own or (path.is_dir() and capture_files(path)):
+            captures.append(path)
+    return Order(captures, scenes, metres_per_unit, up, amc_fps, retarget)
 
-    name = paths[0].stem if len(paths) == 1 else paths[0].parent.name
-    armatures, names = [], []
-    # The library that is joined goes first: only it can still refuse.
-    for result in sorted(results, key=lambda result: not result.joined):
-        if armature and result.joined:
-            actions.check_assignable(armature)
-            scene.finish_editing(armature)
-            home = armature
-        else:
-            home = rig.add_armature(name or "Library", result.library)
-        clips.add(home, result.library, result.new_clips)
-        armatures.append(home)
-        names += [clip.name for clip in result.library.clips[-result.new_clips :]]
-        warnings += result.warnings
+
+def carry_out(order: Order, armature: Object | None, read: Callable[[], Imported]) -> ImportReport:
+    """`read` does the order's job. As in a folder, a bad file among good ones is a warning."""
+    if armature:
+        scene.finish_editing(armature)
+    reports: list[ImportReport] = []
+    refusals: list[MotionGraphsError] = []
+    try:
+        reports += _add_captures(order, armature, read()) if order.captures else []
+    except MotionGraphsError as error:
+        refusals.append(error)
+    for path in order.scenes:
+        homes = [*filter(None, [armature]), *(report.armature for report in reports)]
+        try:
+            reports += scene_files.add(path, list(dict.fromkeys(homes)), order.retarget)
+        except MotionGraphsError as error:
+            refusals.append(error)
+    if not reports:
+        raise refusals[0]
+
+    warnings = [warning for report in reports for warning in report.warnings]
+    warnings += [f"Skipped {refusal}" for refusal in refusals]
+    armatures = list(dict.fromkeys(report.armature for report in reports))
     if len(armatures) > 1:
         listed = ", ".join(f'"{home.name}"' for home in armatures)
         warnings.append(f"The files have {len(armatures)} skeletons, so they went to {listed}")
     current.choose(armatures[0])
     scene.view_layer().update()
-    return ImportReport(armatures[0], tuple(names), tuple(warnings))
+    names = tuple(name for report in reports for name in report.clips)
+    return ImportReport(armatures[0], names, tuple(warnings))
+
+
+def _add_captures(order: Order, armature: Object | None, read: Imported) -> list[ImportReport]:
+    paths, warnings, reports = order.captures, read.warnings, []
+    name = paths[0].stem if len(paths) == 1 else paths[0].parent.name
+    # The library that is joined goes first: only it can still refuse.
+    for result in sorted(read.results, key=lambda result: not result.joined):
+        if armature and (result.joined or order.retarget):
+            actions.check_assignable(armature)
+        if armature and order.retarget and not result.joined:
+            report = add_retargeted(armature, result.library)
+        else:
+            joins = armature if result.joined else None
+            home = joins or rig.add_armature(name or "Library", result.library)
+            report = ImportReport(home, clips.add(home, result.library, result.new_clips), ())
+            armature = armature or home
+        reports.append(replace(report, warnings=(*warnings, *result.warnings, *report.warnings)))
+        warnings = ()
+    return reports
 
 
 def load_sample() -> Object:
@@ -69,27 +136,10 @@ def load_sample() -> Object:
     return armature
 
 
-def _library_to_join(armature: Object | None) -> Object | None:
+def library_to_join(armature: Object | None) -> Object | None:
     if armature is not None:
         scene.require(armature, "armature", LibraryError)
         storage.writable(armature)
         return armature
     found = current.library()
     return None if found is None or storage.is_linked(found.data) else found
-
-
-def _read(paths: list[Path], amc_fps: float) -> tuple[list[Capture], list[str]]:
-    """As in a folder, a bad file among good ones is only a warning."""
-    captures: list[Capture] = []
-    warnings: list[str] = []
-    for path in paths:
-        try:
-            reading = read_captures(path, amc_fps)
-        except FileError as error:
-            warnings.append(str(error))
-        else:
-            captures += reading.captures
-            warnings += reading.warnings
-    if not captures:
-        raise FileError(warnings[0])
-    return captures, warnings

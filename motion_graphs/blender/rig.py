@@ -7,6 +7,7 @@ import numpy as np
 from bpy.types import Armature, Bone, Object
 
 from ..core import quat
+from ..core.arrays import Ints
 from ..core.library.model import Library
 from ..core.skeleton import Skeleton, rest_heads
 from . import scene, space
@@ -73,14 +74,10 @@ def joint_bones(armature: Object, library: Library) -> list[Bone | None]:
     return find_bones(armature, library.skeleton)
 
 
-def read_skeleton(armature: Object) -> Skeleton:
-    """The rest pose as it stands in the world, in metres, but for its place and heading."""
-    bones = list(bones_of(armature))  # parents come first
-    index = {bone.name: joint for joint, bone in enumerate(bones)}
-    parents = np.array([index[bone.parent.name] if bone.parent else -1 for bone in bones])
-    to_world = space.standing(armature, 1 / scene.metres_per_unit())
-    to_library = to_world.inverse().after(space.placement(armature))
-    heads = to_library(np.array([bone.head_local for bone in bones]))
-    tails = to_library(np.array([bone.tail_local for bone in bones]))
+def read_skeleton(tree: tuple[list[Any], Ints], to_library: space.Similarity) -> Skeleton:
+    """The rest pose of some bones, each with its parent among them."""
+    bones, parents = tree
+    heads = to_library(np.array([bone.head_local for bone in bones]).reshape(-1, 3))
+    tails = to_library(np.array([bone.tail_local for bone in bones]).reshape(-1, 3))
     offsets = heads - np.where(parents[:, None] >= 0, heads[parents], 0)
-    return Skeleton(tuple(index), parents, offsets, tails - heads)
+    return Skeleton(tuple(bone.name for bone in bones), parents, offsets, tails - heads)

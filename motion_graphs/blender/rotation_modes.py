@@ -59,3 +59,13 @@ def _to_axis_angle(q: Quats) -> Floats:
     axes[np.cumsum(np.r_[False, reverses]) % 2 == 1] *= -1
     angles = np.unwrap(2 * np.arctan2(quat.dot(q[:, 1:], axes), q[:, 0]))
     return np.column_stack([angles, axes])
+
+
+def from_mode(mode: str, values: Floats) -> Quats:
+    """The rotations that Blender makes of a pose bone's values."""
+    if mode == "QUATERNION":
+        return quat.normalize(values)
+    if mode == "AXIS_ANGLE":
+        return quat.from_rotation_vector(quat.normalize(values[:, 1:]) * values[:, :1])
+    a, b, c = (quat.about_axis(axis, values[:, axis]) for axis in map("XYZ".index, mode))
+    return quat.multiply(c, quat.multiply(b, a))

@@ -42,9 +42,9 @@ def fit(source: Floats, target: Floats) -> Similarity:
     return Similarity(turn.rotation, turn.scale, (target - turn(source)).mean(axis=0))
 
 
-def placement(armature: Object) -> Similarity:
-    """From an armature's space to the world."""
-    matrix = np.array(armature.matrix_world)
+def placement(armature: Object, matrix: Floats | None = None) -> Similarity:
+    """From an armature's space to the world, as it stands or as a world matrix would put it."""
+    matrix = np.array(armature.matrix_world) if matrix is None else matrix
     scales = np.linalg.svd(matrix[:3, :3], compute_uv=False)
     if np.linalg.det(matrix[:3, :3]) <= 0 or np.ptp(scales) > _UNEVEN * scales[0]:
         raise RequestError(
@@ -57,7 +57,11 @@ def placement(armature: Object) -> Similarity:
 
 def facing(owner: Object) -> complex:
     """Where an object's -Y points, seen from above."""
-    axes = quat.normalize(np.array(owner.matrix_world)[:3, :3].T)
+    return heading(np.array(owner.matrix_world))
+
+
+def heading(matrix: Floats) -> complex:
+    axes = quat.normalize(matrix[:3, :3].T)
     ahead = -complex(*axes[1, :2])
     if abs(ahead) < _VERTICAL:
         # A Y-up rig, stood upright by its object, faces a right angle from its X.

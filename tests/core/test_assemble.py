@@ -174,8 +174,9 @@ def test_later_files_join_the_library_of_their_skeleton():
     first = library_of(source)
     in_metres = with_axes(moved(WALK, [2, 0, 0]), ODD_AXES, Y_UP, 1.002)
     taller, other_axes = with_axes(WALK, ODD_AXES, Y_UP, 115), WALK
-    joined, *others = assemble([taller, source, in_metres, other_axes], first)
+    joined, *others = assemble([taller, source, in_metres, in_metres, other_axes], first)
     assert (joined.joined, joined.new_clips) == (True, 2)
+    assert joined.warnings == ("Skipped walk: already in the library",)
     assert [(other.joined, other.new_clips) for other in others] == [(False, 1)] * 2
     clips = joined.library.clips
     assert [clip.name for clip in clips] == ["walk", "walk.001", "walk.002"]

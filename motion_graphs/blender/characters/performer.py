@@ -12,21 +12,28 @@ from bpy.types import Action, Object
 from ...core import quat
 from ...core.arrays import Floats
 from ...core.errors import LibraryError
-from ...core.skeleton import WorldPoses, rest_heads
+from ...core.retarget.travel import ground_track
+from ...core.skeleton import WorldPoses, at_height, rest_heads
 from ...core.take import Take
 from .. import actions, scene, space, storage
-from ..binding import bind, bone_values, cautions
-from ..rotation_modes import to_mode
-from . import playback
+from ..actions import Channel
+from ..binding import bind_bones, cautions
+from . import playback, travel
+from .fitting import fit
+from .puppets import Carriage
+from .settings import cast_of, settings
+from .thinning import thinned
+from .travel import Travel
 
 
 def character_of(armature: Object) -> Object:
     """The rig that a library's bakes go to. Cheap enough to draw with."""
-    return armature
+    chosen = (role.character for role in cast_of(scene.current()) if role.library == armature)
+    return next(filter(scene.contains, chosen), armature)
 
 
 def performer_of(armature: Object, character: Object | None = None) -> "Performer":
-    """For the library's character, or for another rig. It lasts for one call only."""
+    """For the library's character, or for another rig. It holds Blender's data: do not keep it."""
     scene.require(armature, "armature", LibraryError)
     storage.readable(armature)
     return Performer(armature, character or character_of(armature))
@@ -34,20 +41,25 @@ def performer_of(armature: Object, character: Object | None = None) -> "Performe
 
 class Performer:
     def __init__(self, armature: Object, character: Object) -> None:
-        self.library = library = storage.load_library(armature)
-        self.character = character
+        self.library, self.character = storage.load_library(armature), character
         actions.check_assignable(character)
         scene.finish_editing(character)
         scene.evaluate(character)
-        self._binding = bind(character, library.skeleton, library.body)
-        self.warnings = cautions(character, self._binding)
-        self._placement = space.placement(character)
-        self.size = self._placement.scale * self._binding.from_library.scale
-        self.to_world = space.Similarity(
-            quat.IDENTITY, self.size, self._placement.shift * [0, 0, 1]
-        )
+        self._fitting = fitting = fit(armature, character)
+        self._puppet, binding = fitting.puppet, fitting.puppet.binding
+        self.warnings = [*fitting.warnings, *cautions(character, binding, self._puppet.keyed())]
+        self._root = travel.root_bone(character) if settings(character).travel == "ROOT" else ""
+
+        matrix = travel.home_matrix(character)
+        placement = space.placement(character, matrix)
+        self.size = placement.scale * binding.from_library.scale  # world units to a library metre
         self.scale = self.size * scene.metres_per_unit()
-        self.start, self.facing = self.place_of(character), space.facing(character)
+        self.to_world = space.Similarity(quat.IDENTITY, self.size, placement.shift * [0, 0, 1])
+        self._to_armature = placement.inverse().after(self.to_world)
+        if fitting.transfer:
+            # A rig that was not built facing its -Y starts the way it looks.
+            matrix = quat.to_matrix(placement.after(binding.from_library).rotation)
+        self.start, self.facing = complex(*placement.shift[:2]) / self.size, space.heading(matrix)
 
     def place_of(self, owner: Object) -> complex:
         return complex(*owner.matrix_world.translation[:2]) / self.size
@@ -56,36 +68,62 @@ class Performer:
         return self.to_world.inverse()(points)
 
     def read(self, frames: Iterable[float]) -> WorldPoses:
-        """The character as Blender plays it now."""
+        """The character as Blender plays it now. `write` puts these very poses back exactly."""
         return self._poses(playback.record(self.character, frames))
 
     def read_action(self, action: Action, frames: Iterable[float] | None = None) -> WorldPoses:
         frames = playback.frames_of(action) if frames is None else frames
         return self._poses(playback.record_action(self.character, action, frames))
 
-    def write(self, name: str, take: Take, first: int) -> Action:
+    def write(self, name: str, take: Take, first: int, polish: bool = True) -> Action:
         """A new action, not assigned."""
-        frames = first + np.arange(len(take.motion))
-        return actions.write(self.character, name, self._binding, frames, self._values(take.motion))
+        motion, own, fps = take.motion, settings(self.character), scene.frame_rate()
+        moved = None if own.travel == "HIPS" else self._travel(motion, fps)
+        if transfer := self._fitting.transfer:
+            motion = transfer.forth(motion, fps, take.stances, polish)
+        carriage = None
+        if moved:
+            motion = moved.undo(motion)
+            inside = moved.seen_in(self._to_armature)
+            carriage = Carriage(self._root, inside.turns, inside.shifts) if self._root else None
+        channels = self._channels(motion, carriage)
+        if own.thin > 0:
+            channels = self._thinned(channels, own.thin * self._to_armature.scale / self.size)
+        outside = moved.seen_in(self.to_world) if moved and own.travel == "OBJECT" else None
+        channels = travel.object_channels(self.character, outside, len(motion)) + channels
+        return actions.write(self.character, name, first + np.arange(len(motion)), channels)
 
     def pose(self, motion: WorldPoses) -> None:
         """Puts the last frame on the pose bones, with no keys."""
-        rotations, locations = self._values(motion[-1:])
-        pose: Any = self.character.pose
-        for row, bone in enumerate(pose.bones[b.name] for b in self._binding.bones):
-            prop, values = to_mode(bone.rotation_mode, rotations[:, row])
-            setattr(bone, prop, values[0])
-            bone.location = locations[0, row]
+        motion = motion[-1:]
+        if transfer := self._fitting.transfer:
+            motion = transfer.forth(motion, scene.frame_rate(), polish=False)
+        for channel in self._channels(motion):
+            setattr(channel.owner, channel.prop, channel.values[0])
 
-    def _values(self, motion: WorldPoses) -> tuple[Floats, Floats]:
-        body, to_armature = self.library.body, self._placement.inverse().after(self.to_world)
-        return bone_values(self._binding, motion, to_armature, body.travels, body.hips)
+    def _channels(self, motion: WorldPoses, carriage: Carriage | None = None) -> list[Channel]:
+        posed = self._fitting.shape.body.travels
+        return self._puppet.channels(motion, self._to_armature, posed, carriage)
+
+    def _travel(self, motion: WorldPoses, fps: float) -> Travel:
+        """From where the character stands to where it has got to."""
+        places, headings = ground_track(self.library.body, motion, fps)
+        turns = quat.about_axis(2, headings - np.angle(1j * self.facing))
+        return Travel(turns, places - quat.rotate(turns, at_height(np.array(self.start))))
+
+    def _thinned(self, channels: list[Channel], tolerance: float) -> list[Channel]:
+        owners = {channel.owner.name for channel in channels}
+        data: Any = self.character.data
+        body = {bone.name for bone in self._puppet.binding.bones}
+        bones = [bone for bone in data.bones if bone.name in owners or bone.name in body]
+        binding = bind_bones(bones, np.arange(len(bones)), self._to_armature)
+        return thinned(channels, binding, tolerance)
 
     def _poses(self, matrices: Floats) -> WorldPoses:
-        found = playback.joint_poses(
-            self.character, matrices, self._binding, self.to_world.inverse()
-        )
-        skeleton, joints = self.library.skeleton, self._binding.joints
+        found = self._puppet.read(matrices, self.to_world.inverse())
+        if transfer := self._fitting.transfer:
+            return transfer.back(found)
+        skeleton, joints = self.library.skeleton, self._puppet.binding.joints
         rotations = np.tile(quat.IDENTITY, (len(found), len(skeleton.names), 1))
         heads = np.tile(rest_heads(skeleton), (len(found), 1, 1))
         rotations[:, joints], heads[:, joints] = found.rotations, found.heads

@@ -46,13 +46,13 @@ def record_action(armature: Object, action: Action, frames: Iterable[float]) -> 
 def joint_poses(
     armature: Object, matrices: Floats, binding: Binding, to_library: space.Similarity
 ) -> WorldPoses:
-    """The bound bones' part of a recording. A joint's rotation is its change from rest."""
+    """The part of a recording that has the bound bones' names, as changes from their rest."""
     pose: Any = armature.pose
     matrices = matrices[:, [pose.bones.find(bone.name) for bone in binding.bones]]
     axes = quat.from_matrix(quat.normalize(matrices[..., :3, :3].swapaxes(2, 3)).swapaxes(2, 3))
     from_rest = quat.multiply(quat.inverse(binding.axes), binding.from_library.rotation)
     rotations = quat.multiply(to_library.rotation, quat.multiply(axes, from_rest))
-    return WorldPoses(rotations, to_library(matrices[..., :3, 3]))
+    return WorldPoses(quat.normalize(rotations), to_library(matrices[..., :3, 3]))
 
 
 @contextmanager

@@ -4,11 +4,12 @@ from pathlib import Path
 from typing import Any
 
 import bpy
-from bpy.props import CollectionProperty, EnumProperty, FloatProperty, StringProperty
-from bpy.types import Context, OperatorFileListElement
+from bpy.props import BoolProperty, CollectionProperty, EnumProperty, FloatProperty, StringProperty
+from bpy.types import Context, FileHandler, OperatorFileListElement
 
 from ... import api
 from .. import importing, scene
+from ..characters.background import import_in_background
 from .base import ARGUMENT, Command, count, form
 
 _METRES = {
@@ -46,6 +47,12 @@ class Importer(Command):
         step=100,
         options=ARGUMENT,
     )
+    retarget: BoolProperty(
+        name="Retarget",
+        description="Fit clips of another skeleton to the current library, instead of giving"
+        " them an armature of their own",
+        options=ARGUMENT,
+    )
 
 
 def _tell_added(operator: Command, report: api.ImportReport) -> None:
@@ -54,7 +61,7 @@ def _tell_added(operator: Command, report: api.ImportReport) -> None:
 
 
 class MOTIONGRAPHS_OT_import_clips(Importer):
-    """Import a BVH or AMC file, or a folder of them, as clips"""
+    """Import a BVH, AMC, FBX or glTF file, or a folder of them, as clips"""
 
     bl_idname = "motion_graphs.import_clips"
     bl_label = "Import Clips"
@@ -69,14 +76,14 @@ class MOTIONGRAPHS_OT_import_clips(Importer):
         return {"CANCELLED"}
 
     def run(self, context: Any) -> None:
-        report = api.import_clips(
-            self.filepath, metres_per_unit=self.metres_per_unit, up=self.up, amc_fps=self.amc_fps
+        report = importing.import_files(
+            [self.filepath], None, self.metres_per_unit, self.up, self.amc_fps, self.retarget
         )
         _tell_added(self, report)
 
 
 class MOTIONGRAPHS_OT_browse_clips(Importer):
-    """Import motion capture: BVH files, or AMC files with their ASF beside them.
+    """Import motion capture: BVH, FBX or glTF files, or AMC files with their ASF beside them.
     Select no file to take the whole folder"""
 
     bl_idname = "motion_graphs.browse_clips"
@@ -85,7 +92,8 @@ class MOTIONGRAPHS_OT_browse_clips(Importer):
 
     directory: StringProperty(subtype="DIR_PATH", options={"HIDDEN"})
     files: CollectionProperty(type=OperatorFileListElement, options={"HIDDEN", "SKIP_SAVE"})
-    filter_glob: StringProperty(default="*.bvh;*.amc;*.asf", options={"HIDDEN"})
+    filter_glob: StringProperty(default="*.bvh;*.amc;*.asf;*.fbx;*.glb;*.gltf", options={"HIDDEN"})
+    by_hand: BoolProperty(options={"HIDDEN", "SKIP_SAVE"})
     unit: EnumProperty(
         name="Unit",
         description="What the file's lengths are in. Automatic finds it from the size of the body",
@@ -94,6 +102,9 @@ class MOTIONGRAPHS_OT_browse_clips(Importer):
     )
 
     def invoke(self, context: Any, event: Any) -> Any:
+        self.by_hand = not bpy.app.background
+        if self.files:  # dropped
+            return self.execute(context)
         context.window_manager.fileselect_add(self)
         return {"RUNNING_MODAL"}
 
@@ -106,16 +117,28 @@ class MOTIONGRAPHS_OT_browse_clips(Importer):
             column.prop(self, "metres_per_unit", text="Metres")
         column.prop(self, "up")
         column.prop(self, "amc_fps")
+        column.prop(self, "retarget")
 
     def run(self, context: Any) -> None:
         paths = [Path(self.directory, file.name) for file in self.files if file.name]
         # An AMC file finds its own skeleton.
         paths = [path for path in paths if path.suffix.lower() != ".asf"] or paths
         unit = _METRES.get(self.unit, self.metres_per_unit)
-        report = importing.import_files(
-            paths or [self.directory], None, unit, self.up, self.amc_fps
+        order = importing.order_of(
+            paths or [self.directory], unit, self.up, self.amc_fps, self.retarget
         )
-        _tell_added(self, report)
+        if not (self.by_hand and import_in_background(order)):
+            _tell_added(self, importing.run(order, None))
+
+
+class MOTIONGRAPHS_FH_clips(FileHandler):
+    bl_label = "Motion Graphs Clips"
+    bl_import_operator = "motion_graphs.browse_clips"
+    bl_file_extensions = ".bvh;.amc;.asf;.fbx;.glb;.gltf"
+
+    @classmethod
+    def poll_drop(cls, context: Any) -> bool:
+        return context.area is not None and context.area.type in ("VIEW_3D", "OUTLINER")
 
 
 class MOTIONGRAPHS_OT_add_actions(Command):
@@ -155,12 +178,15 @@ class MOTIONGRAPHS_OT_load_sample(Command):
 
 
 def draw_import_entry(menu: Any, _: Context) -> None:
-    menu.layout.operator("motion_graphs.browse_clips", text="Motion Graphs Clips (.bvh, .amc)")
+    menu.layout.operator(
+        "motion_graphs.browse_clips", text="Motion Graphs Clips (.bvh, .amc, .fbx, .glb)"
+    )
 
 
 CLASSES = (
     MOTIONGRAPHS_OT_import_clips,
     MOTIONGRAPHS_OT_browse_clips,
+    MOTIONGRAPHS_FH_clips,
     MOTIONGRAPHS_OT_add_actions,
     MOTIONGRAPHS_OT_load_sample,
 )

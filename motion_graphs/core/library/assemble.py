@@ -13,14 +13,17 @@ from .anatomy import find_anatomy
 from .capture import Capture
 from .floor import levelled
 from .limbs import find_limbs
+from .loops import looped
 from .matching import by_skeleton, same_tree, scale_to_join
 from .measures import USUAL_LEG, find_up, real_unit, true_rate, turn_upright
 from .model import Clip, Library
-from .names import unique_names
+from .names import unique_names, unnumbered
 from .rest import against_rest, empty_library
 from .survey import survey
 
 UNIT_RANGE = (1e-6, 1e3)  # metres
+SAME_ROTATION = 1 - 1e-5  # the dot product of two quaternions half a degree apart
+SAME_START = 0.2  # metres over the ground: levelling a clip may shift it under a tilted root
 
 
 @dataclass(frozen=True, eq=False)
@@ -29,6 +32,7 @@ class Assembled:
     new_clips: int  # the library's last ones
     joined: bool  # the library was there before
     warnings: tuple[str, ...] = ()
+    sources: tuple[int, ...] = ()  # from `adopt`: which capture each new clip is
 
 
 def assemble(
@@ -52,14 +56,16 @@ def assemble(
         except LibraryError as error:
             others = f" and {len(group) - 1} more" if len(group) > 1 else ""
             refusals.append(f"{group[0].name}{others}: {error}")
-    results = [result for result in results if result.new_clips]
+    results = [result for result in results if result.new_clips or result.warnings]
     if not results:
         raise LibraryError(refusals[0])
     skipped = tuple(f"Skipped {refusal}" for refusal in refusals)
     return (replace(results[0], warnings=results[0].warnings + skipped), *results[1:])
 
 
-def adopt(captures: Sequence[Capture], onto: Library | None = None) -> Assembled:
+def adopt(
+    captures: Sequence[Capture], onto: Library | None = None, skip_known: bool = False
+) -> Assembled:
     """Clips that are already in metres and Z up, on a skeleton that stays as it is."""
     skeleton = _checked(captures)[0].skeleton
     if onto is None:
@@ -78,7 +84,7 @@ def adopt(captures: Sequence[Capture], onto: Library | None = None) -> Assembled
         Poses(c.poses.rotations.astype(np.float32), c.poses.offsets.astype(np.float32))
         for c in captures
     ]
-    return Assembled(_with_clips(library, captures, poses), len(captures), onto is not None)
+    return _with_clips(Assembled(library, 0, onto is not None), captures, poses, skip_known)
 
 
 def _checked(captures: Sequence[Capture]) -> Sequence[Capture]:
@@ -114,21 +120,44 @@ def _add_group(results: list[Assembled], group: list[Capture], unit: float, up: 
     place = int(np.flatnonzero(scales)[0])
     result = results[place]
     poses = [against_rest(result.library, capture.poses, turn, scales[place]) for capture in group]
-    library = _with_clips(result.library, group, poses)
-    results[place] = replace(result, library=library, new_clips=result.new_clips + len(group))
+    results[place] = _with_clips(result, group, poses, skip_known=True)
 
 
-def _with_clips(library: Library, captures: Sequence[Capture], poses: list[Poses]) -> Library:
-    clips = list(library.clips)
-    names = unique_names((capture.name for capture in captures), (clip.name for clip in clips))
+def _with_clips(
+    result: Assembled, captures: Sequence[Capture], poses: list[Poses], skip_known: bool
+) -> Assembled:
+    library, clips = result.library, list(result.library.clips)
+    earlier = clips[: len(clips) - result.new_clips] if skip_known else []
+    known = [_is_among(earlier, c, own) for c, own in zip(captures, poses, strict=True)]
+    fresh = [index for index, there in enumerate(known) if not there]
+    names = unique_names((captures[index].name for index in fresh), (clip.name for clip in clips))
     keys = {clip.key for clip in clips}
-    for name, capture, own in zip(names, captures, poses, strict=True):
-        fps = true_rate(capture.fps)
-        own = levelled(library.skeleton, library.body, own, fps)
+    for name, index in zip(names, fresh, strict=True):
+        fps = true_rate(captures[index].fps)
+        own = levelled(library.skeleton, library.body, poses[index], fps)
         # From the motion itself, so that the key of a removed clip does not pass to another.
         key = zlib.crc32(own.rotations.tobytes(), zlib.crc32(name.encode())) >> 2
         while key in keys or not key:
             key += 1
         keys.add(key)
-        clips.append(Clip(name, fps, own, key))
-    return replace(library, clips=tuple(clips))
+        clips.append(looped(library, Clip(name, fps, own, key)))
+    warnings = result.warnings
+    if any(known):
+        others = f" and {sum(known) - 1} more" if sum(known) > 1 else ""
+        warnings += (f"Skipped {captures[known.index(True)].name}{others}: already in the library",)
+    library = replace(library, clips=tuple(clips))
+    return Assembled(library, result.new_clips + len(fresh), result.joined, warnings, tuple(fresh))
+
+
+def _is_among(clips: Sequence[Clip], capture: Capture, poses: Poses) -> bool:
+    """The same motion under the same name, but for a number that made the name unique."""
+    rows = slice(max(len(poses) - 1, 1))  # a loop's last frame has become its first
+    name, fps = unnumbered(capture.name), true_rate(capture.fps)
+    for clip in clips:
+        same_length = (clip.captured or len(clip.poses)) == len(poses) and clip.fps == fps
+        if same_length and unnumbered(clip.name) == name:
+            alike = np.abs(quat.dot(clip.poses.rotations[rows], poses.rotations[rows]))
+            apart = np.abs(clip.poses.offsets[0] - poses.offsets[0])[:, :2]
+            if alike.min() > SAME_ROTATION and apart.max() < SAME_START:
+                return True
+    return False

@@ -51,6 +51,10 @@ def unique_names(names: Iterable[str], taken: Iterable[str] = ()) -> tuple[str, 
     return tuple(result)
 
 
+def unnumbered(name: str) -> str:
+    return re.sub(r"\.\d{3,}$", "", name)
+
+
 def _shortened(name: str, size: int) -> str:
     """Cut in the middle, as it is mostly the end that tells long names apart."""
     data = name.encode(errors="replace")

@@ -1,0 +1,97 @@
+"""Moves a take's travel from the hips to a root bone, to the object, or out altogether."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from bpy.types import Object
+
+from ...core import quat
+from ...core.arrays import Floats, Quats
+from ...core.errors import RequestError
+from ...core.skeleton import WorldPoses
+from .. import actions, space
+from ..actions import Channel
+from ..rotation_modes import to_mode
+from . import bone_map, home
+
+
+@dataclass(frozen=True, eq=False)
+class Travel:
+    """How a space is moved on each frame: turned, then shifted."""
+
+    turns: Quats
+    shifts: Floats
+
+    def undo(self, poses: WorldPoses) -> WorldPoses:
+        back = quat.inverse(self.turns)[:, None]
+        heads = quat.rotate(back, poses.heads - self.shifts[:, None])
+        return WorldPoses(quat.multiply(back, poses.rotations), heads)
+
+    def seen_in(self, other: space.Similarity) -> "Travel":
+        """The same movement, in the space that `other` leads to."""
+        turns = quat.multiply(
+            other.rotation, quat.multiply(self.turns, quat.inverse(other.rotation))
+        )
+        return Travel(turns, other(self.shifts) - quat.rotate(turns, other.shift))
+
+
+def root_bone(character: Object) -> str:
+    if name := bone_map.bone_map(character).get("root"):
+        return name
+    raise RequestError(
+        f'"{character.name}" has no root bone to travel on: add one above its hips and choose it'
+        " in the Bone Map, or put the travel on the object"
+    )
+
+
+def is_carried(character: Any) -> bool:
+    animation = character.animation_data
+    return bool(animation) and (actions.moves_object(animation.action) or _strips_carry(character))
+
+
+def _strips_carry(character: Any) -> bool:
+    tracks = character.animation_data.nla_tracks if character.animation_data else ()
+    return any(
+        actions.moves_object(strip.action) for t in tracks if not t.mute for strip in t.strips
+    )
+
+
+def home_matrix(character: Object) -> Floats:
+    """Its world matrix, but for any take that moves the object."""
+    if is_carried(character):
+        return _parent_matrix(character) @ home.basis(character)
+    return np.array(character.matrix_world)
+
+
+def object_channels(character: Any, travel: Travel | None, count: int) -> list[Channel]:
+    """Moves the object from its home by a travel in the world, or else keeps it there."""
+    if travel is None and not _strips_carry(character):
+        if is_carried(character):
+            home.go(character)
+        return []
+    if not is_carried(character):
+        home.remember(character)
+    moves = np.tile(np.eye(4), (count, 1, 1))
+    if travel:
+        moves[:, :3, :3], moves[:, :3, 3] = quat.to_matrix(travel.turns), travel.shifts
+    own = np.linalg.solve(_parent_matrix(character), moves @ home_matrix(character))
+    axes = quat.from_matrix(quat.normalize(own[:, :3, :3].swapaxes(1, 2)).swapaxes(1, 2))
+    euler = character.rotation_mode not in ("QUATERNION", "AXIS_ANGLE")
+    delta = (
+        character.delta_rotation_euler.to_quaternion()
+        if euler
+        else character.delta_rotation_quaternion
+    )
+    turning = to_mode(character.rotation_mode, quat.multiply(quat.inverse(np.array(delta)), axes))
+    places = own[:, :3, 3] - np.array(character.delta_location)
+    return [
+        Channel(character, "location", places, not travel),
+        Channel(character, *turning, not travel),
+    ]
+
+
+def _parent_matrix(character: Object) -> Floats:
+    if character.parent is None:
+        return np.eye(4)
+    return np.array(character.matrix_world) @ np.linalg.inv(np.array(character.matrix_basis))

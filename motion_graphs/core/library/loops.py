@@ -1,0 +1,106 @@
+"""Game loops: gives one that runs on the spot its travel, and lets any follow itself."""
+
+import math
+from dataclasses import replace
+
+import numpy as np
+
+from ..arrays import Floats
+from ..skeleton import Poses, WorldPoses, at_height, from_above, to_local, to_world
+from .model import Body, Clip, Library
+from .sampling import foot_points
+
+# Lengths are in hip heights.
+ON_THE_SPOT = 0.3  # the most that the hips wander, in a clip without travel
+ON_THE_FEET = 0.35  # from the feet up to the hips: less is swimming, rolling or sitting
+BEARING = 0.02  # over a foot's lowest, for it to be on the ground
+SLOWEST = 0.25  # a second: planted feet that move more slowly are only shuffling
+AGREEING = 0.35  # of the belt's speed, by which a planted foot's own may differ
+MOSTLY = 0.6  # of the planted frames must agree, on each foot
+SEAM = 0.004  # between the first pose and the last, in a loop: no capture comes so close
+IDLING = 0.12  # the most that any joint strays, in a standing loop that is no gesture
+LOOP_SECONDS = 3.0  # a loop is repeated to last this long, so that blends fit in it
+FEWEST_LAPS = 3
+
+
+def looped(library: Library, clip: Clip) -> Clip:
+    """The clip with its travel recovered and its laps laid out, where it needs either."""
+    body, parents, count = library.body, library.skeleton.parents, len(clip.poses)
+    if count < 4 or not _may_need_it(library, clip):
+        return clip
+    world = to_world(parents, clip.poses)
+    world = WorldPoses(world.rotations, world.heads.astype(float))
+    drift, period = _belt_velocity(body, world, clip.fps), _period(library, world)
+    world.heads[:, body.travels] += at_height(drift * np.arange(count) / clip.fps)[:, None]
+    hips = from_above(world.heads[:, body.hips])
+    stride = (hips[-1] - hips[0]) * period / (count - 1)
+    strays = np.ptp(world.heads[:, library.weights > 0], axis=0).max() / body.hip_height
+    travels = abs(stride) * clip.fps > SLOWEST * body.hip_height * period
+    if period and (travels or SEAM < strays < IDLING):
+        laps = max(FEWEST_LAPS, math.ceil(LOOP_SECONDS * clip.fps / period))
+        lap, rows = np.divmod(np.arange(laps * period + 1), period)
+        world = world[rows]
+        world.heads[:, body.travels] += at_height(lap * stride)[:, None]
+    elif not drift:
+        return clip
+    return replace(clip, poses=_stored(library, world), captured=count, drift=drift)
+
+
+def as_captured(library: Library, clip: Clip) -> Poses:
+    """Undoes `looped`."""
+    if not clip.captured:
+        return clip.poses
+    world = to_world(library.skeleton.parents, clip.poses[: clip.captured])
+    drift = at_height(clip.drift * np.arange(clip.captured) / clip.fps)
+    world.heads[:, library.body.travels] -= drift[:, None]
+    return _stored(library, world)
+
+
+def _stored(library: Library, world: WorldPoses) -> Poses:
+    poses = to_local(library.skeleton.parents, world)
+    return Poses(poses.rotations.astype(np.float32), poses.offsets.astype(np.float32))
+
+
+def _may_need_it(library: Library, clip: Clip) -> bool:
+    """A look at a few frames spares most captures the rest."""
+    rows = np.linspace(0, len(clip.poses) - 1, 5).astype(int)
+    heads = to_world(library.skeleton.parents, clip.poses[rows]).heads
+    shapes, size = _shapes(library, heads), library.body.hip_height
+    wander = np.ptp(heads[:, library.body.hips, :2], axis=0).max()
+    return bool(wander < ON_THE_SPOT * size or np.abs(shapes[0] - shapes[-1]).max() < ON_THE_SPOT)
+
+
+def _shapes(library: Library, heads: Floats) -> Floats:
+    hips = heads[:, [library.body.hips]] * [1, 1, 0]
+    return (heads - hips)[:, library.weights > 0] / library.body.hip_height
+
+
+def _period(library: Library, world: WorldPoses) -> int:
+    """Frames to a lap, or 0. A loop's last frame is its first again, or the one before that."""
+    shapes = _shapes(library, world.heads)
+    if np.abs(shapes[0] - shapes[-1]).max() < SEAM:
+        return len(shapes) - 1
+    # Then the step across the seam is like those beside it, to within the usual jolt.
+    seam = np.abs(np.diff(np.concatenate([shapes[-2:], shapes[:2]]), 2, axis=0)).max()
+    step = np.abs(np.diff(shapes, axis=0)).max()
+    smooth = seam <= min(1.1 * np.abs(np.diff(shapes, 2, axis=0)).max(), step)
+    on_the_spot = np.ptp(world.heads[:, library.body.hips, :2], axis=0).max()
+    made = on_the_spot < ON_THE_SPOT * library.body.hip_height and step > SEAM
+    return len(shapes) if smooth and made else 0
+
+
+def _belt_velocity(body: Body, world: WorldPoses, fps: float) -> complex:
+    """How the body would travel if its planted feet stayed put; 0 unless it is on a treadmill."""
+    hips, points, size = world.heads[:, body.hips], foot_points(body, world), body.hip_height
+    rise = hips[:, 2] - points[..., 2].min(axis=(1, 2))
+    if np.ptp(hips[:, :2], axis=0).max() > ON_THE_SPOT * size or rise.min() < ON_THE_FEET * size:
+        return 0j
+    balls = points[:, :, 1]
+    velocities = -np.diff(from_above(balls), axis=0) * fps
+    heights = np.maximum(balls[1:, :, 2], balls[:-1, :, 2])
+    down = heights < np.percentile(heights, 5, axis=0) + BEARING * size
+    belt = complex(np.median(velocities[down].real), np.median(velocities[down].imag))
+    agrees = down & (np.abs(velocities - belt) < AGREEING * abs(belt))
+    if abs(belt) < SLOWEST * size or (agrees.sum(axis=0) < MOSTLY * down.sum(axis=0)).any():
+        return 0j
+    return belt
