@@ -10,14 +10,27 @@ from bpy.types import ID, Object
 
 from .blender import adopting, current, importing, scene, takes
 from .blender.building import Build, ClipUse, GraphReport
+from .blender.characters.casting import CharacterReport, push_to_nla, set_character, set_output
+from .blender.characters.merging import retarget_clips
 from .blender.clips import ImportReport
 from .blender.shots import baking, markers, route, tagging
 from .blender.shots.options import CHASE, PATH, ROUTE, TARGET, WANDER, BakeOptions, Options, Shot
+from .blender.view.commands import (
+    ClipFrame,
+    add_transition,
+    ban_transition,
+    clear_edits,
+    disable_transition,
+    set_blend,
+    show_graph,
+)
 from .core.errors import FileError, GraphError, LibraryError, MotionGraphsError, RequestError
 from .core.report import Arrival, Piece, Report
 
 __all__ = [
     "Arrival",
+    "CharacterReport",
+    "ClipFrame",
     "ClipUse",
     "FileError",
     "GraphError",
@@ -29,19 +42,29 @@ __all__ = [
     "Report",
     "RequestError",
     "add_actions",
+    "add_transition",
     "add_waypoint",
     "another_take",
+    "ban_transition",
     "build_graph",
     "chase",
+    "clear_edits",
     "clear_route",
+    "disable_transition",
     "follow_path",
     "follow_route",
     "import_clips",
     "load_sample",
+    "push_to_nla",
     "random_walk",
     "reach_target",
     "rebake",
     "redo_range",
+    "retarget_clips",
+    "set_blend",
+    "set_character",
+    "set_output",
+    "show_graph",
     "show_markers",
     "tag_clip",
 ]
@@ -54,10 +77,11 @@ def import_clips(
     metres_per_unit: float = 0.0,
     up: str = "AUTO",
     amc_fps: float = 120.0,
+    retarget: bool = False,
 ) -> ImportReport:
     """Reads a file or a folder. Clips join `armature`, or else the scene's current library, if
-    the skeleton is the same; any other skeleton gets a new armature."""
-    return importing.import_files([filepath], armature, metres_per_unit, up, amc_fps)
+    the skeleton is the same; any other skeleton gets a new armature, unless `retarget`."""
+    return importing.import_files([filepath], armature, metres_per_unit, up, amc_fps, retarget)
 
 
 def add_actions(armature: Object, pattern: str = "*") -> ImportReport:

@@ -10,6 +10,7 @@ from bpy.types import Context, Object, PropertyGroup, Scene
 from ..core.errors import LibraryError
 from . import blobs, clips, scene, storage
 from .properties import stored
+from .shots import changes
 
 NO_CLIPS = "There are no clips yet: import some, or load the sample"
 
@@ -37,6 +38,7 @@ class MOTIONGRAPHS_PG_scene(PropertyGroup):
         name="Auto",
         description="Rebake the take after each edit to its curve, its marks or its settings",
         options=set(),
+        update=changes.look,
     )
     redo_first: IntProperty(
         name="From", description="The first frame to redo", default=30, options=set()

@@ -4,7 +4,7 @@ from typing import Any
 
 import bpy
 
-from . import blobs, current, properties, rig, view
+from . import blobs, characters, current, properties, rig, view
 from .shots import auto, dials, route
 from .ui import (
     bake,
@@ -15,6 +15,7 @@ from .ui import (
     graph,
     graph_panel,
     guides,
+    live,
     route_panel,
     sources,
     tag_tools,
@@ -40,6 +41,7 @@ _CLASSES: tuple[Any, ...] = (
     *graph_panel.CLASSES,
     *bake_panel.CLASSES,
     *take_panel.CLASSES,
+    *live.CLASSES,
 )
 _ATTACHMENTS = (
     *properties.ATTACHMENTS,
@@ -47,8 +49,9 @@ _ATTACHMENTS = (
     *graph_panel.ATTACHMENTS,
     *dials.ATTACHMENTS,
     *route.ATTACHMENTS,
+    *live.ATTACHMENTS,
 )
-_FEATURES = (auto, view)
+_FEATURES = (characters, auto, view)
 
 
 def register() -> None:
@@ -56,7 +59,9 @@ def register() -> None:
         bpy.utils.register_class(cls)
     props: Any = bpy.props
     for owner, name, group in _ATTACHMENTS:
-        setattr(owner, name, props.PointerProperty(type=group))
+        # A character is often a library override, and its route is the shot's own.
+        override = {"LIBRARY_OVERRIDABLE"} if owner is bpy.types.Object else set()
+        setattr(owner, name, props.PointerProperty(type=group, override=override))
     setattr(bpy.types.Bone, rig.JOINT_MARK, props.IntProperty(default=-1, options={"HIDDEN"}))
     for handlers, handler in current.HANDLERS:
         handlers.append(handler)

@@ -45,6 +45,8 @@ def contains(candidate: Object | None) -> bool:
 
 
 def require(candidate: Object, role: str, error: type[MotionGraphsError] = RequestError) -> None:
+    if candidate is None:
+        raise error(f"The {role} has been deleted, or none was given: choose one")
     if not isinstance(candidate, Object):
         raise error(f"The {role} must be an object, not {type(candidate).__name__}")
     try:

@@ -58,6 +58,8 @@ def evaluated_strokes(sketch: Object) -> list[Floats]:
         if sketch.type == "GREASEPENCIL":
             steps.insert(0, "GeometryNodeGreasePencilToCurves")
         output = source.outputs["Geometry"]
+        for layer in getattr(sketch.data, "layers", ()):
+            output = _without(tree, output, layer) if _is_hidden(layer) else output
         for node in map(tree.nodes.new, steps):
             tree.links.new(output, node.inputs[0])
             output = node.outputs[0] if node.outputs else None
@@ -65,6 +67,21 @@ def evaluated_strokes(sketch: Object) -> list[Floats]:
         return chains(reader)
     finally:
         bpy.data.batch_remove([reader, mesh, tree])
+
+
+def _is_hidden(layer: Any) -> bool:
+    return layer is not None and (layer.hide or _is_hidden(getattr(layer, "parent_group", None)))
+
+
+def _without(tree: Any, geometry: Any, layer: Any) -> Any:
+    """Blender 4.3 passes hidden layers on."""
+    chosen = tree.nodes.new("GeometryNodeInputNamedLayerSelection")
+    chosen.inputs["Name"].default_value = layer.name
+    delete = tree.nodes.new("GeometryNodeDeleteGeometry")
+    delete.domain = "LAYER"
+    tree.links.new(geometry, delete.inputs["Geometry"])
+    tree.links.new(chosen.outputs[0], delete.inputs["Selection"])
+    return delete.outputs[0]
 
 
 def chains(passing: Any) -> list[Floats]:

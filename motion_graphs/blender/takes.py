@@ -74,9 +74,9 @@ def read(performer: Performer, action: Action, report: Report) -> Take:
 
 
 @contextmanager
-def keyed(performer: Performer, take: Take, first: int) -> Iterator[Action]:
+def keyed(performer: Performer, take: Take, first: int, polish: bool) -> Iterator[Action]:
     """The take in a passing action, to move keys out of."""
-    action = performer.write("Keys", take, first)
+    action = performer.write("Keys", take, first, polish)
     try:
         yield action
     finally:
@@ -100,12 +100,20 @@ def add_part(action: Action, since: int, request: Request) -> None:
         parts.remove(len(parts) - 1)
     part = parts.add()
     part.since = since
-    blobs.write(part.request, pack(replace(request, before=None)))
+    ending = None if request.after is None else request.after[:1]  # the rest is in the keys
+    blobs.write(part.request, pack(replace(request, before=None, after=ending)))
 
 
-def request_at(action: Action, take_frame: int) -> Request:
-    part = [part for part in stored(action).parts if part.since <= take_frame][-1]
-    return blobs.read(part.request, Request)
+def request_over(action: Action, first: int, last: int) -> Request:
+    """What was asked of these frames of the take."""
+    parts = stored(action).parts
+    requests = [blobs.read(part.request, Request) for part in parts if part.since < last]
+    if len(requests) == 1:
+        return requests[0]
+    # No one request covers a continued take: keep to its marks, or else to its own track.
+    marked = any(first < a.take_frame < last and a.name for a in read_report(action).arrivals)
+    waypoints = tuple(waypoint for request in requests for waypoint in request.waypoints)
+    return replace(requests[-1], path=None, waypoints=waypoints if marked else ())
 
 
 def seal(action: Action, report: Report, first: int) -> None:

@@ -75,12 +75,33 @@ def test_a_walk_is_taken_over_in_stride(armature):
     assert np.abs(np.diff(heads(armature, range(55, 80)), 2, axis=0)).max() < 1.5 * smooth
 
 
+@pytest.mark.parametrize("output", [{"travel": "OBJECT"}, {"thin": 0.003}])
+def test_rework_holds_however_the_take_is_keyed(armature, output):
+    api.set_output(armature, **output)
+    api.reach_target(armature, add_object("Far", location=(2, -9, 0)))
+    shown = heads(armature, range(1, 61))
+    door = add_object("Door", location=(3, -6, 0))
+    api.reach_target(armature, door, frame_start=60, from_animation=True)
+    door.location.x = -2
+    bpy.context.scene.frame_set(100)
+    api.rebake(armature)
+    api.redo_range(armature, 80, 140)
+    arrival = armature.animation_data.action.frame_range[1]
+    api.reach_target(armature, add_object("Gate", location=(-3, -10, 0)), extend=True)
+    np.testing.assert_allclose(heads(armature, range(1, 61)), shown, atol=5e-3)
+    assert abs(place(armature, arrival) - (-2 - 6j)) < 0.03
+    assert abs(place(armature, armature.animation_data.action.frame_range[1]) - (-3 - 10j)) < 0.03
+    assert np.abs(np.diff(heads(armature), 2, axis=0)).max() < 0.12
+
+
 def test_trying_again_starts_from_the_same_animation(actor, acted):
     shown = heads(actor, EARLIER)
     ops.reach_target(target="Chair", frame_start=1040, from_animation=True)
     first = heads(actor)
     ops.rebake()
     np.testing.assert_allclose(heads(actor), first, atol=1e-4)
+    ops.redo_range(first=1040, last=1100)
+    np.testing.assert_allclose(heads(actor, EARLIER), shown, atol=1e-3)
     ops.another_take()
     ops.reach_target(target="Chair", frame_start=1040, from_animation=True, seed=7)
     assert [track.name for track in actor.animation_data.nla_tracks] == ["Acting"]

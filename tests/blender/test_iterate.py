@@ -156,6 +156,9 @@ def test_a_take_is_continued_and_only_the_new_part_rebaked(armature, door):
     assert largest_step(armature) < 2 * smooth
     assert {channel: keys[:124] for channel, keys in keys_of(take).items()} == before
     assert len(hips_track(armature)) == report.frames
+    for first, last in ((100, 170), (150, 220)):
+        api.redo_range(armature, first, last)
+        assert np.abs(hips_track(armature)[[123, -1]] - [-5j, -2 - 10j]).max() < 0.05
 
 
 @pytest.mark.parametrize(

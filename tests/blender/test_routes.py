@@ -64,6 +64,20 @@ def test_the_route_is_reordered_and_outlasts_a_save_and_a_rename(armature, tmp_p
     assert (names(armature), "B" in bpy.context.scene.objects) == ([], True)
 
 
+def test_a_linked_character_keeps_its_route_on_an_override(built_file, empty, tmp_path):
+    with bpy.data.libraries.load(built_file, link=True) as (_, wanted):
+        wanted.objects = ["Actor"]
+    empty.collection.objects.link(wanted.objects[0])
+    door = add_object("Door", location=(0, -4, 0))
+    with pytest.raises(api.RequestError, match="override"):
+        api.add_waypoint(wanted.objects[0], door)
+    api.add_waypoint(wanted.objects[0].override_create(remap_local_usages=True), door, seconds=3)
+    bpy.ops.wm.save_as_mainfile(filepath=str(tmp_path / "shot.blend"))
+    bpy.ops.wm.open_mainfile(filepath=str(tmp_path / "shot.blend"))
+    arrival = api.follow_route(bpy.context.scene.objects["Actor"]).arrivals[0]
+    assert (arrival.name, arrival.take_frame) == ("Door", 90)
+
+
 def test_the_plus_button_takes_selected_empties_or_makes_a_mark(armature):
     add_object("Door", location=(0, -3, 0)).select_set(True)
     ops.new_waypoint()

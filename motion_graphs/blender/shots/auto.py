@@ -21,15 +21,17 @@ _SETTLE_SECONDS = 0.25  # without an edit: a dragged slider then bakes once, and
 class _State:
     certain: bool = False  # a setting changed, so there is no need to look for what moved
     refusal: str = ""
+    refused_layout: str = ""  # not worth a second try
 
 
 state = _State()
 
 
-def nudge() -> None:
-    """Something changed that the take depends on."""
+def nudge(certain: bool = True) -> None:
+    """Something changed that the take depends on, or may have."""
     if _followed():
-        state.certain = True
+        if certain:
+            state.certain, state.refused_layout = True, ""
         _schedule()
 
 
@@ -41,19 +43,30 @@ def settle() -> float | None:
     character, take = character_of(armature), takes.playing(armature)
     if character.mode == "EDIT" or _is_dragging():
         return _SETTLE_SECONDS
-    certain, state.certain, state.refusal = state.certain, False, ""
+    refusal = state.refusal
     with changes.baking():
-        try:
-            shot = dials.read(dials.of_take(take))
-            if certain or staging.layout_digest(character, shot) != stored(take).layout:
-                baking.rebake(armature)
-        except MotionGraphsError as error:
-            state.certain, state.refusal = certain, str(error)
+        baked = _update(armature, take)
         bpy.context.evaluated_depsgraph_get()  # or reading the curve would count as the next edit
-    for window in _windows():
+    for window in _windows() if baked or refusal != state.refusal else ():
         for area in window.screen.areas:
             area.tag_redraw()
-    return None
+    # Blender gives no word of a new annotation stroke, so keep looking.
+    return _SETTLE_SECONDS if dials.of_take(take).use_annotation else None
+
+
+def _update(armature: Object, take: Any) -> bool:
+    layout = ""
+    try:
+        layout = staging.layout_digest(character_of(armature), dials.read(dials.of_take(take)))
+        if layout == state.refused_layout:
+            return False
+        if stale := state.certain or layout != stored(take).layout:
+            baking.rebake(armature)
+    except MotionGraphsError as error:
+        state.refusal, state.refused_layout = str(error), layout
+        return False
+    forget()
+    return bool(stale)
 
 
 def _followed() -> Object | None:
@@ -94,7 +107,6 @@ def _on_update(_: Any, depsgraph: Any) -> None:
     own = dials.of_take(takes.playing(armature))
     watched = [character, dials.guide_of(own)]
     watched += [waypoint.target for waypoint in character.motion_graphs_route.waypoints]
-    # An annotation is in no dependency graph, so any update may be the stroke just drawn.
     moved = (
         u.id.original for u in depsgraph.updates if u.is_updated_transform or u.is_updated_geometry
     )
@@ -103,13 +115,13 @@ def _on_update(_: Any, depsgraph: Any) -> None:
 
 
 @persistent  # type: ignore[untyped-decorator]
-def _forget(*_: Any) -> None:
-    state.certain, state.refusal = False, ""
+def forget(*_: Any) -> None:
+    state.certain, state.refusal, state.refused_layout = False, "", ""
 
 
 _HANDLERS = (
     (bpy.app.handlers.depsgraph_update_post, _on_update),
-    (bpy.app.handlers.load_pre, _forget),
+    (bpy.app.handlers.load_pre, forget),
 )
 
 

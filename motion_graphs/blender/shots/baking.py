@@ -6,27 +6,25 @@ Each plans first and writes last, so that a refusal changes nothing.
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from dataclasses import replace
-from typing import Any
 
 import bpy
 from bpy.types import Action, Object
 
-from ... import core as retake
+from ...core import retake
 from ...core.errors import LibraryError, RequestError
-from ...core.packing import pack
 from ...core.report import Report
-from ...core.request import Request
+from ...core.skeleton import WorldPoses
 from ...core.take import Take, make_take
-from .. import actions, blobs, scene, space, storage, takes
+from .. import actions, blobs, scene, storage, takes
+from ..characters import home, travel
 from ..characters.performer import Performer, character_of, performer_of
 from ..properties import stored
 from ..view.edits import edited_graph
-from ..view.trails import record_trail
-from . import changes, chasing, dials, keys, layering, staging
-from .options import CHASE, ROUTE, STEER, WANDER, Shot, check
+from . import changes, chasing, dials, layering, staging
+from .keeping import Baked
+from .options import CHASE, STEER, Shot, check
 
 LEAD_IN = 3  # frames of earlier motion, from which a hand-off takes its pose and velocity
-_NAMES = {ROUTE: "Route", WANDER: "Wander", STEER: "Live"}
 
 
 def character_for(armature: Object) -> Object:
@@ -77,19 +75,16 @@ def redo_range(armature: Object, first: int, last: int, seed: int | None) -> Rep
     graph = edited_graph(armature)
     with _staged(character, start if record.layered else None):
         performer = performer_of(armature)
-        request = takes.request_at(action, (first + last) // 2 - start)
+        request = takes.request_over(action, first - start, last - start)
+        if record.layered and first == start:
+            request = replace(request, before=_lead_in(performer, start))
         old = takes.read(performer, action, report)
         take = retake.redo(
             performer.library, graph, request, old, first - start, last - start, seed
         )
-        with takes.keyed(performer, take, start) as source:
-            notes = _keep_edits(action)
-            keys.replace_between(action, source, first, last)
-        record.redone += 1
-        if len(record.parts) > 1:
-            earlier = _up_to(blobs.read(record.earlier, Report), take.report)
-            blobs.write(record.earlier, pack(earlier))
-        report = _finish(performer, action, request, take, start, notes)
+        baked = Baked(performer, request, take, start)
+        baked.write_range(action, first, last)
+        report = baked.seal(action)
     takes.show(character, action)
     return report
 
@@ -98,10 +93,10 @@ def keep(performer: Performer, shot: Shot, take: Take, first: int) -> Report:
     """Makes a new action of a take that is already planned, and plays it."""
     takes.check_frames(first, len(take.motion))
     with changes.baking():
-        request = staging.request_for(performer, shot)[0]
-        action = performer.write(_name(shot), take, first)
-        _remember(action, shot, request, first, None)
-        report = _finish(performer, action, request, take, first, [])
+        baked = Baked(performer, staging.request_for(performer, shot)[0], take, first)
+        action = baked.new_action(shot)
+        baked.remember(action, shot)
+        report = baked.seal(action)
         takes.show(performer.character, action)
     return report
 
@@ -139,8 +134,7 @@ def _bake(
                 head = takes.read(performer, action, earlier)
                 request = replace(request, before=head.motion[-LEAD_IN:])
             elif hands_off:
-                before = performer.read(range(first + 1 - LEAD_IN, first + 1))
-                request = replace(request, before=before)
+                request = replace(request, before=_lead_in(performer, first))
             if shot.goal == CHASE:
                 take = chasing.chase(performer, graph, request, shot.guide, first)
             else:
@@ -148,30 +142,25 @@ def _bake(
             take = retake.continued(head, take) if earlier else take
             takes.check_frames(first, len(take.motion))
 
-            if action is None:
-                action = performer.write(_name(shot), take, first)
-            else:
-                with takes.keyed(performer, take, first) as source:
-                    if as_copy:
-                        action = takes.duplicate(action, action.name)
-                    else:
-                        notes += _keep_edits(action, redone_too=not _is_extension(action, earlier))
-                    if earlier:
-                        keys.replace_between(action, source, first + earlier.frames)
-                    else:
-                        keys.replace_all(action, source)
-            layering.hold(action, held, first)
-            keys.set_cyclic(action, options.loop)
-            stored(action).layered = layered
-            _remember(action, shot, request, first, earlier)
+            if held and not travel.is_carried(character):
+                home.remember(character)
             if storage.is_out_of_date(stored(armature.data)):
                 notes.append("The graph is out of date: build it again to use your changes")
-            report = _finish(performer, action, request, take, first, notes)
+            baked = Baked(performer, request, take, first, notes)
+            if action is None:
+                action = baked.new_action(shot)
+            else:
+                action = baked.write_over(action, earlier, as_copy)
+            layering.hold(action, held, first)
+            stored(action).layered = layered
+            baked.remember(action, shot, earlier)
+            report = baked.seal(action)
         if hands_off and not retry:
             layering.push_down(character, first)
         takes.show(character, action)
         stored(action).layout = staging.layout_digest(character, shot)
         scene.view_layer().update()
+    changes.look()
     return report
 
 
@@ -186,16 +175,12 @@ def _staged(character: Object, frame: int | None, hide_take: bool = False) -> It
         yield
 
 
+def _lead_in(performer: Performer, first: int) -> WorldPoses:
+    return performer.read(range(first + 1 - LEAD_IN, first + 1))
+
+
 def _starts_over(take: Action, first: int) -> bool:
     return bool(stored(take).layered and stored(take).frame_start >= first)
-
-
-def _is_extension(action: Action, earlier: Report | None) -> bool:
-    return earlier is not None and earlier.frames == takes.read_report(action).frames
-
-
-def _name(shot: Shot) -> str:
-    return f"Take {shot.guide.name if shot.guide else _NAMES[shot.goal]}"
 
 
 def _unused_seed(shot: Shot) -> int:
@@ -203,45 +188,3 @@ def _unused_seed(shot: Shot) -> int:
     used = {o.seed for o in others if (o.goal, dials.guide_of(o)) == (shot.goal, shot.guide)}
     seeds = range(shot.options.seed + 1, shot.options.seed + len(used) + 2)
     return next(seed % 2**31 for seed in seeds if seed not in used)
-
-
-def _keep_edits(action: Action, redone_too: bool = False) -> list[str]:
-    """Copies a take that holds the animator's work, before that is written over."""
-    if takes.is_edited(action):
-        copy = takes.duplicate(action, f"{action.name} (edited)")
-        return [f'"{action.name}" was edited by hand: that version is kept as "{copy.name}"']
-    if redone_too and stored(action).redone:
-        copy = takes.duplicate(action, f"{action.name} (redone)")
-        return [f'"{action.name}" had frames redone: that version is kept as "{copy.name}"']
-    return []
-
-
-def _up_to(earlier: Report, whole: Report) -> Report:
-    left, right = (tuple(f for f in side if f < earlier.frames) for side in whole.footfalls)
-    pieces = tuple(piece for piece in whole.pieces if piece.take_frame < earlier.frames - 1)
-    return replace(earlier, pieces=pieces, footfalls=(left, right))
-
-
-def _remember(
-    action: Any, shot: Shot, request: Request, first: int, earlier: Report | None
-) -> None:
-    record = stored(action)
-    if earlier:
-        record.redone *= _is_extension(action, earlier)
-        blobs.write(record.earlier, pack(earlier))
-    else:
-        record.redone, shot = 0, replace(shot, options=replace(shot.options, frame_start=first))
-        record.property_unset("earlier")
-    dials.write(dials.of_take(action), shot)
-    takes.add_part(action, earlier.frames - 1 if earlier else 0, request)
-
-
-def _finish(
-    performer: Performer, action: Action, request: Request, take: Take, first: int, notes: list[str]
-) -> Report:
-    warnings = dict.fromkeys((*take.report.warnings, *performer.warnings, *notes))
-    report = replace(take.report, warnings=tuple(warnings))
-    takes.seal(action, report, first)
-    to_object = space.placement(performer.character).inverse().after(performer.to_world)
-    record_trail(action, performer.library, take.motion, request, report, to_object)
-    return report

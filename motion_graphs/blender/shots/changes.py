@@ -4,15 +4,23 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from typing import Any
 
-listeners: list[Callable[[], None]] = []
+listeners: list[Callable[[bool], None]] = []
 _baking = 0
 
 
 def note(_owner: Any = None, _context: Any = None) -> None:
     """Also serves as a property's `update`."""
-    if not _baking:
-        for listener in listeners:
-            listener()
+    _tell(certain=True)
+
+
+def look(_owner: Any = None, _context: Any = None) -> None:
+    """Something may have moved."""
+    _tell(certain=False)
+
+
+def _tell(certain: bool) -> None:
+    for listener in () if _baking else listeners:
+        listener(certain)
 
 
 def is_baking() -> bool:

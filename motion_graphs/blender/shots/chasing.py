@@ -4,6 +4,7 @@ from bpy.types import Object
 
 from ...core.errors import RequestError
 from ...core.graph.model import Graph
+from ...core.live.controller import Controller
 from ...core.request import Request
 from ...core.take import Take
 from .. import scene
@@ -11,8 +12,6 @@ from ..characters.performer import Performer
 
 
 def chase(performer: Performer, graph: Graph, request: Request, target: Object, first: int) -> Take:
-    from ...core.live.controller import Controller
-
     last = scene.current().frame_end
     if request.seconds:
         last = first + round(request.seconds * request.fps)

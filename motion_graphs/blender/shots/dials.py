@@ -2,7 +2,14 @@
 
 from typing import Any
 
-from bpy.props import BoolProperty, EnumProperty, FloatProperty, IntProperty, PointerProperty
+from bpy.props import (
+    BoolProperty,
+    EnumProperty,
+    FloatProperty,
+    IntProperty,
+    PointerProperty,
+    StringProperty,
+)
 from bpy.types import Action, Object, PropertyGroup, Scene
 
 from .. import curves, scene, sketches
@@ -65,10 +72,12 @@ class MOTIONGRAPHS_PG_dials(PropertyGroup):
     use_annotation: BoolProperty(
         name="Use Annotation", description="Follow an annotation, in place of an object", **_DIAL
     )
-    annotation: PointerProperty(
+    # By name: a pointer would draw it into the dependency graph, which has no place for one.
+    annotation: StringProperty(
         name="Annotation",
-        description="The annotation to walk along. Draw it from above, or on a surface",
-        type=sketches.ANNOTATION,
+        description="The annotation to walk along, or none for the scene's. Draw it from above,"
+        " or on a surface",
+        search=lambda _dials, _context, _typed: sketches.annotations().keys(),
         **_DIAL,
     )
     tolerance: FloatProperty(
@@ -138,8 +147,11 @@ def of_take(take: Any) -> Any:
 
 
 def guide_of(dials: Any) -> Any:
+    if dials.goal == PATH and dials.use_annotation:
+        name = dials.annotation
+        return sketches.annotations().get(name) if name else sketches.scene_annotation()
     if dials.goal == PATH:
-        return dials.annotation if dials.use_annotation else dials.curve
+        return dials.curve
     return dials.target if dials.goal in (TARGET, CHASE) else None
 
 
@@ -163,7 +175,7 @@ def write(dials: Any, shot: Shot) -> None:
     options, guide = shot.options, shot.guide
     dials.goal, dials.face, dials.tolerance = shot.goal, shot.face, shot.tolerance
     dials.use_annotation = isinstance(guide, sketches.ANNOTATION)
-    dials.annotation = guide if dials.use_annotation else None
+    dials.annotation = guide.name if dials.use_annotation else ""
     dials.curve = guide if shot.goal == PATH and not dials.use_annotation else None
     dials.target = guide if shot.goal != PATH else None
     dials.timing = "SECONDS" if options.seconds else "SPEED" if options.speed else "NATURAL"

@@ -3,7 +3,7 @@
 from dataclasses import fields
 from typing import Any
 
-from .. import current, scene, sketches, takes
+from .. import current, scene, takes
 from ..characters.performer import character_of
 from ..shots import dials, route
 from ..shots.options import CHASE, LINKS, PATH, ROUTE, TARGET, WANDER
@@ -45,7 +45,10 @@ def draw_guide(layout: Any, own: Any, adders: bool = False) -> None:
     """The field for the curve or the target."""
     row = layout.row(align=True)
     if own.goal == PATH:
-        row.prop(own, "annotation" if own.use_annotation else "curve", text="")
+        if own.use_annotation:
+            row.prop(own, "annotation", text="", placeholder="The scene's annotation")
+        else:
+            row.prop(own, "curve", text="")
         row.prop(own, "use_annotation", text="", icon="GREASEPENCIL")
         if adders and not own.use_annotation:
             row = layout.row(align=True)
@@ -97,7 +100,7 @@ def _ends(own: Any) -> list[str]:
     options = dials.read(own).options
     said = {
         "Continues": options.extend,
-        f"At {options.frame_start}": options.frame_start is not None,
+        f"Starts at {options.frame_start}": options.frame_start is not None,
         "From Animation": options.from_animation,
         "Start Still": options.start_still,
         "Stop": options.stop,
@@ -112,16 +115,9 @@ def _waypoints() -> Any:
     return character_of(armature).motion_graphs_route.waypoints if armature else ()  # type: ignore[attr-defined]
 
 
-def _guide(own: Any) -> Any:
-    guide = dials.guide_of(own)
-    return guide or (
-        sketches.scene_annotation() if own.goal == PATH and own.use_annotation else None
-    )
-
-
 def _missing(own: Any) -> str:
     """What the dials still need."""
-    guide, waypoints = _guide(own), _waypoints() if own.goal in (PATH, ROUTE) else ()
+    guide, waypoints = dials.guide_of(own), _waypoints() if own.goal in (PATH, ROUTE) else ()
     if own.goal == PATH and own.use_annotation:
         if guide is None:
             return "Draw an annotation from above: hold D and drag"
@@ -138,7 +134,7 @@ def _missing(own: Any) -> str:
 
 
 def _arguments(own: Any) -> dict[str, Any]:
-    shot, guide = dials.read(own), _guide(own)
+    shot, guide = dials.read(own), dials.guide_of(own)
     values = {field.name: getattr(shot.options, field.name) for field in fields(shot.options)}
     values |= {name: values[name] and values[name].name for name in LINKS}
     if own.goal == PATH:

@@ -33,7 +33,7 @@ class MOTIONGRAPHS_OT_rebake(TakeTool):
     def run(self, context: Any) -> None:
         armature = current.require_library()
         self.tell_of(armature, api.rebake(armature))
-        auto.state.refusal = ""
+        auto.forget()
 
 
 class MOTIONGRAPHS_OT_another_take(TakeTool):
