@@ -6,7 +6,7 @@ Directions are complex numbers of length 1.
 
 from dataclasses import dataclass
 
-from .arrays import Ground
+from .arrays import Flags, Ground
 from .skeleton import WorldPoses
 
 
@@ -19,6 +19,17 @@ class Waypoint:
     tags: str = ""  # how to get there; empty for the request's own
     wait: float = 0.0  # seconds
     perform: str = ""  # a clip's name, or tags
+
+
+@dataclass(frozen=True, eq=False)
+class FloorPlan:
+    """Where the character may not go."""
+
+    blocked: Flags  # (x, y) square cells
+    origin: complex  # the middle of cell (0, 0)
+    cell: float
+    clearance: float  # to keep between the hips and any blocked cell
+    fenced: bool = False  # all beyond the cells is blocked too
 
 
 @dataclass(frozen=True, eq=False)
@@ -40,6 +51,7 @@ class Request:
     # The rig's own animation, at fps: up to and with the take's first frame, and to end in.
     before: WorldPoses | None = None
     after: WorldPoses | None = None
+    floor_plan: FloorPlan | None = None  # not for a path, which goes where it was drawn
     seed: int = 0
     polish: bool = True
     # Scene metres to each of the library's: messages and the report give lengths in the former.

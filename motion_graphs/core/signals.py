@@ -1,28 +1,48 @@
 """Filters along the first axis of an array, which is time. Widths are in samples."""
 
+from functools import lru_cache
+
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
 from .arrays import Flags, Floats, Ground, Ints
 
+SHORT = 1000  # samples: a library has many clips this short, and their padding is worth keeping
+
+
+@lru_cache(maxsize=1024)
+def _reflection(count: int, width: int) -> tuple[Ints, Ints]:
+    """For each sample of the padded signal: the nearest real one, and its mirror image in that."""
+    at = np.arange(-width, count + width)
+    edge = np.clip(at, 0, count - 1)
+    return edge, np.clip(2 * edge - at, 0, count - 1)
+
 
 def _pad(values: Floats, width: int, keep_slope: bool) -> Floats:
     last = len(values) - 1
-    at = np.arange(-width, last + width + 1)
     if keep_slope and width > last > 0:
         inner = _pad(values, last, True)
         return _pad(inner, width - last, True)
-    edge = np.clip(at, 0, last)
-    reflected = values[np.clip(2 * edge - at, 0, last)]
-    return 2 * values[edge] - reflected if keep_slope else reflected
+    find = _reflection if last < SHORT else _reflection.__wrapped__
+    edge, image = find(len(values), width)
+    return 2 * values[edge] - values[image] if keep_slope else values[image]
+
+
+@lru_cache(maxsize=64)
+def _kernel(sigma: float) -> Floats:
+    width = max(1, int(np.ceil(3 * sigma)))
+    kernel = np.exp(-0.5 * (np.arange(-width, width + 1) / max(sigma, 1e-6)) ** 2)
+    return kernel / kernel.sum()
 
 
 def smooth(values: Floats, sigma: float, keep_slope: bool = False) -> Floats:
     """A Gaussian blur. With keep_slope, both end values stay, and a ramp stays a ramp."""
-    width = max(1, int(np.ceil(3 * sigma)))
-    kernel = np.exp(-0.5 * (np.arange(-width, width + 1) / max(sigma, 1e-6)) ** 2)
-    windows = sliding_window_view(_pad(values, width, keep_slope), len(kernel), axis=0)
-    return windows @ (kernel / kernel.sum())
+    kernel = _kernel(float(sigma))
+    padded = _pad(values, len(kernel) // 2, keep_slope)
+    if values.ndim == 1:
+        return np.convolve(padded, kernel, "valid")
+    flat = padded.reshape(len(padded), -1).astype(np.result_type(padded, kernel))
+    return (sliding_window_view(flat, len(kernel), axis=0) @ kernel).reshape(values.shape)
 
 
 def peak(values: Floats, reach: float) -> Floats:
@@ -33,7 +53,10 @@ def peak(values: Floats, reach: float) -> Floats:
 
 def slope(values: Floats) -> Floats:
     """The change per sample, centred."""
-    return np.gradient(values, axis=0) if len(values) > 1 else np.zeros_like(values)
+    if len(values) < 2:
+        return np.zeros_like(values)
+    inner = (values[2:] - values[:-2]) / 2
+    return np.concatenate([values[1:2] - values[:1], inner, values[-1:] - values[-2:-1]])
 
 
 def running_sum(steps: Floats) -> Floats:

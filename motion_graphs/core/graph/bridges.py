@@ -19,6 +19,8 @@ OUT_OF_STEP = 0.05  # hip heights added to a match for each radian between the s
 CRAMPED = 0.3  # the share added to a match that has no room for the longer blend
 MOST_WARP = 1.5  # of one clip's time, to keep its steps with the other's
 END_FRAMES = 3  # a clip's end is bridged from the best of this many frames
+SHORTLIST = 600  # frames on each side of a change of gait that are weighed in full
+ROWS = 48  # scored at once, so that they stay in the cache
 MOST_FRAMES = 3000  # to choose from on each side, evenly spread
 
 
@@ -29,10 +31,10 @@ class Bridger:
         self.size = matcher.analysis.hip_height
         self.plain = frames.clean & (frames.gaits & UNUSUAL == 0)
         self.stepping = frames.gaits & Gait.STAND == 0
-        self.phase = stride_phase(frames.feet)
-        self.cadence = np.ones(len(self.phase))
+        self.phase = np.angle(stride_phase(frames.feet)).astype("f4")
+        self.cadence, unwrapped = np.ones(len(self.phase)), np.unwrap(self.phase.astype(float))
         for first, stop in matcher.stretches:
-            turning = slope(np.unwrap(np.angle(self.phase[first:stop])))
+            turning = slope(unwrapped[first:stop])
             self.cadence[first:stop] = np.maximum(smooth(turning, 8), 0.05)
         self.longest = round(LONGER * matcher.half)
 
@@ -86,6 +88,8 @@ class Bridger:
         sources = sources[self.matcher.before[sources] >= reach]
         targets = targets[self.matcher.after[targets] >= reach]
         score = self._scores(sources, targets)
+        rows, columns = (np.argsort(score.min(a, initial=np.inf))[:SHORTLIST] for a in (1, 0))
+        sources, targets, score = sources[rows], targets[columns], score[np.ix_(rows, columns)]
         rates = self._rates(sources[:, None], targets)
         room = self._room(sources[:, None], targets, rates)
         score = np.where(room >= self.matcher.half, score * (1 + CRAMPED * (room < reach)), np.inf)
@@ -95,15 +99,15 @@ class Bridger:
         """With no captured stop, or start, walk straight into each standing clip, or out of it."""
         half, still = self.matcher.half, self.frames.still
         steps = self._spread(np.roll(walk, self.longest) & np.roll(walk, -self.longest) & walk)
-        pairs = []
+        heads, tails = [], []
         for first, stop in self.matcher.stretches if len(steps) else ():
             if stop - first > 4 * self.longest and first < self.matcher.originals:
                 head, tail = np.array([first + half]), np.array([stop - 1 - half])
                 if into and still[head]:
-                    pairs.append(self._best_for_end(head, steps, WORST_CHANGE)[::-1])
+                    heads.append(head)
                 if out_of and still[tail]:
-                    pairs.append(self._best_for_end(tail, steps, WORST_CHANGE))
-        self._add(*np.array([pair for pair in pairs if pair], int).reshape(-1, 2).T, self.longest)
+                    tails.append(tail)
+        self._tie(heads, tails, steps, WORST_CHANGE, self.longest)
 
     def _tie_ends(self, hub: Flags) -> None:
         """Lead into each stretch near its start, and out near its end, where nothing does."""
@@ -118,19 +122,20 @@ class Bridger:
                 entries.append(first + half + np.arange(END_FRAMES))
             if not returns[stop - 2 * half - END_FRAMES]:
                 exits.append(stop - 1 - half - np.arange(END_FRAMES))
-        if not len(inside):
-            return
-        pairs = [self._best_for_end(frames, inside)[::-1] for frames in entries]
-        pairs += [self._best_for_end(frames, inside) for frames in exits]
-        found = np.array([pair for pair in pairs if pair], int).reshape(-1, 2)
-        self._add(found[:, 0], found[:, 1], half)
+        self._tie(entries, exits, inside, WORST_END, half)
 
-    def _best_for_end(
-        self, frames: Ints, others: Ints, worst: float = WORST_END
-    ) -> tuple[int, ...]:
-        score = self._scores(frames, others)
-        i, j = np.unravel_index(score.argmin(), score.shape)
-        return (frames[i], others[j]) if score[i, j] <= worst * self.size else ()
+    def _tie(
+        self, entries: list[Ints], exits: list[Ints], others: Ints, worst: float, half: int
+    ) -> None:
+        """Bridge the best of each set of frames from, or to, the best of the others."""
+        if not len(others) or not entries + exits:
+            return
+        ends = np.array(entries + exits)
+        score = self._scores(ends.ravel(), others).reshape(len(ends), -1)
+        which, other = np.divmod(score.argmin(axis=1), len(others))
+        pairs = np.stack([ends[np.arange(len(ends)), which], others[other]])
+        pairs = np.where(np.arange(len(ends)) < len(entries), pairs[::-1], pairs)
+        self._add(pairs[:, score.min(axis=1) <= worst * self.size], half)
 
     def _spread(self, frames: Flags) -> Ints:
         middles = np.flatnonzero(frames & self.matcher.fits)
@@ -138,11 +143,15 @@ class Bridger:
 
     def _scores(self, sources: Ints, targets: Ints) -> Floats:
         """(sources, targets) the level of each match, worse with the feet out of step."""
-        rms = self.matcher.rough_distances(sources, targets)
-        lag = np.abs(np.angle(self.phase[sources, None] * self.phase[targets].conj()))
-        lag *= self.stepping[sources, None] & self.stepping[targets]
-        score = self.matcher.level(sources[:, None], targets, rms) + OUT_OF_STEP * self.size * lag
-        return np.where(self.matcher.apart(sources[:, None], targets), score, np.inf)
+        score = self.matcher.rough_distances(sources, targets)
+        phase, stepping = self.phase[targets], self.stepping[targets]
+        for top in range(0, len(sources), ROWS):
+            own, rows = sources[top : top + ROWS, None], score[top : top + ROWS]
+            lag = np.pi - np.abs(np.abs(self.phase[own] - phase) - np.pi)
+            lag *= self.stepping[own] & stepping
+            rows[:] = self.matcher.level(own, targets, rows) + OUT_OF_STEP * self.size * lag
+            rows[~self.matcher.apart(own, targets)] = np.inf
+        return score
 
     def _rates(self, sources: Ints, targets: Ints) -> tuple[Floats, Floats]:
         """Both clips keep to one cadence. Against a stand, the steps run down to nothing."""
@@ -176,12 +185,12 @@ class Bridger:
             score = np.where(near_source[:, None] & near_target, np.inf, score)
             score *= 1 + 0.1 * (near_source[:, None] | near_target)
         if pairs:
-            self._add(*np.array(pairs).T, half)
+            self._add(np.array(pairs).T, half)
         return bool(pairs)
 
-    def _add(self, sources: Ints, targets: Ints, half: int) -> None:
-        pairs = [(sources, targets), (self.matcher.image(sources), self.matcher.image(targets))]
-        sources, targets = np.unique(np.concatenate(pairs, axis=1), axis=1)
+    def _add(self, pairs: Ints, half: int) -> None:
+        """pairs is (2, bridges): sources, and targets. Their mirror images are added too."""
+        sources, targets = np.unique(np.hstack([pairs, self.matcher.image(pairs)]), axis=1)
         rates = self._rates(sources, targets)
         room = self._room(sources, targets, rates)
         warped = room >= self.matcher.half

@@ -26,10 +26,14 @@ def playable(graph: Graph, hub: Flags) -> tuple[Flags, Flags]:
 
 def measure_usage(graph: Graph, hub: Flags) -> tuple[ClipUsage, ...]:
     reached, returns = playable(graph, hub)
+    firsts, counts = graph.tracks.bounds[:-1], np.diff(graph.tracks.bounds)
+    holds = graph.frames.gaits[:, None] & np.array(list(Gait), "u1") > 0
+    shares = np.add.reduceat(holds, firsts, dtype="i4") / counts[:, None]
+    gait_names = [str(gait.name).lower() for gait in Gait]
     usage = []
     for track in np.flatnonzero(~graph.tracks.mirrored):
         rows = slice(*graph.tracks.bounds[track : track + 2])
-        clean, gaits = graph.frames.clean[rows], graph.frames.gaits[rows]
+        clean = graph.frames.clean[rows]
         causes = (
             (~clean, "has glitches"),
             (clean & ~reached[rows], "has no way in, so it can only start a take"),
@@ -38,9 +42,7 @@ def measure_usage(graph: Graph, hub: Flags) -> tuple[ClipUsage, ...]:
         reason = "; ".join(f"{lost.mean():.0%} {why}" for lost, why in causes if lost.any())
         if len(clean) <= 2 * graph.settings.half:
             reason = "shorter than one blend"
-        names = [
-            str(gait.name).lower() for gait in Gait if np.mean(gaits & gait > 0) >= MENTION_FROM
-        ]
+        names = [gait_names[gait] for gait in np.flatnonzero(shares[track] >= MENTION_FROM)]
         usable = float((reached[rows] & returns[rows]).mean())
         usage.append(ClipUsage(int(graph.tracks.keys[track]), usable, reason, tuple(names)))
     return tuple(usage)

@@ -23,7 +23,8 @@ class Leg:
         self.thigh, self.shin = thigh, shin = knee - hip, ankle - knee
         self.hinge = hinge = quat.rotate(world.rotations[:, self.parents[limb.knee]], limb.hinge)
         along = quat.dot(thigh, hinge) * quat.dot(shin, hinge)
-        cosine, sine = quat.dot(thigh, shin) - along, quat.dot(quat.cross(thigh, shin), hinge)
+        cosine: Floats = quat.dot(thigh, shin) - along
+        sine = quat.dot(quat.cross(thigh, shin), hinge)
         # The leg's length squared is fixed + swing * cos(flex).
         self.fixed = quat.dot(thigh, thigh) + quat.dot(shin, shin) + 2 * along
         self.swing, self.flex = 2 * np.hypot(cosine, sine), np.arctan2(sine, cosine)

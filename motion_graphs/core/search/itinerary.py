@@ -170,9 +170,9 @@ def _along(path: Path, request: Request) -> list[Visit]:
     visits.sort(key=lambda visit: visit.progress)
     if not visits or visits[-1].progress < path.length:
         visits.append(Visit("", None, 0, path.length, tags=request.tags))
-    progress = np.array([0] + [visit.progress for visit in visits])
-    places = path.at(progress[1:])[0].tolist()
-    lengths = np.diff(progress).tolist()
+    along = np.array([0] + [visit.progress for visit in visits])
+    places = path.at(along[1:])[0].tolist()
+    lengths = np.diff(along).tolist()
     return [
         replace(visit, place=place, length=length)
         for visit, place, length in zip(visits, places, lengths, strict=True)

@@ -138,7 +138,8 @@ class Leg:
         cruise = remaining - to_home - usual_metres
         around = home_cost + usual_cost + (np.minimum(cruise, 0) / FORESEEN_MISS) ** 2
         cruise = np.maximum(cruise, 0) / pace
-        doomed = states.entered & ~style.inner.endless[np.maximum(frame - STEP, states.free)]
+        now, lately = (np.maximum(frame - back, states.free) for back in (0, STEP))
+        doomed = states.entered & ~(style.inner.endless[now] | style.inner.endless[lately])
         lasts = (style.inner.run_end[frame] - frame) / RATE
         around = np.where(
             doomed & (lasts >= cruise), usual_cost, around + DEAD_END * doomed * style.wanted[frame]

@@ -96,7 +96,8 @@ class Planner:
                 self._perform(stage, stage.performance.last)
             if stage.visit.wait:
                 self._wait(stage, round(stage.visit.wait * RATE), stage.leaving)
-        row, parts = 0, []
+        row = 0
+        parts: list[Part] = []
         for done in reversed(self.searched):
             row, moves = done.outcome.trace(row)
             parts.insert(0, Part(moves, done.mark, done.retimed))

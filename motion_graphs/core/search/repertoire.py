@@ -67,8 +67,7 @@ class Repertoire:
             raise RequestError(f"{what} stays on the spot, so it cannot get anywhere")
         if not (walk.any() and run.any()):
             return style(walk | run)
-        # A walk may pause in a sharp turn, and a run may slow to a step.
-        walking = style(walk | (stand & self.tagging.frames("turn")))
+        walking = style(walk)
         if not walking.inner.endless.any() or walk.sum() < 0.1 * run.sum():
             return style(walk | run)
         if pace <= WALK_UP_TO * walking.paces[2]:
