@@ -13,6 +13,7 @@ from ...core.view.sketch import Sketch
 from .. import scene, takes
 from ..properties import stored
 from . import painter, trees
+from .canvas import Canvas
 from .memo import remembered
 from .nodes import redraw
 from .painter import Placement
@@ -90,8 +91,11 @@ def _draw_graph(context: Any, armature: Object, tree: Any) -> None:
         return
     remembered(armature, ("drawn", context.region.as_pointer()), picture, lambda: picture)
     placement = placement_of(context.region)
-    for sketch, corner, size in picture.layers:
-        painter.draw(sketch, placement.within(corner, size))
+    size = context.region.width, context.region.height
+    canvas = remembered(
+        armature, ("canvas", context.region.as_pointer()), size, lambda: Canvas(*size)
+    )
+    canvas.show(picture.layers, placement)
     if (point := _playhead(armature, picture)) is not None:
         dot = remembered(armature, "dot", palette, lambda: draw_playhead(0j, palette))
         painter.draw(dot, Placement(placement(point), max(placement.scale, 0.8 * scale)))

@@ -42,7 +42,7 @@ class _Uploaded:
     fills: Any
     images: list[tuple[Any, Any]]
     strokes: dict[float, Any]
-    texts: list[tuple[Label, str, float]]  # as cut to fit, and its width in the sketch's units
+    texts: list[tuple[Label, str]]  # with its text cut to fit
 
 
 _uploaded: WeakKeyDictionary[Sketch, _Uploaded] = WeakKeyDictionary()
@@ -89,6 +89,12 @@ def draw_lines(batch: Any, pixels: float) -> None:
         batch.draw(shader)
 
 
+def draw_image(batch: Any, texture: Any) -> None:
+    shader = gpu.shader.from_builtin("IMAGE")
+    shader.uniform_sampler("image", texture)
+    batch.draw(shader)
+
+
 def draw(sketch: Sketch, placement: Placement) -> None:
     if sketch not in _uploaded:
         _uploaded[sketch] = _upload(sketch)
@@ -99,9 +105,7 @@ def draw(sketch: Sketch, placement: Placement) -> None:
         gpu.matrix.scale((placement.scale, placement.scale))
         draw_fills(uploaded.fills)
         for batch, texture in uploaded.images:
-            shader = gpu.shader.from_builtin("IMAGE")
-            shader.uniform_sampler("image", texture)
-            batch.draw(shader)
+            draw_image(batch, texture)
         for width, batch in uploaded.strokes.items():
             # Lines thin and thicken more slowly than the zoom, to stay visible and precise.
             draw_lines(batch, width * (placement.scale * interface_scale()) ** 0.5)
@@ -109,14 +113,13 @@ def draw(sketch: Sketch, placement: Placement) -> None:
     gpu.state.blend_set("NONE")
 
 
-def _draw_texts(texts: list[tuple[Label, str, float]], placement: Placement) -> None:
-    for label, text, width in texts:
+def _draw_texts(texts: list[tuple[Label, str]], placement: Placement) -> None:
+    for label, text in texts:
         size = round(2 * label.size * placement.scale) / 2  # each size fills a cache of glyphs
         if size < SMALLEST_TEXT:
             continue
         blf.size(FONT, size)
-        if label.align:
-            width = blf.dimensions(FONT, text)[0]
+        width = blf.dimensions(FONT, text)[0] if label.align else 0
         at = placement(label.at) - label.align * width * (1j if label.upright else 1)
         blf.color(FONT, *label.colour)
         blf.position(FONT, round(at.real), round(at.imag), 0)
@@ -133,7 +136,7 @@ def _upload(sketch: Sketch) -> _Uploaded:
         fill_batch(*_joined(sketch.fills)) if sketch.fills else None,
         [_upload_image(image) for image in sketch.images],
         {width: line_batch(*_joined(parts)) for width, parts in sorted(sketch.strokes.items())},
-        [(label, *_fitted(label)) for label in sketch.labels],
+        [(label, _fitted(label)) for label in sketch.labels],
     )
 
 
@@ -142,14 +145,14 @@ def _joined(parts: list[tuple[Ground, Floats]]) -> tuple[Floats, Floats]:
     return at_height(points), colours
 
 
-def _fitted(label: Label) -> tuple[str, float]:
+def _fitted(label: Label) -> str:
     """Cut in the middle, since clips' names often differ only at their ends."""
     text, kept = label.text, len(label.text)
     while (width := measure(text, label.size)) > label.room and kept > 1:
         kept = min(kept - 1, int(kept * label.room / width) + 1)
         tail = 0 if label.align == 1 else kept // 2
         text = f"{label.text[: kept - tail]}…{label.text[len(label.text) - tail :]}"
-    return text, width
+    return text
 
 
 def _upload_image(image: Image) -> tuple[Any, Any]:
@@ -159,8 +162,11 @@ def _upload_image(image: Image) -> tuple[Any, Any]:
     pixels[..., :3] **= 2.2
     buffer = gpu.types.Buffer("FLOAT", pixels.size, pixels.ravel())  # type: ignore[arg-type]
     texture = gpu.types.GPUTexture((columns, rows), format="RGBA16F", data=buffer)  # type: ignore[arg-type]
+    return image_batch(image.low, image.high), texture
+
+
+def image_batch(low: complex, high: complex) -> Any:
     unit = np.array([(0, 0), (1, 0), (1, 1), (0, 0), (1, 1), (0, 1)], "f4")
-    size = image.high - image.low
-    corners = ([image.low.real, image.low.imag] + unit * [size.real, size.imag]).astype("f4")
-    content: Any = {"pos": corners, "texCoord": unit}
-    return batch_for_shader(gpu.shader.from_builtin("IMAGE"), "TRIS", content), texture
+    corners = [low.real, low.imag] + unit * [(high - low).real, (high - low).imag]
+    content: Any = {"pos": corners.astype("f4"), "texCoord": unit}
+    return batch_for_shader(gpu.shader.from_builtin("IMAGE"), "TRIS", content)

@@ -107,7 +107,7 @@ def picture_of(armature: Object, tree: Any, palette: Palette) -> Picture | None:
 
     link, draft = picked_link(armature, tree, atlas), _drafted_frames(tree, atlas)
     picture.add(
-        kept("accents", lambda: accents.on_board(board, link, draft, palette), *looks, link, draft)
+        *kept("accents", lambda: accents.on_board(board, link, draft, palette), *looks, link, draft)
     )
     if COVERAGE in nodes:
         coverage = sources.shown_coverage(armature)

@@ -130,10 +130,9 @@ def _choose_first_pair(tree: Any, deck: Deck) -> None:
     atlas = deck.atlas
     links, count = atlas.links, len(atlas.clips)
     source, target = atlas.graph.track[links.source], atlas.graph.track[links.target]
-    weights = (
-        ~links.flips
-        * np.where(source == target, 1e-6, 1)
-        * (deck.atlas.graph.frames.pace[links.source])
-    )
+    # For their size, since long clips make a fine-grained map; in motion, since a stand's is blank.
+    sizes = np.diff(atlas.bounds)
+    weights = atlas.graph.frames.pace[links.source] ** 0.2 / (sizes[source] * sizes[target])
+    weights *= ~links.flips * np.where(source == target, 1e-6, 1)
     pair = np.bincount(source * count + target, weights, minlength=1).argmax()
     tree.from_clip, tree.to_clip = atlas.clips[pair // count].name, atlas.clips[pair % count].name

@@ -7,25 +7,27 @@ import gpu
 import numpy as np
 from bpy.props import BoolProperty
 from bpy.types import PropertyGroup, Scene
+from mathutils import Matrix
 
 from ...core.errors import MotionGraphsError
 from ...core.view.legend import draw_tags
 from ...core.view.markings import Markings, markings_of
 from .. import current, takes
 from ..characters.performer import character_of
+from ..characters.travel import home_matrix
 from ..ui.base import unreadable
 from . import painter
 from .memo import remembered
 from .nodes import redraw
 from .trails import read_trail
 
-TRACK_WIDTH = 3.0  # pixels
+TRACK_WIDTH = 2.2  # pixels
 
 
 class MOTIONGRAPHS_PG_view(PropertyGroup):
     trail: BoolProperty(
         name="Trail",
-        description="Show the take's track coloured by clip, its footprints, its transitions and its arrivals",
+        description="Show the take's track by clip, with its footprints, transitions and arrivals",
         default=True,
         options=set(),
         update=redraw,
@@ -39,7 +41,7 @@ class MOTIONGRAPHS_PG_view(PropertyGroup):
     )
 
 
-def _shown(context: Any) -> tuple[Any, Markings] | None:
+def _shown(context: Any) -> tuple[Any, Markings, Any] | None:
     if not (context.space_data.overlay.show_overlays and context.scene.motion_graphs_view.trail):
         return None
     armature = current.library()
@@ -52,15 +54,14 @@ def _shown(context: Any) -> tuple[Any, Markings] | None:
         return None  # the Take panel says why
     if trail is None or len(trail.asked) != len(report.arrivals):
         return None
-    return armature, remembered(
-        armature, "markings", (trail, report), lambda: markings_of(trail, report)
-    )
+    marks = remembered(armature, "markings", (trail, report), lambda: markings_of(trail, report))
+    return armature, marks, Matrix(home_matrix(character_of(armature)).tolist())
 
 
 def draw_trail() -> None:
     if (found := _shown(bpy.context)) is None:
         return
-    armature, marks = found
+    armature, marks, matrix = found
 
     def upload() -> tuple[Any, Any]:
         return (
@@ -72,27 +73,23 @@ def draw_trail() -> None:
     gpu.state.blend_set("ALPHA")
     gpu.state.depth_test_set("LESS_EQUAL")
     with gpu.matrix.push_pop():
-        gpu.matrix.multiply_matrix(trail_matrix(armature))
+        gpu.matrix.multiply_matrix(matrix)
         painter.draw_fills(fills)
         painter.draw_lines(lines, TRACK_WIDTH * painter.interface_scale())
     gpu.state.depth_test_set("NONE")
     gpu.state.blend_set("NONE")
 
 
-def trail_matrix(armature: Any) -> Any:
-    return character_of(armature).matrix_world
-
-
 def draw_notes() -> None:
     context: Any = bpy.context
     if (found := _shown(context)) is None:
         return
-    armature, marks = found
+    armature, marks, matrix = found
     notes = [note for note in marks.notes if note.major or context.scene.motion_graphs_view.names]
     if not notes:
         return
-    matrix = np.array(context.region_data.perspective_matrix @ trail_matrix(armature))
-    x, y, _, depth = matrix @ np.array([(*note.at, 1) for note in notes]).T
+    projection = np.array(context.region_data.perspective_matrix @ matrix)
+    x, y, _, depth = projection @ np.array([(*note.at, 1) for note in notes]).T
     seen = (abs(x) < depth) & (abs(y) < depth)
     scale, region = painter.interface_scale(), context.region
     x, y = (

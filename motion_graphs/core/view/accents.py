@@ -4,11 +4,11 @@ import numpy as np
 
 from ..graph.model import RATE
 from .atlas import Atlas, Kind
+from .curves import arrow_curves
 from .distance_map import DistanceMap
 from .layout import STRIP_TOP, Board
-from .palette import Colour, Palette, faded
+from .palette import Colour, Palette
 from .sketch import Sketch
-from .wires import FINE_SEGMENTS, arrow_curves
 
 KIND_NAMES = ("Transition", "Bridge", "Added transition", "Disabled transition")
 
@@ -19,14 +19,14 @@ def _ends(atlas: Atlas, link: int) -> tuple[int, int]:
 
 def on_board(
     board: Board, link: int | None, draft: tuple[int, int] | None, palette: Palette
-) -> Sketch:
-    sketch, atlas = Sketch(), board.deck.atlas
+) -> list[Sketch]:
+    sketch, core, atlas = Sketch(), Sketch(), board.deck.atlas
 
     def arrow(ends: tuple[int, int], colour: Colour, dashed: bool) -> None:
         frames = np.array(ends)
-        curve = arrow_curves(board, frames[:1], frames[1:], FINE_SEGMENTS)
-        sketch.lines(curve[:, :-1], 2.9, faded(palette.card, 0.8 * dashed))
-        sketch.arrows(curve, 3.0, colour, dashed)
+        curve = arrow_curves(board, frames[:1], frames[1:])
+        sketch.arrows(curve, 4.0, colour, dashed)
+        core.lines(curve[:, :-1], 1.3, palette.route, dashed)
         sketch.segments(
             board.frame_points(frames), board.frame_points(frames, STRIP_TOP - 2), 3.0, colour
         )
@@ -36,7 +36,7 @@ def on_board(
     if link is not None:
         disabled = atlas.links.kind[link] == Kind.DISABLED
         arrow(_ends(atlas, link), palette.fault if disabled else palette.selected, bool(disabled))
-    return sketch
+    return [sketch, core]
 
 
 def on_map(

@@ -7,7 +7,7 @@ from functools import cached_property
 import numpy as np
 
 from ..arrays import Floats, Ints
-from ..graph.model import RATE, Gait
+from ..graph.model import Gait
 from ..search.tags import name_tags, split_tags, tag_of
 from ..signals import ranges
 from .atlas import Atlas
@@ -91,10 +91,7 @@ def _deal(atlas: Atlas, opened: str) -> tuple[Card, ...]:
         if name == opened:
             cards += [clip_card(track, name) for track in tracks]
             continue
-        seconds = counts[tracks].sum() / RATE
-        size = f"{len(tracks)} clips, " + (
-            f"{seconds / 60:.0f} min" if seconds > 120 else f"{seconds:.0f} s"
-        )
+        size = f"{len(tracks)} clips"
         group = Card(name, title, size, section, tuple(tracks), name, closed=True)
         cards.append(group if len(tracks) > 1 else clip_card(tracks[0]))
     return tuple(cards)
@@ -128,7 +125,7 @@ def _groups(
     found = []
     for (section, tags), members in grouped(telling).items():
         title = " ".join(w for w in dict.fromkeys(words[members[0]]) if w in tags)
-        title = title or SECTIONS[section].lower()
+        title = title if len(tags) > 2 else f"{SECTIONS[section].lower()} {title}".strip()
         size = max(GROUP_SIZE, len(tracks) // MOST_CLIPS)
         parts = np.array_split(members, -(-len(members) // size))
         for number, part in enumerate(parts, 1):

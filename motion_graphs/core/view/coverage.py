@@ -18,6 +18,7 @@ HELD = 8  # frames that must turn as tightly, for the library to have that turn
 STRAIGHT = np.radians(12)  # a second: less is a wobble, and no turn
 ON_THE_SPOT = np.radians(25)  # a second
 SPEED_GAP = 0.35  # hip heights a second: retiming closes a narrower gap
+TYPICAL = 0, 0.4, 0.75  # of each gait's median speed
 ALIKE = 1.25  # radii within this ratio are told as one
 LOW, HIGH = 58 - 262j, 404 - 40j  # the plot's corners on its card
 BINS = 72, 46  # across and up: a dot stands for all the frames in one
@@ -64,6 +65,8 @@ def advise(speed: Floats, turning: Floats, gait: Ints, hip_height: float) -> tup
         if np.count_nonzero(rows) < HELD:
             advice.append(f"No {DOING[index]}")
         else:
+            # A few slow steps at the edge of a gait say nothing of how it turns.
+            rows &= speed >= TYPICAL[index] * np.median(speed[rows])
             advice += _turn_limits(speed[rows], turning[rows], DOING[index])
     if np.count_nonzero(gait == 0) < HELD:
         advice.append("No standing, so a take cannot start still, stop or wait")

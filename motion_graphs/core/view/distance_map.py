@@ -18,7 +18,8 @@ MOST_SAMPLES = 320  # along a clip: about one a pixel
 LOW, HIGH = 58 - 352j, 352 - 40j  # the image's corners on its card
 SCALE_LOW, SCALE_HIGH = 364 - 352j, 376 - 58j
 MARK_REACH = 6.0  # from a mark, for a click to mean it
-CROWDED = 250  # marks: more are drawn smaller
+MARK = rgb(0xFF4FA3)  # a hue that the image does not have
+CROWDED = 120  # marks: more are drawn smaller
 
 
 @dataclass(frozen=True, eq=False)
@@ -82,7 +83,7 @@ def draw_map(found: DistanceMap, palette: Palette) -> list[Sketch]:
     atlas, marks = found.atlas, Sketch()
     count = len(found.links)
     sketch = plots.draw_card(
-        "Distance map", f"rings: {count} transition{'' if count == 1 else 's'}", palette
+        "Distance map", f"dots: {count} transition{'' if count == 1 else 's'}", palette
     )
     measured = found.rms[np.isfinite(found.rms)]
     worst = max(np.quantile(measured, 0.97) if len(measured) else 0, 2 * atlas.graph.threshold)
@@ -104,13 +105,12 @@ def draw_map(found: DistanceMap, palette: Palette) -> list[Sketch]:
         atlas.clips[track % len(atlas.clips)] for track in (found.source, found.target)
     )
     mirrored = " mirrored" if found.target >= len(atlas.clips) else ""
-    names = f"Frame left: {source.name}", f"Frame entered: {target.name}{mirrored}"
+    names = f"from {source.name}, frame", f"to {target.name}{mirrored}, frame"
     plots.draw_axes(sketch, found.axes, names, palette, grid=False)
 
-    kinds, radius = atlas.links.kind[found.links], 4.0 if count <= CROWDED else 2.2
+    kinds, radius = atlas.links.kind[found.links], 4.0 if count <= CROWDED else 2.6
     colours = link_colours(kinds, atlas.links.cost[found.links], palette)
-    plain = kinds == Kind.ORDINARY
-    marks.discs(found.marks[~plain], radius, colours[~plain])
-    rings = found.marks[:, None] + radius * np.exp(2j * np.pi * np.linspace(0, 1, 9))
-    marks.lines(rings, 1.4, rgb(0x14161B))
+    colours[kinds == Kind.ORDINARY] = MARK
+    marks.specks(found.marks, radius + 2.2, rgb(0))
+    marks.specks(found.marks, radius + 0.4, colours)
     return [sketch, marks]

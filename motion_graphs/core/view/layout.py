@@ -8,13 +8,13 @@ import numpy as np
 from ..arrays import Flags, Floats, Ground, Ints
 from .cards import SECTIONS, Card, Deck
 
-WIDTH, HEIGHT = 220.0, 42.0  # of a card, in the node editor's units
+WIDTH, HEIGHT = 236.0, 42.0  # of a card, in the node editor's units
 MARGIN = 8.0  # between a card's side and its strip
 STRIP_TOP, STRIP_BOTTOM = 22.0, 36.0  # below a card's top
-GAP = 10.0  # between cards
+GAP = 12.0  # between cards
 HEADING = 26.0  # above the first card of a gait
-ONE_DEEP = 16  # cards down one side; more are staggered in two layers, to keep the ring small
-ROUNDNESS = 0.86  # how far the ring closes at its top and its bottom, from 0 to 1
+ONE_DEEP = 20  # cards down one side; more are staggered in two layers, to keep the ring small
+ROUNDNESS = 0.8  # how far the ring closes at its top and its bottom, from 0 to 1
 STAGGER_GAP = 22.0  # between the cards of one layer: the wires of the other pass through it
 
 
@@ -51,8 +51,10 @@ def ring(cards: tuple[Card, ...]) -> Ground:
             depths[row], layers[row] = depth, layer
         depths[side] -= (depths[side[0]] + depth) / 2
     tall = max(float(np.abs(depths).max()), 2 * HEIGHT)
-    inner = max(0.62 * tall, 150) * np.sqrt(1 - ROUNDNESS * (depths / tall) ** 2) + 20
-    out = inner + layers * (WIDTH + 2.5 * GAP)
+    # Two layers would run into each other on a steep curve.
+    roundness, girth = (ROUNDNESS / 2, 0.36) if staggered else (ROUNDNESS, 0.6)
+    inner = max(girth * tall, 150) * np.sqrt(1 - roundness * (depths / tall) ** 2) + 20
+    out = inner + layers * (WIDTH + 3 * GAP)
     left = np.arange(len(cards)) < len(sides[0])
     return np.round(np.where(left, -out - WIDTH, out) + 1j * (HEIGHT / 2 - depths))
 

@@ -15,7 +15,7 @@ _HALF_SOLE = np.array(
     [(-0.42, 0.1), (-0.2, 0.22), (0.35, 0.21), (0.95, 0.33), (1.35, 0.26), (1.55, 0.08)]
 )
 SOLE = np.r_[_HALF_SOLE, _HALF_SOLE[::-1] * [1, -1]]
-RING = 0.75  # the radius of a transition's ring, likewise; a waypoint's is twice that
+RING = 0.8  # the radius of a transition's ring, likewise; a waypoint's is twice that
 NOTICEABLE = 0.1  # metres of miss that a note mentions
 
 
@@ -80,7 +80,7 @@ def markings_of(trail: Trail, report: Report) -> Markings:
         np.concatenate(lines).reshape(-1, 3) + 2 * lift,
         np.repeat(np.concatenate(painted), 2, axis=0),
         soles[:, fan].reshape(-1, 3) + lift,
-        np.repeat(faded(colours[trail.print_frames], 0.55), len(fan), axis=0),
+        np.repeat(faded(colours[trail.print_frames], 0.7), len(fan), axis=0),
         tuple(notes),
     )
 

@@ -1,4 +1,4 @@
-"""Colours, as sRGB with alpha. Cool ones name gaits; green to orange is the cost of a transition."""
+"""Colours, as sRGB with alpha. Cool ones name gaits; green to orange is a transition's cost."""
 
 from dataclasses import dataclass
 
@@ -43,7 +43,7 @@ DARK = Palette(
     bridge=rgb(0xC79BFF),
     added=rgb(0x5EE1FF),
     fault=rgb(0xFF5252),
-    wire=0.3,
+    wire=0.22,
 )
 LIGHT = Palette(
     card=rgb(0xF8F9FB),

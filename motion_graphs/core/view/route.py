@@ -10,12 +10,14 @@ from ..graph.model import RATE
 from ..library.model import Library
 from ..report import Report
 from .atlas import Atlas
+from .curves import arrow_curves
 from .layout import STRIP_BOTTOM, STRIP_TOP, Board
 from .palette import Palette, faded
-from .sketch import Sketch, box_outlines
-from .wires import FINE_SEGMENTS, Wires, arrow_curves
+from .sketch import Sketch, box_outlines, evenly
+from .wires import Wires
 
 MOST_NUMBERED = 24  # transitions: more numbers than this hide the arrows
+STOPS = 32  # along an arrow, for the dot and for a number
 MIDDLE = (STRIP_TOP + STRIP_BOTTOM) / 2
 
 
@@ -76,12 +78,12 @@ def draw_route(
     sketch.lines(box_outlines(low, high), 2.0, palette.route)
 
     cuts = np.flatnonzero(known[:-1] & known[1:])
-    curves = arrow_curves(board, route.last[cuts], route.first[cuts + 1], FINE_SEGMENTS)
+    curves = arrow_curves(board, route.last[cuts], route.first[cuts + 1])
     few = len(cuts) <= MOST_NUMBERED
     if bold:
         sketch.arrows(curves, 2.2 if few else 1.3, faded(palette.route, 1.0 if few else 0.6))
     if bold and few:
-        badges = _spread_along(curves)
+        badges = _spread_along(evenly(curves, STOPS))
         numbers.discs(badges, 8.5, palette.route)
         for cut, badge in zip(cuts.tolist(), badges, strict=True):
             numbers.text(str(cut + 1), badge - 4j, 11.5, palette.card, 0.5)
@@ -115,9 +117,7 @@ def playhead(board: Board, route: Route, take_frame: float) -> complex | None:
             if np.isnan(ends).any():
                 return None
             share = (take_frame - times[cut]) / (2 * reach[cut]) + 0.5
-            return complex(
-                arrow_curves(board, *ends, FINE_SEGMENTS)[0, round(share * FINE_SEGMENTS)]
-            )
+            return complex(evenly(arrow_curves(board, *ends), STOPS)[0, round(share * STOPS)])
     if np.isnan(route.first[piece]):
         return None
     span = times[piece] + reach[piece], times[piece + 1] - reach[piece + 1]

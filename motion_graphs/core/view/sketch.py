@@ -4,13 +4,14 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from ..arrays import Floats, Ground
-from ..signals import direction
+from ..arrays import Floats, Ground, Ints
+from ..signals import direction, ranges
 from .palette import Colour, faded
 
 Paint = Colour | Floats  # one colour, or one for each shape
 
 LETTER = 0.56  # a letter's usual width, in font sizes
+_DASH = 13.0  # a dash and the gap after it
 _SOFT = 0.8  # the width over which a disc's edge fades
 _BARB = np.exp(1j * np.radians(153))  # from an arrow's direction to each side of its head
 
@@ -69,8 +70,14 @@ class Sketch:
         self._triangles(corners, faded(_each(paint)[:, None], np.array([2, 0, 0])))
 
     def lines(self, points: Ground, width: float, paint: Paint, dashed: bool = False) -> None:
-        """(lines, points along each). Dashes are every other segment."""
-        ends = np.stack([points[:, :-1], points[:, 1:]], axis=-1)[:, :: 1 + dashed]
+        """(lines, points along each)."""
+        ends, paint = np.stack([points[:, :-1], points[:, 1:]], axis=-1), _each(paint)
+        if dashed and len(points):
+            lengths = np.abs(np.diff(points)).sum(axis=1)
+            line = ranges(np.zeros(len(points), int), np.ceil(lengths / _DASH).astype(int))
+            shares = (line[0][:, None] + np.array([0, 0.6])) * _DASH / lengths[line[1], None]
+            ends = _along(points, line[1][:, None], np.minimum(shares, 1))[:, None]
+            paint = np.broadcast_to(paint, (len(points), 1, 4))[line[1]]
         if ends.size:
             self.strokes.setdefault(width, []).append(_flat(ends, _each(paint)[:, None]))
 
@@ -123,6 +130,20 @@ def bezier(controls: list[Ground], segments: int) -> Ground:
     ways = np.poly(-np.ones(degree))  # the binomial coefficients
     basis = [ways[k] * share**k * (1 - share) ** (degree - k) for k in range(degree + 1)]
     return np.stack(controls, axis=1) @ np.array(basis)
+
+
+def _along(curves: Ground, rows: Ints, shares: Floats) -> Ground:
+    """The points at these shares of the length of those curves."""
+    gone = np.cumsum(np.abs(np.diff(curves, prepend=curves[:, :1])), axis=1)
+    gone = gone / np.maximum(gone[:, -1:], 1e-9) + 2 * np.arange(len(curves))[:, None]
+    return np.interp(2 * rows + shares, gone.ravel(), curves.ravel())
+
+
+def evenly(curves: Ground, segments: int) -> Ground:
+    """The same curves, in segments of equal length."""
+    if not len(curves):
+        return np.zeros((0, segments + 1), complex)
+    return _along(curves, np.arange(len(curves))[:, None], np.linspace(0, 1, segments + 1))
 
 
 def distances_to(curves: Ground, point: complex) -> Floats:

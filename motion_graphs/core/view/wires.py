@@ -8,15 +8,15 @@ from ..arrays import Flags, Floats, Ground, Ints
 from ..signals import rank_in_group
 from .atlas import Kind
 from .cards import Deck
+from .curves import FINE_SEGMENTS, SEGMENTS, arrow_curves, bundle_curves
 from .layout import Board
 from .palette import Palette, faded, ramp
-from .sketch import Sketch, bezier, distances_to
+from .sketch import Sketch, distances_to
 
-MOST_BUNDLES = 260  # past this the picture is fog: each card keeps its thickest
-MOST_ARROWS = 400  # of a selection, likewise: each pair of cards keeps its best
+MOST_BUNDLES = 240  # past this the picture is fog: each card keeps its thickest
+MOST_BRIDGES = 40  # of those bundles
+MOST_ARROWS = 200  # of a selection, likewise: each pair of cards keeps its best
 FEW_ARROWS = 40  # up to this many are all drawn boldly
-SEGMENTS, FINE_SEGMENTS = 16, 41  # of a curve among many, and of one that stands out
-PULL = 0.62  # of the way from a gait's cards to the centre, where its bundles gather
 WIDTHS = (1.0, 1.7, 2.8)  # of the bundles, from the thinnest half to the thickest eighth
 SHY = 3.0  # units of distance by which a click prefers a bold arrow to a faint one
 
@@ -69,46 +69,12 @@ def bundles_of(deck: Deck) -> Bundles:
     # Every edit and a fair share of the bridges stay, however thin.
     ranks = np.where(kind >= Kind.ADDED, -1, ranks)
     bridges = kind == Kind.BRIDGE
-    ranks[bridges] = 4 * rank_in_group(a[bridges], -count[bridges])
-    kept = np.sort(np.lexsort((-count, ranks))[:MOST_BUNDLES])
+    ranks[bridges] = 8 * rank_in_group(a[bridges], -count[bridges])
+    ranks[bridges] += MOST_BUNDLES * (rank_in_group(0 * a[bridges], ranks[bridges]) >= MOST_BRIDGES)
+    kept = np.lexsort((-count, ranks))[:MOST_BUNDLES]
+    kept = np.sort(kept[ranks[kept] < MOST_BUNDLES])
     columns = a, b, kind, count, cost / count, onward.astype(int), best[found]
     return Bundles(*(column[kept] for column in columns), left_out=len(found) - len(kept))  # type: ignore[call-arg]
-
-
-def bundle_curves(board: Board, a: Ints, b: Ints, segments: int) -> Ground:
-    """Bundles between the same two gaits run together, which keeps the middle readable."""
-    sections = np.array([card.section for card in board.deck.cards]) * 2 + (board.inward > 0)
-    same = sections == sections[:, None]
-    hubs = same @ board.mouths / same.sum(axis=1)
-    hubs += PULL * (board.centre - hubs)
-    start, end = board.mouths[a], board.mouths[b]
-    span = np.abs(end - start)
-    pull = np.clip(span / (1.6 * np.abs(board.mouths - board.centre).mean() + 1), 0, 1) ** 1.5
-    out, back = (board.inward[card] * (26 + 0.2 * span) for card in (a, b))
-    loop = 13j * (a == b)
-    near, far = start + out + loop, end + back - loop
-    inner = [near + pull * (hubs[a] - near), far + pull * (hubs[b] - far)]
-    curves = bezier([start, near, *inner, far, end], segments - 2)
-    return np.concatenate([board.ports[a, None], curves, board.ports[b, None]], axis=1)
-
-
-def arrow_curves(board: Board, source: Floats, target: Floats, segments: int) -> Ground:
-    """Down from one frame, through the middle of the ring, and up into the other."""
-    (a, leaves), (b, enters) = board.deck.locate(source), board.deck.locate(target)
-    start, end = board.on_strip(a, leaves), board.on_strip(b, enters)
-    span, apart = np.abs(end - start), a != b
-    dip = -1j * np.minimum(12 + 0.12 * span, 46)
-    # One way bows more than the other, so that a transition does not hide its reverse.
-    bow = np.where((a < b) | (~apart & (leaves < enters)), 1.0, 1.3)
-    near, far = (
-        point
-        + dip * bow
-        + apart
-        * (board.mouths[card].real - point.real + board.inward[card] * (50 + 0.16 * span) * bow)
-        for point, card in ((start, a), (end, b))
-    )
-    controls = [start, start + dip * bow, near, far, end + dip * bow, end]
-    return bezier(controls, segments)
 
 
 def link_colours(kinds: Ints, costs: Floats, palette: Palette) -> Floats:
@@ -138,7 +104,11 @@ def draw_bundles(board: Board, bundles: Bundles, palette: Palette) -> tuple[Sket
     for dashed in (False, True):
         rows = ~plain & (_is_dashed(bundles.kind) == dashed)
         fine = bundle_curves(board, a[rows], b[rows], FINE_SEGMENTS)
-        sketch.lines(fine, 1.5, faded(colours[rows], 0.85), dashed)
+        crowd = np.count_nonzero(bundles.kind == Kind.BRIDGE)
+        dim = np.where(
+            bundles.kind[rows] == Kind.BRIDGE, np.clip(8 / (crowd + 1), palette.wire, 1), 1
+        )
+        sketch.lines(fine, 1.2, faded(colours[rows], dim), dashed)
 
     # Heads meet at a card's port, so a bundle that runs only one way says so in its middle too.
     enters = np.r_[b[bundles.onward > 0], a[bundles.onward < bundles.count]]
@@ -171,15 +141,15 @@ def links_of(deck: Deck, selected: Flags) -> Ints:
 def draw_arrows(board: Board, rows: Ints, palette: Palette) -> tuple[Sketch, Wires]:
     sketch, links, total = Sketch(), board.deck.atlas.links, len(rows)
     source, target = (cards[rows] for cards in board.deck.link_cards)
-    ranks = rank_in_group(source * len(board.corners) + target, links.cost[rows])
+    pairs = (source * len(board.corners) + target) * len(Kind) + links.kind[rows]
+    ranks = rank_in_group(pairs, links.cost[rows])
     ranks[links.kind[rows] >= Kind.ADDED] = -1
-    ranks[links.kind[rows] == Kind.BRIDGE] //= 8
     kept = np.argsort(ranks, kind="stable")[:MOST_ARROWS]
     rows, ranks = rows[kept], ranks[kept]
     bold = (ranks <= 0) | (total <= FEW_ARROWS)
     curves = arrow_curves(board, links.source[rows], links.target[rows], FINE_SEGMENTS)
     colours = link_colours(links.kind[rows], links.cost[rows], palette)
-    faint = arrow_curves(board, links.source[rows[~bold]], links.target[rows[~bold]], SEGMENTS + 4)
+    faint = arrow_curves(board, links.source[rows[~bold]], links.target[rows[~bold]], SEGMENTS)
     opacity = palette.wire * np.clip(60 / max(len(faint), 1), 0.3, 1.3)
     sketch.lines(faint, 1.0, faded(colours[~bold], opacity))
     for dashed in (False, True):

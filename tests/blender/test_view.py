@@ -1,0 +1,150 @@
+"""The tree and the edits, with no window."""
+
+from dataclasses import replace
+
+import bpy
+import numpy as np
+import pytest
+
+import motion_graphs
+from motion_graphs import api
+from motion_graphs.blender import clips, storage, takes
+from motion_graphs.blender.view import sources, trees
+from motion_graphs.blender.view.edits import edited_graph, load_edits
+from motion_graphs.blender.view.trails import read_trail
+from motion_graphs.core.view.route import cuts_of
+from tests.blender.helpers import NAMES, hips_track, ops, state
+
+
+def first_transition(report):
+    a, b = report.pieces[:2]
+    return api.ClipFrame(a.clip, a.last, a.mirrored), api.ClipFrame(b.clip, b.first, b.mirrored)
+
+
+def cuts(armature, report):
+    return cuts_of(storage.load_library(armature), report)
+
+
+def test_the_one_tree_has_a_node_for_each_clip_and_keeps_what_was_moved(armature):
+    assert ops.show_graph() == {"FINISHED"}
+    tree = api.show_graph(armature)
+    assert list(bpy.data.node_groups) == [tree] and not tree.links
+    assert set(tree.nodes.keys()) == {*NAMES, "Distance Map", "Coverage"}
+    tree.nodes["walk"].location = 900, 900
+    tree.nodes.remove(tree.nodes["walk turn left"])
+    storage.writable(armature).clips["walk"].name = "stroll"
+    api.build_graph(armature)
+    api.show_graph(armature)
+    assert tree.nodes["stroll"].location[:] == (900, 900) and "walk turn left" in tree.nodes
+    ops.arrange_graph()
+    assert tree.nodes["stroll"].location[:] != (900, 900)
+
+
+def test_a_duplicate_library_gets_a_tree_of_its_own(armature):
+    tree, copy = api.show_graph(armature), armature.copy()
+    copy.data = armature.data.copy()
+    bpy.context.scene.collection.objects.link(copy)
+    assert api.show_graph(copy) != tree and api.show_graph(armature) == tree
+
+
+def test_a_linked_library_is_shown_and_not_edited(built_file, empty):
+    with bpy.data.libraries.load(built_file, link=True) as (_, linked):
+        linked.objects = ["Actor"]
+    armature = linked.objects[0]
+    empty.collection.objects.link(armature)
+    assert api.show_graph(armature) == api.show_graph(armature)
+    with pytest.raises(api.LibraryError, match="linked"):
+        api.clear_edits(armature)
+
+
+def test_a_ban_holds_through_a_rebuild_with_a_new_clip_and_a_reopening(armature, tmp_path):
+    report = api.random_walk(armature)
+    banned = cuts(armature, report)[-1]
+    bpy.context.scene.frame_set(report.pieces[-1].take_frame + 2)
+    assert ops.ban_transition() == {"FINISHED"}
+    assert not any(map(banned.is_near, cuts(armature, takes.read_report(takes.playing(armature)))))
+
+    library = storage.load_library(armature)
+    more = replace(library.clips[1], name="more", key=7)
+    clips.add(armature, replace(library, clips=(*library.clips, more)), 1)
+    api.build_graph(armature)
+    bpy.ops.wm.save_as_mainfile(filepath=str(tmp_path / "edited.blend"))
+    bpy.ops.wm.open_mainfile(filepath=str(tmp_path / "edited.blend"))
+    armature = bpy.data.objects["Actor"]
+    assert load_edits(armature)[0].cut.is_near(banned)
+    assert not any(map(banned.is_near, cuts(armature, api.random_walk(armature))))
+
+
+def test_edits_from_a_script_change_the_graph_that_bakes_use(armature):
+    ends, built = first_transition(api.random_walk(armature)), storage.load_graph(armature)
+    api.disable_transition(armature, *ends)
+    assert edited_graph(armature) is edited_graph(armature)
+    assert edited_graph(armature).transition_count < built.transition_count
+    api.disable_transition(armature, *ends, disabled=False)
+    assert edited_graph(armature) is built
+    assert api.set_blend(armature, *ends, 0.2) == pytest.approx(0.2)
+    cost = api.add_transition(
+        armature, api.ClipFrame("walk", 40), api.ClipFrame("walk start turn left", 10)
+    )
+    assert cost > built.threshold
+    assert edited_graph(armature).transition_count == built.transition_count + 2
+    api.clear_edits(armature)
+    assert edited_graph(armature) is built
+
+
+@pytest.mark.parametrize(
+    ("call", "source", "cause"),
+    [
+        (api.disable_transition, ("walk", 40), "No transition leads"),
+        (api.add_transition, ("walk", 0), "no room"),
+        (api.add_transition, ("walk", -1), "has frames 0 to"),
+        (api.add_transition, ("skip", 9), "no clip named"),
+    ],
+)
+def test_a_wrong_edit_is_refused(armature, call, source, cause):
+    with pytest.raises(api.GraphError, match=cause):
+        call(armature, api.ClipFrame(*source), api.ClipFrame("walk start turn left", 10))
+    assert not load_edits(armature)
+
+
+def test_a_preview_loops_the_pick_and_gives_the_take_back(armature):
+    api.random_walk(armature)
+    tree, scene, before = api.show_graph(armature), bpy.context.scene, state()
+    ops.pick_at_playhead()
+    ops.play_transition()
+    assert scene.use_preview_range and 10 < scene.frame_preview_end < 65
+    assert np.abs(np.diff(hips_track(armature))).max() < 0.1
+    tree.blend = 0.2
+    assert tree.blend == pytest.approx(0.2) and sources.preview_of(armature)
+    scene.frame_set(1)
+    ops.play_transition()
+    assert state() == before and not scene.use_preview_range
+
+
+def test_the_trail_lies_under_the_hips(armature):
+    armature.location, armature.rotation_euler.z, armature.scale = (3, 1, 2), 1.0, (2, 2, 2)
+    api.random_walk(armature, seconds=3)
+    matrix = np.array(armature.matrix_world)
+    track = read_trail(takes.playing(armature)).track @ matrix[:3, :3].T + matrix[:3, 3]
+    assert track[:, 0] + 1j * track[:, 1] == pytest.approx(hips_track(armature), abs=1e-3)
+    assert track[:, 2] == pytest.approx(2, abs=0.1)
+
+
+def test_the_tree_goes_with_its_library(armature):
+    tree = api.show_graph(armature)
+    bpy.data.objects.remove(armature)
+    assert trees.owner_of(tree) is None
+    bpy.data.orphans_purge(do_recursive=True)
+    assert not bpy.data.node_groups and not bpy.data.armatures
+
+
+def test_disabling_the_add_on_leaves_no_handler(armature):
+    api.show_graph(armature)
+    motion_graphs.unregister()
+    lists = [getattr(bpy.app.handlers, name) for name in dir(bpy.app.handlers)]
+    left = [
+        f for own in lists if isinstance(own, list) for f in own if "motion_graphs" in f.__module__
+    ]
+    motion_graphs.register()
+    assert not left
+    assert "walk" in api.show_graph(armature).nodes
