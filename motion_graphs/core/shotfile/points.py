@@ -13,6 +13,8 @@ SUFFIXES = (".json", ".csv", ".tsv", ".txt")
 FURTHEST = 1e6  # metres: past it, single precision cannot hold a step
 _NUMBER = re.compile(r"[+-]?(\d+[.,]?\d*|[.,]\d+)(e[+-]?\d+)?", re.IGNORECASE)
 _HEADING = re.compile(r"([xy])[\s_]*(?:[(\[]\s*(\w+)\s*[)\]]|(m|cm|mm))?")
+_ROW_START = re.compile(r"[-+.\d(]|.*[\t;|,]\s*[-+.]?\d")  # a point, if a faulty one, and no title
+_COMMENT = re.compile(r"#(?![A-Z/0]+[!?]|N/A|#)")  # a spreadsheet's errors also begin with #
 _METRES = {"m": 1.0, "cm": 0.01, "mm": 0.001}
 _DELIMITERS = "\t;|, "  # a comma comes late, as it may be the decimal mark
 
@@ -69,26 +71,31 @@ def _checked(points: list[Point], where: str) -> tuple[Point, ...]:
 def _from_table(text: Text) -> list[Point]:
     """By the columns headed x and y, wherever they are; with no such heading, by the first two."""
     for delimiter in _DELIMITERS:
-        rows = _rows(text, delimiter)
-        for at, (line, cells) in enumerate(rows):
+        rows = _rows(text, delimiter, keep_comments=True)  # a heading may be in one
+        for line, cells in rows:
             found = [_HEADING.fullmatch(cell.lower().lstrip("# ")) for cell in cells]
             axes = [(m[1], column, m[2] or m[3] or "m") for column, m in enumerate(found) if m]
             if {axis for axis, _, _ in axes} == {"x", "y"}:
                 if len(axes) > 2 or any(unit not in _METRES for _, _, unit in axes):
                     raise text.fault(line, "give one x and one y column, in m, cm or mm")
                 columns = [(column, _METRES[unit]) for _, column, unit in sorted(axes)]
-                body = [row for row in rows[at + 1 :] if row[1] != cells]
+                body = [row for row in _rows(text, delimiter) if row[0] > line and row[1] != cells]
                 return _read_rows(text, body, columns, len(cells))
     for delimiter in _DELIMITERS:
-        rows = [row for row in _rows(text, delimiter) if not row[1][0].startswith("#")]
-        if rows and len(rows[0][1]) > 1 and all(map(_NUMBER.fullmatch, rows[0][1])):
-            if len(rows[0][1]) > 3:
-                break
-            return _read_rows(text, rows, [(0, 1.0), (1, 1.0)], len(rows[0][1]))
+        rows = _rows(text, delimiter)
+        while rows and _is_title(rows[0][1]):
+            rows.pop(0)
+        whole = [cells for _, cells in rows if all(map(_NUMBER.fullmatch, cells))]
+        if whole and len(whole[0]) in (2, 3) and any(map(_NUMBER.fullmatch, rows[0][1])):
+            return _read_rows(text, rows, [(0, 1.0), (1, 1.0)], len(whole[0]))
     raise FileError(f"{text.name}: head two columns x and y, or give only X,Y on each line")
 
 
-def _rows(text: Text, delimiter: str) -> list[tuple[int, list[str]]]:
+def _is_title(cells: list[str]) -> bool:
+    return len(cells) == 1 and not _ROW_START.match(cells[0])
+
+
+def _rows(text: Text, delimiter: str, keep_comments: bool = False) -> list[tuple[int, list[str]]]:
     """Those that hold anything, with their line numbers, and without empty cells at the end."""
     reader = csv.reader(text.content.splitlines(True), delimiter=delimiter, skipinitialspace=True)
     rows = []
@@ -97,7 +104,7 @@ def _rows(text: Text, delimiter: str) -> list[tuple[int, list[str]]]:
             cells = [cell.strip().strip("'") for cell in cells]
             while cells and not cells[-1]:
                 cells.pop()
-            if cells:
+            if cells and not (_COMMENT.match(cells[0]) and not keep_comments):
                 rows.append((reader.line_num, cells))
     except csv.Error as error:
         raise text.fault(reader.line_num, f"not a table ({error})") from None
@@ -107,10 +114,8 @@ def _rows(text: Text, delimiter: str) -> list[tuple[int, list[str]]]:
 def _read_rows(
     text: Text, rows: list[tuple[int, list[str]]], columns: list[tuple[int, float]], width: int
 ) -> list[Point]:
-    points = []
+    points, marks = [], set()
     for line, cells in rows:
-        if cells[0].startswith("#") and not any(map(_NUMBER.fullmatch, cells)):
-            continue
         if not max(columns)[0] < len(cells) <= width:
             raise text.fault(line, f"{len(cells)} values, where the table has {width} columns")
         if cells[0].lower().startswith(("total", "sum")):
@@ -119,6 +124,9 @@ def _read_rows(
         for column, metres in columns:
             if (number := _coordinate(cells[column])) is None:
                 raise text.fault(line, f"{quoted(cells[column])} is not a number of metres")
+            marks |= set(cells[column]) & set(".,")
+            if len(marks) > 1:
+                raise text.fault(line, "both . and , are in the numbers: use no thousands marks")
             numbers.append(number * metres)
         points.append((numbers[0], numbers[1]))
     return points

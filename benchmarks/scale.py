@@ -1,0 +1,208 @@
+"""An hour of capture: import, build, memory, file size and bakes, against their targets.
+
+It needs ../shared and Linux, and takes about two minutes on two idle cores.
+"""
+
+import importlib.util
+import os
+import resource
+import tarfile
+import tempfile
+import time
+from collections.abc import Callable
+from contextlib import suppress
+from pathlib import Path
+from typing import Any
+
+import bpy
+import numpy as np
+
+import motion_graphs
+from benchmarks.exhaustive import exhaustive_candidates, share_found
+from motion_graphs import api
+from motion_graphs.blender import importing, rig, storage
+from motion_graphs.cli.outputs import operator
+from motion_graphs.cli.stage import Stage
+from motion_graphs.core.crew import cores
+from motion_graphs.core.formats.files import capture_files
+from motion_graphs.core.graph.analysis import analyse
+from motion_graphs.core.graph.distance import all_distances
+from motion_graphs.core.graph.matching import Matcher
+from motion_graphs.core.graph.measuring import frame_count
+from motion_graphs.core.library.sampling import play
+from motion_graphs.core.shotfile.model import Order
+from motion_graphs.core.skeleton import at_height, to_world
+from motion_graphs.core.worker import watched_by
+
+SHARED = Path(__file__).resolve().parents[2] / "shared"
+FPS = 30
+BASELINE_WINDOWS, BASELINE_TILE = 8000, 1000
+BLENDER_FILES = 20  # that its own importer is timed on
+LOOK_SECONDS = 0.25  # between two looks at the memory
+RULER_CLIPS = 150  # that the ruler holds a take's pops against
+
+Row = tuple[str, str, str]
+
+
+class Memory:
+    """The most that this process and those below it held together, shared pages counted once."""
+
+    def __init__(self) -> None:
+        self._most, self._looked = 0, 0.0
+
+    def look(self, *_: object) -> None:
+        if time.perf_counter() - self._looked > LOOK_SECONDS:
+            self._most = max(self._most, self._kilobytes(os.getpid()))
+            self._looked = time.perf_counter()
+
+    def _kilobytes(self, pid: int) -> int:
+        with suppress(OSError, IndexError):
+            own = Path(f"/proc/{pid}/smaps_rollup").read_text().split("Pss:")[1].split()[0]
+            below = Path(f"/proc/{pid}/task/{pid}/children").read_text().split()
+            return int(own) + sum(self._kilobytes(int(child)) for child in below)
+        return 0
+
+    @property
+    def gigabytes(self) -> float:
+        return max(self._most, resource.getrusage(resource.RUSAGE_SELF).ru_maxrss) * 1024 / 1e9
+
+
+def _timed(work: Callable[[], Any]) -> tuple[float, Any]:
+    start = time.perf_counter()
+    result = work()
+    return time.perf_counter() - start, result
+
+
+def _empty_scene() -> None:
+    bpy.ops.wm.read_homefile(use_empty=True)
+    bpy.context.scene.render.fps = FPS
+
+
+def _import(paths: list[Path]) -> Any:
+    return importing.import_files(paths, None, 0.0, "AUTO", 120.0).armature
+
+
+def _frames(armature: Any) -> int:
+    return sum(map(frame_count, storage.load_library(armature).clips))
+
+
+def _baseline(armature: Any, frames: int) -> float:
+    """Seconds for all pairs of so many frames and their mirror images, if all cores shared it."""
+    matcher = Matcher(analyse(storage.load_library(armature), mirror=False), 5)
+    windows = matcher.windows.clouds(np.flatnonzero(matcher.fits)[:BASELINE_WINDOWS])
+    tiles = [windows[at : at + BASELINE_TILE] for at in range(0, len(windows), BASELINE_TILE)]
+    busy = time.process_time()
+    wall, pairs = _timed(lambda: sum(all_distances(a, b).size for a in tiles[:3] for b in tiles))
+    seconds = min(wall, (time.process_time() - busy) / cores())
+    return seconds / pairs * (frames * matcher.fits.mean()) ** 2
+
+
+def _blender_import(files: list[Path]) -> float:
+    """Seconds a frame."""
+    _empty_scene()
+    load = operator("import_anim", "bvh")
+    seconds, _ = _timed(lambda: [load(filepath=str(file)) for file in files])
+    return seconds / sum(np.ptp(action.frame_range[:]) + 1 for action in bpy.data.actions)
+
+
+def _bake_path(armature: Any, seconds: float) -> tuple[float, api.Report, Any]:
+    """Along a winding line that takes about so long. Gives the time, the report and the line."""
+    stage = Stage(armature)
+
+    def bake(metres: float) -> tuple[api.Report, Any]:
+        along = np.arange(0, metres, 0.1)
+        line = np.cumsum(0.1 * np.exp(1j * (0.9 * np.sin(along / 2.5) + np.sin(along / 7))))
+        order = Order(path=tuple(zip(line.real.tolist(), line.imag.tolist(), strict=True)))
+        return stage.bake(order)[1], line
+
+    pace = 20 / bake(20)[0].seconds
+    took, (report, line) = _timed(lambda: bake(pace * seconds))
+    return took, report, line
+
+
+def _quality(armature: Any, report: api.Report, line: Any) -> str:
+    """As the ruler measures the action."""
+    spec: Any = importlib.util.spec_from_file_location("ruler", SHARED / "ruler.py")
+    ruler: Any = importlib.util.module_from_spec(spec)
+    spec.loader.exec_module(ruler)
+    library = storage.load_library(armature)
+    skeleton, heads = library.skeleton, []
+    bones = [armature.pose.bones[bone.name] for bone in rig.find_bones(armature, skeleton)]
+    for frame in range(report.frames):
+        bpy.context.scene.frame_set(bpy.context.scene.frame_start + frame)
+        heads.append([armature.matrix_world @ bone.head for bone in bones])
+    motion, used = np.array(heads), {piece.key for piece in report.pieces}
+    step = len(library.clips) // RULER_CLIPS + 1
+    clips = [c for n, c in enumerate(library.clips) if c.key in used or n % step == 0]
+    moments = (np.arange(frame_count(clip)) / FPS for clip in clips)
+    captures = [to_world(skeleton.parents, p).heads for p in map(play, clips, moments)]
+    body = ruler.find_body(list(skeleton.names), skeleton.parents.tolist(), motion)
+    mean, worst = ruler.path_error(motion, body, at_height(line))
+    slide, pop = ruler.foot_slide(motion, body, FPS), ruler.pop(motion, captures, body, FPS)
+    return f"{slide:.2f} cm/s; {pop:.2f}; {mean:.1f} cm, {worst:.1f} at worst"
+
+
+def measure(folder: Path) -> list[Row]:
+    with tarfile.open(SHARED / "mocap" / "bandai-hour.tar.xz") as archive:
+        archive.extractall(folder, filter="data")
+    files, memory, blend = capture_files(folder), Memory(), folder / "hour.blend"
+
+    _empty_scene()
+    with watched_by(memory.look):
+        importing_hour, hour = _timed(lambda: _import(files[:-1]))
+        building, _ = _timed(lambda: api.build_graph(hour))
+        imported = _frames(hour)
+        adding, _ = _timed(lambda: api.build_graph(_import(files[-1:])))
+    frames = _frames(hour)
+    bpy.ops.wm.save_as_mainfile(filepath=str(blend), copy=True, compress=False)
+    minute, report, line = _bake_path(hour, 60)
+    quality, peak = _quality(hour, report, line), memory.gigabytes
+    ten_minutes, long_report, _ = _bake_path(hour, 10 * report.seconds)
+    growth = ten_minutes / minute * 10 * report.seconds / long_report.seconds
+
+    _empty_scene()
+    tenth = _import(files[::10])
+    building_tenth, _ = _timed(lambda: api.build_graph(tenth))
+    graph = storage.load_graph(tenth)
+    found = share_found(exhaustive_candidates(storage.load_library(tenth), graph), graph.candidates)
+    baseline = _baseline(tenth, frames)
+    blender = _blender_import(files[:: len(files) // BLENDER_FILES]) * imported
+
+    _empty_scene()
+    accad = _import([SHARED / "mocap" / "accad"])
+    api.build_graph(accad)
+    on_accad = _quality(accad, *_bake_path(accad, 60)[1:])
+
+    def faster(own: float, other: float) -> str:
+        return f"{other / own:.1f} times ({own:.1f} s against {other:.1f} s)"
+
+    return [
+        ("build of the hour, against all pairs", "15 times faster", faster(building, baseline)),
+        ("build time, from a tenth to the hour", "30 times", faster(building_tenth, building)),
+        ("an exhaustive build's transitions found, on a tenth", "98%", f"{found:.1%}"),
+        ("adding a clip, against a full build", "10 times faster", faster(adding, building)),
+        ("peak memory, Blender and workers", "2 GB", f"{peak:.2f} GB"),
+        ("import, against Blender's", "10 times faster", faster(importing_hour, blender)),
+        ("the .blend, uncompressed", "100 MB", f"{blend.stat().st_size / 1e6:.0f} MB"),
+        (
+            "a one-minute path, against playing it",
+            "20 times faster",
+            faster(minute, report.seconds),
+        ),
+        ("its foot slide; pop; path error", f"as on accad: {on_accad}", quality),
+        (
+            "a ten-minute path, against that",
+            "12 times",
+            f"{growth:.1f} times ({ten_minutes:.1f} s)",
+        ),
+    ]
+
+
+def main() -> None:
+    if not hasattr(bpy.types.Scene, "motion_graphs"):
+        motion_graphs.register()
+    with tempfile.TemporaryDirectory() as folder:
+        rows = measure(Path(folder))
+    print(f"\n| on {cores()} cores | target | result |\n|---|---|---|")
+    for row in rows:
+        print(f"| {' | '.join(row)} |")

@@ -1,0 +1,107 @@
+"""Shot files and files of points, as people write and save them."""
+
+import pytest
+
+from motion_graphs.core.errors import FileError
+from motion_graphs.core.shotfile.model import Mark, Order
+from motion_graphs.core.shotfile.points import read_points
+from motion_graphs.core.shotfile.reading import read_shots
+
+POINTS = ((0.0, 0.0), (1.5, -2.0), (4.0, 3.25))
+SHOTS = """version = 1
+[defaults]
+speed = 1
+tags = "walk"
+[[take]]
+name = "entrée"
+path = "way.csv"
+seconds = 4
+[[take]]
+target = [4, -2]
+start-still = true
+[[take]]
+name = "round"
+[[take.route]]
+target = "Door"
+wait = 2
+"""
+
+
+def saved(folder, name, text, encoding="utf-8"):
+    (folder / name).write_bytes(text.encode(encoding))
+    return folder / name
+
+
+@pytest.mark.parametrize(
+    ("name", "text"),
+    [
+        ("p.csv", "0,0\n1.5,-2\n4,3.25"),
+        ("p.csv", "x,y,z\r\n0,0,9\r\n\r\n1.5,-2,9\r\n4,3.25,9\r\n,,\r\n"),
+        ("p.csv", "\ufeffThe way in\n\nname;Y;X\na;0;0\nb;\u22122;1,5\nc;3,25;4\n"),
+        ("p.csv", "0;0\n1,5;-2\n4;3,25\n"),
+        ("p.csv", '"x","y"\n"0","0"\n"1,5","-2"\n"4","3,25"\n'),
+        ("p.csv", ",x (cm),y (cm)\n0,0,0\n1,150,-200\n2,400,325\n"),
+        ("p.csv", "The way in\n\n0,0\n1.5,-2\n4,3.25"),
+        ("p.csv", "0, 0\n1.5, -2\n4, 3.25\n"),
+        ("p.TXT", "# a comment\n0 0\n1.5  -2\n4 3.25e0\n"),
+        ("p.json", "[[0, 0], [1.5, -2, 7], [4, 3.25]]"),
+        ("p.json", '{"points": [{"X": 0, "Y": 0}, {"x": 1.5, "y": -2}, {"y": 3.25, "x": 4}]}'),
+    ],
+)
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-16"])
+def test_points_read_alike(tmp_path, name, text, encoding):
+    assert read_points(saved(tmp_path, name, text, encoding)) == POINTS
+
+
+@pytest.mark.parametrize(
+    ("name", "text", "cause"),
+    [
+        ("p.csv", "x,y\n0,0\n1,oops\n", 'line 3: "oops" is not a number'),
+        ("p.csv", "x,y\n0,0\n1,5,2,5\n", "line 3: 4 values"),
+        ("p.csv", "x,y\n0,0\nnan,1\n", "line 3"),
+        ("p.csv", "x,y,x\n0,0,1\n", "one x and one y"),
+        ("p.csv", "east,north\n0,0\n1,1\n", "head two columns x and y"),
+        ("p.csv", "#DIV/0!,0\n1,1\n2,2\n", "line 1"),
+        ("p.csv", 'x,y\n0.5,0\n"1,234",1\n', "line 3: both . and ,"),
+        ("p.csv", "1,1\n1,1\n", "two different points"),
+        ("p.json", "[[0, 0], [1, NaN]]", "point 2"),
+        ("p.json", "[[0, 0], [true, 1]]", "point 2"),
+        ("p.json", "[[0, 0],\n[1, 1],]", "line 2: not JSON"),
+    ],
+)
+def test_bad_points_name_their_fault(tmp_path, name, text, cause):
+    with pytest.raises(FileError, match=cause):
+        read_points(saved(tmp_path, name, text))
+
+
+def test_a_shot_file_gives_its_takes(tmp_path):
+    saved(tmp_path, "way.csv", "0,0\n1.5,-2\n4,3.25")
+    defaults = {"speed": 1.0, "tags": "walk"}
+    assert read_shots(saved(tmp_path, "s.toml", SHOTS.replace("\n", "\r\n"), "utf-8-sig")) == (
+        Order("entrée", POINTS, options={"tags": "walk", "seconds": 4.0}),
+        Order("take2", target=Mark((4.0, -2.0)), options=defaults | {"start_still": True}),
+        Order("round", route=(Mark("Door", {"wait": 2.0}),), options=defaults),
+    )
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "cause"),
+    [
+        ("version = 1", "", "begin the file with the line: version = 1"),
+        ("version = 1", "version = 2\nfuture = 1", "newer Motion Graphs"),
+        ("seconds = 4", "second = 4", 'take 1: unknown key "second"; did you mean seconds'),
+        ("seconds = 4", 'seconds = "4"', "seconds must be a number"),
+        ("seconds = 4", "seconds = inf", "seconds must be a number"),
+        ("seconds = 4", "seed = 1.5", "seed must be a whole number"),
+        ("seconds = 4", "wander = true", "exactly one of"),
+        ("seconds = 4", "seconds = ", "line 8"),
+        ('"round"', '"ENTRÉE"', "also named"),
+        ("[4, -2]", "[4]", "take 2, target"),
+        ('target = "Door"', "", "waypoint 1: give its target"),
+        ("way.csv", "lost.csv", "lost.csv: cannot be opened"),
+    ],
+)
+def test_a_bad_shot_file_names_its_fault(tmp_path, old, new, cause):
+    saved(tmp_path, "way.csv", "0,0\n1,1")
+    with pytest.raises(FileError, match=cause):
+        read_shots(saved(tmp_path, "s.toml", SHOTS.replace(old, new)))
