@@ -21,6 +21,7 @@ from .skeleton import from_above
 ON_MARK = 0.1  # metres
 ON_FACING = np.radians(15)
 ON_PATH = 0.3  # metres, beyond the tolerance
+BRUSHING = 0.08  # metres
 ON_PACE = 0.05  # of the speed
 MOST_OFF_TAG = 0.25  # of a leg longer than SHORT_LEG, once it has been led into
 SHORT_LEG = 5 * RATE
@@ -63,6 +64,14 @@ def account(
                 f"The take strays {errors[1]:.2f} m from the path at "
                 f"{off.argmax() / request.fps:.1f} s, where it turns tighter than the clips can: "
                 "widen the turn, slow down, or raise the tolerance"
+            )
+    if itinerary.room is not None:
+        spare = itinerary.room.at(hips[: len(rendered.ticks)])
+        if spare.min() < -BRUSHING:
+            near = hips[spare.argmin()] * request.scale
+            warnings.append(
+                f"The take comes {-spare.min() * request.scale:.2f} m inside the clearance at "
+                f"({near.real:.1f}, {near.imag:.1f}), where there is no room to turn: make more"
             )
     return Report(
         frames=len(heads),

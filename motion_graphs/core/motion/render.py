@@ -36,7 +36,7 @@ def render(
     played = Splice(library, graph, walk).play(ticks, level=request.polish)
     poses, world = played.poses, to_world(parents, played.poses)
     if request.polish:
-        poses = warp(library, poses, facing(body, world.heads), walk, ticks, itinerary.path, fps)
+        poses = warp(library, poses, facing(body, world.heads), walk, ticks, itinerary, fps)
         world = to_world(parents, poses)
     if request.loop:
         on_the_spot = itinerary.visits[-1].place is None

@@ -7,6 +7,7 @@ from ..arrays import Floats, Ground, Ints
 from ..graph.model import RATE
 from ..library.model import Library
 from ..library.sampling import carriers, free_parents, move
+from ..search.itinerary import Itinerary
 from ..search.path import Path
 from ..search.states import STEP
 from ..search.walk import Mark, Walk
@@ -17,7 +18,7 @@ from ..skeleton import Poses, at_height, from_above, to_world
 RETIME_BLUR, PIN_BLUR = 0.25, 0.2
 PATH_BLUR = 0.33  # leaves the hips their sway, which is quicker
 MOST_PULL = 0.12  # metres toward the path, each pass: a corner is cut, not slid round
-PASSES = 2
+PASSES, CLEARING_PASSES = 2, 4
 SLIP_SPREAD, LEAST_SPREAD = 20.0, 4.0  # a miss along a path is made up over this many times itself
 FACING_SPREAD = 1.5  # metres
 LEAN, LEAN_BLUR = 0.4, 0.25  # of what would balance the turn; seconds
@@ -46,11 +47,11 @@ def warp(
     faces: Ground,
     walk: Walk,
     ticks: Floats,
-    path: Path | None,
+    itinerary: Itinerary,
     fps: float,
 ) -> Poses:
     """faces is the way that each of the poses faces."""
-    own = from_above(poses.offsets[:, library.body.hips])
+    path, own = itinerary.path, from_above(poses.offsets[:, library.body.hips])
     bent = smooth(np.cumsum(walk.bends), STEP * 0.6, keep_slope=True)
     yaw = np.interp(ticks, np.arange(len(bent)), bent)
     hips = own[0] + running_sum(np.diff(own) * np.exp(0.5j * (yaw[1:] + yaw[:-1])))
@@ -63,9 +64,12 @@ def warp(
         yaw += turned
 
     along = running_sum(np.abs(np.diff(smooth(hips, PIN_BLUR * fps, True))) + IDLE_PACE / fps)
-    misses = [(0, own[0] - hips[0])]
-    misses += [(at, mark.place - hips[at]) for at, mark in marks if mark.place is not None]
-    hips = hips + _pinned(along, misses, fps)
+    pins = [(0, own[0])] + [(at, mark.place) for at, mark in marks if mark.place is not None]
+    hips = hips + _pinned(along, [(at, place - hips[at]) for at, place in pins], fps)
+    for _ in range(CLEARING_PASSES if itinerary.room else 0):
+        assert itinerary.room is not None
+        hips = hips + 1.5 * smooth(itinerary.room.push(hips, 0.02), PATH_BLUR * fps)
+        hips = hips + _pinned(along, [(at, place - hips[at]) for at, place in pins], fps)
 
     faces = faces * np.exp(1j * yaw)
     turns = [(0, -yaw[0])]

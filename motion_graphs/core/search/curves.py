@@ -12,8 +12,8 @@ NEARLY_NONE = 0.3  # radians the wrong way round that are no reason to make a wh
 
 def swing_in(
     start: complex, course: complex, end: complex, heading: complex, radii: tuple[float, float]
-) -> Ground:
-    """The shortest of the ways made of an arc, a straight line and another arc."""
+) -> list[Ground]:
+    """The ways made of an arc, a straight line and another arc, the shortest first."""
     ways = []
     for first, last in product((1, -1), repeat=2):
         # Signed radii: a circle's centre lies that far to the left of the way.
@@ -33,7 +33,7 @@ def swing_in(
         ways.append(
             (straight + abs(turns[0]) * (radii[0] + 0.5) + abs(turns[1]) * (radii[1] + 0.5), arcs)
         )
-    return np.concatenate(min(ways, key=lambda way: way[0])[1]) if ways else np.array([start, end])
+    return [np.concatenate(arcs) for _, arcs in sorted(ways, key=lambda way: way[0])]
 
 
 def _turn(start: complex, end: complex, side: int) -> float:

@@ -3,13 +3,14 @@
 A guide reads states after a move. It says how to bend them, what the move cost, and what is left.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Protocol
 
 import numpy as np
 
 from ..arrays import Floats, Ground
 from .path import Path
+from .room import Room
 
 OFF_PATH = 0.05  # metres aside that cost 1 a second
 OFF_COURSE = np.radians(14)  # likewise
@@ -18,6 +19,13 @@ PATH_LOOKAHEAD = 0.9  # metres, or seconds when faster, in which to come back to
 OVERRUN = 0.8  # metres past its end at which a walk along a path is given up
 TURNING = 1.3  # the cost foreseen for each radian left to turn
 TURNING_THERE, THERE = 7.0, 0.6  # for a radian on the spot, within these metres of the mark
+MARGIN, TOO_NEAR = (
+    0.06,
+    0.025,
+)  # metres beyond the clearance, for the sway; and the lack that costs 1
+FEELERS = np.array([0.5, 1.0, 1.6])  # seconds ahead
+FEELER_ANGLES = np.radians([0, -25, 25, -55, 55, -90, 90])
+BLOCKED_AHEAD = 6.0
 LATE_TURNING = 2.5  # and for its square, over the metres left to do it in
 
 
@@ -137,6 +145,20 @@ class ForAWhile:
 
     def miss(self, place: Ground, progress: Floats) -> Floats:
         return np.zeros(len(place))
+
+
+def keeping_clear(reading: Reading, moved: Moved, room: Room, roaming: bool) -> Reading:
+    """A reading, charged for coming near obstacles. With no mark, it also looks where it goes."""
+    running = reading.running + soft_square(np.maximum(MARGIN - room.at(moved.line), 0) / TOO_NEAR)
+    if not roaming:
+        return replace(reading, running=running)
+    reach = FEELERS[:, None, None] * np.maximum(moved.pace, 0.8)
+    ahead = room.at(moved.line + moved.course * reach * np.exp(1j * FEELER_ANGLES)[:, None])
+    tight = (np.maximum(2 * MARGIN - ahead, 0) / FEELERS[:, None, None]).sum(axis=0)
+    best = (tight + 0.01 * np.abs(FEELER_ANGLES)[:, None]).argmin(axis=0)
+    bend = np.clip(reading.bend + 0.3 * FEELER_ANGLES[best], -moved.most_bend, moved.most_bend)
+    outlook = reading.outlook + BLOCKED_AHEAD * (tight[0] + tight.min(axis=0))
+    return replace(reading, bend=bend, running=running, outlook=outlook)
 
 
 def soft_square(size: Floats, knee: float = 3) -> Floats:

@@ -4,13 +4,14 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from ..arrays import Ground
+from ..arrays import Floats, Ground
 from ..errors import RequestError
 from ..library.model import Body
 from ..library.sampling import facing
 from ..request import Request, Waypoint
 from ..skeleton import from_above
 from .path import Path
+from .room import Room
 
 WANDER_SECONDS = 10.0
 LONGEST_SECONDS = 4 * 3600.0
@@ -22,7 +23,7 @@ KEYED_IN_PLACE = 1.0  # metres: an action that begins this near the last mark wa
 JOINING_FROM = 0.25  # metres from the path's start: past it, the character first walks there
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Visit:
     """One leg, and what to do at its end."""
 
@@ -35,6 +36,9 @@ class Visit:
     tags: str = ""
     wait: float = 0.0
     perform: str = ""
+    # Where obstacles bar the straight line: the way round, and the walking distance from any cell.
+    way: Ground | None = None
+    distances: Floats | None = None
 
     def refusal(self, cause: object) -> RequestError:
         text = f'Waypoint "{self.name}": {cause}' if self.name else str(cause)
@@ -49,6 +53,7 @@ class Itinerary:
     visits: tuple[Visit, ...]
     # The pose to end in stays where it was keyed, and is not moved to the last mark.
     ends_in_place: bool
+    room: Room | None
 
 
 def lay_out(request: Request, body: Body) -> Itinerary:
@@ -89,8 +94,41 @@ def lay_out(request: Request, body: Body) -> Itinerary:
             and not (stays or last.seconds or request.seconds)
         ):
             raise RequestError(f'The character is already at "{last.name}": move one of them')
+    room = None
+    if path is None and request.floor_plan is not None:
+        marks = [visit.place for visit in visits if visit.place is not None]
+        room = Room.of(request.floor_plan, [start, *marks])
+        visits = _around_obstacles(room, start, visits, request.scale)
     _check_times(visits, request.seconds)
-    return Itinerary(start, faces, path, tuple(visits), in_place)
+    return Itinerary(start, faces, path, tuple(visits), in_place, room)
+
+
+def _around_obstacles(room: Room, start: complex, visits: list[Visit], scale: float) -> list[Visit]:
+    def at(place: complex) -> str:
+        return f"({place.real * scale:.1f}, {place.imag * scale:.1f})"
+
+    where = "inside an obstacle" + " or outside the area" * room.plan.fenced
+    if room.is_blocked(start):
+        raise RequestError(f"The character starts {where}, at {at(start)}: move it clear")
+    routed = []
+    for visit in visits:
+        goal = start if visit.place is None else visit.place
+        if room.is_blocked(goal):
+            raise RequestError(f'"{visit.name}" is {where}, at {at(goal)}: move it clear')
+        if not room.admits(np.array([start, goal])):
+            distances = room.walking_distances(goal, start)
+            if np.isinf(distances[room.cells(np.array(start))]):
+                gap = 2 * room.plan.clearance * scale
+                raise RequestError(
+                    f'"{visit.name}", at {at(goal)}, is walled off from {at(start)}: open a gap '
+                    f"wider than {gap:.2f} m, or lower the clearance"
+                )
+            way = room.way(start, goal, distances)
+            length = max(visit.length, float(np.abs(np.diff(way)).sum()))
+            visit = replace(visit, way=way, distances=distances, length=length)
+        routed.append(visit)
+        start = goal
+    return routed
 
 
 def _check(request: Request) -> None:

@@ -8,7 +8,8 @@ import numpy as np
 from ..arrays import Flags, Floats, Ints
 from ..graph.model import RATE, Gait
 from ..signals import ranges
-from .guides import Guide, Moved, soft_square
+from .guides import Guide, Moved, keeping_clear, soft_square
+from .room import SQUEEZE, Room
 from .states import STEP, Moves, States, moves_of
 from .style import TIME, Approach, Style
 
@@ -25,7 +26,7 @@ MISS, MISS_PER_METRE, RAW_MISS = 0.05, 0.025, 0.02  # metres, with polish and wi
 OFF_FACING, RAW_OFF_FACING = np.radians([9, 4])
 # What polish can hide: a share of the leg's length, within bounds in metres; and an angle.
 MOST_MISS_SHARE, MOST_MISS, MOST_OFF_FACING = 0.14, (0.1, 0.7), np.radians(45)
-MOST_RAW_MISS = 0.1
+MOST_RAW_MISS, MOST_MISS_ON_A_SET = 0.1, 0.3
 UNMET, UNMET_PER_METRE = 1e6, 30.0  # a walk that falls short loses to any that does not
 FORESEEN = 1.5  # the cost of each second still to go
 FORESEEN_MISS = 0.3  # metres
@@ -52,6 +53,8 @@ class Leg:
     likeness: Floats | None = None  # for each frame, the cost of ending on it
     facing: complex | None = None
     last_turn: float = 0.0  # radians short of that facing that are nearly free
+    room: Room | None = None
+    walking_distances: Floats | None = None  # to the mark, from each of the room's cells
     retimes: bool = True
     off_pace: float = OFF_PACE
     whim: float = 0.0
@@ -69,6 +72,7 @@ class Leg:
     @cached_property
     def most_miss(self) -> float:
         spread = float(np.clip(MOST_MISS_SHARE * self.length, *MOST_MISS))
+        spread = spread if self.room is None else min(spread, MOST_MISS_ON_A_SET)
         return spread if self.polish else MOST_RAW_MISS
 
     @cached_property
@@ -108,9 +112,12 @@ class Leg:
         most_bend = np.minimum(metres * MOST_BEND_PER_METRE, most_rate * STEP / RATE) * self.polish
         line = states.place - states.turn * moves.sway[frame]
         course = states.turn * moves.course[frame]
-        reading = self.guide.read(
-            Moved(line, course, metres, pace, states.progress, most_bend, step * STEP / RATE)
-        )
+        moved = Moved(line, course, metres, pace, states.progress, most_bend, step * STEP / RATE)
+        reading = self.guide.read(moved)
+        if self.room is not None:
+            reading = keeping_clear(
+                reading, moved, self.room, roaming=self.frames > 0 and self.counts
+            )
         states.progress, states.bend = reading.progress, reading.bend
         states.turn = states.turn * (np.cos(reading.bend) + 1j * np.sin(reading.bend))
         if step:
@@ -248,6 +255,10 @@ class Leg:
     def bound(self, states: States) -> Floats:
         """No walk that goes on from these states can cost less."""
         left = np.maximum(self.clock_limits[0] - states.clock, 0) / RATE if self.budget else 0.0
+        if self.room is not None and self.walking_distances is not None:
+            metres = self.walking_distances[self.room.cells(states.place)] / (1 + SQUEEZE)
+            metres = np.where(np.isfinite(metres), metres, 0) - self.most_miss
+            left = np.maximum(left, metres / self.style.graph.frames.pace.max())
         return states.cost + TIME * left
 
     def is_over(self, states: States, step: int) -> Flags:

@@ -7,29 +7,22 @@ import numpy as np
 from ..arrays import Flags
 from ..graph.model import RATE, Gait
 from ..request import Request
-from ..signals import direction
 from .beam import Beam, Outcome, search
-from .curves import swing_in
 from .guides import AlongPath, ForAWhile, Guide, ToMark
 from .itinerary import Itinerary
 from .leg import OFF_PACE, Leg
-from .path import Path
 from .repertoire import Repertoire
 from .stages import Stage, prepare, waiting_frames
 from .starts import first_states, loop_anchors, states_on
 from .states import States
+from .steering import LAST_TURN, Bearing, guide_to_mark, turn_radius
 from .style import Approach
 from .timing import STRETCH_LIMITS, Part, cruising_pace, schedule
 from .walk import Mark, Walk, walk_of
 
 NARROW, WIDE, WIDEST = Beam(130), Beam(260), Beam(1200, 0.1)
 DAWDLING = 0.8  # of the slowest pace: with more time than that takes, arrive early and stand
-TURN_RADIUS, RADIUS_PER_PACE = 0.3, 0.35  # metres, and metres for each m/s
-HALTING_RADIUS, RUN_IN = 0.75, 0.6  # metres: the last turn before a halt, and the straight after it
 SWINGING_WIDE = 1.5  # metres of detour
-LAST_TURN = np.radians(28)
-SHARP_CORNER = np.radians(30)
-LOOSE, LOOSE_UNTIL = 0.3, 3.0  # metres beside a line of the planner's own, and before its end
 LOOP_TRIES = 3
 HOPELESS = 1.3  # times the fastest pace: with more needed, the take runs at its own rate
 # The most that a clip out of favour costs a second: so that no take repeats one stretch for long.
@@ -123,7 +116,11 @@ class Planner:
         elif self.itinerary.path is not None:
             guide = AlongPath(self.itinerary.path, visit.progress, request.tolerance / 4)
         else:
-            guide = self._to_mark(stage, following, pace)
+            states, measured = self.states, self.repertoire.graph.frames
+            course = complex(states.turn[0] * measured.facing[states.frame[0]])
+            start = Bearing(complex(states.place[0]), course, float(measured.pace[states.frame[0]]))
+            then = following.visit.place if following else None
+            guide = guide_to_mark(start, stage, then, pace, request.polish, self.itinerary.room)
             self.states.progress = np.zeros(len(self.states))
             if isinstance(guide, AlongPath):
                 if budget:
@@ -142,6 +139,8 @@ class Planner:
             ending=stage.ending,
             onward=stage.onward,
             likeness=stage.likeness,
+            room=self.itinerary.room,
+            walking_distances=visit.distances,
             facing=visit.facing,
             last_turn=LAST_TURN * (stage.halts and request.polish and not request.loop),
             retimes=not (budget and visit.length > HOPELESS * budget * style.paces[2]),
@@ -149,42 +148,17 @@ class Planner:
             whim=0 if request.loop else WANDERLUST if visit.place is None else VARIETY,
         )
 
-    def _to_mark(self, stage: Stage, following: Stage | None, pace: float) -> Guide:
-        place, heading = complex(stage.visit.place or 0), stage.visit.facing
-        start, radius = complex(self.states.place[0]), TURN_RADIUS + RADIUS_PER_PACE * pace
-        course = complex(
-            self.states.turn[0] * self.repertoire.graph.frames.facing[self.states.frame[0]]
-        )
-        if heading is None and following is not None and not stage.halts:
-            # Pass through already part of the way round to the next mark.
-            gaps = np.array([place - start, complex(following.visit.place or 0) - place])
-            coming, going = direction(gaps)
-            turn = float(np.angle(going / coming))
-            if np.abs(gaps).min() > 3 * radius and abs(turn) > SHARP_CORNER:
-                heading = complex(coming * np.exp(1j * np.clip(0.35 * turn, -0.6, 0.6)))
-        near = abs(place - start) < RUN_IN
-        if heading is None or (near and abs(np.angle(heading / course)) < SHARP_CORNER):
-            return ToMark(place, radius)
-        if stage.halts and self.request.polish:
-            # People finish a turn in their last steps, as they stop; polish does that.
-            approach = np.angle(heading / direction(np.array(place - start)))
-            heading *= np.exp(-1j * np.clip(approach, -LAST_TURN, LAST_TURN))
-        entry = place - RUN_IN * stage.halts * heading
-        radii = radius, HALTING_RADIUS if stage.halts else radius
-        line = Path.through(
-            np.r_[start, swing_in(start, course, entry, heading, radii), place], LOOSE / 3
-        )
-        return AlongPath(line, line.length, LOOSE, LOOSE_UNTIL)
-
     def _turning_there(self, stage: Stage, leg: Leg) -> Leg | None:
         """In place of swinging wide: walk straight up to the mark, and turn on the spot."""
         visit, gaits = stage.visit, self.repertoire.graph.frames.gaits[leg.style.allowed]
         if self.itinerary.path or not stage.halts or visit.place is None or visit.facing is None:
             return None
+        if visit.way is not None:
+            return None
         gap, spins = visit.place - complex(self.states.place[0]), Gait.STAND | Gait.TURN
         if not (gaits & spins == spins).any() or leg.length < abs(gap) + SWINGING_WIDE:
             return None
-        radius = TURN_RADIUS + RADIUS_PER_PACE * leg.pace
+        radius = turn_radius(leg.pace)
         return replace(leg, guide=ToMark(visit.place, radius, visit.facing), length=visit.length)
 
     def _search(self, leg: Leg, other: Leg | None = None) -> Outcome | None:
@@ -202,6 +176,8 @@ class Planner:
         """Run the first part of a leg that ends too sharply to be run; return what is left."""
         visit, graph = stage.visit, self.repertoire.graph
         if visit.place is None or visit.facing is None or self.itinerary.path or not stage.halts:
+            return stage
+        if self.itinerary.room is not None:
             return stage
         gap = visit.place - complex(self.states.place[0])
         runs = (graph.frames.gaits[stage.style.home] & Gait.RUN > 0).mean() > 0.5
