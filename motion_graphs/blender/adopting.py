@@ -19,7 +19,7 @@ from ..core.library.survey import survey
 from ..core.skeleton import Poses, Skeleton, to_local
 from . import actions, rig, scene, space, storage
 from .binding import Binding, bind, bind_bones
-from .characters import playback
+from .characters import playback, travel
 from .characters.bone_map import body_tree
 from .clips import ImportReport
 from .properties import stored
@@ -46,6 +46,7 @@ def take_in(armature: Object, chosen: Sequence[Action]) -> ImportReport:
     else:
         result = _new_library(armature, chosen)
         rig.mark_joints(armature, result.library.skeleton.names)
+        travel.suit_skin(armature)
         data.keyed_fps = scene.frame_rate()
     new = result.library.clips[len(result.library.clips) - result.new_clips :]
     for item, action in zip(storage.add_clips(armature, result.library, new), chosen, strict=True):

@@ -52,6 +52,8 @@ def set_character(
     fitting = fit(armature, character, names)
     placement = space.placement(character, travelling.home_matrix(character))
 
+    if character != armature and not settings(character).version:
+        travelling.suit_skin(character)
     if bones or character != armature:
         bone_map.store_map(character, names)
     cast(armature, character)

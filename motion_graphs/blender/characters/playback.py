@@ -58,7 +58,15 @@ def joint_poses(
 @contextmanager
 def _shown(armature: Any) -> Iterator[None]:
     frame, subframe = scene.current().frame_current, scene.current().frame_subframe
-    before = _values([(armature.data, "pose_position"), (armature, "hide_viewport")])
+    # Deforming its skin would take many times longer than posing it.
+    skins = [
+        (modifier, "show_viewport")
+        for skin in scene.current().objects
+        if skin.type == "MESH" and skin.find_armature() == armature
+        for modifier in skin.modifiers
+    ]
+    before = _values([(armature.data, "pose_position"), (armature, "hide_viewport"), *skins])
+    _restore([(*setting, False) for setting in skins])
     _restore([(armature.data, "pose_position", "POSE"), (armature, "hide_viewport", False)])
     try:
         with _depended_on(armature):

@@ -81,7 +81,8 @@ class Puppet:
             elif self.slides[row]:
                 # Unkeyed, it would stay wherever another action left it.
                 channels.append(Channel(bone, "location", np.zeros((len(world), 3)), True))
-            channels.append(Channel(bone, *to_mode(bone.rotation_mode, rotations[:, row]), sparse))
+            turning = to_mode(bone.rotation_mode, rotations[:, row])
+            channels.append(Channel(bone, *turning, sparse or _is_steady(rotations[:, row])))
         return self._root_channels(carriage) + channels if carriage else channels
 
     def _root_channels(self, carriage: Carriage) -> list[Channel]:
@@ -150,7 +151,7 @@ class RigifyPuppet(Puppet):
             elif still and bone.name not in self._main_controls():
                 continue  # fingers that the library does not move are the animator's
             turning = to_mode(bone.rotation_mode, rotations[:, row])
-            channels.append(Channel(bone, *turning, sparse or still))
+            channels.append(Channel(bone, *turning, sparse or _is_steady(rotations[:, row])))
         return channels
 
     def _main_controls(self) -> set[str]:
@@ -170,6 +171,10 @@ class RigifyPuppet(Puppet):
             led, wanted = mechanism.carried(head, neck)[1], mechanism.delta(head)[1]
             mechanism.turns["neck"] = quat.multiply(quat.between(led - base, wanted - base), turn)
         return mechanism
+
+
+def _is_steady(rotations: Quats) -> bool:
+    return bool(np.ptp(quat.unflip(rotations), axis=0).max() < _UNTURNED)
 
 
 def own_puppet(armature: Any, library: Library) -> Puppet:

@@ -122,8 +122,9 @@ def _take_in(
             take.name = _clip_name(take.name, path, alone=len(own) == 1)
         try:
             if own:
-                scene.evaluate(player)
-                reports.append(_add_player(player, own, homes, retarget))
+                with scene.at_frame(round(own[0].frame_range[0])):  # its object may be keyed
+                    scene.evaluate(player)
+                    reports.append(_add_player(player, own, homes, retarget))
         except LibraryError as error:
             refusals.append(error)
     if not reports:

@@ -1,7 +1,7 @@
 """Moves a take's travel from the hips to a root bone, to the object, or out altogether."""
 
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 from bpy.types import Object
@@ -10,10 +10,11 @@ from ...core import quat
 from ...core.arrays import Floats, Quats
 from ...core.errors import RequestError
 from ...core.skeleton import WorldPoses
-from .. import actions, space
+from .. import actions, scene, space
 from ..actions import Channel
 from ..rotation_modes import to_mode
 from . import bone_map, home
+from .settings import settings
 
 
 @dataclass(frozen=True, eq=False)
@@ -43,6 +44,17 @@ def root_bone(character: Object) -> str:
         f'"{character.name}" has no root bone to travel on: add one above its hips and choose it'
         " in the Bone Map, or put the travel on the object"
     )
+
+
+def suit_skin(character: Object) -> None:
+    """Skin that is weighted to the root bone would be left behind, unless that travels too."""
+    root = bone_map.bone_map(character).get("root", "")
+    for skin in (o for o in scene.current().objects if o.type == "MESH"):
+        group, mesh = skin.vertex_groups.get(root), cast(Any, skin.data)
+        if group and skin.find_armature() == character:
+            weights = (w for vertex in mesh.vertices for w in vertex.groups)
+            if any(w.group == group.index and w.weight > 0 for w in weights):
+                settings(character).travel = "ROOT"
 
 
 def is_carried(character: Any) -> bool:

@@ -75,6 +75,7 @@ def _travels(survey: Survey, limbs: Limbs, trunk: int) -> Flags:
     heads = survey.world.heads / limbs.leg_length
     near = np.percentile(quat.length(heads - heads[:, [limbs.hips]]), 95, axis=0) < FARTHEST_PART
     travels = near & (np.ptp(heads, axis=0).max(axis=1) > MOTIONLESS)
+    travels[lineage(survey.skeleton.parents, trunk)] = False  # even a root that some clips move
     travels[trunk] = True
     for joint in np.flatnonzero(subtree(survey.skeleton.parents, trunk))[1:]:
         carried = survey.rigid[joint] and travels[survey.skeleton.parents[joint]]

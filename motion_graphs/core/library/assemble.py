@@ -151,12 +151,11 @@ def _with_clips(
 
 def _is_among(clips: Sequence[Clip], capture: Capture, poses: Poses) -> bool:
     """The same motion under the same name, but for a number that made the name unique."""
-    rows = slice(max(len(poses) - 1, 1))  # a loop's last frame has become its first
     name, fps = unnumbered(capture.name), true_rate(capture.fps)
     for clip in clips:
         same_length = (clip.captured or len(clip.poses)) == len(poses) and clip.fps == fps
         if same_length and unnumbered(clip.name) == name:
-            alike = np.abs(quat.dot(clip.poses.rotations[rows], poses.rotations[rows]))
+            alike = np.abs(quat.dot(clip.poses.rotations[: len(poses)], poses.rotations))
             apart = np.abs(clip.poses.offsets[0] - poses.offsets[0])[:, :2]
             if alike.min() > SAME_ROTATION and apart.max() < SAME_START:
                 return True

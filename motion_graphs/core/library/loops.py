@@ -15,12 +15,14 @@ ON_THE_SPOT = 0.3  # the most that the hips wander, in a clip without travel
 ON_THE_FEET = 0.35  # from the feet up to the hips: less is swimming, rolling or sitting
 BEARING = 0.02  # over a foot's lowest, for it to be on the ground
 SLOWEST = 0.25  # a second: planted feet that move more slowly are only shuffling
-AGREEING = 0.35  # of the belt's speed, by which a planted foot's own may differ
-MOSTLY = 0.6  # of the planted frames must agree, on each foot
+MOSTLY = 0.7  # of each foot's frames on the ground must go along with the belt
+RUNNING = 1.5  # a second: any slower, and each foot is on the ground for much of the time
+WALKING_SHARE = 0.35  # of the time
 SEAM = 0.004  # between the first pose and the last, in a loop: no capture comes so close
+ROUGH_SEAM = 0.25  # of a frame's largest step, in a loop on the spot that was closed by eye
 IDLING = 0.12  # the most that any joint strays, in a standing loop that is no gesture
-LOOP_SECONDS = 3.0  # a loop is repeated to last this long, so that blends fit in it
-FEWEST_LAPS = 3
+LOOP_SECONDS = 4.0  # a loop is repeated to last this long, so that blends fit in it
+FEWEST_LAPS = 2
 
 
 def looped(library: Library, clip: Clip) -> Clip:
@@ -30,15 +32,19 @@ def looped(library: Library, clip: Clip) -> Clip:
         return clip
     world = to_world(parents, clip.poses)
     world = WorldPoses(world.rotations, world.heads.astype(float))
-    drift, period = _belt_velocity(body, world, clip.fps), _period(library, world)
+    drift = _belt_velocity(body, world, clip.fps)
+    period = _period(_shapes(library, world.heads), bool(drift))
     world.heads[:, body.travels] += at_height(drift * np.arange(count) / clip.fps)[:, None]
     hips = from_above(world.heads[:, body.hips])
-    stride = (hips[-1] - hips[0]) * period / (count - 1)
     strays = np.ptp(world.heads[:, library.weights > 0], axis=0).max() / body.hip_height
-    travels = abs(stride) * clip.fps > SLOWEST * body.hip_height * period
+    # A lunge that ends as it began is no loop: it stands still at its seam.
+    travels = np.abs(np.diff(hips))[[0, -1]].min() * clip.fps > SLOWEST * body.hip_height
     if period and (travels or SEAM < strays < IDLING):
         laps = max(FEWEST_LAPS, math.ceil(LOOP_SECONDS * clip.fps / period))
         lap, rows = np.divmod(np.arange(laps * period + 1), period)
+        # The source's own frames stay as they are, its last one too.
+        lap[:count], rows[:count] = 0, np.arange(count)
+        stride = drift * period / clip.fps if period == count else hips[-1] - hips[0]
         world = world[rows]
         world.heads[:, body.travels] += at_height(lap * stride)[:, None]
     elif not drift:
@@ -75,18 +81,15 @@ def _shapes(library: Library, heads: Floats) -> Floats:
     return (heads - hips)[:, library.weights > 0] / library.body.hip_height
 
 
-def _period(library: Library, world: WorldPoses) -> int:
+def _period(shapes: Floats, on_the_spot: bool) -> int:
     """Frames to a lap, or 0. A loop's last frame is its first again, or the one before that."""
-    shapes = _shapes(library, world.heads)
-    if np.abs(shapes[0] - shapes[-1]).max() < SEAM:
+    gap, step = np.abs(shapes[0] - shapes[-1]).max(), np.abs(np.diff(shapes, axis=0)).max()
+    if gap < max(SEAM, on_the_spot * ROUGH_SEAM * step):
         return len(shapes) - 1
     # Then the step across the seam is like those beside it, to within the usual jolt.
-    seam = np.abs(np.diff(np.concatenate([shapes[-2:], shapes[:2]]), 2, axis=0)).max()
-    step = np.abs(np.diff(shapes, axis=0)).max()
-    smooth = seam <= min(1.1 * np.abs(np.diff(shapes, 2, axis=0)).max(), step)
-    on_the_spot = np.ptp(world.heads[:, library.body.hips, :2], axis=0).max()
-    made = on_the_spot < ON_THE_SPOT * library.body.hip_height and step > SEAM
-    return len(shapes) if smooth and made else 0
+    jolt = np.abs(np.diff(np.concatenate([shapes[-2:], shapes[:2]]), 2, axis=0)).max()
+    usual = np.abs(np.diff(shapes, 2, axis=0)).max()
+    return len(shapes) if on_the_spot and jolt <= 1.1 * usual else 0
 
 
 def _belt_velocity(body: Body, world: WorldPoses, fps: float) -> complex:
@@ -100,7 +103,8 @@ def _belt_velocity(body: Body, world: WorldPoses, fps: float) -> complex:
     heights = np.maximum(balls[1:, :, 2], balls[:-1, :, 2])
     down = heights < np.percentile(heights, 5, axis=0) + BEARING * size
     belt = complex(np.median(velocities[down].real), np.median(velocities[down].imag))
-    agrees = down & (np.abs(velocities - belt) < AGREEING * abs(belt))
-    if abs(belt) < SLOWEST * size or (agrees.sum(axis=0) < MOSTLY * down.sum(axis=0)).any():
-        return 0j
-    return belt
+    along = down & (np.abs(velocities - belt) < abs(belt))
+    steps = abs(belt) > RUNNING * size or down.mean(axis=0).min() > WALKING_SHARE
+    if abs(belt) > SLOWEST * size and steps and (along.sum(0) >= MOSTLY * down.sum(0)).all():
+        return belt
+    return 0j

@@ -5,6 +5,7 @@ from dataclasses import replace
 import numpy as np
 
 from ..library.capture import Capture
+from ..library.loops import as_captured
 from ..library.model import Clip
 from ..skeleton import WorldPoses, to_local, to_world
 from .figure import Figure, leg_length
@@ -12,11 +13,11 @@ from .transfer import Transfer
 
 
 def retarget_clips(source: Figure, target: Figure, clips: list[Clip]) -> list[Capture]:
-    """At the target's size. A loop comes with its travel, and all its laps."""
+    """At the target's size. A loop comes as it was made."""
     scale = leg_length(target.skeleton, target.parts) / leg_length(source.skeleton, source.parts)
     transfer, captures = Transfer(_scaled(source, scale), target, twist=False), []
     for clip in clips:
-        world = to_world(source.skeleton.parents, clip.poses)
+        world = to_world(source.skeleton.parents, as_captured(source.library, clip))
         world = WorldPoses(world.rotations.astype(float), world.heads.astype(float) * scale)
         # A capture's feet are planted in each take that uses it.
         poses = to_local(target.skeleton.parents, transfer.forth(world, clip.fps, polish=False))

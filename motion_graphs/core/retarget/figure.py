@@ -1,6 +1,6 @@
 """A skeleton, with all that a retarget must know of it: its parts, and how it stands."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 
@@ -20,6 +20,7 @@ SQUARE = 0.985  # the cosine within which a rest pose is taken to face along an 
 BENT = 0.035  # the sine of a bend at rest that shows which way a limb is meant to fold
 PLAUSIBLE_HINGE = 0.8  # the cosine between that and the usual way; less is a bow leg
 SOLES = (-0.03, 0.2)  # leg lengths up to the ball, in a rest pose that stands on the floor
+STRAIGHT_BACK = 0.95  # the cosine of the lean of someone who stands or walks
 FLAT = 0.99  # the cosine of a sole's tilt, for the toes to be lying on the floor too
 
 
@@ -31,6 +32,7 @@ class Figure:
     ease: Quats
     hinges: dict[str, Floats]  # by a limb's top part, in its frame: a positive turn folds the limb
     floor: Floats  # (side, 2) how high the ankle and the ball of a flat foot are
+    wrists: dict[str, Floats]  # by side: the way the forearm points, in a relaxed hand's frame
 
     @property
     def skeleton(self) -> Skeleton:
@@ -90,11 +92,16 @@ def character_figure(skeleton: Skeleton, parts: Parts) -> Figure:
     unturned = np.tile(quat.IDENTITY, (count, 1))
     body = Body(parts["hips"], (left, right), height, travels, np.arange(count), unturned)
     library = Library(skeleton, body, (), np.zeros(count), unturned)
-    return Figure(library, parts, np.tile(turn, (count, 1)), hinges, floor + lift)
+    wrists = {
+        side: heads[parts[f"{side}_hand"]] - heads[parts[f"{side}_forearm"]]
+        for side in SIDES
+        if f"{side}_upper_arm" in hinges
+    }
+    return Figure(library, parts, np.tile(turn, (count, 1)), hinges, floor + lift, wrists)
 
 
-def library_figure(library: Library, parts: Parts, floor: Floats | None = None) -> Figure:
-    """A capture's rest pose is a poor guide to its feet, shoulders and elbows: its motion tells."""
+def library_figure(library: Library, parts: Parts) -> Figure:
+    """A capture's rest pose is a poor guide to its joints' neutral angles: its motion tells."""
     skeleton, body = library.skeleton, library.body
     at_rest = character_figure(skeleton, parts)
     ease, hinges, heights = at_rest.ease.copy(), dict(at_rest.hinges), np.empty((2, 2))
@@ -117,8 +124,24 @@ def library_figure(library: Library, parts: Parts, floor: Floats | None = None) 
         folds = seen.seen_from(joints[0], quat.cross(upper, lower))
         folds *= quat.length(folds)[:, None] * (folds @ hinges[part] > -BENT)[:, None]
         hinges[part] = quat.normalize(folds.mean(axis=0) + BENT**2 * hinges[part])
-    floor = heights + ball_height(skeleton, body) if floor is None else floor
-    return replace(at_rest, library=library, ease=ease, hinges=hinges, floor=floor)
+    wrists = {}
+    for side in at_rest.wrists:
+        elbow, hand = parts[f"{side}_forearm"], parts[f"{side}_hand"]
+        wrists[side] = np.median(seen.seen_from(hand, heads[:, hand] - heads[:, elbow]), axis=0)
+    _level_gaze(seen, parts, left, ease)
+    return Figure(library, parts, ease, hinges, heights + ball_height(skeleton, body), wrists)
+
+
+def _level_gaze(seen: Survey, parts: Parts, left: Floats, ease: Quats) -> None:
+    """Markers sit differently on every head, so the way it is mostly held counts as level."""
+    if "head" not in parts:
+        return
+    way = lineage(seen.skeleton.parents, parts["head"])
+    neck = way[way.index(parts.get("neck", parts["head"])) :]
+    back = seen.world.heads[:, neck[0]] - seen.world.heads[:, parts["hips"]]
+    if (frames := quat.normalize(back)[:, 2] > STRAIGHT_BACK).any():
+        undo = quat.inverse(frame_of(left[frames], UP))[:, None]
+        ease[neck] = usual_rotation(quat.multiply(undo, seen.world.rotations[frames][:, neck]))
 
 
 def _usual(seen: Survey, above: int, joint: int, frames: Flags | slice = slice(None)) -> Quats:

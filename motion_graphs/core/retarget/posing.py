@@ -19,6 +19,7 @@ from .parts import SIDES, is_twist
 CLEAR_FOLD = 0.35  # the sine of a fold that shows its plane as surely as the joint's own axes do
 LEAST_FOLD = 0.02  # radians: a limb never bends backward, and IK can tell which way it goes
 FOREARM_TWIST = 0.5  # of the hand's, for a forearm with no twist bones: spares wrist and elbow
+FINGER_CURL = np.radians([15, 40, 55])  # of each bone from the forearm, in a hand at ease
 
 Turns = dict[int, Quats]  # (frames, 4) world rotations, by joint
 
@@ -128,7 +129,7 @@ def _hand(source: Figure, target: Figure, motion: WorldPoses, side: str) -> Turn
     frames = []
     for figure, hand, own in zip(figures, hands, fingers, strict=True):
         heads = rest_heads(figure.skeleton)
-        along = heads[hand] - heads[figure.parts[f"{side}_forearm"]]
+        along = figure.wrists[side]
         ahead = quat.rotate(quat.inverse(figure.ease[hand]), FORWARD)
         if len(knuckles) > 1:
             row = heads[[own[name][0] for name in knuckles]]
@@ -136,6 +137,8 @@ def _hand(source: Figure, target: Figure, motion: WorldPoses, side: str) -> Turn
         frames.append(frame_of(ahead, along))
     fix = quat.multiply(frames[0], quat.inverse(frames[1]))
     turns = {hands[1]: quat.multiply(motion.rotations[:, hands[0]], fix)}
+    if not shared:
+        turns |= _relaxed_fingers(target, fingers[1], turns[hands[1]], frames[1], side)
     for name in shared:
         theirs, ours = fingers[0][name], fingers[1][name]
         bones = (
@@ -145,6 +148,22 @@ def _hand(source: Figure, target: Figure, motion: WorldPoses, side: str) -> Turn
         aims = [quat.between(quat.rotate(fix, b), a) for a, b in zip(*bones, strict=False)]
         for a, b, aim in zip(theirs, ours, aims + aims[-1:], strict=False):
             turns[b] = quat.multiply(motion.rotations[:, a], quat.multiply(aim, fix))
+    return turns
+
+
+def _relaxed_fingers(
+    target: Figure, fingers: dict[str, list[int]], hand: Quats, frame: Quats, side: str
+) -> Turns:
+    """A hand is modelled flat, and hangs curled. frame: its X is the thumb's side, its Z along."""
+    heads, turns = rest_heads(target.skeleton), {}
+    ahead, _, along = quat.to_matrix(frame).T
+    axis = -ahead if side == SIDES[0] else ahead
+    for chain in (chain for name, chain in fingers.items() if name != "thumb" and len(chain) > 1):
+        bones = np.diff(heads[chain], axis=0)
+        curled = np.arctan2(quat.cross(along, bones) @ axis, bones @ along)
+        for joint, wanted, own in zip(chain, FINGER_CURL, [*curled, curled[-1]], strict=False):
+            curl = quat.from_rotation_vector(axis * np.clip(wanted - own, 0, wanted))
+            turns[joint] = quat.multiply(hand, curl)
     return turns
 
 
