@@ -6,6 +6,7 @@ It needs ../shared and Linux, and takes about two minutes on two idle cores.
 import importlib.util
 import os
 import resource
+import sys
 import tarfile
 import tempfile
 import time
@@ -124,6 +125,7 @@ def _quality(armature: Any, report: api.Report, line: Any) -> str:
     """As the ruler measures the action."""
     spec: Any = importlib.util.spec_from_file_location("ruler", SHARED / "ruler.py")
     ruler: Any = importlib.util.module_from_spec(spec)
+    sys.modules[spec.name] = ruler
     spec.loader.exec_module(ruler)
     library = storage.load_library(armature)
     skeleton, heads = library.skeleton, []

@@ -67,7 +67,7 @@ class Crew:
         """function(shared, task) for each task, in order.
 
         function is at the top of a module of the core. By its type hints, a task and a result
-        are what `pack` takes, and shared is a dataclass of arrays, numbers and such dataclasses.
+        are what `pack` takes, and shared is None, or a dataclass of arrays, numbers and the like.
         """
         results: dict[int, Result] = {}
         if self.helpers and len(tasks) > 1:
@@ -132,7 +132,7 @@ def _kinds(function: Callable[..., Any]) -> list[Any]:
 
 def _save(value: Any, folder: Path) -> None:
     folder.mkdir()
-    for field in dataclasses.fields(value):
+    for field in dataclasses.fields(value) if value is not None else ():
         part = getattr(value, field.name)
         if dataclasses.is_dataclass(part):
             _save(part, folder / field.name)

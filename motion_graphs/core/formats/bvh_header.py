@@ -39,6 +39,9 @@ class Header:
     end: int  # where the frames begin in the text
 
 
+_recent: dict[str, tuple[list[Joint], int]] = {}
+
+
 class _Scanner:
     def __init__(self, text: Text) -> None:
         self.text, self.at, self.line = text, 0, 1
@@ -78,19 +81,7 @@ class _Scanner:
 
 def read_header(text: Text) -> Header:
     scanner = _Scanner(text)
-    joints: list[Joint] = []
-    word = scanner.keyword()
-    if word not in ("HIERARCHY", "ROOT"):
-        raise scanner.unexpected('"HIERARCHY"')
-    width = 0
-    while word != "MOTION" or not joints:
-        if word == "ROOT":
-            width = _read_tree(scanner, joints, width)
-        elif word != "HIERARCHY":
-            raise scanner.unexpected('"MOTION"' if joints else '"ROOT"')
-        word = scanner.keyword()
-    if not width:
-        raise scanner.fault("no joint has CHANNELS, so there is no motion")
+    joints, width = _hierarchy(scanner)
     claimed = None
     word = scanner.keyword()
     if word == "FRAMES":
@@ -108,6 +99,37 @@ def read_header(text: Text) -> Header:
             "such as 0.033333 for 30 frames a second"
         )
     return Header(joints, width, claimed, 1 / seconds, scanner.line, scanner.at)
+
+
+def _hierarchy(scanner: _Scanner) -> tuple[list[Joint], int]:
+    """The files of one session begin alike, and in a short clip this is most of the work."""
+    content = scanner.text.content
+    for start, (joints, width) in _recent.items():
+        if content.startswith(start):
+            scanner.at, scanner.line = len(start) - 1, start.count("\n", 0, -1) + 1
+            return joints, width
+    found = _read_hierarchy(scanner)
+    if scanner.at < len(content):
+        _recent.clear()
+        _recent[content[: scanner.at + 1]] = found  # with what ends the word MOTION
+    return found
+
+
+def _read_hierarchy(scanner: _Scanner) -> tuple[list[Joint], int]:
+    joints: list[Joint] = []
+    word = scanner.keyword()
+    if word not in ("HIERARCHY", "ROOT"):
+        raise scanner.unexpected('"HIERARCHY"')
+    width = 0
+    while word != "MOTION" or not joints:
+        if word == "ROOT":
+            width = _read_tree(scanner, joints, width)
+        elif word != "HIERARCHY":
+            raise scanner.unexpected('"MOTION"' if joints else '"ROOT"')
+        word = scanner.keyword()
+    if not width:
+        raise scanner.fault("no joint has CHANNELS, so there is no motion")
+    return joints, width
 
 
 def _read_tree(scanner: _Scanner, joints: list[Joint], width: int) -> int:

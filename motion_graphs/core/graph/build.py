@@ -51,7 +51,10 @@ def build_graph(
     else:
         candidates, threshold = finder.find(settings.threshold)
     progress(0.9, "Bridging gaits")
-    bridges, hub = Bridger(matcher, candidates[candidates.level <= threshold]).connect()
+    joins = candidates[candidates.level <= threshold]
+    if reuse:
+        joins += reuse.bridges(analysis.frames.still)
+    bridges, hub = Bridger(matcher, joins).connect()
     if not hub.any():
         raise GraphError(
             "The clips cannot connect: no moment in them comes round again, so every take would "

@@ -1,14 +1,14 @@
 """What still holds of a graph after a few of its library's clips were added, trimmed or removed."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
-from ..arrays import Ints
+from ..arrays import Flags, Ints
 from ..library.model import Library
 from ..signals import ranges
 from .analysis import WHOLE_UP_TO, tracks_of
-from .model import Graph, Settings, Tracks
+from .model import Graph, Settings, Tracks, Transitions
 from .windows import Matches
 
 # The share of the frames. Past it, the threshold and the norms should be found afresh.
@@ -47,6 +47,13 @@ class Reuse:
         source, target = self.later[old.source], self.later[old.target]
         found = Matches(source, target, old.distance, old.turn, old.shift)
         return found[(source >= 0) & (target >= 0) & ~old.bridge]
+
+    def bridges(self, still: Flags) -> Transitions:
+        """Those that may stay: none if a clip went, or if a new one stands and so needs its own."""
+        old = self.graph.candidates
+        old = old[old.bridge & (self.later >= 0).all() & ~still[self.earlier < 0].any()]
+        source, target = (self.later[end].astype(end.dtype) for end in (old.source, old.target))
+        return replace(old, source=source, target=target)
 
     def changed(self) -> Ints:
         """The new frames, and those that lost a transition, which another may now replace."""
