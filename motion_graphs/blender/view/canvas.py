@@ -2,11 +2,10 @@
 
 from typing import Any
 
-import gpu
 from mathutils import Matrix
 
 from . import painter
-from .painter import Placement
+from .painter import Placement, gpu
 from .picture import Layer
 
 MARGIN = 160  # pixels painted beyond each edge of the region, to pan into
@@ -16,7 +15,7 @@ class Canvas:
     def __init__(self, width: int, height: int) -> None:
         self.size = width + 2 * MARGIN, height + 2 * MARGIN
         # The editor's own format, so that colours blend here as they would there.
-        self.texture = gpu.types.GPUTexture(self.size, format="SRGB8_A8")  # type: ignore[arg-type]
+        self.texture = gpu.types.GPUTexture(self.size, format="SRGB8_A8")
         self.rectangle = painter.image_batch(0j, complex(*self.size))
         self.layers: list[Layer] = []
         self.placement = Placement(0j, 0.0)

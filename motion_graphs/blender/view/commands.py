@@ -14,7 +14,7 @@ from ...core.view.atlas import Atlas
 from ...core.view.route import cuts_of, nearest_cut
 from .. import scene, storage, takes
 from ..properties import stored
-from ..shots import auto, baking
+from ..shots import baking, changes
 from . import preview, sources, trees
 from .edits import load_edits, store_edits
 
@@ -95,11 +95,11 @@ def at_playhead(armature: Object, frame: float) -> tuple[Atlas, int]:
 
 def store(armature: Object, edits: tuple[Edit, ...]) -> None:
     store_edits(armature, edits)
-    auto.nudge()
+    changes.note()
 
 
-def revise(armature: Object, cut: Cut, **changes: Any) -> None:
-    store(armature, revised(load_edits(armature), cut, **changes))
+def revise(armature: Object, cut: Cut, **values: Any) -> None:
+    store(armature, revised(load_edits(armature), cut, **values))
 
 
 def add(armature: Object, cut: Cut, seconds: float = 0.0) -> Cut:

@@ -9,12 +9,13 @@ from bpy.types import Object
 
 from ..ui.base import Sidebar
 from . import painter, trees
-from .nodes import TREE
+from .nodes import COVERAGE, MAP, TREE
 from .overlay import free_span, placement_of
 
 SHARE = 0.62  # of the area that is split goes to the graph
-MARGINS = 14, 78, 48  # pixels: at the sides, for the legend below, and for the tree's name above
-LARGEST = 1.25  # zoom
+MARGINS = 14, 78, 40  # pixels: at the sides, for the legend below, and for the headings above
+LEGIBLE, LARGEST = 0.62, 1.25  # zooms
+WORTH_IT = 1.25  # the gain in zoom that is worth leaving the plots out of view
 SETTLING = 0.05  # seconds for a new area to be laid out
 
 _unframed: set[int] = set()  # the addresses of areas
@@ -32,15 +33,16 @@ def open_editor(context: Any, tree: Any) -> None:
 
 def _new_area(context: Any) -> Any:
     screen, asking = context.screen, context.area
-    if screen.show_fullscreen or asking is None:
+    if screen.show_fullscreen or asking is None or asking.type != "VIEW_3D":
         bpy.ops.wm.window_new()
         area = context.window_manager.windows[-1].screen.areas[0]
     else:
         before = set(screen.areas)
         # The old area keeps the larger part, and the new one is a copy of it.
         bpy.ops.screen.area_split(direction="VERTICAL", factor=SHARE)
-        area = next(iter(set(screen.areas) - before), asking)
-        area = asking if asking.type == "VIEW_3D" and area != asking else area
+        area = asking
+        for copy in set(screen.areas) - before:
+            frame_soon(copy)  # it has forgotten its sidebar's tab
     area.ui_type = TREE
     space = area.spaces.active
     space.show_region_ui, space.show_region_toolbar = True, False
@@ -68,16 +70,30 @@ def frame_waiting() -> None:
     manager: Any = bpy.context.window_manager
     for window in manager.windows:
         for area in window.screen.areas:
-            if area.as_pointer() in _unframed and area.ui_type == TREE:
-                frame(window, area)
+            if area.as_pointer() in _unframed:
+                _show_tab(area)
+                if area.ui_type == TREE:
+                    frame(window, area)
     _unframed.clear()
+
+
+def _show_tab(area: Any) -> None:
+    for region in area.regions:
+        if region.type == "UI":
+            with suppress(AttributeError, TypeError):  # it has no tabs until it has been drawn
+                region.active_panel_category = Sidebar.bl_category
+            region.tag_redraw()
+
+
+def _bounds(nodes: list[Any]) -> tuple[complex, complex]:
+    corners = np.array([trees.corner_of(node) for node in nodes])
+    far = corners + [complex(node.width, -node.painted_height()) for node in nodes]
+    return complex(corners.real.min(), far.imag.min()), complex(far.real.max(), corners.imag.max())
 
 
 def frame(window: Any, area: Any) -> None:
     """Blender's View All knows nothing of the legend, nor of what the sidebar covers."""
     tree, regions = area.spaces.active.edit_tree, {region.type: region for region in area.regions}
-    with suppress(AttributeError, TypeError):  # it has no tabs until it has been drawn
-        regions["UI"].active_panel_category = Sidebar.bl_category
     nodes = list(trees.card_nodes(tree).values()) if tree else []
     region, scale = regions["WINDOW"], painter.interface_scale()
     side, below, above = (margin * scale for margin in MARGINS)
@@ -85,14 +101,18 @@ def frame(window: Any, area: Any) -> None:
     room = complex(right - left - 2 * side, region.height - below - above)
     if not nodes or min(room.real, room.imag) <= 0:
         return
-    corners = np.array([trees.corner_of(node) for node in nodes])
-    far = corners + [complex(node.width, -node.painted_height()) for node in nodes]
-    low, high = (
-        complex(corners.real.min(), far.imag.min()),
-        complex(far.real.max(), corners.imag.max()),
-    )
-    zoom = min(room.real / (high - low).real, room.imag / (high - low).imag, LARGEST * scale)
-    origin = (low + high) / 2 - (complex(left + side, below) + room / 2) / zoom
+
+    def fit(shown: list[Any]) -> tuple[float, complex]:
+        low, high = _bounds(shown)
+        zooms = room.real / (high - low).real, room.imag / (high - low).imag, LARGEST * scale
+        return min(zooms), (low + high) / 2
+
+    zoom, middle = fit(nodes)
+    # In a narrow editor the cards come first, and the plots are a pan away.
+    closer = fit([node for node in nodes if node.card not in (MAP, COVERAGE)] or nodes)
+    if zoom < LEGIBLE * scale and closer[0] > WORTH_IT * zoom:
+        zoom, middle = closer
+    origin = middle - (complex(left + side, below) + room / 2) / zoom
     now = placement_of(region)
     a, b = now(origin), now(origin + complex(region.width, region.height) / zoom)
     with bpy.context.temp_override(window=window, area=area, region=region):

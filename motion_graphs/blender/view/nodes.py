@@ -19,7 +19,7 @@ from .edits import MOTIONGRAPHS_PG_moment
 
 TREE = "MOTIONGRAPHS_NT_graph"
 MAP, COVERAGE = "Distance Map", "Coverage"
-_ROW, _TRIM = 20.0, 32.0  # the height of a row of buttons, and of the rest of a node
+_ROW, _TRIM = 20.0, 39.0  # the height of a row of buttons, and of the rest of a node
 
 
 def redraw(_owner: Any = None, _context: Any = None) -> None:
@@ -111,7 +111,7 @@ class Card(Node):
     def draw_buttons(self, context: Any, layout: Any) -> None:
         """An empty row makes the node as tall as its picture, so that all of it can be dragged."""
         row = layout.row()
-        row.scale_y = max((self.painted_height() - _TRIM) / _ROW, 0.1)
+        row.scale_y = max((self.painted_height() - _TRIM) / _ROW, 0.05)
         row.label(text="")
 
 

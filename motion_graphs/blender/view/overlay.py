@@ -148,6 +148,7 @@ def refill() -> None:
 
 def redraw_editors() -> None:
     """Blender itself redraws a node editor for neither a new frame nor a new take."""
-    if not bpy.app.background:
+    # A render changes frames on a thread of its own, which must leave the interface alone.
+    if not (bpy.app.background or bpy.app.is_job_running("RENDER")):
         for area in _editors():
             area.tag_redraw()

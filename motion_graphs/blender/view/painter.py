@@ -6,7 +6,7 @@ from weakref import WeakKeyDictionary
 
 import blf
 import bpy
-import gpu
+import gpu as typed_gpu
 import numpy as np
 from gpu_extras.batch import batch_for_shader
 
@@ -15,9 +15,13 @@ from ...core.skeleton import at_height
 from ...core.view.palette import DARK, LIGHT, Palette
 from ...core.view.sketch import Image, Label, Sketch
 
+gpu: Any = typed_gpu  # its stubs have neither its constructors nor its context managers
+
 FONT = 0
 SMALLEST_TEXT = 4.5  # pixels: smaller is only noise
 _FILL, _LINE = "SMOOTH_COLOR", "POLYLINE_SMOOTH_COLOR"
+# The one that takes its pixels as linear light.
+_IMAGE = "IMAGE_SCENE_LINEAR_TO_REC709_SRGB" if bpy.app.version >= (5, 0, 0) else "IMAGE"
 
 
 @dataclass(frozen=True)
@@ -85,12 +89,12 @@ def draw_lines(batch: Any, pixels: float) -> None:
     if batch is not None:
         shader = gpu.shader.from_builtin(_LINE)
         shader.uniform_float("viewportSize", gpu.state.viewport_get()[2:])
-        shader.uniform_float("lineWidth", pixels)  # type: ignore[arg-type]
+        shader.uniform_float("lineWidth", pixels)
         batch.draw(shader)
 
 
 def draw_image(batch: Any, texture: Any) -> None:
-    shader = gpu.shader.from_builtin("IMAGE")
+    shader = gpu.shader.from_builtin(_IMAGE)
     shader.uniform_sampler("image", texture)
     batch.draw(shader)
 
@@ -157,11 +161,10 @@ def _fitted(label: Label) -> str:
 
 def _upload_image(image: Image) -> tuple[Any, Any]:
     rows, columns = image.pixels.shape[:2]
-    # Unlike the shaders of colours, that of images takes linear light.
     pixels = image.pixels.astype("f4")
     pixels[..., :3] **= 2.2
-    buffer = gpu.types.Buffer("FLOAT", pixels.size, pixels.ravel())  # type: ignore[arg-type]
-    texture = gpu.types.GPUTexture((columns, rows), format="RGBA16F", data=buffer)  # type: ignore[arg-type]
+    buffer = gpu.types.Buffer("FLOAT", pixels.size, pixels.ravel())
+    texture = gpu.types.GPUTexture((columns, rows), format="RGBA16F", data=buffer)
     return image_batch(image.low, image.high), texture
 
 
@@ -169,4 +172,4 @@ def image_batch(low: complex, high: complex) -> Any:
     unit = np.array([(0, 0), (1, 0), (1, 1), (0, 0), (1, 1), (0, 1)], "f4")
     corners = [low.real, low.imag] + unit * [(high - low).real, (high - low).imag]
     content: Any = {"pos": corners.astype("f4"), "texCoord": unit}
-    return batch_for_shader(gpu.shader.from_builtin("IMAGE"), "TRIS", content)
+    return batch_for_shader(gpu.shader.from_builtin(_IMAGE), "TRIS", content)

@@ -152,6 +152,7 @@ class MOTIONGRAPHS_UL_edits(UIList):
         keys = storage.column(clips, "key", np.int32).tolist()
         ends = [(clips[keys.index(e.key)], e) for e in (item.source, item.target) if e.key in keys]
         text = " → ".join(f"{clip.name} {end.seconds * clip.fps:.0f}" for clip, end in ends)
+        text += " mirrored" if item.source.mirrored != item.target.mirrored else ""
         icon = "CANCEL" if item.disabled else "ADD" if item.added else "IPO_EASE_IN_OUT"
         text = text if len(ends) == 2 else "Of a removed clip"
         layout.operator(
@@ -225,7 +226,7 @@ def blend_property() -> Any:
         description="Seconds over which one clip fades into the other, as far as both have room",
         min=2 * LEAST_HALF / RATE,
         max=2.0,
-        step=200 / RATE,
+        step=round(200 / RATE),
         subtype="TIME_ABSOLUTE",
         options=set(),
         get=_get_blend,

@@ -88,7 +88,7 @@ class MOTIONGRAPHS_OT_point(Operator):
         tree, region = shown_tree(context), context.region
         armature = trees.owner_of(tree)
         picture = armature and memo.last(armature, ("drawn", region.as_pointer()))
-        if armature is None or not picture:
+        if armature is None or not picture or region.type != "WINDOW":
             return {"PASS_THROUGH"}
         pixel, placement = complex(event.mouse_region_x, event.mouse_region_y), placement_of(region)
         hit = hit_at(

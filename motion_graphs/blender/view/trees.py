@@ -75,6 +75,7 @@ def fill(armature: Object, tree: Any, rearrange: bool = False) -> None:
         tree.placings.clear()
     else:
         _note_placings(tree, nodes)
+    node: Any
     for node in [node for node in tree.nodes if isinstance(node, Card)]:
         if node.card not in wanted or nodes[node.card] != node:
             tree.nodes.remove(node)

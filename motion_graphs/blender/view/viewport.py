@@ -3,7 +3,6 @@
 from typing import Any
 
 import bpy
-import gpu
 import numpy as np
 from bpy.props import BoolProperty
 from bpy.types import PropertyGroup, Scene
@@ -19,6 +18,7 @@ from ..ui.base import unreadable
 from . import painter
 from .memo import remembered
 from .nodes import redraw
+from .painter import gpu
 from .trails import read_trail
 
 TRACK_WIDTH = 2.2  # pixels

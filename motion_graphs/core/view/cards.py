@@ -67,7 +67,7 @@ class Deck:
 
 def _deal(atlas: Atlas, opened: str) -> tuple[Card, ...]:
     gaits, counts = atlas.gaits[: atlas.frame_count], np.diff(atlas.bounds)
-    held = sum(
+    held: Ints = np.zeros(len(counts), int) + sum(
         int(gait) * (np.add.reduceat((gaits & gait > 0) * 1, atlas.bounds[:-1]) >= NOTABLE * counts)
         for gait in Gait
     )

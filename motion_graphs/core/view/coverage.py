@@ -113,7 +113,7 @@ def draw_coverage(coverage: Coverage, palette: Palette) -> list[Sketch]:
     for index, colour in enumerate(palette.gaits):
         rows = coverage.gait == index
         counts, xs, ys = np.histogram2d(
-            degrees[rows], coverage.speed[rows], BINS, ((-widest, widest), (0, fastest))
+            degrees[rows], coverage.speed[rows], BINS, np.array([(-widest, widest), (0, fastest)])
         )
         i, j = np.nonzero(counts)
         weight = np.log1p(counts[i, j]) / np.log1p(counts.max(initial=1))

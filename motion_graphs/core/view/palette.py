@@ -58,7 +58,7 @@ LIGHT = Palette(
     bridge=rgb(0x6B1FD6),
     added=rgb(0x0057C2),
     fault=rgb(0xCE0F1E),
-    wire=0.7,
+    wire=0.6,
 )
 
 # For the clips of a take, in order of appearance. None is red, which marks a miss.

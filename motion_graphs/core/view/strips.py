@@ -89,8 +89,8 @@ def draw_cards(board: Board, strips: Strips, selected: Flags, palette: Palette) 
         room, at = width - 2 * MARGIN, corner + MARGIN - 15.5j
         tags = min(len(card.tags) * LETTER * TAG_SIZE, room / 2) if card.closed else 0
         sketch.labels.append(Label(card.title, at, TITLE_SIZE, palette.text, room=room - tags))
-        tags = max(tags, room - len(card.title) * LETTER * TITLE_SIZE - MARGIN)
-        if tags > 2 * TAG_SIZE:
+        tags = max(tags, room - len(card.title) * LETTER * TITLE_SIZE - 1.5 * MARGIN)
+        if tags > 3 * TAG_SIZE:
             sketch.labels.append(Label(card.tags, at + room, TAG_SIZE, palette.faint, 1.0, tags))
     for row, heading in headings(cards).items():
         outer = float(board.inward[row] < 0)

@@ -7,7 +7,7 @@ import numpy as np
 from ..arrays import Flags, Floats, Ground, Ints
 from ..signals import rank_in_group
 from .atlas import Kind
-from .cards import Deck
+from .cards import SECTIONS, Deck
 from .curves import FINE_SEGMENTS, SEGMENTS, arrow_curves, bundle_curves
 from .layout import Board
 from .palette import Palette, faded, ramp
@@ -66,15 +66,18 @@ def bundles_of(deck: Deck) -> Bundles:
     kind, a, b = found // cards**2, found // cards % cards, found % cards
 
     ranks = rank_in_group(np.r_[a, b], -np.r_[count, count]).reshape(2, -1).min(axis=0)
-    # Every edit and a fair share of the bridges stay, however thin.
+    # Every edit stays, however thin, and so do the main bridges between each two gaits.
     ranks = np.where(kind >= Kind.ADDED, -1, ranks)
     bridges = kind == Kind.BRIDGE
-    ranks[bridges] = 8 * rank_in_group(a[bridges], -count[bridges])
+    sections = np.array([card.section for card in deck.cards])
+    gaits = (sections[a] * len(SECTIONS) + sections[b])[bridges]
+    ranks[bridges] = rank_in_group(gaits, -count[bridges])
     ranks[bridges] += MOST_BUNDLES * (rank_in_group(0 * a[bridges], ranks[bridges]) >= MOST_BRIDGES)
     kept = np.lexsort((-count, ranks))[:MOST_BUNDLES]
     kept = np.sort(kept[ranks[kept] < MOST_BUNDLES])
-    columns = a, b, kind, count, cost / count, onward.astype(int), best[found]
-    return Bundles(*(column[kept] for column in columns), left_out=len(found) - len(kept))  # type: ignore[call-arg]
+    mean, best = cost[kept] / count[kept], best[found[kept]]
+    onward, left_out = onward[kept].astype(int), len(found) - len(kept)
+    return Bundles(a[kept], b[kept], kind[kept], count[kept], mean, onward, best, left_out)
 
 
 def link_colours(kinds: Ints, costs: Floats, palette: Palette) -> Floats:
@@ -95,7 +98,7 @@ def draw_bundles(board: Board, bundles: Bundles, palette: Palette) -> tuple[Sket
     plain = bundles.kind == Kind.ORDINARY
     if plain.any():
         weight = np.searchsorted(np.quantile(bundles.count[plain], [0.5, 0.875]), bundles.count)
-        opacity = palette.wire * np.clip(np.sqrt(120 / plain.sum()), 1, 1 / palette.wire)
+        opacity = palette.wire * np.clip(np.sqrt(180 / plain.sum()), 1, 1 / palette.wire)
         for rank, width in enumerate(WIDTHS):
             rows = plain & (weight == rank)
             sketch.lines(
@@ -106,7 +109,7 @@ def draw_bundles(board: Board, bundles: Bundles, palette: Palette) -> tuple[Sket
         fine = bundle_curves(board, a[rows], b[rows], FINE_SEGMENTS)
         crowd = np.count_nonzero(bundles.kind == Kind.BRIDGE)
         dim = np.where(
-            bundles.kind[rows] == Kind.BRIDGE, np.clip(8 / (crowd + 1), palette.wire, 1), 1
+            bundles.kind[rows] == Kind.BRIDGE, np.clip(8 / (crowd + 1), 1.5 * palette.wire, 1), 1
         )
         sketch.lines(fine, 1.2, faded(colours[rows], dim), dashed)
 
@@ -118,7 +121,7 @@ def draw_bundles(board: Board, bundles: Bundles, palette: Palette) -> tuple[Sket
     one_way = (bundles.onward % bundles.count == 0) & (a != b) & ~plain
     middle = curves[one_way, SEGMENTS // 2 - 1 : SEGMENTS // 2 + 2]
     along = (middle[:, 2] - middle[:, 0]) * np.where(bundles.onward[one_way] > 0, 1, -1)
-    sketch.heads(middle[:, 1], along, 8, colours[one_way])
+    sketch.heads(middle[:, 1], along, 7, colours[one_way])
 
     caption = "One line for each pair of clips"
     if any(card.closed for card in board.deck.cards):

@@ -1,0 +1,68 @@
+"""What view.py runs in Blender's window: it times the overlay's draw handler, redraw by redraw."""
+
+import statistics
+import sys
+import time
+from collections.abc import Callable
+
+import gui
+from gui import bpy
+
+import motion_graphs
+from motion_graphs.blender import current
+from motion_graphs.blender.view import editor, overlay, trees
+
+EDITOR = "NODE_EDITOR"
+REDRAWS = 15
+spent: list[float] = []
+
+
+def timed(draw: Callable[[], None] = overlay.draw) -> None:
+    started = time.perf_counter()
+    draw()
+    spent.append(time.perf_counter() - started)
+
+
+def measure(what: str, target: str, change: Callable[[int], object]) -> gui.Steps:
+    yield from gui.settle()
+    spent.clear()
+    while len(spent) < REDRAWS:
+        change(len(spent))
+        gui.area(EDITOR).tag_redraw()
+        yield
+    print(f"| The overlay, {what} | {target} | {1000 * statistics.median(spent):.1f} ms |")
+
+
+def pan(turn: int) -> None:
+    with gui.inside(EDITOR):
+        bpy.ops.view2d.pan(deltax=4 if turn % 10 < 5 else -4)
+
+
+def zoom(turn: int) -> None:
+    with gui.inside(EDITOR):
+        step = 0.01 if turn % 10 < 5 else -0.01
+        bpy.ops.view2d.zoom(deltax=1000 * step, deltay=600 * step)
+
+
+def scenario() -> gui.Steps:
+    bpy.ops.wm.open_mainfile(filepath=sys.argv[-1], load_ui=False)
+    yield from gui.settle()
+    yield from gui.fill_window("VIEW_3D")
+    tree, area = trees.tree_of(current.library()), gui.area("VIEW_3D")
+    area.ui_type = tree.bl_idname
+    area.spaces.active.node_tree = tree
+    yield from gui.until(lambda: max(spent, default=0) > 0.01, "the first picture")
+    print(f"| The overlay's first redraw | | {max(spent):.2f} s |")
+    editor.frame(gui.window(), area)
+    yield from measure("as the take plays", "5 ms", bpy.context.scene.frame_set)
+    yield from measure("as the view pans", "5 ms", pan)
+    yield from measure("as the view zooms", "5 ms", zoom)
+    node = tree.nodes[0]
+    yield from measure("as a card is dragged", "", lambda turn: setattr(node, "width", 200 + turn))
+    node.select = True
+    yield from measure("with a group selected", "5 ms", pan)
+
+
+overlay.draw = timed
+motion_graphs.register()
+gui.play(scenario())

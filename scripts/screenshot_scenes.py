@@ -1,0 +1,115 @@
+"""What screenshots.py runs inside Blender."""
+
+import math
+import subprocess
+import sys
+from pathlib import Path
+from typing import Any
+
+import gui
+from gui import bpy
+from mathutils import Euler
+
+import motion_graphs
+from motion_graphs import api
+from motion_graphs.blender.view import commands, editor, trees
+
+EDITOR, VIEWPORT = "NODE_EDITOR", "VIEW_3D"
+COLOURS = 256  # in a picture: it keeps the files small
+ROUTE: tuple[tuple[str, tuple[float, float], dict[str, Any]], ...] = (
+    ("Gate", (0.9, -3.2), {}),
+    ("Corner", (-0.6, -9.5), {"tags": "run"}),
+    ("Door", (0.2, -12.5), {}),
+)
+
+
+def save(name: str, *parts: Any) -> gui.Steps:
+    """The box around these areas or regions."""
+    file = Path(sys.argv[-1], f"{name}.png")
+    yield from gui.screenshot(file)
+    left, right = min(p.x for p in parts), max(p.x + p.width for p in parts)
+    bottom, top = min(p.y for p in parts), max(p.y + p.height for p in parts)
+    box = f"{right - left}x{top - bottom}+{left}+{gui.window().height - top}"
+    small = ["+repage", "+dither", "-colors", str(COLOURS), "-strip"]
+    subprocess.run(["mogrify", "-crop", box, *small, file], check=True)
+    print(f"{file.name}: {file.stat().st_size // 1000} kB")
+
+
+def bake_route(armature: Any) -> api.Report:
+    for name, (x, y), options in ROUTE:
+        mark = bpy.data.objects.new(name, None)
+        mark.location, mark.empty_display_size = (x, y, 0), 0.01
+        bpy.context.scene.collection.objects.link(mark)
+        api.add_waypoint(armature, mark, **options)
+    return api.follow_route(armature, start_still=True, stop=True)
+
+
+def tidy_viewport(armature: Any) -> None:
+    space = gui.area(VIEWPORT).spaces.active
+    space.show_region_toolbar = space.show_region_tool_header = space.show_gizmo = False
+    for name in (
+        "cursor",
+        "text",
+        "axis_x",
+        "axis_y",
+        "bones",
+        "object_origins",
+        "relationship_lines",
+    ):
+        setattr(space.overlay, f"show_{name}", False)
+    space.shading.color_type = "MATERIAL"
+    armature.select_set(False)
+    view = space.region_3d
+    view.view_rotation = Euler((math.radians(58), 0, math.radians(4))).to_quaternion()
+    view.view_location, view.view_distance = (0.0, -9.2, 0), 7.4
+
+
+def select(tree: Any, *names: str) -> None:
+    for node in tree.nodes:
+        node.select = node.name in names
+
+
+def frame(armature: Any, tree: Any, plots: bool) -> gui.Steps:
+    tree.show_map = tree.show_coverage = plots
+    trees.fill(armature, tree)
+    yield from gui.settle()
+    editor.frame(gui.window(), gui.area(EDITOR))
+
+
+def scenes() -> gui.Steps:
+    gui.empty_scene()
+    yield from gui.fill_window(VIEWPORT)
+    armature = api.load_sample()
+    api.build_graph(armature)
+    report = bake_route(armature)
+    bpy.context.scene.frame_set(report.arrivals[1].take_frame + 2)
+    tidy_viewport(armature)
+
+    tree: Any = commands.show_graph(armature)
+    with gui.inside(VIEWPORT):
+        bpy.ops.screen.area_split(direction="VERTICAL", factor=0.27)
+    yield from gui.settle()
+    graph = max(gui.window().screen.areas, key=lambda area: area.width)
+    graph.ui_type = tree.bl_idname
+    space = graph.spaces.active
+    space.node_tree, space.show_region_ui, space.show_region_toolbar = tree, False, False
+    tree.from_clip, tree.to_clip = "walk stop", "walk turn left"
+    yield from frame(armature, tree, plots=True)
+    yield from save("graph", gui.region(VIEWPORT), gui.region(EDITOR))
+
+    yield from gui.fill_window(EDITOR)
+    yield from gui.open_sidebar(EDITOR)
+    select(tree, "walk turn left", "walk stop")
+    with gui.inside(EDITOR):
+        for _ in range(2):
+            bpy.ops.motion_graphs.step_pick()
+        bpy.ops.motion_graphs.switch_transition()
+        for _ in range(9):
+            bpy.ops.motion_graphs.step_pick()
+    tree.show_route = False
+    yield from frame(armature, tree, plots=True)
+    yield from save("graph-editing", gui.region(EDITOR), gui.region(EDITOR, "UI"))
+
+
+motion_graphs.register()
+gui.play(scenes())
