@@ -12,7 +12,7 @@ from .distance import Clouds, as_real, best_turn, distance, squares
 BATCH = 256  # pairs whose windows fit in the cache together
 NEIGHBOURS = np.array([(i, j) for i in (0, -1, 1) for j in (0, -1, 1)])
 TIE = 1e-6  # of a window's energy: float32 cannot tell a smaller difference in D
-MOST_STEPS = 100  # downhill: a valley runs no further without a dip
+MOST_STEPS = 4  # downhill: a minimum that is further off was shortlisted by itself, if it matters
 
 
 @dataclass(frozen=True, eq=False)
@@ -102,7 +102,7 @@ class Windows:
         return Matches(sources.astype("i4"), targets.astype("i4"), rms, turn, shift)
 
     def settle(self, pairs: Ints) -> Ints:
-        """The local minima of the true D that lie downhill from these (pairs, 2)."""
+        """The local minima of the true D that lie just downhill from these (pairs, 2)."""
         pairs, moving = pairs.copy(), np.arange(len(pairs))
         for _ in range(MOST_STEPS):
             if not len(moving):
