@@ -12,6 +12,7 @@ from ..search.walk import Walk
 from ..signals import direction, ease, running_sum
 from ..skeleton import Poses, from_above
 
+FLIES_FROM = 2.1  # hip heights a second: a slower run barely leaves the ground
 GRID = np.linspace(0, 1, 33)  # across a blend
 
 
@@ -19,7 +20,7 @@ GRID = np.linspace(0, 1, 33)  # across a blend
 class Played:
     poses: Poses  # on `free_parents`, in the world
     contacts: Floats  # (frames, side, 2) from 0 to 1: how surely the heel and the ball are planted
-    grounded: Flags  # neither running nor jumping, so that some foot must be planted
+    grounded: Flags  # neither jumping nor running fast, so that a foot should be planted
 
 
 class Splice:
@@ -62,8 +63,13 @@ class Splice:
         measured = self.graph.frames
         contacts = _between(measured.contacts, frames)
         contacts[rows] += (contacts[count:] - contacts[rows]) * share[:, None, None]
-        grounded = measured.gaits[np.round(frames).astype(int)] & (Gait.RUN | Gait.JUMP) == 0
-        grounded[rows] = np.where(share < 0.5, grounded[rows], grounded[count:])
+        nearest = np.round(frames).astype(int)
+        gaits, slow = (
+            measured.gaits[nearest],
+            measured.pace[nearest] < FLIES_FROM * self.library.body.hip_height,
+        )
+        grounded = (gaits & Gait.JUMP == 0) & ((gaits & Gait.RUN == 0) | slow)
+        grounded[rows] = (grounded[rows] & (share < 0.8)) | (grounded[count:] & (share > 0.2))
         return Played(poses, contacts[:count], grounded[:count])
 
     def _frames_in_blend(self, cut: Ints, along: Floats) -> tuple[Floats, Floats]:

@@ -15,6 +15,7 @@ from .blend import Played
 from .legs import Leg
 
 SURE = 0.7  # a blend of a planted foot and a moving one is moving
+NEARLY_STILL, CRAWL = 0.6, 0.5  # of the feet's mean speed, or m/s
 SHORTEST_SWING, SHORTEST_STANCE = 0.11, 0.06  # seconds
 CARRY_SECONDS = 0.05  # a correction's speed dies away over about this long, outside a stance
 MOST_SETTLE, MOST_DROP, SINK = 0.04, 0.08, 0.005  # hip heights: a foot, the hips, into the floor
@@ -34,6 +35,10 @@ def find_stances(played: Played, points: Floats, fps: float) -> Flags:
             if down[first:stop, side].any(axis=1).sum() < SHORTEST_STANCE * fps + 0.5:
                 down[first:stop, side] |= slower[first:stop, side]
     afloat = played.grounded[1:] & played.grounded[:-1] & ~down.any(axis=(1, 2))
+    # In true flight both feet move with the body, and neither can pass for planted.
+    afloat &= speed.min(axis=(1, 2)) < np.maximum(
+        NEARLY_STILL * speed.mean(axis=(1, 2)), CRAWL / fps
+    )
     down |= afloat[:, None, None] & (speed == speed.min(axis=(1, 2), keepdims=True))
     for side in range(2):
         for first, stop in zip(*spans(~down[:, side].any(axis=1)), strict=True):

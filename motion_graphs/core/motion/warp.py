@@ -8,6 +8,7 @@ from ..graph.model import RATE
 from ..library.model import Library
 from ..library.sampling import carriers, free_parents, move
 from ..search.itinerary import Itinerary
+from ..search.leg import MOST_OFF_FACING
 from ..search.path import Path
 from ..search.states import STEP
 from ..search.walk import Mark, Walk
@@ -78,7 +79,8 @@ def warp(
             ends = along[turns[-1][0]] + FACING_SPREAD, along[at] - FACING_SPREAD
             if ends[0] < ends[1]:
                 turns += [(int(rest), 0.0) for rest in np.searchsorted(along, ends)]
-            turns.append((at, np.angle(mark.facing / faces[at])))
+            off = np.angle(mark.facing / faces[at])
+            turns.append((at, np.clip(off, -MOST_OFF_FACING, MOST_OFF_FACING)))
     rest = int(np.searchsorted(along, along[turns[-1][0]] + FACING_SPREAD))
     yaw += _pinned(along, turns + [(rest, 0.0)] * (rest < len(along)), fps)
     added = smooth(slope(smooth(hips, LEAN_BLUR * fps, True)) * 1j * bending, LEAN_BLUR * fps)

@@ -52,6 +52,7 @@ class Leg:
     onward: Approach | None = None  # to the motion that must follow the leg
     likeness: Floats | None = None  # for each frame, the cost of ending on it
     facing: complex | None = None
+    must_face: bool = True
     last_turn: float = 0.0  # radians short of that facing that are nearly free
     room: Room | None = None
     walking_distances: Floats | None = None  # to the mark, from each of the room's cells
@@ -244,7 +245,7 @@ class Leg:
             off = np.abs(np.angle(faces * np.conj(self.facing)))
             fair = OFF_FACING if self.polish else RAW_OFF_FACING
             cost += (np.maximum(off - self.last_turn, off / 4) / fair) ** 2
-            short += np.where(off > MOST_OFF_FACING, 0.1 * off, 0)
+            short += np.where((off > MOST_OFF_FACING) & self.must_face, 0.1 * off, 0)
         if self.budget:
             cost += self._retiming(ends.clock / RATE)
             # Early on the mark beats on time and off it; both beat early and off it.

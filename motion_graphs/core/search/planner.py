@@ -1,6 +1,7 @@
 """Search a request leg by leg. Each hands the next many ways of arriving, not only its best."""
 
 from dataclasses import dataclass, replace
+from itertools import chain
 
 import numpy as np
 
@@ -8,25 +9,24 @@ from ..arrays import Flags
 from ..graph.model import RATE, Gait
 from ..request import Request
 from .beam import Beam, Outcome, search
-from .guides import AlongPath, ForAWhile, Guide, ToMark
+from .guides import ForAWhile
 from .itinerary import Itinerary
-from .leg import OFF_PACE, Leg
+from .leg import Leg
+from .legs import Legs
 from .repertoire import Repertoire
 from .stages import Stage, prepare, waiting_frames
 from .starts import first_states, loop_anchors, states_on
 from .states import States
-from .steering import LAST_TURN, Bearing, guide_to_mark, turn_radius
+from .steering import Bearing
 from .style import Approach
 from .timing import STRETCH_LIMITS, Part, cruising_pace, schedule
 from .walk import Mark, Walk, walk_of
 
 NARROW, WIDE, WIDEST = Beam(130), Beam(260), Beam(1200, 0.1)
+RAW = Beam(500)  # with no polish to follow, the search alone must meet the marks
+LONG = 20.0  # metres: a longer leg is not worth the widest beam's time
 DAWDLING = 0.8  # of the slowest pace: with more time than that takes, arrive early and stand
-SWINGING_WIDE = 1.5  # metres of detour
 LOOP_TRIES = 3
-HOPELESS = 1.3  # times the fastest pace: with more needed, the take runs at its own rate
-# The most that a clip out of favour costs a second: so that no take repeats one stretch for long.
-VARIETY, WANDERLUST = 0.6, 2.5
 ABOUT_TURN = np.radians(110)  # a runner who must stop facing further round slows to a walk first
 WALK_IN = 4.0  # metres before the mark
 
@@ -101,76 +101,36 @@ class Planner:
         short = not all(done.outcome.met for done in self.searched)
         return replace(walk, marks=marks), (short, self.searched[-1].outcome.cost)
 
-    def _leg(self, stage: Stage, following: Stage | None, budget: float) -> Leg:
-        request, visit, style = self.request, stage.visit, stage.style
-        pace = float(np.clip(stage.pace, style.paces[0], style.paces[2]))
-        frames = 0
-        guide: Guide
-        if visit.place is None:
-            budget *= self.haste
-            guide = ForAWhile(
-                budget, max(pace, 0.1), self.itinerary.facing if request.loop else None
-            )
-            # A loop must end in step, and so needs some give in its length.
-            frames, budget = (0, budget) if request.loop else (max(1, round(budget * RATE)), 0)
-        elif self.itinerary.path is not None:
-            guide = AlongPath(self.itinerary.path, visit.progress, request.tolerance / 4)
-        else:
-            states, measured = self.states, self.repertoire.graph.frames
-            course = complex(states.turn[0] * measured.facing[states.frame[0]])
-            start = Bearing(complex(states.place[0]), course, float(measured.pace[states.frame[0]]))
-            then = following.visit.place if following else None
-            guide = guide_to_mark(start, stage, then, pace, request.polish, self.itinerary.room)
-            self.states.progress = np.zeros(len(self.states))
-            if isinstance(guide, AlongPath):
-                if budget:
-                    hurried = stage.pace * guide.end / max(visit.length, 0.1)
-                    pace = float(np.clip(hurried, style.paces[0], style.paces[2]))
-                visit = replace(visit, length=guide.end)
-        return Leg(
-            guide=guide,
-            style=style,
-            pace=pace,
-            length=visit.length,
-            polish=request.polish,
-            seed=request.seed,
-            budget=budget,
-            frames=frames,
-            ending=stage.ending,
-            onward=stage.onward,
-            likeness=stage.likeness,
-            room=self.itinerary.room,
-            walking_distances=visit.distances,
-            facing=visit.facing,
-            last_turn=LAST_TURN * (stage.halts and request.polish and not request.loop),
-            retimes=not (budget and visit.length > HOPELESS * budget * style.paces[2]),
-            off_pace=OFF_PACE / (2 if request.speed else 1),
-            whim=0 if request.loop else WANDERLUST if visit.place is None else VARIETY,
+    def _legs(self, stage: Stage, following: Stage | None, budget: float) -> Legs:
+        states, measured = self.states, self.repertoire.graph.frames
+        course = complex(states.turn[0] * measured.facing[states.frame[0]])
+        start = Bearing(complex(states.place[0]), course, float(measured.pace[states.frame[0]]))
+        if self.itinerary.path is None:
+            states.progress = np.zeros(len(states))
+        then = following.visit.place if following else None
+        return Legs(self.request, self.itinerary, stage, start, then, budget)
+
+    def _search(self, leg: Leg, beam: Beam | None = None) -> Outcome | None:
+        usual = NARROW if self.itinerary.path and leg.ending is None else WIDE
+        return search(leg, self.states, beam or (usual if leg.polish else RAW))
+
+    def _best(self, legs: Legs) -> tuple[Leg, Outcome | None]:
+        """The cheapest of the usual ways; failing those, the first of the others that works."""
+
+        def cost(tried: tuple[Leg, Outcome | None]) -> float:
+            return tried[1].cost if tried[1] else np.inf
+
+        best = min(((leg, self._search(leg)) for leg in legs.usual()), key=cost)
+        first = best[0]
+        wider = (
+            [(first, WIDEST)] if best[1] is None or (first.retimes and first.length < LONG) else []
         )
-
-    def _turning_there(self, stage: Stage, leg: Leg) -> Leg | None:
-        """In place of swinging wide: walk straight up to the mark, and turn on the spot."""
-        visit, gaits = stage.visit, self.repertoire.graph.frames.gaits[leg.style.allowed]
-        if self.itinerary.path or not stage.halts or visit.place is None or visit.facing is None:
-            return None
-        if visit.way is not None:
-            return None
-        gap, spins = visit.place - complex(self.states.place[0]), Gait.STAND | Gait.TURN
-        if not (gaits & spins == spins).any() or leg.length < abs(gap) + SWINGING_WIDE:
-            return None
-        radius = turn_radius(leg.pace)
-        return replace(leg, guide=ToMark(visit.place, radius, visit.facing), length=visit.length)
-
-    def _search(self, leg: Leg, other: Leg | None = None) -> Outcome | None:
-        """A wider beam is worth its time only where the usual one fails, and for a short leg."""
-        beam = NARROW if self.itinerary.path and leg.ending is None else WIDE
-        outcome = search(leg, self.states, beam if leg.polish else replace(WIDE, width=500))
-        rival = other and search(other, self.states, WIDE)
-        if rival and rival.met and not (outcome and outcome.met and outcome.cost < rival.cost):
-            return rival
-        if outcome is None or (not outcome.met and leg.retimes and leg.length < 20):
-            return search(leg, self.states, WIDEST) or outcome
-        return outcome
+        others = ((leg, WIDE) for leg in legs.fallbacks())
+        for leg, beam in chain(others, wider):
+            if best[1] and best[1].met:
+                break
+            best = min(best, (leg, self._search(leg, beam)), key=cost)
+        return best
 
     def _run_up(self, stage: Stage) -> Stage:
         """Run the first part of a leg that ends too sharply to be run; return what is left."""
@@ -188,7 +148,7 @@ class Planner:
         first = replace(
             stage, visit=near, halts=False, ending=None, onward=walking.homeward, likeness=None
         )
-        outcome = self._search(self._leg(first, None, 0))
+        outcome = self._best(self._legs(first, None, 0))[1]
         if outcome is None:
             return stage
         self._keep(outcome, Mark(visit.name, 0, 0, arrival=False, on_the_way=True), retimed=True)
@@ -198,24 +158,19 @@ class Planner:
     def _travel(self, stage: Stage, following: Stage | None) -> None:
         visit = stage.visit
         budget = max(visit.seconds - self.elapsed, 1 / RATE) if visit.seconds else 0.0
-        leg = self._leg(stage, following, budget)
-        roomy = leg.budget and visit.place is not None
-        dawdles = stage.pace < DAWDLING * stage.style.paces[0]
-        if roomy and dawdles and self._arrive_early(stage, following, budget):
+        timed = bool(budget) and visit.place is not None
+        slow, usual, _ = stage.style.paces
+        dawdles = stage.pace < DAWDLING * slow
+        if timed and dawdles and self._arrive_early(stage, following, budget):
             return
-        outcome = self._search(leg, self._turning_there(stage, leg))
-        if roomy and not (outcome and outcome.met):
-            if (
-                not dawdles
-                and stage.pace < leg.pace
-                and self._arrive_early(stage, following, budget)
-            ):
+        leg, outcome = self._best(self._legs(stage, following, budget * self.haste))
+        if timed and not (outcome and outcome.met):
+            if not dawdles and stage.pace < usual and self._arrive_early(stage, following, budget):
                 return
             if following is not None or stage.stay:
                 # More depends on getting there than on the time, which the report will own up to.
-                leg = replace(leg, budget=0)
-                outcome = self._search(leg)
-        if outcome is None and leg.budget:
+                leg, outcome = self._best(self._legs(stage, following, 0))
+        if outcome is None and budget:
             leg = replace(leg, ending=None)
             outcome = self._search(leg)
             outcome = outcome and replace(outcome, met=False)
@@ -238,7 +193,7 @@ class Planner:
         if standing is None or stage.performance is not None or self.request.loop:
             return False
         early = replace(stage, halts=True, ending=ending, onward=None, standing=standing)
-        outcome = search(self._leg(early, following, 0), self.states, WIDE)
+        outcome = self._best(self._legs(early, following, 0))[1]
         if outcome is None or not outcome.met:
             return False
         spare = round(budget * RATE) - int(outcome.ends.clock[0])
@@ -264,7 +219,7 @@ class Planner:
         guide = ForAWhile(frames / RATE, 0.1, spot=complex(self.states.place[0]))
         leg = Leg(guide, stage.standing, 0, 0, self.request.polish, self.request.seed)
         leg = replace(leg, frames=frames, counts=False, onward=onward, facing=stage.visit.facing)
-        outcome = search(replace(leg, ending=ending), self.states, NARROW) or self._search(leg)
+        outcome = self._search(replace(leg, ending=ending), NARROW) or self._search(leg)
         if outcome is None:
             raise stage.visit.refusal("the graph's standing runs out before the wait is over")
         mark = replace(self._mark(stage, self.searched[-1].mark.reached), arrival=False, due=due)

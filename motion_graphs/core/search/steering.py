@@ -38,9 +38,15 @@ def turn_radius(pace: float) -> float:
 
 
 def guide_to_mark(
-    start: Bearing, stage: Stage, then: complex | None, pace: float, polish: bool, room: Room | None
+    start: Bearing,
+    stage: Stage,
+    then: complex | None,
+    pace: float,
+    polish: bool,
+    room: Room | None,
+    width: float,
 ) -> Guide:
-    """then is the mark after this one."""
+    """then is the mark after this one, and width scales the room taken for the last turn."""
     place, heading, radius = complex(stage.visit.place or 0), stage.visit.facing, turn_radius(pace)
     way = stage.visit.way
     coming = place - start.place if way is None else way[-1] - way[-min(len(way), 20)]
@@ -62,8 +68,11 @@ def guide_to_mark(
     if heading is not None:
         if stage.halts and polish:
             heading *= np.exp(-1j * np.clip(np.angle(heading / coming), -LAST_TURN, LAST_TURN))
-        end = Bearing(place - RUN_IN * stage.halts * heading, heading)
-    radii = turn_radius(max(start.pace, LEAST_PACE)), HALTING_RADIUS if stage.halts else radius
+        end = Bearing(place - RUN_IN * width**2 * stage.halts * heading, heading)
+    radii = (
+        turn_radius(max(start.pace, LEAST_PACE)),
+        width * (HALTING_RADIUS if stage.halts else radius),
+    )
     line = None if way is not None or end is None else _swing(start, end, radii, room)
     if line is None:
         line = _onto_way(
