@@ -147,7 +147,9 @@ def test_rigify_shows_one_motion_in_ik_and_fk_and_its_takes_become_clips(armatur
         rig.update_tag()
         shown[mode] = points(rig, names)
         assert slide(shown[mode][:, -4:]) < 0.005
-    assert max(np.abs(shown[mode] - shown["fk"]).max() for mode in shown) < 0.005
+    gaps = np.max([np.abs(shown[mode] - shown["fk"]).max(axis=(0, 2)) for mode in shown], axis=0)
+    # Rigify's IK squashes a bent limb a little, which moves only its middle.
+    assert all(gaps < [0.03 if part.endswith(("shin", "forearm")) else 0.001 for part in BODY])
 
     api.set_output(armature, travel="ROOT", thin=0.005)
     api.follow_path(armature, bpy.data.objects["Path"])

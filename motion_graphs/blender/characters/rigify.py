@@ -35,7 +35,8 @@ def body_tree(armature: Any) -> tuple[list[Any], Ints]:
     for bone in bones:
         if bone.name.startswith(BODY):
             children.setdefault(parent(bone), []).append(bone)
-    found, parents = [], []
+    found: list[Any] = []
+    parents = []
     waiting = [(b, -1) for b in ([bones["root"]] if "root" in bones else children.get("root", []))]
     while waiting:
         bone, above = waiting.pop()
@@ -58,7 +59,7 @@ def find_controls(
     armature: Any, bones: list[str], parts: dict[str, str]
 ) -> dict[str, tuple[str, bool]]:
     """Each control with the body bone that it goes with, and whether its location is keyed too."""
-    controls = {}
+    controls: dict[str, tuple[str, bool]] = {}
     ends = {name for part, name in parts.items() if part.endswith(("_foot", "_hand"))}
     for name in bones:
         controls |= {control(name, kind): (name, False) for kind in ("", "_fk")}

@@ -90,7 +90,9 @@ def _run_importer(path: Path) -> float:
     """Returns how many of the scene's frames each of the new actions' should last."""
     fbx, fps = path.suffix.lower() == ".fbx", scene.frame_rate()
     module = "io_scene_fbx" if fbx else "io_scene_gltf2"
-    if not addon_utils.check(module)[1] and not addon_utils.enable(module, default_set=True):
+    if not addon_utils.check(module)[1]:
+        addon_utils.enable(module, default_set=True)
+    if not addon_utils.check(module)[1]:
         raise FileError(f"Blender's {'FBX' if fbx else 'glTF'} importer is not installed")
     importers: Any = bpy.ops.import_scene
     with clips.keeping_scene_time():

@@ -4,18 +4,17 @@ from typing import Any
 
 import bpy
 from bpy.props import (
-    CollectionProperty,
     EnumProperty,
     FloatProperty,
     FloatVectorProperty,
     IntProperty,
     PointerProperty,
-    StringProperty,
 )
 from bpy.types import Object, PropertyGroup
 
 from ...core.retarget.parts import PARTS, label
 
+_props: Any = bpy.props
 OVERRIDABLE: Any = {"LIBRARY_OVERRIDABLE"}
 TRAVELS = (
     ("HIPS", "Hips", "The hips carry the character, and its object stays put", 0),
@@ -61,7 +60,7 @@ class MOTIONGRAPHS_PG_character(PropertyGroup):
 MOTIONGRAPHS_PG_character.__annotations__ = {
     **MOTIONGRAPHS_PG_character.__annotations__,
     **{
-        part: StringProperty(
+        part: _props.StringProperty(
             name=label(part).title(),
             description=f"The bone that is the {label(part)}",
             override=OVERRIDABLE,
@@ -83,7 +82,7 @@ ATTACHMENTS = (
     (
         Object,
         "motion_graphs_character",
-        PointerProperty(type=MOTIONGRAPHS_PG_character, override=OVERRIDABLE),
+        _props.PointerProperty(type=MOTIONGRAPHS_PG_character, override=OVERRIDABLE),
     ),
-    (bpy.types.Scene, "motion_graphs_cast", CollectionProperty(type=MOTIONGRAPHS_PG_role)),
+    (bpy.types.Scene, "motion_graphs_cast", _props.CollectionProperty(type=MOTIONGRAPHS_PG_role)),
 )

@@ -20,6 +20,7 @@ SQUARE = 0.985  # the cosine within which a rest pose is taken to face along an 
 BENT = 0.035  # the sine of a bend at rest that shows which way a limb is meant to fold
 PLAUSIBLE_HINGE = 0.8  # the cosine between that and the usual way; less is a bow leg
 SOLES = (-0.03, 0.2)  # leg lengths up to the ball, in a rest pose that stands on the floor
+HANGING_SHARE = 30  # percent of the frames: where the forearm points most nearly down
 STRAIGHT_BACK = 0.95  # the cosine of the lean of someone who stands or walks
 FLAT = 0.99  # the cosine of a sole's tilt, for the toes to be lying on the floor too
 
@@ -127,7 +128,9 @@ def library_figure(library: Library, parts: Parts) -> Figure:
     wrists = {}
     for side in at_rest.wrists:
         elbow, hand = parts[f"{side}_forearm"], parts[f"{side}_hand"]
-        wrists[side] = np.median(seen.seen_from(hand, heads[:, hand] - heads[:, elbow]), axis=0)
+        forearm = quat.normalize(heads[:, hand] - heads[:, elbow])
+        hanging = forearm[:, 2] <= np.percentile(forearm[:, 2], HANGING_SHARE)
+        wrists[side] = np.median(seen.seen_from(hand, forearm)[hanging], axis=0)
     _level_gaze(seen, parts, left, ease)
     return Figure(library, parts, ease, hinges, heights + ball_height(skeleton, body), wrists)
 
