@@ -11,6 +11,7 @@ from .formats.files import read_all, sources_in
 from .graph.build import Progress, build_graph
 from .graph.measuring import frame_count
 from .graph.model import Graph, Settings
+from .graph.reuse import Reuse
 from .library.assemble import Assembled, assemble
 from .library.model import Library
 
@@ -31,11 +32,9 @@ class Job:
 
     def processes(self) -> int:
         """How many are worth starting."""
-        known = set(self.previous.tracks.keys.tolist()) if self.previous else set()
-        clips = [clip for clip in self.library.clips if clip.enabled]
-        new = [clip for clip in clips if clip.key not in known]
-        same = self.previous is not None and self.previous.settings == self.settings
-        return sum(map(frame_count, new if same and new else clips)) // FRAMES_A_PROCESS + 1
+        reuse = Reuse.of(self.previous, self.library, self.settings) if self.previous else None
+        frames = sum(frame_count(clip) for clip in self.library.clips if clip.enabled)
+        return (len(reuse.changed()) if reuse else frames) // FRAMES_A_PROCESS + 1
 
     def run(self, crew: Crew, progress: Progress) -> Graph:
         return build_graph(self.library, self.settings, progress, crew, self.previous)
@@ -69,5 +68,5 @@ class ImportJob:
             paths, self.amc_fps, crew, lambda at: progress(0.6 * at, "Reading files")
         )
         progress(0.6, "Finding the body and the floor")
-        results = assemble(reading.captures, self.onto, self.metres_per_unit, self.up)
+        results = assemble(reading.captures, self.onto, self.metres_per_unit, self.up, crew)
         return Imported(results, reading.warnings)

@@ -7,6 +7,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from .. import quat
+from ..crew import ALONE, Crew
 from ..errors import LibraryError
 from ..skeleton import Poses
 from .anatomy import find_anatomy
@@ -21,6 +22,7 @@ from .names import unique_names, unnumbered
 from .rest import against_rest, empty_library
 from .survey import survey
 
+CLIPS_A_TASK = 16
 UNIT_RANGE = (1e-6, 1e3)  # metres
 SAME_ROTATION = 1 - 1e-5  # the dot product of two quaternions half a degree apart
 SAME_START = 0.2  # metres over the ground: levelling a clip may shift it under a tilted root
@@ -40,6 +42,7 @@ def assemble(
     onto: Library | None = None,
     metres_per_unit: float = 0,
     up: str = "AUTO",
+    crew: Crew = ALONE,
 ) -> tuple[Assembled, ...]:
     """One library for each skeleton among the captures. Those that match `onto` join it."""
     if up != "AUTO":
@@ -52,7 +55,7 @@ def assemble(
     refusals = []
     for group in by_skeleton(_checked(captures)):
         try:
-            _add_group(results, group, metres_per_unit, up)
+            _add_group(results, group, metres_per_unit, up, crew)
         except LibraryError as error:
             others = f" and {len(group) - 1} more" if len(group) > 1 else ""
             refusals.append(f"{group[0].name}{others}: {error}")
@@ -98,7 +101,9 @@ def _checked(captures: Sequence[Capture]) -> Sequence[Capture]:
     return captures
 
 
-def _add_group(results: list[Assembled], group: list[Capture], unit: float, up: str) -> None:
+def _add_group(
+    results: list[Assembled], group: list[Capture], unit: float, up: str, crew: Crew
+) -> None:
     """Adds captures of one skeleton to the result that has it, or as a new one."""
     seen = survey(group)
     limbs = find_limbs(seen)
@@ -120,33 +125,46 @@ def _add_group(results: list[Assembled], group: list[Capture], unit: float, up: 
     place = int(np.flatnonzero(scales)[0])
     result = results[place]
     poses = [against_rest(result.library, capture.poses, turn, scales[place]) for capture in group]
-    results[place] = _with_clips(result, group, poses, skip_known=True)
+    results[place] = _with_clips(result, group, poses, skip_known=True, crew=crew)
 
 
 def _with_clips(
-    result: Assembled, captures: Sequence[Capture], poses: list[Poses], skip_known: bool
+    result: Assembled,
+    captures: Sequence[Capture],
+    poses: list[Poses],
+    skip_known: bool,
+    crew: Crew = ALONE,
 ) -> Assembled:
     library, clips = result.library, list(result.library.clips)
     earlier = clips[: len(clips) - result.new_clips] if skip_known else []
     known = [_is_among(earlier, c, own) for c, own in zip(captures, poses, strict=True)]
     fresh = [index for index, there in enumerate(known) if not there]
     names = unique_names((captures[index].name for index in fresh), (clip.name for clip in clips))
-    keys = {clip.key for clip in clips}
+    keys, raw = {clip.key for clip in clips}, []
     for name, index in zip(names, fresh, strict=True):
-        fps = true_rate(captures[index].fps)
-        own = levelled(library.skeleton, library.body, poses[index], fps)
+        fps, own = true_rate(captures[index].fps), poses[index]
         # From the motion itself, so that the key of a removed clip does not pass to another.
         key = zlib.crc32(own.rotations.tobytes(), zlib.crc32(name.encode())) >> 2
         while key in keys or not key:
             key += 1
         keys.add(key)
-        clips.append(looped(library, Clip(name, fps, own, key)))
+        raw.append(Clip(name, fps, own, key))
+    starts = range(0, len(raw), CLIPS_A_TASK)
+    tasks = [replace(library, clips=tuple(raw[at : at + CLIPS_A_TASK])) for at in starts]
+    clips += [clip for part in crew.map(_finished, None, tasks) for clip in part.clips]
     warnings = result.warnings
     if any(known):
         others = f" and {sum(known) - 1} more" if sum(known) > 1 else ""
         warnings += (f"Skipped {captures[known.index(True)].name}{others}: already in the library",)
     library = replace(library, clips=tuple(clips))
     return Assembled(library, result.new_clips + len(fresh), result.joined, warnings, tuple(fresh))
+
+
+def _finished(_: None, library: Library) -> Library:
+    """Its clips put on the floor, and its loops repeated."""
+    skeleton, body = library.skeleton, library.body
+    level = (replace(c, poses=levelled(skeleton, body, c.poses, c.fps)) for c in library.clips)
+    return replace(library, clips=tuple(looped(library, clip) for clip in level))
 
 
 def _is_among(clips: Sequence[Clip], capture: Capture, poses: Poses) -> bool:

@@ -12,6 +12,7 @@ from ..library.floor import BALL_HEIGHT, ball_height
 from ..library.limbs import Chain
 from ..library.model import Body, Library, Limb
 from ..library.survey import Survey, frame_of, lineage, survey, usual_rotation
+from ..library.symmetry import FLIP
 from ..skeleton import Skeleton, rest_heads, subtree
 from .parts import ARM, LEG, SIDES, Parts
 
@@ -125,14 +126,25 @@ def library_figure(library: Library, parts: Parts) -> Figure:
         folds = seen.seen_from(joints[0], quat.cross(upper, lower))
         folds *= quat.length(folds)[:, None] * (folds @ hinges[part] > -BENT)[:, None]
         hinges[part] = quat.normalize(folds.mean(axis=0) + BENT**2 * hinges[part])
-    wrists = {}
-    for side in at_rest.wrists:
+    wrists = _usual_wrists(seen, body, parts, list(at_rest.wrists))
+    _level_gaze(seen, parts, left, ease)
+    return Figure(library, parts, ease, hinges, heights + ball_height(skeleton, body), wrists)
+
+
+def _usual_wrists(seen: Survey, body: Body, parts: Parts, sides: list[str]) -> dict[str, Floats]:
+    """Takes play clips mirrored too, so each is the mean of its own and its twin's image."""
+    heads, own = seen.world.heads, {}
+    for side in sides:
         elbow, hand = parts[f"{side}_forearm"], parts[f"{side}_hand"]
         forearm = quat.normalize(heads[:, hand] - heads[:, elbow])
         hanging = forearm[:, 2] <= np.percentile(forearm[:, 2], HANGING_SHARE)
-        wrists[side] = np.median(seen.seen_from(hand, forearm)[hanging], axis=0)
-    _level_gaze(seen, parts, left, ease)
-    return Figure(library, parts, ease, hinges, heights + ball_height(skeleton, body), wrists)
+        own[hand] = np.median(seen.seen_from(hand, forearm)[hanging], axis=0)
+    wrists = {}
+    for side, hand in zip(sides, own, strict=True):
+        twin = own.get(int(body.twins[hand])) if body.twins[hand] != hand else None
+        image = 0 if twin is None else quat.rotate(quat.inverse(body.mirror_fix[hand]), twin * FLIP)
+        wrists[side] = own[hand] + image
+    return wrists
 
 
 def _level_gaze(seen: Survey, parts: Parts, left: Floats, ease: Quats) -> None:
