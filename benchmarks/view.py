@@ -41,12 +41,12 @@ def measure(armature: Any, folder: Path) -> None:
     sources.remains(armature, 0.8 * threshold)
     dialled = time.perf_counter() - started
 
+    file = folder / "hour.blend"
+    bpy.ops.wm.save_as_mainfile(filepath=str(file))
     clips = len(storage.readable(armature).clips)
     print(f"| On {clips:,} clips | Target | Result |\n|---|---|---|")
     print(f"| `show_graph`, with nothing yet unpacked | 1 s | {shown:.2f} s |")
     print(f"| One move of the threshold dial | | {dialled:.2f} s |")
-    file = folder / "hour.blend"
-    bpy.ops.wm.save_as_mainfile(filepath=str(file))
     script = Path(__file__).with_name("view_drawing.py")
     result = run_in_window(find_blender(), script, str(file), size=(1600, 900), seconds=300)
     if result.returncode:

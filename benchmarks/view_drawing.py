@@ -1,4 +1,7 @@
-"""What view.py runs in Blender's window: it times the overlay's draw handler, redraw by redraw."""
+"""What view.py runs in Blender's window: the median CPU time of the overlay's draw handler.
+
+Most redraws reuse the painted picture. Dragging a card shows the cost of making it all again.
+"""
 
 import statistics
 import sys
@@ -18,9 +21,10 @@ spent: list[float] = []
 
 
 def timed(draw: Callable[[], None] = overlay.draw) -> None:
-    started = time.perf_counter()
+    # CPU time: with no graphics card, a draw also waits for other threads to do the card's work.
+    started = time.thread_time()
     draw()
-    spent.append(time.perf_counter() - started)
+    spent.append(time.thread_time() - started)
 
 
 def measure(what: str, target: str, change: Callable[[int], object]) -> gui.Steps:
@@ -30,7 +34,9 @@ def measure(what: str, target: str, change: Callable[[int], object]) -> gui.Step
         change(len(spent))
         gui.area(EDITOR).tag_redraw()
         yield
-    print(f"| The overlay, {what} | {target} | {1000 * statistics.median(spent):.1f} ms |")
+    print(
+        f"| The overlay's CPU time, {what} | {target} | {1000 * statistics.median(spent):.1f} ms |"
+    )
 
 
 def pan(turn: int) -> None:
@@ -52,7 +58,7 @@ def scenario() -> gui.Steps:
     area.ui_type = tree.bl_idname
     area.spaces.active.node_tree = tree
     yield from gui.until(lambda: max(spent, default=0) > 0.01, "the first picture")
-    print(f"| The overlay's first redraw | | {max(spent):.2f} s |")
+    print(f"| The overlay's CPU time, the first time | | {max(spent):.2f} s |")
     editor.frame(gui.window(), area)
     yield from measure("as the take plays", "5 ms", bpy.context.scene.frame_set)
     yield from measure("as the view pans", "5 ms", pan)

@@ -15,6 +15,7 @@ from motion_graphs import api
 from motion_graphs.blender.view import commands, editor, trees
 
 EDITOR, VIEWPORT = "NODE_EDITOR", "VIEW_3D"
+SEEDS = 8
 COLOURS = 256  # in a picture: it keeps the files small
 ROUTE: tuple[tuple[str, tuple[float, float], dict[str, Any]], ...] = (
     ("Gate", (0.9, -3.2), {}),
@@ -41,7 +42,12 @@ def bake_route(armature: Any) -> api.Report:
         mark.location, mark.empty_display_size = (x, y, 0), 0.01
         bpy.context.scene.collection.objects.link(mark)
         api.add_waypoint(armature, mark, **options)
-    return api.follow_route(armature, start_still=True, stop=True)
+
+    def bake(seed: int) -> api.Report:
+        return api.follow_route(armature, start_still=True, stop=True, seed=seed)
+
+    # The take with the fewest arrows is the easiest to follow.
+    return bake(min(range(SEEDS), key=lambda seed: bake(seed).transitions))
 
 
 def tidy_viewport(armature: Any) -> None:
@@ -74,6 +80,7 @@ def frame(armature: Any, tree: Any, plots: bool) -> gui.Steps:
     trees.fill(armature, tree)
     yield from gui.settle()
     editor.frame(gui.window(), gui.area(EDITOR))
+    yield from gui.settle()
 
 
 def scenes() -> gui.Steps:

@@ -1,4 +1,4 @@
-"""Keeps the picture as pixels, so that playing and panning cost one rectangle and not a redraw."""
+"""Keeps the picture as pixels, so that playing, panning and zooming cost one rectangle."""
 
 from typing import Any
 
@@ -9,6 +9,7 @@ from .painter import Placement, gpu
 from .picture import Layer
 
 MARGIN = 160  # pixels painted beyond each edge of the region, to pan into
+MOST_STRETCH = 1.5
 
 
 class Canvas:
@@ -18,19 +19,30 @@ class Canvas:
         self.texture = gpu.types.GPUTexture(self.size, format="SRGB8_A8")
         self.rectangle = painter.image_batch(0j, complex(*self.size))
         self.layers: list[Layer] = []
-        self.placement = Placement(0j, 0.0)
+        self.placement = Placement(0j, 1.0)
+        self.last_scale = 0.0
 
-    def show(self, layers: list[Layer], placement: Placement) -> None:
-        shift = placement.origin - self.placement.origin
-        zoomed = abs(placement.scale - self.placement.scale) > 1e-4 * placement.scale
-        if zoomed or layers != self.layers or max(abs(shift.real), abs(shift.imag)) > MARGIN:
-            self.layers, self.placement, shift = layers, placement, 0j
+    def show(self, layers: list[Layer], placement: Placement) -> bool:
+        """While the zoom changes, the pixels are stretched. Returns whether they are sharp."""
+        zooming, self.last_scale = placement.scale != self.last_scale, placement.scale
+        stretch = placement.scale / self.placement.scale
+        sharp = abs(stretch - 1) < 1e-4
+        low = placement.origin - stretch * (self.placement.origin + MARGIN * (1 + 1j))
+        spare = low + (stretch - 1) * complex(*self.size) + 2 * MARGIN * (1 + 1j)
+        covers = max(low.real, low.imag) <= 0 <= min(spare.real, spare.imag)
+        if not (
+            layers == self.layers and covers and (sharp or (zooming and stretch < MOST_STRETCH))
+        ):
+            self.layers, self.placement = layers, placement
+            low, sharp = -MARGIN * (1 + 1j), True
             self._paint()
         gpu.state.blend_set("ALPHA_PREMULT")
         with gpu.matrix.push_pop():
-            gpu.matrix.translate((round(shift.real) - MARGIN, round(shift.imag) - MARGIN))
+            gpu.matrix.translate((round(low.real), round(low.imag)))
+            gpu.matrix.scale((1, 1) if sharp else (stretch, stretch))
             painter.draw_image(self.rectangle, self.texture)
         gpu.state.blend_set("NONE")
+        return sharp
 
     def _paint(self) -> None:
         target: Any = gpu.types.GPUFrameBuffer(color_slots=self.texture)

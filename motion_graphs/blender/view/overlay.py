@@ -20,6 +20,7 @@ from .painter import Placement
 from .picture import Picture, picture_of
 
 NO_LIBRARY = "This tree has no library in the scene. Press Show Graph in the viewport's sidebar"
+SHARPEN_AFTER = 0.1  # seconds, from a zoom
 NOTE_OFFSET = 16 - 14j  # from the pointer
 
 
@@ -95,7 +96,10 @@ def _draw_graph(context: Any, armature: Object, tree: Any) -> None:
     canvas = remembered(
         armature, ("canvas", context.region.as_pointer()), size, lambda: Canvas(*size)
     )
-    canvas.show(picture.layers, placement)
+    if not canvas.show(picture.layers, placement) and not bpy.app.timers.is_registered(
+        redraw_editors
+    ):
+        bpy.app.timers.register(redraw_editors, first_interval=SHARPEN_AFTER)
     if (point := _playhead(armature, picture)) is not None:
         dot = remembered(armature, "dot", palette, lambda: draw_playhead(0j, palette))
         painter.draw(dot, Placement(placement(point), max(placement.scale, 0.8 * scale)))
@@ -149,6 +153,7 @@ def refill() -> None:
 def redraw_editors() -> None:
     """Blender itself redraws a node editor for neither a new frame nor a new take."""
     # A render changes frames on a thread of its own, which must leave the interface alone.
-    if not (bpy.app.background or bpy.app.is_job_running("RENDER")):
+    app: Any = bpy.app
+    if not (app.background or app.is_job_running("RENDER")):
         for area in _editors():
             area.tag_redraw()

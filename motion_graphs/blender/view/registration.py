@@ -62,7 +62,7 @@ def _on_frame(*_: Any) -> None:
 def _forget(*_: Any) -> None:
     overlay.Pointer.hover = None
     memo.forget()
-    for timer in (overlay.refill, editor.frame_waiting):
+    for timer in (overlay.refill, overlay.redraw_editors, editor.frame_waiting):
         if bpy.app.timers.is_registered(timer):
             bpy.app.timers.unregister(timer)
 
