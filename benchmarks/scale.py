@@ -4,6 +4,7 @@ It needs ../shared and Linux, and takes about two minutes on two idle cores.
 """
 
 import importlib.util
+import io
 import os
 import resource
 import sys
@@ -11,7 +12,7 @@ import tarfile
 import tempfile
 import time
 from collections.abc import Callable
-from contextlib import suppress
+from contextlib import redirect_stdout, suppress
 from pathlib import Path
 from typing import Any
 
@@ -102,7 +103,8 @@ def _blender_import(files: list[Path]) -> float:
     """Seconds a frame."""
     _empty_scene()
     load = operator("import_anim", "bvh")
-    seconds, _ = _timed(lambda: [load(filepath=str(file)) for file in files])
+    with redirect_stdout(io.StringIO()):
+        seconds, _ = _timed(lambda: [load(filepath=str(file)) for file in files])
     return seconds / sum(np.ptp(action.frame_range[:]) + 1 for action in bpy.data.actions)
 
 

@@ -74,6 +74,9 @@ def analyse(
     }
     pace = np.abs(found["velocity"]) / body.hip_height
     found["clean"] = find_clean(np.concatenate([p.jolts for p in parts]), pace)
+    # A loop was keyed by an animator, and its snap is no glitch.
+    loops = np.array([0 < clip.captured < len(clip.poses) for clip in clips])
+    found["clean"] |= np.repeat(loops[order], counts[order])
     found["oddness"] = _oddness(np.concatenate([p.posture for p in parts]), found["gaits"])
     for name, values in found.items():
         found[name] = np.empty((total, *values.shape[1:]), values.dtype)
@@ -88,7 +91,7 @@ def analyse(
         heads[ranges(firsts[numbers], counts[numbers])[0]] = posed(part(numbers)).heads
     heads[..., 2] -= frames.ground[:, None]
 
-    weights = library.weights * body.travels
+    weights: Floats = library.weights * body.travels
     if mirror:
         # With twins weighing the same, two mirror images are as alike as their originals.
         weights = (weights + weights[body.twins]) / 2

@@ -26,7 +26,9 @@ SLOPE = 1.0  # how much higher D may be at a block's middle than at a minimum in
 MOST_NEAR = 600  # frames of one kind that pass for one group: this keeps a build's time linear
 DOUBT = 0.05  # the share by which a sketch's level may be off
 SHALLOW = 0.002  # the share of D by which a sketch may be off between neighbours
-WIDE = 0.3  # a group's radius over its centre's size on the ground: past it, turn each pair
+# A group's radius over its centre's size on the ground. In a narrow one, a pair needs no turn of
+# its own, and in all but a wide one only a small turn, which a few axes can tell.
+NARROW, WIDE, TURNING_AXES = 0.3, 0.7, 12
 MARGIN = 3  # frames around a near one: a minimum lies up or down the diagonal, and has neighbours
 BARRED = 1e6  # m²: D where no window fits
 
@@ -165,14 +167,31 @@ def _comparer(index: Index, rows: Ints, centre: Clouds) -> Callable[[Ints], Floa
     own, barred = index.sketches[rows], np.where(index.fits[rows, None], 0, BARRED).astype("f4")
     flat = _laid_out(index, rows, centre)
     spread = squares(flat[index.fits[rows], : 2 * own.ground.shape[1]]).mean()
-    if spread > WIDE**2 * squares(as_real(centre.ground))[0]:
+    width = np.sqrt(spread / max(squares(as_real(centre.ground))[0], 1e-12))
+    if width > WIDE:
         return lambda columns: (
             all_distances(own, index.sketches[columns])
             + barred
             + np.float32(BARRED) * ~index.fits[columns]
         )
     flat = np.hstack([-2 * flat[:, :-2], flat[:, :-3:-1]])
-    return lambda columns: flat @ _laid_out(index, columns, centre).T
+    if width < NARROW:
+        return lambda columns: flat @ _laid_out(index, columns, centre).T
+    # A small turn moves a window along i times itself: that part of a difference does not count.
+    turning = 1j * _turned(own.ground, centre.ground[0])
+    turning /= np.sqrt(squares(as_real(turning)) + 1e-12)[:, None]
+    turning = as_real(turning[:, :TURNING_AXES])
+    own_gain = np.einsum("ij,ij->i", turning, flat[:, : turning.shape[1]])[:, None] / -2
+
+    def compare(columns: Ints) -> Floats:
+        others = _laid_out(index, columns, centre)
+        tile: Floats = flat @ others.T
+        gain: Floats = turning @ others[:, : turning.shape[1]].T
+        gain -= own_gain
+        tile -= np.square(gain, out=gain)
+        return tile
+
+    return compare
 
 
 def _laid_out(index: Index, frames: Ints, centre: Clouds) -> Floats:
