@@ -46,8 +46,9 @@ def test_every_part_is_found(style, droop):
 
 def test_a_rig_without_a_leg_says_what_is_missing():
     skeleton = skeleton_of(rest_pose(without=("right_shin", "right_foot", "right_toe"))[0])
-    with pytest.raises(LibraryError, match=r'"Pirate" has no bone for: .*right shin, right foot'):
+    with pytest.raises(LibraryError, match=r'"Pirate" has no bone for: right shin, right foot'):
         check_parts(skeleton, find_parts(skeleton), "Pirate")
+    assert {"hips", "head", "left_toe"} <= find_parts(skeleton).keys()
 
 
 def test_a_map_that_is_no_chain_is_refused():

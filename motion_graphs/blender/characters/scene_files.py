@@ -9,7 +9,6 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-import addon_utils
 import bpy
 import numpy as np
 from bpy.types import Action, Object
@@ -90,13 +89,12 @@ def _run_importer(path: Path) -> float:
     """Returns how many of the scene's frames each of the new actions' should last."""
     fbx, fps = path.suffix.lower() == ".fbx", scene.frame_rate()
     module = "io_scene_fbx" if fbx else "io_scene_gltf2"
-    if not addon_utils.check(module)[1]:
-        addon_utils.enable(module, default_set=True)
-    if not addon_utils.check(module)[1]:
-        raise FileError(f"Blender's {'FBX' if fbx else 'glTF'} importer is not installed")
+    preferences: Any = bpy.context.preferences
     importers: Any = bpy.ops.import_scene
     with clips.keeping_scene_time():
         try:
+            if module not in preferences.addons:
+                bpy.ops.preferences.addon_enable(module=module)
             if fbx:
                 importers.fbx(filepath=str(path))
             else:

@@ -30,7 +30,11 @@ def find_parts(skeleton: Skeleton, body: Body | None = None) -> Parts:
         parts |= leg_parts(body)
     if len(parts) < 2 * len(LEG + ARM) and (limbs := _limbs_by_shape(skeleton)):
         _add_unnamed(skeleton, parts, limbs)
-    if all(part in parts for part in NEEDED[1:]):
+    # With one whole leg and the other's thigh, only the rest of that leg is left to choose.
+    for joint, name in enumerate(skeleton.names):
+        if naming(name, "thigh") > 1 and (own := side_of(name)) is not None:
+            parts.setdefault(f"{SIDES[own]}_thigh", joint)
+    if {"left_thigh", "right_thigh"} <= parts.keys() and {"left_foot", "right_foot"} & parts.keys():
         _add_trunk(skeleton, parts)
     return parts
 
@@ -126,7 +130,8 @@ def _add_unnamed(skeleton: Skeleton, parts: Parts, limbs: Limbs) -> None:
 
 def _add_trunk(skeleton: Skeleton, parts: Parts) -> None:
     parents, heads = skeleton.parents, rest_heads(skeleton)
-    leg = float(quat.length(heads[parts["left_thigh"]] - heads[parts["left_foot"]]))
+    whole = [side for side in SIDES if f"{side}_foot" in parts]
+    leg = float(quat.length(heads[parts[f"{whole[0]}_thigh"]] - heads[parts[f"{whole[0]}_foot"]]))
 
     def fork(part: str) -> list[int]:
         left, right = (lineage(parents, parts[f"{side}_{part}"]) for side in SIDES)
@@ -137,7 +142,7 @@ def _add_trunk(skeleton: Skeleton, parts: Parts) -> None:
     hips = parts.setdefault("hips", above[-1])
     if above[0] != hips and quat.length(heads[above[0]] - heads[hips]) > ROOT_BELOW * leg:
         parts["root"] = above[0]
-    for side in SIDES:
+    for side in whole:
         if (toe := _toe(skeleton, parts[f"{side}_foot"], leg)) is not None:
             parts.setdefault(f"{side}_toe", toe)
     if all(f"{side}_hand" in parts for side in SIDES) and (trunk := fork("upper_arm")):
