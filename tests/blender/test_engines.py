@@ -169,3 +169,18 @@ def test_a_file_a_hundred_times_too_large_comes_in_at_a_persons_size(empty, shar
     giant = api.add_actions(bpy.context.active_object, "*|*")
     assert "scale its object by 0.01" in giant.warnings[0]
     assert 0.8 < storage.load_library(giant.armature).body.hip_height < 1.0
+
+
+def test_a_game_packs_loops_walk_and_jog_a_slalom(empty, shared):
+    empty.render.fps = 24
+    armature = api.import_clips(shared / "rigs/human-base-animations.glb").armature
+    bpy.data.batch_remove(armature.children)
+    api.build_graph(armature)
+    along = np.linspace(0, 30, 60)
+    curve = add_curve(np.c_[1.5 * np.sin(along * np.pi / 15), -along])
+    for tags in "walk", "jog":
+        report = api.follow_path(armature, curve, tags=tags)
+        assert all(piece.clip.lower().startswith(tags) for piece in report.pieces)
+        x, y, _ = points(armature, ["DEF-hips"])[:, 0].T
+        assert np.abs(x + 1.5 * np.sin(y * np.pi / 15)).max() < 0.2
+        assert y[-1] == pytest.approx(-30, abs=0.05)
