@@ -76,7 +76,7 @@ def trimmed_range(data: Any, item: Any) -> tuple[int, int]:
 def keeping_scene_time() -> Iterator[None]:
     """Undoes an importer's changes to the frame rate and range. The clips ignore them."""
     shown = scene.current()
-    settings = [(shown.render, name) for name in ("fps", "fps_base")]
+    settings: list[tuple[Any, str]] = [(shown.render, name) for name in ("fps", "fps_base")]
     settings += [(shown, name) for name in ("frame_start", "frame_end", "frame_current")]
     before = [getattr(*setting) for setting in settings]
     _passing.append(shown)
