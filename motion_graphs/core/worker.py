@@ -13,9 +13,11 @@ import time
 from collections.abc import Iterator
 from contextlib import closing, contextmanager, suppress
 from pathlib import Path
+from typing import get_args
 
 from . import errors
 from .crew import ALONE, Crew, cores, start
+from .crowd.job import CrowdJob
 from .graph.build import Progress
 from .jobs import Imported, ImportJob, Job
 from .packing import pack, unpack
@@ -23,7 +25,8 @@ from .packing import pack, unpack
 __all__ = ["ImportJob", "Imported", "Job", "Worker", "import_clips", "watched_by"]
 
 _JOB, _PROGRESS, _RESULT, _REFUSAL, _LOG = "job", "progress", "result", "refusal", "log"
-_JOBS: dict[str, type[Job | ImportJob]] = {kind.VERB: kind for kind in (Job, ImportJob)}
+AnyJob = Job | ImportJob | CrowdJob
+_JOBS: dict[str, type[AnyJob]] = {kind.VERB: kind for kind in get_args(AnyJob)}
 _POLL_SECONDS = 0.01
 _watchers: list[Progress] = []
 
@@ -41,7 +44,7 @@ def watched_by(progress: Progress) -> Iterator[None]:
 class Worker:
     """A running job. Close it, whatever the outcome."""
 
-    def __init__(self, job: Job | ImportJob) -> None:
+    def __init__(self, job: AnyJob) -> None:
         self._verb, self._failure = job.VERB, job.FAILURE
         try:
             self._temporary = tempfile.TemporaryDirectory(
@@ -68,7 +71,7 @@ class Worker:
         return float(share), stage
 
     def result(self) -> bytes:
-        """Waits for the packed Graph, or Imported."""
+        """Waits for what the job's `run` returns, packed."""
         while _watchers and not self.done:
             _watchers[-1](*self.progress())
             time.sleep(_POLL_SECONDS)

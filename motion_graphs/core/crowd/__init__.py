@@ -1,0 +1,1 @@
+"""Many takes at once, which give way to each other."""

@@ -1,0 +1,35 @@
+"""A crowd as a job, which a worker process can run."""
+
+from dataclasses import dataclass
+from typing import ClassVar
+
+from ..crew import Crew
+from ..errors import MotionGraphsError, RequestError
+from ..graph.build import Progress
+from ..graph.model import Graph
+from ..library.model import Library
+from .members import Placed, place
+from .tracks import Track
+from .walkers import Member
+
+
+@dataclass(frozen=True, eq=False)
+class Crowd:
+    members: tuple[Placed, ...]
+
+
+@dataclass(frozen=True, eq=False)
+class CrowdJob:
+    library: Library
+    graph: Graph
+    members: tuple[Member, ...]
+    others: tuple[Track, ...]
+
+    VERB: ClassVar[str] = "bake"
+    FAILURE: ClassVar[type[MotionGraphsError]] = RequestError
+
+    def processes(self) -> int:
+        return 1  # each member waits for the one before
+
+    def run(self, crew: Crew, progress: Progress) -> Crowd:
+        return Crowd(tuple(place(self.library, self.graph, self.members, self.others, progress)))

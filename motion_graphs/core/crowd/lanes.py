@@ -1,0 +1,59 @@
+"""The strip of ground along a member's path, within which it may step aside."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from ..arrays import Floats, Ground, Ints
+from ..search.path import Path
+from ..signals import direction, slope, smooth
+
+STRIDE = 2.0  # metres between the stations where pace and course may change: about three steps
+SAMPLES = 8  # places looked at from one station to the next
+LANE, WIDEST = 0.25, 3.5  # metres across one, and to the outermost
+FINE = 4  # places looked at across a lane
+NORMAL_BLUR, DETOUR_BLUR = 0.8, 0.45  # metres: round a corner of the path, and of a detour
+TIGHTEST = 0.5  # of the path's own length: the inside of a bend may not shrink to less
+
+
+@dataclass(frozen=True, eq=False)
+class Lanes:
+    line: Ground  # the path's points
+    normals: Ground
+    count: int  # on each side
+    places: Ground  # (samples along, fine lanes)
+    barred: Floats  # the same shape: 1 where it must not step
+
+    @classmethod
+    def along(cls, path: Path, reach: float, room: Floats | None = None) -> "Lanes":
+        spacing = path.length / (len(path.points) - 1)
+        normals = 1j * direction(smooth(path.tangents, NORMAL_BLUR / spacing))
+        count, legs = round(reach / LANE), max(1, round(path.length / STRIDE))
+        rows = np.linspace(0, len(normals) - 1, legs * SAMPLES + 1).round().astype(int)
+        aside = np.arange(-count * FINE, count * FINE + 1) * LANE / FINE
+        places = path.points[rows, None] + normals[rows, None] * aside
+        onward = (slope(places) * (1j * normals[rows, None].conj())).real
+        barred = onward < TIGHTEST * onward[:, [count * FINE]]
+        if room is not None:
+            barred |= (aside < -room[:, :1]) | (aside > room[:, 1:])
+        barred[:, count * FINE] = False  # the path goes where it was drawn
+        return cls(path.points, normals, count, places, barred.astype(float))
+
+    @property
+    def legs(self) -> int:
+        return (len(self.places) - 1) // SAMPLES
+
+    def leg(self, index: int) -> slice:
+        """The samples after one station, up to and with the next."""
+        return slice(index * SAMPLES + 1, (index + 1) * SAMPLES + 1)
+
+    def column(self, lane: Floats) -> Ints:
+        return np.round((lane + self.count) * FINE).astype(int)
+
+    def detour(self, lanes: Ints) -> tuple[Ground, Ground]:
+        """The smooth line that keeps to this lane at each station, and the stations on it."""
+        along = np.linspace(0, self.legs, len(self.line))
+        aside = np.interp(along, np.arange(len(lanes)), lanes * LANE)
+        aside = smooth(aside, DETOUR_BLUR / abs(self.line[1] - self.line[0]), keep_slope=True)
+        line = self.line + self.normals * aside
+        return line, np.interp(np.arange(len(lanes)), along, line)

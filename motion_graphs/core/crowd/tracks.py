@@ -1,0 +1,55 @@
+"""Where a member of a crowd is at any time, and how near two of them come."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from ..arrays import Floats, Ground
+
+
+@dataclass(frozen=True, eq=False)
+class Track:
+    """Its hips from above, in the scene's metres, as members may differ in size.
+
+    Outside its take it stays put, as Blender holds an action's ends.
+    """
+
+    name: str
+    times: Floats  # seconds from the crowd's first frame
+    places: Ground
+    loops: bool = False
+    # Between these times nobody knows yet where it will be.
+    undecided: tuple[float, float] = (0.0, 0.0)
+
+    def scaled(self, factor: float) -> "Track":
+        return replace(self, places=self.places * factor)
+
+    def at(self, times: Floats) -> Ground:
+        if self.loops:
+            times = self.times[0] + (times - self.times[0]) % np.ptp(self.times)
+        places = np.interp(times, self.times, self.places)
+        return np.where((times > self.undecided[0]) & (times < self.undecided[1]), np.inf, places)
+
+
+@dataclass(frozen=True)
+class Meeting:
+    other: Track
+    gap: float  # between the hips
+    seconds: float
+    place: complex
+
+
+def meetings(track: Track, others: Sequence[Track], fps: float) -> list[Meeting]:
+    """The closest that it comes to each of the others, nearest first."""
+    found = []
+    for other in others:
+        ends = track.times[-1], other.times[-1]
+        last = min(ends) if track.loops and other.loops else max(ends)
+        first = min(track.times[0], other.times[0])
+        times = first + np.arange(round((last - first) * fps) + 1) / fps
+        own = track.at(times)
+        gaps = np.abs(other.at(times) - own)
+        at = int(gaps.argmin())
+        found.append(Meeting(other, float(gaps[at]), float(times[at]), complex(own[at])))
+    return sorted(found, key=lambda meeting: meeting.gap)
