@@ -32,7 +32,7 @@ def ground_line(curve: Any, closing: bool = False) -> tuple[Ground, list[str]]:
 
     If `closing`, a line that ends near its start is closed.
     """
-    strokes = [from_above(points) for points in _strokes(curve)]
+    strokes = [from_above(points) for points in strokes_of(curve)]
     if not all(np.isfinite(stroke).all() for stroke in strokes):
         raise RequestError(f'"{curve.name}" has a point that is not a number: redraw it')
     metre = 1 / scene.metres_per_unit()
@@ -87,7 +87,7 @@ def _closed(line: Ground, reach: float) -> Ground:
     return np.r_[_past(line[0], line[::-1], reach)[::-1], line[0]]
 
 
-def _strokes(curve: Any) -> list[Floats]:
+def strokes_of(curve: Any) -> list[Floats]:
     if isinstance(curve, sketches.ANNOTATION):
         return sketches.annotation_strokes(curve)
     if curve.type not in TYPES:

@@ -11,6 +11,7 @@ from ...core.errors import MotionGraphsError
 from .. import current, takes
 from ..characters.performer import character_of
 from ..properties import stored
+from ..stage.pieces import pieces_of
 from . import baking, changes, dials, staging
 from .options import STEER
 
@@ -105,7 +106,7 @@ def _on_update(_: Any, depsgraph: Any) -> None:
         return
     character: Any = character_of(armature)
     own = dials.of_take(takes.playing(armature))
-    watched = [character, dials.guide_of(own)]
+    watched = [character, dials.guide_of(own), *pieces_of(dials.read(own).options, character)]
     watched += [waypoint.target for waypoint in character.motion_graphs_route.waypoints]
     moved = (
         u.id.original for u in depsgraph.updates if u.is_updated_transform or u.is_updated_geometry

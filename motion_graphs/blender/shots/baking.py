@@ -14,15 +14,16 @@ from ...core import retake
 from ...core.errors import LibraryError, RequestError
 from ...core.report import Report
 from ...core.skeleton import WorldPoses
-from ...core.take import Take, make_take
+from ...core.take import Take
 from .. import actions, blobs, scene, storage, takes
 from ..characters import home, travel
 from ..characters.performer import Performer, character_of, performer_of
 from ..properties import stored
+from ..stage.staged import Stage
 from ..view.edits import edited_graph
 from . import changes, chasing, dials, layering, staging
 from .keeping import Baked
-from .options import CHASE, STEER, Shot, check
+from .options import CHASE, STEER, WANDER, Options, Shot, check
 
 LEAD_IN = 3  # frames of earlier motion, from which a hand-off takes its pose and velocity
 
@@ -79,8 +80,11 @@ def redo_range(armature: Object, first: int, last: int, seed: int | None) -> Rep
         if record.layered and first == start:
             request = replace(request, before=_lead_in(performer, start))
         old = takes.read(performer, action, report)
+        # The floor plan is the one in the request: the range must fit the frames that stay.
+        ground = Options(ground=dials.of_take(action).ground)
+        make = Stage(performer, Shot(WANDER, ground)).take
         take = retake.redo(
-            performer.library, graph, request, old, first - start, last - start, seed
+            performer.library, graph, request, old, first - start, last - start, seed, make
         )
         baked = Baked(performer, request, take, start)
         baked.write_range(action, first, last)
@@ -138,7 +142,9 @@ def _bake(
             if shot.goal == CHASE:
                 take = chasing.chase(performer, graph, request, shot.guide, first)
             else:
-                take = make_take(performer.library, graph, request)
+                stage = Stage(performer, shot)
+                request, take = stage.make(graph, request)
+                notes += stage.notes
             take = retake.continued(head, take) if earlier else take
             takes.check_frames(first, len(take.motion))
 

@@ -136,7 +136,9 @@ MOTIONGRAPHS_PG_dials.__annotations__ = {
     **MOTIONGRAPHS_PG_dials.__annotations__,
     **{name: kind(**looks, **_DIAL) for name, (kind, looks) in PROPERTIES.items()},
     **{
-        name: _pointer(name=link.label, description=link.description, type=link.kind, **_DIAL)
+        name: _pointer(
+            name=link.label, description=link.description, type=link.kind, poll=link.poll, **_DIAL
+        )
         for name, link in LINKS.items()
     },
 }

@@ -5,17 +5,20 @@ in the panel. Operators, the panel's dials and what a take remembers all follow 
 """
 
 import math
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Any, TypedDict
 
 import numpy as np
-from bpy.props import BoolProperty, IntProperty, StringProperty
-from bpy.types import Action, Object
+from bpy.props import BoolProperty, FloatProperty, IntProperty, StringProperty
+from bpy.types import Action, Collection, Object
 
 from ...core.errors import RequestError
+from .. import scene
 
 PATH, TARGET, ROUTE, WANDER = "follow_path", "reach_target", "follow_route", "random_walk"
 CHASE, STEER = "chase", "steer"
+CLEARANCE = 0.35  # metres: the arms clear a wall, and the hips pass through a doorway of 1 m
 
 
 class BakeOptions(TypedDict, total=False):
@@ -33,6 +36,10 @@ class BakeOptions(TypedDict, total=False):
     extend: bool
     seed: int
     polish: bool
+    ground: Object | None
+    obstacles: Collection | None
+    clearance: float
+    area: Object | None
 
 
 @dataclass(frozen=True)
@@ -49,6 +56,10 @@ class Options:
     extend: bool = False
     seed: int = 0
     polish: bool = True
+    ground: Object | None = None
+    obstacles: Collection | None = None
+    clearance: float = CLEARANCE
+    area: Object | None = None
 
 
 @dataclass(frozen=True)
@@ -95,6 +106,17 @@ PROPERTIES: dict[str, tuple[Any, dict[str, Any]]] = {
         " Off, all but the blends is untouched capture",
         default=True,
     ),
+    "clearance": (
+        FloatProperty,
+        {
+            "name": "Clearance",
+            "description": "How far to keep the hips from obstacles and edges, in metres",
+            "default": CLEARANCE,
+            "soft_min": 0,
+            "soft_max": 2,
+            "step": 5,
+        },
+    ),
 }
 
 
@@ -106,11 +128,36 @@ class Link:
     collection: str  # of bpy.data
     label: str
     description: str
+    poll: Callable[[Any, Any], bool] = lambda _dials, _candidate: True  # what the panel offers
+
+
+def _in_scene(*types: str) -> Callable[[Any, Any], bool]:
+    return lambda _dials, candidate: candidate.type in types and scene.contains(candidate)
 
 
 LINKS = {
     "into_action": Link(
         Action, "actions", "Into Action", "End by blending into this action, which then plays out"
+    ),
+    "ground": Link(
+        Object,
+        "objects",
+        "Ground",
+        "The mesh to walk on: slopes, bumps and steps. Without one, the floor is level",
+        _in_scene("MESH", "CURVE", "SURFACE", "EMPTY"),
+    ),
+    "obstacles": Link(
+        Collection,
+        "collections",
+        "Obstacles",
+        "A collection of things to walk round. A path is only checked against them",
+    ),
+    "area": Link(
+        Object,
+        "objects",
+        "Area",
+        "Keep within this, seen from above: a mesh, a closed curve, or an empty's box or circle",
+        _in_scene("MESH", "CURVE", "EMPTY"),
     ),
 }
 
@@ -129,6 +176,7 @@ def check(shot: Shot, character: Object) -> None:
     options = shot.options
     check_amount("seconds", options.seconds)
     check_amount("speed", options.speed)
+    check_amount("clearance", options.clearance)
     check_amount("tolerance", shot.tolerance)
     if not 0 <= options.seed < 2**31:
         raise RequestError(f"seed is {options.seed}: give from 0 to {2**31 - 1}")

@@ -14,6 +14,7 @@ from ...core.request import Request, Waypoint
 from ...core.skeleton import WorldPoses
 from .. import actions, blobs, curves, scene, space
 from ..characters.performer import Performer
+from ..stage.pieces import pieces_of, shape_digest
 from . import keys, layering, route
 from .options import CHASE, PATH, ROUTE, TARGET, Shot, as_typed
 
@@ -61,8 +62,10 @@ def marks_of(character: Object, shot: Shot) -> list[Object]:
 
 
 def layout_digest(character: Object, shot: Shot) -> str:
-    """Changes when the line, a mark or the character has been moved, but not with the playhead."""
+    """Changes when the line, a mark, the set or the character has moved, not with the playhead."""
     parts = [_whereabouts(mark) for mark in marks_of(character, shot)]
+    for piece in pieces_of(shot.options, character):
+        parts += [_whereabouts(piece), shape_digest(piece)]
     if not layering.object_transform(character):
         parts.append(np.array(character.matrix_world).tobytes())
     if shot.goal == PATH:

@@ -92,7 +92,23 @@ def draw_options(layout: Any, own: Any, owner: str) -> None:
         if own.goal != TARGET:
             column.prop(own, "loop")
         column.prop(own, "into_action")
+    _draw_set(layout, own, owner)
     form(layout).prop(own, "polish")
+
+
+def _draw_set(layout: Any, own: Any, owner: str) -> None:
+    names = ("ground", "obstacles") if own.goal == PATH else ("ground", "obstacles", "area")
+    chosen = [LINKS[name].label for name in names if getattr(own, name)]
+    header, body = layout.panel(f"motion_graphs_set_{owner}", default_closed=True)
+    header.label(text=f"Set: {', '.join(chosen)}" if chosen else "Set", translate=False)
+    if body:
+        column = form(body)
+        for name in names:
+            column.prop(own, name)
+        if own.goal != PATH:
+            row = column.row()
+            row.active = bool(chosen)
+            row.prop(own, "clearance")
 
 
 def _ends(own: Any) -> list[str]:

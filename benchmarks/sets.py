@@ -1,0 +1,78 @@
+"""Walks over uneven ground and round obstacles, on cmu16, against their targets."""
+
+from typing import Any
+
+import bpy
+import numpy as np
+
+from benchmarks import set_pieces as pieces
+from benchmarks.measuring import FPS, Bench, Measured, print_table
+from motion_graphs import api
+from motion_graphs.blender import rig, storage
+from motion_graphs.core.arrays import Floats
+
+GROUNDS = {"A 15° ramp": pieces.ramp, "Rolling ground": pieces.rolling, "15 cm steps": pieces.steps}
+SETS = {
+    "A 1 m doorway": pieces.DOORWAY,
+    "A U-shaped trap": pieces.TRAP,
+    "20 pillars": pieces.PILLARS,
+}
+SEEDS = range(3)
+STILL = 0.03  # m/s: a joint this slow is planted
+CLEAR = 0.3  # metres, for the shortest way
+
+
+def foot_gaps(armature: Any, take: Measured, heights: pieces.Heights) -> tuple[float, float]:
+    """In cm: the furthest that a planted foot is from the surface, and the deepest under it."""
+    library = storage.load_library(armature)
+    bones: list[Any] = rig.find_bones(armature, library.skeleton)
+    names = armature.pose.bones.keys()
+    joints = [
+        [names.index(bones[j].name) for j in (leg.ankle, leg.toe)] for leg in library.body.legs
+    ]
+    feet = take.motion[:, joints]
+    gaps = pieces.sole_gaps(heights, feet, storage.load_graph(armature).floor).min(axis=2)
+    speeds = np.abs(np.diff(feet @ [1, 1j, 0], axis=0)).min(axis=2) * FPS
+    planted = (speeds[1:] < STILL) & (speeds[:-1] < STILL)
+    return 100 * np.abs(gaps[1:-1][planted]).max(), 100 * max(-gaps.min(), 0)
+
+
+def on_ground(bench: Bench, heights: pieces.Heights) -> Floats:
+    ground, line = pieces.add_ground(heights), bench.curve(np.array([0, 14 + 0j]))
+    takes = [bench.measure(api.follow_path, line, ground=ground, seed=seed) for seed in SEEDS]
+    figures = [(*foot_gaps(bench.armature, t, heights), t.slide, t.pop, -t.faster) for t in takes]
+    bpy.data.objects.remove(ground)
+    return np.abs(np.max(figures, axis=0))
+
+
+def among(bench: Bench, boxes: list[pieces.Box], goal: complex) -> Floats:
+    obstacles, target = pieces.add_obstacles(boxes), bench.empty(goal)
+    shortest, figures = pieces.shortest_way(boxes, goal, CLEAR), []
+    for seed in SEEDS:
+        take = bench.measure(api.reach_target, target, obstacles=obstacles, seed=seed)
+        clear, miss = pieces.distance_to(boxes, take.hips).min(), abs(take.hips[-1] - goal)
+        detour = np.abs(np.diff(take.hips)).sum() / shortest
+        figures.append((-100 * clear, 100 * miss, detour, take.slide, take.pop, -take.faster))
+    bpy.data.batch_remove([*obstacles.objects, obstacles])
+    return np.abs(np.max(figures, axis=0))
+
+
+def main() -> None:
+    bench = Bench("cmu16")
+    motion = ("Foot slide", "Pop", "Faster than real time")
+    formats = ["{:.1f} cm", "{:.1f} cm", "{:.1f} cm/s", "{:.1f}", "{:.0f} times"]
+    print_table(
+        ("Ground", "Planted foot from the surface", "Deepest foot", *motion),
+        ("Target", "2 cm", "2 cm", "1.5 cm/s", "2.5", ""),
+        *(
+            (name, *map(str.format, formats, on_ground(bench, own)))
+            for name, own in GROUNDS.items()
+        ),
+    )
+    print()
+    formats.insert(2, "{:.2f}")
+    print_table(
+        ("Obstacles", "Hips clear by", "Miss", "Way, over the shortest", *motion),
+        ("Target", "30 cm", "3 cm", "1.25", "1.5 cm/s", "2.5", ""),
+        *((name, *map(str.format, formats, among(bench, *own))) for name, own in SETS.items()),
+    )

@@ -1,0 +1,156 @@
+"""A shot's set in the core's terms, and the making of a take on it. It changes nothing."""
+
+from contextlib import suppress
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+from bpy.types import Object
+
+from ...core.arrays import Ground
+from ...core.errors import RequestError
+from ...core.graph.model import Graph
+from ...core.library.model import Library
+from ...core.request import FloorPlan, Request, Waypoint
+from ...core.skeleton import at_height, from_above
+from ...core.take import Take, make_take
+from ...core.terrain.level import WIDEST_GAP, OffGroundError, where
+from ...core.terrain.plan import Area, Scenery, collisions, floor_plan
+from ...core.terrain.surface import Terrain
+from ...core.terrain.takes import make_take_on
+from .. import curves, scene
+from ..characters.performer import Performer
+from ..shots.options import PATH, Shot
+from ..sketches import transformed
+from .meshes import caster, triangles_of
+from .pieces import obstacles_of
+
+_ROUND_EMPTIES = {"CIRCLE", "SPHERE"}
+_SQUARE = np.array([1 + 1j, -1 + 1j, -1 - 1j, 1 - 1j])
+_CIRCLE = np.exp(2j * np.pi * np.arange(48) / 48)
+
+
+class Stage:
+    """It holds Blender's data: do not keep it."""
+
+    def __init__(self, performer: Performer, shot: Shot) -> None:
+        self.performer, self.notes = performer, list[str]()
+        options = shot.options
+        self.terrain = self._terrain(options.ground) if options.ground else None
+        if shot.goal == PATH:
+            self.terrain = self.terrain_for(shot.guide)
+        obstacles = triangles_of(obstacles_of(options, performer.character))
+        if options.obstacles and not len(obstacles):
+            self.notes.append(
+                f'The obstacles "{options.obstacles.name}" hold no mesh to walk round'
+            )
+        self.scenery = Scenery(
+            performer.library.body.hip_height,
+            options.clearance / performer.scale,
+            performer.to_library(obstacles),
+            self._area(options.area) if options.area and shot.goal != PATH else None,
+            self.terrain,
+        )
+
+    def take(self, library: Library, graph: Graph, request: Request) -> Take:
+        """`make_take`, on the ground if there is one."""
+        if self.terrain is None:
+            return make_take(library, graph, request)
+        return make_take_on(self.terrain, library, graph, request)
+
+    def make(self, graph: Graph, request: Request) -> tuple[Request, Take]:
+        """The request with its floor plan, and the take."""
+        library, scenery = self.performer.library, self.scenery
+        start = request.start
+        if request.before is not None:
+            start = complex(from_above(request.before.heads[-1, library.body.hips]))
+            if self.terrain:
+                feet = request.before.heads[-1, [leg.ankle for leg in library.body.legs], 2]
+                scenery = replace(scenery, terrain=replace(self.terrain, start_height=feet.min()))
+        if request.path is not None:
+            take = self.take(library, graph, request)
+            if len(scenery.obstacles):
+                hips = from_above(take.motion.heads[:, library.body.hips])
+                self.notes += collisions(scenery, hips, request.scale)
+            return request, take
+
+        def attempt(whole: bool, edges: bool) -> tuple[Request, Take]:
+            plan = floor_plan(scenery, replace(request, start=start), whole, edges)
+            planned = replace(request, floor_plan=plan)
+            return planned, self.take(library, graph, planned)
+
+        self._check_marks(request)
+        wanders = not request.waypoints
+        try:
+            return attempt(whole=False, edges=wanders and not request.loop)
+        except OffGroundError as straight:
+            # The ground's edges are known only roughly, so they count once a walk has crossed one.
+            with suppress(RequestError):
+                return attempt(whole=True, edges=True)
+            raise straight from None
+        except RequestError:
+            if wanders or not len(scenery.obstacles):
+                raise
+            return attempt(whole=True, edges=False)
+
+    def terrain_for(self, curve: Any) -> Terrain | None:
+        """The ground, on the storey nearest to the curve's first point."""
+        if self.terrain is None:
+            return None
+        first = curves.ground_line(curve)[0][0]
+        points = np.concatenate(curves.strokes_of(curve))
+        nearest = points[np.abs(from_above(points) - first).argmin()]
+        return replace(self.terrain, start_height=float(self.performer.to_library(nearest)[2]))
+
+    def plan_along(self, path: Ground, request: Request) -> FloorPlan | None:
+        """The obstacles near a path, for whoever means to stray from it."""
+        marks = tuple(Waypoint("", place) for place in path)
+        along = replace(request, start=path[0], waypoints=marks)
+        return floor_plan(self.scenery, along, whole=False, edges=False)
+
+    def _check_marks(self, request: Request) -> None:
+        for mark in request.waypoints:
+            if self.terrain and np.isnan(self.terrain.nearest_floor(mark.place, 0, WIDEST_GAP / 2)):
+                raise RequestError(
+                    f'"{mark.name}", at {where(mark.place, request.scale)}, is off the ground'
+                    f' "{self.terrain.name}": move it, or extend the ground'
+                )
+
+    def _terrain(self, ground: Object) -> Terrain:
+        scene.require(ground, "ground")
+        if ground == self.performer.character:
+            raise RequestError(f'"{ground.name}" cannot be its own ground: choose a mesh')
+        triangles = self.performer.to_library(triangles_of([ground]))
+        if not len(triangles):
+            raise RequestError(f'The ground "{ground.name}" has no faces to walk on: choose a mesh')
+        size, top = self.performer.library.body.hip_height, float(triangles[..., 2].max())
+        return Terrain(ground.name, caster(triangles), top, size, start_height=0.0)
+
+    def _area(self, area: Any) -> Area:
+        """A mesh's shadow, the inside of a closed line, or the box or circle of an empty."""
+        scene.require(area, "area")
+        scene.evaluate(area)
+        if area.type in curves.TYPES:
+            outlines = curves.ground_line(area, closing=True)[0][None]
+        elif area.type == "EMPTY" and not area.instance_collection:
+            outlines = _outline_of_empty(area)[None]
+        else:
+            outlines = from_above(triangles_of([area]))
+        outlines = outlines / self.performer.size
+        turning = (outlines.conj() * np.roll(outlines, -1, axis=1)).imag.sum(axis=1)
+        if np.abs(turning).sum() < WIDEST_GAP**2:
+            raise RequestError(
+                f'The area "{area.name}" covers no floor, seen from above: choose a plane, a closed'
+                " curve or an empty"
+            )
+        outlines = np.where(turning[:, None] < 0, outlines[:, ::-1], outlines)
+        return Area(area.name, outlines.ravel(), np.roll(outlines, -1, axis=1).ravel())
+
+
+def _outline_of_empty(empty: Any) -> Ground:
+    shape = _CIRCLE if empty.empty_display_type in _ROUND_EMPTIES else _SQUARE
+    points = at_height(shape * empty.empty_display_size)
+    matrix = np.array(empty.matrix_world)
+    # Blender draws a circle upright, so one that lies on the floor has been turned.
+    lying = abs(matrix[2, 1]) > abs(matrix[2, 2])
+    return from_above(transformed(points[:, [0, 2, 1]] if lying else points, matrix))

@@ -1,0 +1,192 @@
+"""What it takes to fit motion from a level floor to the ground, and to undo that for a pose."""
+
+from dataclasses import dataclass, fields, replace
+
+import numpy as np
+
+from .. import quat
+from ..arrays import Flags, Floats, Ground, Ints
+from ..library.model import Library
+from ..library.sampling import facing, foot_points
+from ..motion.legs import Leg
+from ..signals import ease, peak, slope, smooth
+from ..skeleton import WorldPoses, at_height, from_above, subtree
+from .footholds import UP, find_foothold, soles
+from .strides import stride
+from .surface import Terrain
+
+RIDE_SECONDS = 0.2  # the hips follow the feet's heights through a blur this wide
+GRADE_SECONDS = 0.35  # and the lean follows the slope through one this wide
+DIP_SECONDS = 0.1  # the hips begin to give way this long before a leg needs it
+# A straight knee snaps, so it keeps this much more slack for each length that the feet differ in
+# height, up to a limit in hip heights.
+SLACK, MOST_SLACK = 0.12, 0.03
+PASS_SECONDS = 0.5  # the hips pass by wherever a foot is, within this long
+PIN_SECONDS = 0.5  # over which a fit comes round to that of a held end
+SLOW = 0.3  # hip heights a second: below this pace, one stands upright on any slope
+LEAN = 0.4  # of the slope's angle, going up; going down, one stays upright
+TIGHTEST_ANKLE = np.radians(54)  # between shin and sole: past it, the heel comes up
+MOST_ROLL = np.radians(45)  # on top of the capture's own: toes bend no further
+HEEL_SECONDS = 0.06  # the blur on that
+# Feet land this many hip heights uphill for a grade of 1, which spares the lower leg's reach.
+STEP_UPHILL = 0.2
+
+
+@dataclass(frozen=True, eq=False)
+class Fit:
+    lifts: Floats  # (frames,) of the hips
+    leans: Floats  # (frames, 3) rotation vectors, about the hips
+    moves: Floats  # (frames, side, 3) of the ankles
+    tilts: Floats  # (frames, side, 3) rotation vectors, of the feet
+    rolls: Floats  # the same, more: about the ball of each foot, while its toes stay
+
+    def parts(self) -> list[Floats]:
+        return [getattr(self, field.name) for field in fields(self)]
+
+    def undone(self) -> "Fit":
+        return Fit(*(-part for part in self.parts()))
+
+    def pinned(self, end: int, to: "Fit", stances: Flags, fps: float) -> "Fit":
+        """Equal to `to` on the first frame (end 0) or the last (end -1)."""
+        count, order = len(self.lifts), -1 if end else 1
+        longest = min(PIN_SECONDS * fps, max(count - 1, 1))
+        # A foot in the air comes round before it lands.
+        landings = stances.any(axis=2)[::order].argmax(axis=0)
+        spans = np.where(
+            landings, np.clip(landings, min(DIP_SECONDS * fps, longest), longest), longest
+        )
+        frames = np.arange(count)[::order]
+        body, feet = 1 - ease(frames / longest), 1 - ease(frames[:, None, None] / spans[:, None])
+        fades = body, body[:, None], feet, feet, feet
+        # A take begins on the last of the frames before it, and ends on the first of those after.
+        parts = zip(self.parts(), to.parts(), fades, strict=True)
+        return Fit(*(own + fade * (other[-1 - end] - own[end]) for own, other, fade in parts))
+
+
+def fit_walk(
+    library: Library,
+    floor: Floats,
+    terrain: Terrain,
+    motion: WorldPoses,
+    stances: Flags,
+    levels: Floats,
+    held: tuple[bool, bool],
+    fps: float,
+) -> Fit:
+    """`floor` is as a graph's, and `levels` the ground's height under the hips."""
+    size, points = terrain.size, foot_points(library.body, motion)
+    sole = soles(points, floor, size)
+    hips = from_above(motion.heads[:, library.body.hips])
+    uphill, climbs = _grades(hips, levels, size, fps)
+    near = levels[_passing(hips, from_above(points[:, :, 0]), fps)]
+    nudges = STEP_UPHILL * size * uphill
+    strides = [
+        stride(terrain, points[:, side, 0], sole[:, side], down, near[:, side], nudges, held, fps)
+        for side, down in enumerate(stances.any(axis=2).T)
+    ]
+    moves = np.stack([own.moves for own in strides], axis=1)
+    lifts = smooth((strides[0].rises + strides[1].rises) / 2, RIDE_SECONDS * fps)
+    angles = smooth(LEAN * np.arctan(np.abs(uphill)) * climbs, RIDE_SECONDS * fps)
+    leans = at_height(1j * facing(library.body, motion.heads) * angles)
+
+    carried = _carried(library, motion, lifts, leans)
+    uneven = peak(np.abs(strides[0].rises - strides[1].rises), GRADE_SECONDS * fps)
+    slack = smooth(np.minimum(SLACK * uneven, MOST_SLACK * size), RIDE_SECONDS * fps)
+    excess = _out_of_reach(library, carried, points[:, :, 0] + moves) + slack
+    for _ in range(2):  # a blur falls a little short of a sharp peak
+        dip = smooth(peak(np.maximum(excess, 0), DIP_SECONDS * fps), DIP_SECONDS * fps * 0.8)
+        lifts, excess = lifts - dip, excess - dip
+    tilts = np.stack([own.tilts for own in strides], axis=1)
+    fit = Fit(lifts, leans, moves, tilts, np.zeros_like(tilts))
+    return replace(fit, rolls=_heel_lifts(library, motion, fit, sole, fps))
+
+
+def fit_of_poses(
+    library: Library, floor: Floats, terrain: Terrain, poses: WorldPoses, frame: int
+) -> Fit | None:
+    """The fit that poses already have, going by one frame. None if that is not on the ground."""
+    size = terrain.size
+    sole = soles(foot_points(library.body, poses), floor, size)[frame]
+    lowest = float(sole[:, 1:3, 2].min())
+    if np.isnan(terrain.heights(from_above(sole), lowest)).all():
+        return None
+    holds = [find_foothold(terrain, own, lowest, fixed=True) for own in sole]
+    # A foot that hangs over an edge is no lower than it is.
+    rises = np.minimum([hold.place[2] for hold in holds], sole[:, 1:3, 2].mean(axis=1))
+    tilts = quat.to_rotation_vector(np.array([hold.tilt for hold in holds]))
+    parts = rises.min(), np.zeros(3), rises[:, None] * UP, tilts, np.zeros((2, 3))
+    return Fit(*(np.broadcast_to(part, (len(poses), *np.shape(part))) for part in parts))
+
+
+def apply(library: Library, motion: WorldPoses, fit: Fit) -> WorldPoses:
+    world = _carried(library, motion, fit.lifts, fit.leans)
+    upright = quat.from_rotation_vector(-fit.leans)
+    ankles, balls = np.moveaxis(foot_points(library.body, motion), 2, 0)
+    tilts, rolls = quat.from_rotation_vector(fit.tilts), quat.from_rotation_vector(fit.rolls)
+    feet = quat.rotate(tilts, balls - ankles)
+    goals = ankles + fit.moves + feet - quat.rotate(rolls, feet)
+    turns = quat.multiply(quat.multiply(rolls, tilts), upright[:, None])
+    for side, limb in enumerate(library.body.legs):
+        Leg(library, world, limb, np.zeros(len(world))).reach(world, goals[:, side], turns[:, side])
+        if limb.toe != limb.ankle:
+            toes, back = subtree(library.skeleton.parents, limb.toe), quat.inverse(rolls[:, [side]])
+            ball = world.heads[:, [limb.toe]]
+            world.heads[:, toes] = ball + quat.rotate(back, world.heads[:, toes] - ball)
+            world.rotations[:, toes] = quat.multiply(back, world.rotations[:, toes])
+    return world
+
+
+def _heel_lifts(library: Library, motion: WorldPoses, fit: Fit, sole: Floats, fps: float) -> Floats:
+    """Rolls that spare an ankle from bending further than it can, or than the capture's does."""
+    knees, ankles = np.array([(leg.knee, leg.ankle) for leg in library.body.legs]).T
+    own, shins = (
+        quat.normalize(world.heads[:, knees] - world.heads[:, ankles])
+        for world in (motion, apply(library, motion, fit))
+    )
+    ahead, tilts = (
+        quat.normalize(sole[:, :, 2] - sole[:, :, 1]),
+        quat.from_rotation_vector(fit.tilts),
+    )
+    captured = np.arccos(np.clip(quat.dot(own, ahead), -1, 1))
+    axes, ahead = (quat.rotate(tilts, v) for v in (quat.normalize(quat.cross(own, ahead)), ahead))
+    bent = np.arctan2(quat.dot(quat.cross(shins, ahead), axes), quat.dot(shins, ahead))
+    excess = np.clip(np.minimum(captured, TIGHTEST_ANKLE) - bent, 0, MOST_ROLL)
+    # With no toe joint to bend, the tip of the foot would go into the ground.
+    jointed = np.array([leg.toe != leg.ankle for leg in library.body.legs])
+    return smooth(axes * (excess * jointed)[..., None], HEEL_SECONDS * fps)
+
+
+def _passing(hips: Ground, feet: Ground, fps: float) -> Ints:
+    """(frames, side) when the hips are nearest to each foot: its storey is theirs at that time."""
+    reach = round(PASS_SECONDS * fps)
+    frames = np.clip(np.arange(len(hips))[:, None] + np.arange(-reach, reach + 1), 0, len(hips) - 1)
+    nearest = np.abs(hips[frames][:, None] - feet[..., None]).argmin(axis=2)
+    return np.take_along_axis(frames, nearest, axis=1)
+
+
+def _grades(hips: Ground, levels: Floats, size: float, fps: float) -> tuple[Ground, Flags]:
+    """The rise over run along the way, as a vector that points uphill; and if the way is up."""
+    velocity, climb = (smooth(slope(own) * fps, GRADE_SECONDS * fps) for own in (hips, levels))
+    return climb * velocity / (np.abs(velocity) ** 2 + (SLOW * size) ** 2), climb > 0
+
+
+def _carried(library: Library, motion: WorldPoses, lifts: Floats, leans: Floats) -> WorldPoses:
+    """The whole body, lifted and leant."""
+    body, turn = library.body, quat.from_rotation_vector(leans)[:, None]
+    rotations, heads = motion.rotations.copy(), motion.heads.copy()
+    hips = heads[:, [body.hips]]
+    around = quat.rotate(turn, heads[:, body.travels] - hips)
+    heads[:, body.travels] = hips + lifts[:, None, None] * UP + around
+    rotations[:, body.travels] = quat.multiply(turn, rotations[:, body.travels])
+    return WorldPoses(rotations, heads)
+
+
+def _out_of_reach(library: Library, world: WorldPoses, ankles: Floats) -> Floats:
+    """How far the hips are too high, for the leg that is worse off."""
+    excess = []
+    for side, limb in enumerate(library.body.legs):
+        longest = Leg(library, world, limb, np.zeros(len(world))).longest
+        span = world.heads[:, limb.thigh] - ankles[:, side]
+        aside = np.minimum(np.abs(from_above(span)), 0.9 * longest)
+        excess.append(span[:, 2] - np.sqrt(longest**2 - aside**2))
+    return np.maximum(*excess)

@@ -1,0 +1,97 @@
+"""One foot over the ground: each stance on its foothold, and each swing clear of what it passes."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from .. import quat
+from ..arrays import Flags, Floats, Ground
+from ..signals import ease, spans
+from ..skeleton import from_above
+from .footholds import UP, find_foothold
+from .surface import Terrain
+
+CLEAR = 0.025  # hip heights to leave under a swinging foot, if the capture leaves that much
+SAG_SECONDS = 0.05  # past what it had to clear, a lift dies away over a few of these
+CLOSE_ENOUGH = 1e-4  # metres
+MOST_ROUNDS = 200
+
+
+@dataclass(frozen=True, eq=False)
+class Stride:
+    moves: Floats  # (frames, 3) of the ankle
+    tilts: Floats  # (frames, 3) rotation vectors
+    rises: Floats  # (frames,) the part of the move that is the ground's height
+
+
+def stride(
+    terrain: Terrain,
+    ankle: Floats,
+    sole: Floats,
+    down: Flags,
+    levels: Floats,
+    nudges: Ground,
+    held: tuple[bool, bool],
+    fps: float,
+) -> Stride:
+    """`down` is by step, the rest by frame. A stance on a `held` end stays in its place."""
+    count, frames = len(ankle), np.arange(len(ankle))
+    firsts, lasts = spans(down) if down.any() else (np.array([0]), np.array([0]))
+    holds = []
+    for first, last in zip(firsts, lasts, strict=True):
+        flattest = first + int(sole[first : last + 1, 1:3, 2].max(axis=1).argmin())
+        fixed = (held[0] and first == 0) or (held[1] and last == count - 1)
+        nudge = 0j if fixed else nudges[flattest]
+        holds.append(find_foothold(terrain, sole[flattest], levels[flattest], nudge, fixed))
+    pivots, places, tilts = (
+        np.array([getattr(hold, name) for hold in holds]) for name in ("pivot", "place", "tilt")
+    )
+
+    before = np.maximum(np.searchsorted(firsts, frames, "right") - 1, 0)
+    after = np.minimum(before + 1, len(holds) - 1)
+    share = ease((frames - lasts[before]) / np.maximum(firsts[after] - lasts[before], 1))
+    points = np.concatenate([ankle[:, None], sole], axis=1)
+    leaving, landing = (
+        places[own, None] + quat.rotate(tilts[own, None], points - pivots[own, None])
+        for own in (before, after)
+    )
+    moved = leaving + (landing - leaving) * share[:, None, None]
+    moves = moved[:, 0] - ankle
+
+    swinging = ~(np.r_[down, False] | np.r_[False, down])
+    lifts = np.zeros(count)
+    for first, stop in zip(*spans(swinging), strict=True):
+        own = slice(first, stop)
+        needs = _needs(terrain, moved[own, 1:], sole[own], levels[own])
+        lifts[own] = arch(needs, (first > 0, stop < count), fps)
+    turns = quat.to_rotation_vector(quat.mix(tilts[before], tilts[after], share))
+    return Stride(moves + lifts[:, None] * UP, turns, moves[:, 2])
+
+
+def _needs(terrain: Terrain, moved: Floats, sole: Floats, levels: Floats) -> Floats:
+    """How far each frame's sole must rise, to be as clear of the ground as it was of the floor."""
+    moved, sole = (np.concatenate([p, (p[:, 1:] + p[:, :-1]) / 2], axis=1) for p in (moved, sole))
+    ground = terrain.heights(from_above(moved), levels[:, None])
+    needs = ground + np.minimum(sole[..., 2], CLEAR * terrain.size) - moved[..., 2]
+    return np.nan_to_num(needs, nan=0.0).max(axis=1)
+
+
+def arch(needs: Floats, clamped: tuple[bool, bool], fps: float) -> Floats:
+    """The curve that bends least while it passes over `needs`, level with 0 past a clamped end."""
+    count = len(needs)
+    if needs.max() < CLOSE_ENOUGH:
+        return np.zeros(count)
+    before, after = 2 * clamped[0], 2 * clamped[1]
+    bends = np.diff(np.eye(before + count + after), 2, axis=0)[:, before : before + count]
+    response = np.linalg.inv(bends.T @ bends + np.eye(count) / (SAG_SECONDS * fps) ** 4)
+    pushes, curve = np.zeros(count), np.zeros(count)
+    for _ in range(MOST_ROUNDS):
+        # Push where it is lowest, or let go where a push is no longer needed.
+        short = needs - curve
+        worst = int(np.argmax(np.where(pushes > 0, np.abs(short), short)))
+        if abs(short[worst]) < CLOSE_ENOUGH:
+            break
+        change = max(short[worst] / response[worst, worst], -pushes[worst])
+        pushes[worst] += change
+        curve += change * response[:, worst]
+    return np.maximum(curve, needs)
