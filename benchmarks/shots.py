@@ -36,10 +36,11 @@ def speeds(take: Measured) -> Any:
 
 
 def route(bench: Bench, *waypoints: tuple[Any, dict[str, Any]], **options: Any) -> Measured:
-    api.clear_route(bench.armature)
     for target, how in waypoints:
         api.add_waypoint(bench.armature, target, **how)
-    return bench.measure(api.follow_route, **options)
+    take = bench.measure(api.follow_route, **options)
+    api.clear_route(bench.armature)
+    return take
 
 
 def running_circle(bench: Bench) -> Row:
@@ -84,7 +85,8 @@ def wave(bench: Bench) -> Row:
         "walk 5 m, wave, walk on",
         "the whole wave, on the mark",
         f"frames {piece.first} to {piece.last} of {len(clip.poses)}, the rest in its blends; "
-        f"{100 * abs(arrival + 5j):.1f} cm on arrival, {100 * np.abs(waving + 5j).max():.0f} cm at most",
+        f"{100 * abs(arrival + 5j):.1f} cm on arrival, "
+        f"{100 * np.abs(waving + 5j).max():.0f} cm at most",
         quality(take),
     )
 

@@ -10,7 +10,16 @@ import pytest
 
 ROOT = Path(__file__).resolve().parents[1]
 SOURCES = sorted((ROOT / "motion_graphs").rglob("*.py"))
-BUNDLED_WITH_BLENDER = {"blf", "bmesh", "bpy", "bpy_extras", "gpu", "gpu_extras", "mathutils"}
+BUNDLED_WITH_BLENDER = {
+    "addon_utils",
+    "blf",
+    "bmesh",
+    "bpy",
+    "bpy_extras",
+    "gpu",
+    "gpu_extras",
+    "mathutils",
+}
 REFUSED_IN_EXTENSIONS = {"threading", "_thread", "pickle", "marshal", "shelve"}
 
 

@@ -1,5 +1,6 @@
 """Change part of a take and keep the rest: redo a range of it, or carry it on."""
 
+from collections.abc import Callable
 from dataclasses import replace
 
 import numpy as np
@@ -30,7 +31,14 @@ def continued(take: Take, more: Take) -> Take:
 
 
 def redo(
-    library: Library, graph: Graph, request: Request, take: Take, first: int, last: int, seed: int
+    library: Library,
+    graph: Graph,
+    request: Request,
+    take: Take,
+    first: int,
+    last: int,
+    seed: int,
+    make: Callable[[Library, Graph, Request], Take] = make_take,
 ) -> Take:
     """The frames between first and last anew, taking as long and meeting the same marks."""
     motion, fps, end = take.motion, request.fps, len(take.motion) - 1
@@ -57,7 +65,7 @@ def redo(
         after=after,
         seed=seed,
     )
-    new = make_take(library, graph, part)
+    new = make(library, graph, part)
     landed = from_above(new.motion.heads[:, library.body.hips])[last - first :][:1]
     if not len(landed) or (after is not None and abs(landed[0] - hips[last]) > 1e-6):
         raise RequestError(

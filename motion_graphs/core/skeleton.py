@@ -65,13 +65,25 @@ def subtree(parents: Ints, top: int) -> Flags:
 
 
 def to_world(parents: Ints, poses: Poses) -> WorldPoses:
-    rotations, heads = poses.rotations.copy(), poses.offsets.copy()
+    """With a rotation as two complex numbers, a = w + iz and b = y - ix: a third of the steps."""
+    w, x, y, z = poses.rotations.T  # (joints, frames) each
+    a, b = np.empty((2, *w.shape), np.result_type(w, np.complex64))
+    a.real, a.imag, b.real, b.imag = w, z, y, -x
+    ground = np.empty(w.shape, np.result_type(poses.offsets, np.complex64))
+    ground.real, ground.imag, height = *poses.offsets.T[:2], poses.offsets.T[2].copy()
     depth = depths(parents)
     for level in range(1, depth.max() + 1):
         joints = np.flatnonzero(depth == level)
-        above = rotations[:, parents[joints]]
-        heads[:, joints] = heads[:, parents[joints]] + quat.rotate(above, heads[:, joints])
-        rotations[:, joints] = quat.multiply(above, rotations[:, joints])
+        above = parents[joints]
+        pa, pb, own_a, own_b = a[above], b[above], a[joints], b[joints]
+        g, h = ground[joints], height[joints]
+        upper, lower = pa * g + pb * h, pa * h - pb * g.conj()
+        ground[joints] = ground[above] + pa * upper + pb * lower
+        height[joints] = height[above] + (pa.conj() * lower - pb.conj() * upper).real
+        a[joints], b[joints] = pa * own_a - pb * own_b.conj(), pa * own_b + pb * own_a.conj()
+    rotations, heads = poses.rotations.copy(), poses.offsets.copy()
+    rotations.T[0], rotations.T[1], rotations.T[2], rotations.T[3] = a.real, -b.imag, b.real, a.imag
+    heads.T[0], heads.T[1], heads.T[2] = ground.real, ground.imag, height
     return WorldPoses(rotations, heads)
 
 

@@ -61,6 +61,7 @@ def replace_all(action: Action, source: Action) -> None:
 def replace_between(action: Action, source: Action, first: float, last: float = np.inf) -> None:
     """Takes the source's frames from first to last. Around them, both hold the same motion."""
     own = _channels(action)[0]
+    begins, ends = action.curve_frame_range[:]
     pairs = defaultdict(list)
     for new in curves_of(source):
         if old := own.find(new.data_path, index=new.array_index):
@@ -77,11 +78,9 @@ def replace_between(action: Action, source: Action, first: float, last: float = 
             arriving = sign * _values(news, last + 1) + turns
             later_sign, later_turns = _agreement(path, _values(olds, last + 1), arriving)
         for row, (old, new) in enumerate(curves):
-            parts = [
-                _between(old, -np.inf, first - 1),
-                _changed(_between(new, first, last), sign, turns[row]),
-            ]
-            if last < np.inf:
+            parts = [_between(old, -np.inf, first - 1)] if first > begins else []
+            parts.append(_changed(_between(new, first, last), sign, turns[row]))
+            if last < ends:
                 later = _between(old, last + 1, np.inf)
                 parts.append(_changed(later, later_sign, later_turns[row]))
             _write(old, {name: np.concatenate([p[name] for p in parts]) for name in parts[0]})

@@ -11,7 +11,7 @@ from ..crew import ALONE, Crew
 from ..library.model import Library
 from ..signals import ranges
 from .glitches import find_clean
-from .measuring import frame_count, measure, measure_by, posed
+from .measuring import frame_count, main_joints, measure, measure_by, posed
 from .model import UNUSUAL, Frames, Gait, Graph, Tracks
 
 # Frames. The norms come from all of a library up to the first size, and else from a sample.
@@ -73,10 +73,18 @@ def analyse(
         f.name: np.concatenate([vars(p.frames)[f.name] for p in parts]) for f in fields(Frames)
     }
     pace = np.abs(found["velocity"]) / body.hip_height
-    found["clean"] = find_clean(np.concatenate([p.jolts for p in parts]), pace)
+    main = main_joints(library)
+    twins = np.where(main[body.twins], body.twins, np.arange(len(main)))
+    twins = (np.cumsum(main) - 1)[twins[main]]
+    found["clean"] = find_clean(np.concatenate([p.jolts for p in parts]), pace, twins)
     # A loop was keyed by an animator, and its snap is no glitch.
     loops = np.array([0 < clip.captured < len(clip.poses) for clip in clips])
     found["clean"] |= np.repeat(loops[order], counts[order])
+    for number, stop in zip(order, np.cumsum(counts[order]), strict=True):
+        if clips[number].drift:
+            # A loop on the spot is one gait throughout, and its bounce is no jump.
+            laps = found["gaits"][stop - counts[number] : stop]
+            laps[:] = np.bincount(laps & ~np.uint8(Gait.JUMP)).argmax()
     found["oddness"] = _oddness(np.concatenate([p.posture for p in parts]), found["gaits"])
     for name, values in found.items():
         found[name] = np.empty((total, *values.shape[1:]), values.dtype)
@@ -113,7 +121,9 @@ def _oddness(posture: Floats, gaits: Ints) -> Floats:
     for kind in np.unique(kinds[kinds & UNUSUAL == 0]):
         rows = kinds == kind
         own = posture[rows]
-        usual = np.median(own[:: len(own) // MOST_POSTURES + 1], axis=0)
+        # A library's only standing may be its gestures. Averaged, a walk is a plain stand.
+        like = posture[kinds == Gait.WALK] if kind == Gait.STAND and Gait.WALK in kinds else own
+        usual = np.median(like[:: len(like) // MOST_POSTURES + 1], axis=0)
         oddness[rows] = quat.length(own - usual).max(axis=1)
     return oddness
 

@@ -3,7 +3,7 @@
 import numpy as np
 
 from .. import quat
-from ..arrays import Flags, Floats
+from ..arrays import Flags, Floats, Ints
 from ..signals import peak, smooth
 from .model import RATE
 
@@ -24,11 +24,15 @@ def jolts(points: Floats) -> Floats:
     return np.concatenate([sudden[:1], sudden, sudden[-1:]])
 
 
-def find_clean(jolt: Floats, pace: Floats) -> Flags:
-    """Over the whole library, as each frame is judged against the others of its pace."""
+def find_clean(jolt: Floats, pace: Floats, twins: Ints) -> Flags:
+    """Over the whole library, as each frame is judged against the others of its pace.
+
+    A limb that glitches often makes that look usual, so each joint is held to its twin's too.
+    """
     band = np.digitize(pace, PACE_BANDS)
     bad = np.zeros(len(jolt), bool)
     for rows in (band == which for which in np.unique(band)):
         usual = np.percentile(jolt[rows], USUAL_PERCENTILE, axis=0)
+        usual = np.minimum(usual, usual[twins])
         bad[rows] = (jolt[rows] > np.clip(TIMES_USUAL * usual, HARMLESS, IMPOSSIBLE)).any(axis=1)
     return ~peak(bad, 1)

@@ -1,12 +1,12 @@
 """Sample some clips at the graph's rate, and measure every frame."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from itertools import pairwise
 
 import numpy as np
 
-from ..arrays import Floats, Ground
+from ..arrays import Flags, Floats, Ground
 from ..library.model import Clip, Library
 from ..library.sampling import concatenate, facing, foot_points, play
 from ..signals import slope, smooth
@@ -16,6 +16,7 @@ from .gaits import STEP, find_still, measure_gaits
 from .glitches import jolts
 from .model import RATE, Frames
 
+MOST_PHASES = 4
 POSTURE_SECONDS = 0.4  # a blur this wide leaves how the limbs are held, without their swing
 
 
@@ -36,6 +37,10 @@ class Measured:
     jolts: Floats
     posture: Floats
     norms: Norms
+
+
+def main_joints(library: Library) -> Flags:
+    return library.body.travels & ((library.weights > 0) | (library.weights.max() <= 0))
 
 
 def frame_count(clip: Clip) -> int:
@@ -88,7 +93,7 @@ def measure(library: Library, norms: Norms | None = None) -> Measured:
     floor = norms.floor if norms else floor_heights(points, speeds, size)
     contacts = find_contacts(points[..., 2] - floor, slow, size)
 
-    main = heads[:, body.travels & ((library.weights > 0) | (library.weights.max() <= 0))]
+    main = heads[:, main_joints(library)]
     main[..., 2] -= ground[:, None]
     crown = norms.crown if norms else int(np.median(main[..., 2], axis=0).argmax())
     height = norms.height if norms else float(np.percentile(main[:, crown, 2], 75))
@@ -109,8 +114,19 @@ def measure(library: Library, norms: Norms | None = None) -> Measured:
         oddness=np.zeros(len(heads), "f4"),
     )
     sudden = by_clip(jolts, main / size).astype("f4")
+    for clip, (first, stop) in zip(library.clips, clips, strict=True):
+        for shifted in _between_frames(library, clip):
+            sudden[first : stop - 1] = np.maximum(sudden[first : stop - 1], jolts(shifted / size))
     norms = Norms(rough_floor, floor, crown, height)
     return Measured(heads, frames, sudden, posture.astype("f4"), norms)
+
+
+def _between_frames(library: Library, clip: Clip) -> Iterator[Floats]:
+    """The main joints on a fast clip's other frames: a bake samples those too, glitches and all."""
+    phases = min(round(clip.fps / RATE), MOST_PHASES)
+    for phase in range(1, phases if frame_count(clip) > 3 else 0):
+        poses = play(clip, trimmed_seconds(clip)[:-1] + phase / phases / RATE)
+        yield to_world(library.skeleton.parents, poses).heads[:, main_joints(library)]
 
 
 def _held(heads: Floats, place: Ground, faces: Ground) -> Floats:

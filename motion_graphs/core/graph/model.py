@@ -143,6 +143,14 @@ class Graph:
         """Of each frame."""
         return np.repeat(np.arange(len(self.tracks.keys)), np.diff(self.tracks.bounds))
 
+    @cached_property
+    def hips_speed(self) -> Floats:
+        """m/s from each frame to the next, with all of the hips' sway and surge."""
+        speed = np.abs(np.diff(self.frames.place, append=0)) * RATE
+        last = self.tracks.bounds[1:] - 1
+        speed[last] = speed[last - 1]
+        return speed
+
     def clip_seconds(self, frames: Floats, track: Ints) -> Floats:
         """How far into their clip these frames, which may be fractional, lie."""
         return self.tracks.starts[track] + (frames - self.tracks.bounds[track]) / RATE

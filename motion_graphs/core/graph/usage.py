@@ -39,7 +39,9 @@ def measure_usage(graph: Graph, hub: Flags) -> tuple[ClipUsage, ...]:
             (clean & ~reached[rows], "has no way in, so it can only start a take"),
             (clean & reached[rows] & ~returns[rows], "is a dead end, so it can only end a take"),
         )
-        reason = "; ".join(f"{lost.mean():.0%} {why}" for lost, why in causes if lost.any())
+        reason = "; ".join(
+            f"{max(lost.mean(), 0.01):.0%} {why}" for lost, why in causes if lost.any()
+        )
         if len(clean) <= 2 * graph.settings.half:
             reason = "shorter than one blend"
         names = [gait_names[gait] for gait in np.flatnonzero(shares[track] >= MENTION_FROM)]

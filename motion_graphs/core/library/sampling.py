@@ -15,9 +15,11 @@ from .model import Body, Clip, Library
 
 
 def free_parents(library: Library) -> Ints:
-    """The skeleton's parents, cut wherever a joint or its parent does not travel."""
+    """The skeleton's parents, cut above the hips and wherever a joint or its parent does not travel."""
     parents, travels = library.skeleton.parents, library.body.travels
-    return np.where((parents >= 0) & travels & travels[parents], parents, -1)
+    carried = (parents >= 0) & travels & travels[parents]
+    carried[library.body.hips] = False
+    return np.where(carried, parents, -1)
 
 
 def carriers(library: Library) -> Ints:

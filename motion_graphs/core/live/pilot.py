@@ -18,6 +18,7 @@ BEAM = Beam(width=36, cell=0.3)
 STALE = 5  # moves: a plan with fewer left is made again, even for the same wish
 SAME_WAY = np.radians(6)
 FAR = 100.0  # metres: there is always a long way still to go
+AGILITY = 1.35  # and it may be bent away this much faster
 URGENCY = 2.0  # a wrong course matters this much more live than in a planned shot
 
 
@@ -95,7 +96,7 @@ class Pilot:
         key = style, round(pace, 1)
         if key not in self._legs:
             leg = Leg(self.steering, style, key[1], 0, True, self.seed, frames=HORIZON)
-            self._legs[key] = replace(leg, onward=style.homeward, counts=pace > 0)
+            self._legs[key] = replace(leg, onward=style.homeward, counts=pace > 0, agility=AGILITY)
         return self._legs[key]
 
     def _search(self, leg: Leg, tick: float) -> list[Move]:

@@ -11,15 +11,15 @@ from ..skeleton import Poses, WorldPoses, from_above, to_local, to_world
 FADE_SECONDS = 0.5
 
 
-def ease_from(poses: Poses, before: Poses, fps: float) -> Poses:
-    """Begin on the last of `before`, moving as it does, and let the difference die away."""
+def ease_from(poses: Poses, before: Poses, fps: float, in_step: bool = True) -> Poses:
+    """Begin on the last of `before`, if in_step moving as it does, and let the gap die away."""
     count = min(round(FADE_SECONDS * fps), len(poses) - 1)
     if count < 1:
         return poses
     along = np.linspace(0, 1, count + 1)[:, None, None]
 
     def fading(gap: Floats, drift: Floats) -> Floats:
-        return (1 - along) ** 2 * (gap * (1 + 2 * along) + drift * count * along)
+        return (1 - along) ** 2 * (gap * (1 + 2 * along) + in_step * drift * count * along)
 
     def turn(to: Floats, start: Floats) -> Floats:
         return quat.to_rotation_vector(quat.multiply(to, quat.inverse(start)))
@@ -34,9 +34,9 @@ def ease_from(poses: Poses, before: Poses, fps: float) -> Poses:
     return Poses(rotations, offsets)
 
 
-def ease_into(poses: Poses, after: Poses, fps: float) -> Poses:
+def ease_into(poses: Poses, after: Poses, fps: float, in_step: bool = True) -> Poses:
     """End on the first of `after`."""
-    return ease_from(poses[::-1], after[::-1], fps)[::-1]
+    return ease_from(poses[::-1], after[::-1], fps, in_step)[::-1]
 
 
 def brought_to(library: Library, action: WorldPoses, heads: Floats) -> WorldPoses:

@@ -87,4 +87,11 @@ def _looped(
     if on_the_spot:
         drift = np.linspace(0, 1, count + 1)[:, None] * [travel.real, travel.imag, 0]
         world.heads[:, body.travels] -= drift[:, None]
-    return Rendered(world, ticks, stances, slide)
+    # A foot that never lifts has no swing in which to give back what it drifted over the lap.
+    poses = to_local(free_parents(library), world)
+    return Rendered(
+        to_world(free_parents(library), ease_into(poses, poses[:2], fps, in_step=False)),
+        ticks,
+        stances,
+        slide,
+    )

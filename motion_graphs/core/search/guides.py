@@ -26,6 +26,7 @@ MARGIN, TOO_NEAR = (
 FEELERS = np.array([0.5, 1.0, 1.6])  # seconds ahead
 FEELER_ANGLES = np.radians([0, -25, 25, -55, 55, -90, 90])
 BLOCKED_AHEAD = 6.0
+FANCY_SECONDS, OFF_FANCY = 3.5, np.radians(22)
 LATE_TURNING = 2.5  # and for its square, over the metres left to do it in
 
 
@@ -123,7 +124,7 @@ class ToMark:
         return np.abs(place - self.place)
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class ForAWhile:
     """Nowhere to be. It may keep to a heading, or stay on a spot."""
 
@@ -131,6 +132,7 @@ class ForAWhile:
     pace: float  # turns the time left into metres
     heading: complex | None = None
     spot: complex | None = None
+    fancies: Ground | None = None  # headings to drift toward, each for FANCY_SECONDS
 
     def read(self, moved: Moved) -> Reading:
         remaining = np.full(len(moved.line), (self.seconds - moved.seconds) * self.pace)
@@ -139,6 +141,9 @@ class ForAWhile:
             turn = np.angle(self.heading * moved.course.conj())
             bend = np.clip(PATH_GAIN * turn, -moved.most_bend, moved.most_bend)
             running = np.abs(turn - bend) / OFF_COURSE
+        if self.fancies is not None:
+            fancy = self.fancies[min(int(moved.seconds / FANCY_SECONDS), len(self.fancies) - 1)]
+            running = np.abs(np.angle(fancy * moved.course.conj())) / OFF_FANCY
         if self.spot is not None:
             running = running + soft_square(np.abs(moved.line - self.spot) / (2 * OFF_PATH))
         return Reading(remaining, moved.progress, bend, running, running)

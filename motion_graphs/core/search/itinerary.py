@@ -71,7 +71,7 @@ def lay_out(request: Request, body: Body) -> Itinerary:
             raise RequestError("A loop needs a closed path: make the curve cyclic")
         visits = _along(path, request)
     elif request.waypoints:
-        visits = [_visit(waypoint, request) for waypoint in request.waypoints]
+        visits = _merged([_visit(waypoint, request) for waypoint in request.waypoints])
         if request.loop:
             visits.append(Visit("", start, 0, tags=request.tags))
     else:
@@ -179,6 +179,20 @@ def _visit(waypoint: Waypoint, request: Request) -> Visit:
         wait=waypoint.wait,
         perform=waypoint.perform.strip(),
     )
+
+
+def _merged(visits: list[Visit]) -> list[Visit]:
+    """Two in one place are one, unless the first stays there or both have a time."""
+    merged = visits[:1]
+    for visit in visits[1:]:
+        last = merged[-1]
+        same = abs(complex(visit.place or 0) - complex(last.place or 0)) < THERE
+        if same and not (last.wait or last.perform or (last.seconds and visit.seconds)):
+            seconds, facing = last.seconds or visit.seconds, visit.facing or last.facing
+            merged[-1] = replace(visit, seconds=seconds, facing=facing, tags=last.tags)
+        else:
+            merged.append(visit)
+    return merged
 
 
 def _measured(place: complex, course: complex, visits: list[Visit]) -> list[Visit]:

@@ -7,7 +7,7 @@ import numpy as np
 
 from ..arrays import Flags, Floats, Ints
 from ..graph.model import RATE, Gait
-from ..signals import ranges
+from ..signals import peak, ranges
 from .guides import Guide, Moved, keeping_clear, soft_square
 from .room import SQUEEZE, Room
 from .states import STEP, Moves, States, moves_of
@@ -17,9 +17,11 @@ from .style import TIME, Approach, Style
 OFF_PACE = 0.16  # of the leg's pace
 BENDING = 0.38  # radians a second
 RETIMING = 0.08  # in the logarithm of the rate
-MOST_BEND = (0.7, 1.4), (1.3, 0.75)  # at these paces, these radians a second
+# At these paces, these radians a second. A game's jog is faster than any turn is captured.
+MOST_BEND = (0.7, 1.4, 4.0, 5.5), (1.3, 0.75, 0.75, 1.8)
 MOST_BEND_PER_METRE = 3.0  # so that a stand does not spin
-FLAGGING = 1.7  # a run that slows down shows this much more than one that speeds up
+RUN_SURGE, FLAGGING = 0.88, 0.035  # of a run's pace: what its hips dip to, and dipping further
+FIDGETING = 0.04  # m/s, in a wait
 MOST_RETIME = 0.15
 # Each is the amount that costs 1 at the end of a leg.
 MISS, MISS_PER_METRE, RAW_MISS = 0.05, 0.025, 0.02  # metres, with polish and without
@@ -31,6 +33,7 @@ UNMET, UNMET_PER_METRE = 1e6, 30.0  # a walk that falls short loses to any that 
 FORESEEN = 1.5  # the cost of each second still to go
 FORESEEN_MISS = 0.3  # metres
 LINGERING = 1.0  # added each second to the cost of a second, until the wanted motion begins
+SHIRKING = 14.0  # for going straight from leading in to leading out
 DEAD_END = 40.0
 LEAD_OUT = 1.0  # metres to spare, for a stop or another ending
 VARIETY, SEED_SPREAD = 0.3, 0.4  # the most a seed adds to a clip a second, and to a transition
@@ -56,6 +59,8 @@ class Leg:
     last_turn: float = 0.0  # radians short of that facing that are nearly free
     room: Room | None = None
     walking_distances: Floats | None = None  # to the mark, from each of the room's cells
+    agility: float = 1.0  # times the usual limit on bending
+    insists: bool = False  # on its tags, which the user gave
     retimes: bool = True
     off_pace: float = OFF_PACE
     whim: float = 0.0
@@ -81,11 +86,14 @@ class Leg:
         """Of a move that ends on each frame, and of each transition."""
         graph, style, random = self.style.graph, self.style, np.random.default_rng(self.seed)
         off_pace = (graph.frames.pace - self.pace) / (self.off_pace * max(self.pace, 0.5))
-        off_pace *= np.where((off_pace < 0) & (graph.frames.gaits & Gait.RUN > 0), FLAGGING, 1)
-        playing = (
-            style.frame_costs
-            + np.minimum(off_pace**2, 3 + np.abs(off_pace)) * style.wanted * self.counts
+        slowest = -peak(-graph.hips_speed, STEP // 2)
+        flagging = np.maximum(RUN_SURGE * self.pace - slowest, 0) / (FLAGGING * max(self.pace, 0.5))
+        off_pace = np.where(
+            graph.frames.gaits & Gait.RUN > 0, np.hypot(off_pace, flagging), off_pace
         )
+        if not self.counts:
+            off_pace = peak(graph.hips_speed, STEP // 2) / FIDGETING
+        playing = style.frame_costs + np.minimum(off_pace**2, 3 + np.abs(off_pace)) * style.wanted
         playing += VARIETY * random.random(len(graph.tracks.keys))[graph.track]
         cuts = style.transition_costs + SEED_SPREAD * random.random(len(graph.transitions))
         return playing * STEP / RATE, np.r_[cuts, 0]
@@ -109,7 +117,7 @@ class Leg:
         """
         moves, frame = self.moves, states.frame
         pace = self.style.graph.frames.pace[frame]
-        most_rate = np.interp(pace, *MOST_BEND)
+        most_rate = self.agility * np.interp(pace, *MOST_BEND)
         most_bend = np.minimum(metres * MOST_BEND_PER_METRE, most_rate * STEP / RATE) * self.polish
         line = states.place - states.turn * moves.sway[frame]
         course = states.turn * moves.course[frame]
@@ -142,7 +150,7 @@ class Leg:
         if self.frames:
             to_home, to_end = pace * home_seconds, pace * end_seconds
 
-        direct = end_cost + ((remaining - to_end) / FORESEEN_MISS) ** 2
+        direct = end_cost + ((remaining - to_end) / FORESEEN_MISS) ** 2 + self._shirking(states)
         cruise = remaining - to_home - usual_metres
         around = home_cost + usual_cost + (np.minimum(cruise, 0) / FORESEEN_MISS) ** 2
         cruise = np.maximum(cruise, 0) / pace
@@ -155,10 +163,22 @@ class Leg:
         around += FORESEEN * cruise
         outlook = np.where(np.isinf(end_cost), np.inf, np.minimum(direct, around))
         if self.budget:
+            if self.ending is not None:
+                # Better to stop short of the mark than to run out of time to stop at all.
+                ahead = (self._soonest[f] + f - frame for f in (now, lately))
+                outlook[states.clock + np.minimum(*ahead) > self.clock_limits[1]] += UNMET
             via_home = home_seconds + cruise + usual_seconds
             due = states.clock / RATE + np.where(direct < around, end_seconds, via_home)
             outlook += self._retiming(due) - FORESEEN * (due - self.budget) * (due < self.budget)
         return outlook
+
+    @cached_property
+    def _soonest(self) -> Floats:
+        assert self.ending is not None
+        return self.style.soonest(self.ending)
+
+    def _shirking(self, states: States) -> Floats:
+        return SHIRKING * (self.insists & ~states.entered)
 
     def _retiming(self, seconds: Floats) -> Floats:
         stretch = np.log(np.maximum(seconds, 0.1) / self.budget)
@@ -179,6 +199,7 @@ class Leg:
         fine = style.open_transitions[strict, cut] & (moves.leave[cut] >= states.free[parent])
         fine &= end <= style.run_ends[strict, np.where(cut < 0, frame, moves.target[cut])]
         fine &= moves.source[cut] <= style.run_ends[strict, frame]
+        fine &= style.may_follow(frame, end)
         parent, cut, frame, end = parent[fine], cut[fine], frame[fine], end[fine]
 
         after = states[parent]
@@ -240,6 +261,7 @@ class Leg:
         miss = self.guide.miss(ends.place, ends.progress)
         fair = MISS + MISS_PER_METRE * min(self.length, 8) if self.polish else RAW_MISS
         cost, short = (miss / fair) ** 2, np.where(miss > self.most_miss, miss, 0)
+        cost += self._shirking(ends)
         if self.facing is not None:
             faces = ends.turn * self.style.graph.frames.facing[ends.frame]
             off = np.abs(np.angle(faces * np.conj(self.facing)))

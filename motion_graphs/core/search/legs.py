@@ -7,7 +7,7 @@ import numpy as np
 
 from ..graph.model import RATE, Gait
 from ..request import Request
-from .guides import AlongPath, ForAWhile, Guide, ToMark
+from .guides import FANCY_SECONDS, AlongPath, ForAWhile, Guide, ToMark
 from .itinerary import Itinerary
 from .leg import OFF_PACE, Leg
 from .stages import Stage
@@ -15,8 +15,12 @@ from .steering import LAST_TURN, Bearing, guide_to_mark, turn_radius
 
 HOPELESS = 1.3  # times the fastest pace: with more needed, the take runs at its own rate
 # The most that a clip out of favour costs a second, so that no take repeats one stretch for long.
-VARIETY, WANDERLUST = 0.6, 2.5
+VARIETY, WANDERLUST = 0.6, 3.5
 SWINGING_WIDE = 1.5  # metres of detour, past which a turn on the spot is worth a try
+SHORT_MOVE, FURTHER = 2.5, (0.4, 0.8, 1.3)  # metres
+SETTING_OFF = 0.4  # m/s: slower than this, a leg begins with a start
+LEAST_STRIDE = 0.2  # of the captured one
+FANCY = np.radians(120)  # the most that a wanderer means to turn at a time
 WIDER = 1.6  # times the usual room to turn in
 
 
@@ -41,6 +45,21 @@ class Legs:
             return
         leg = self._to_mark(self.stage, self.then)
         yield leg
+        stage, gap = self.stage, visit.place - self.start.place
+        if (
+            stage.halts
+            and self.start.pace < SETTING_OFF
+            and self.request.polish
+            and visit.way is None
+            and 0 < abs(gap) < SHORT_MOVE
+        ):
+            # No start and stop is that short: walk to a mark further on, and let polish draw it in.
+            for further in (
+                extra for extra in FURTHER if abs(gap) > LEAST_STRIDE * (abs(gap) + extra)
+            ):
+                place = visit.place + further * gap / abs(gap)
+                far = replace(visit, place=place, length=visit.length + further)
+                yield self._to_mark(replace(stage, visit=far), None)
         spins = Gait.STAND | Gait.TURN
         swings_wide = leg.length > abs(visit.place - self.start.place) + SWINGING_WIDE
         if swings_wide and self.stage.halts and visit.facing is not None and visit.way is None:
@@ -51,15 +70,31 @@ class Legs:
                 )
 
     def fallbacks(self) -> Iterator[Leg]:
-        """For a mark with a heading: with more room to turn, and then with the place alone."""
-        visit = self.stage.visit
+        """With more room to turn, or with the place alone to meet."""
+        stage, visit = self.stage, self.stage.visit
         if self.itinerary.path is not None or visit.place is None:
             return
+        gap = visit.place - self.start.place
         if visit.facing is not None:
-            yield self._to_mark(self.stage, self.then, WIDER)
+            yield self._to_mark(stage, self.then, WIDER)
         if visit.facing is not None or self.then is not None:
-            leg = self._to_mark(replace(self.stage, visit=replace(visit, facing=None)), None)
-            yield replace(leg, must_face=False)
+            yield replace(self._to_mark(self._facing(None), None), must_face=False)
+        if visit.facing is None and not self.budget and 0 < abs(gap) < SHORT_MOVE:
+            # It lies inside the tightest turn: go on, and come round to it.
+            yield self._to_mark(self._facing(-self.start.course), None, WIDER)
+
+    def _facing(self, facing: complex | None) -> Stage:
+        return replace(self.stage, visit=replace(self.stage.visit, facing=facing))
+
+    def _onward_facing(self) -> complex | None:
+        """At a halt with no facing of its own, it should not end up turned from the way it came."""
+        visit, path = self.stage.visit, self.itinerary.path
+        if not self.stage.halts or visit.place is None or self.request.after is not None:
+            return None
+        if path is not None:
+            return complex(path.at(np.array(visit.progress))[1])
+        gap = visit.place - self.start.place if visit.way is None else visit.way[-1] - visit.way[-2]
+        return gap / abs(gap) if visit.length > SHORT_MOVE else None
 
     def _pace(self, length: float) -> float:
         stage = self.stage
@@ -77,10 +112,22 @@ class Legs:
     def _wander(self) -> Leg:
         loop = self.request.loop
         heading = self.itinerary.facing if loop else None
-        leg = self._leg(ForAWhile(self.budget, max(self._pace(0), 0.1), heading), 0)
+        guide = ForAWhile(self.budget, max(self._pace(0), 0.1), heading)
+        leg = self._leg(guide, 0)
         if loop:
             return leg  # it must end in step, and so needs a deadline's give in its length
-        return replace(leg, budget=0, frames=max(1, round(self.budget * RATE)), whim=WANDERLUST)
+        turns = np.random.default_rng(self.request.seed).uniform(
+            -1, 1, int(self.budget / FANCY_SECONDS) + 1
+        )
+        fancies = self.start.course * np.exp(
+            1j * np.cumsum(np.r_[0, FANCY * turns * np.abs(turns) ** 0.5])
+        )
+        guide = replace(guide, fancies=fancies if leg.pace > 0.3 else None)
+        off_pace = leg.off_pace * (1 if self.request.speed else 1.6)
+        frames = max(1, round(self.budget * RATE))
+        return replace(
+            leg, guide=guide, budget=0, frames=frames, whim=WANDERLUST, off_pace=off_pace
+        )
 
     def _leg(self, guide: Guide, length: float) -> Leg:
         request, stage = self.request, self.stage
@@ -97,8 +144,13 @@ class Legs:
             likeness=stage.likeness,
             room=self.itinerary.room,
             walking_distances=stage.visit.distances,
-            facing=stage.visit.facing,
-            last_turn=LAST_TURN * (stage.halts and request.polish and not request.loop),
+            facing=stage.visit.facing or self._onward_facing(),
+            must_face=stage.visit.facing is not None,
+            insists=bool(stage.visit.tags)
+            and length > SHORT_MOVE
+            and stage.style.inner.endless.any(),
+            last_turn=LAST_TURN
+            * bool(stage.halts and stage.visit.facing and request.polish and not request.loop),
             retimes=not (self.budget and length > HOPELESS * self.budget * stage.style.paces[2]),
             off_pace=OFF_PACE / (2 if request.speed else 1),
             whim=0 if request.loop else VARIETY,

@@ -11,7 +11,7 @@ from ..signals import direction, running_sum, slope, smooth
 SPACING = 0.02  # metres between samples, about
 SHORTEST, LONGEST = 0.05, 20_000.0  # metres
 LEAST_TOLERANCE = 0.01  # metres: enough to round off a polyline's facets
-RELAXING = (0.6, 0.4, 0.3, 0.2, 0.15, 0.1)  # metres of blur, pass by pass
+RELAXING = (0.8, 0.6, 0.4, 0.3, 0.2, 0.1)  # metres of blur, pass by pass
 
 
 @dataclass(frozen=True, eq=False)
@@ -32,7 +32,9 @@ class Path:
         spacing = length / (len(drawn) - 1)
         for blur in RELAXING:
             sigma = min(blur * min(max(reach / 0.15, 0.3), 3), length / 8) / spacing
-            away = _blur(line, sigma, closed) - drawn
+            blurred = _blur(line, sigma, closed)
+            # A blur shrinks every curve. Blurring what it took, and giving that back, undoes most.
+            away = blurred + _blur(line - blurred, sigma, closed) - drawn
             line = drawn + away * np.minimum(1, reach / np.maximum(np.abs(away), 1e-9))
         line, length = _evenly(_blur(line, 2, closed))
         along = slope(np.r_[line[-2], line, line[1]])[1:-1] if closed else slope(line)

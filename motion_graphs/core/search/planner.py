@@ -164,16 +164,14 @@ class Planner:
         if timed and dawdles and self._arrive_early(stage, following, budget):
             return
         leg, outcome = self._best(self._legs(stage, following, budget * self.haste))
+        needs, ended = 0.0, True
         if timed and not (outcome and outcome.met):
             if not dawdles and stage.pace < usual and self._arrive_early(stage, following, budget):
                 return
-            if following is not None or stage.stay:
-                # More depends on getting there than on the time, which the report will own up to.
-                leg, outcome = self._best(self._legs(stage, following, 0))
+            leg, outcome, needs = self._hurry(stage, following, leg, outcome)
         if outcome is None and budget:
-            leg = replace(leg, ending=None)
+            leg, ended = replace(leg, ending=None), False
             outcome = self._search(leg)
-            outcome = outcome and replace(outcome, met=False)
         if outcome is None:
             raise visit.refusal(
                 "the graph runs out on the way: add clips of that motion, or raise the threshold"
@@ -182,15 +180,35 @@ class Planner:
         mark = self._mark(stage, reached=bool(outcome.met or miss <= leg.most_miss))
         if visit.seconds and not (outcome.met and (leg.budget or leg.frames)):
             outcome = replace(outcome, ends=outcome.ends[np.arange(1)])
-        self._keep(outcome, replace(mark, due=visit.seconds), retimed=True)
+        self._keep(
+            outcome, replace(mark, due=visit.seconds, needs=needs, ended=ended), retimed=True
+        )
         if visit.seconds:
             on_time = outcome.met and leg.budget
             self._restart_clock(budget if on_time else self.states.clock[0] / RATE)
 
+    def _hurry(
+        self, stage: Stage, following: Stage | None, leg: Leg, outcome: Outcome | None
+    ) -> tuple[Leg, Outcome | None, float]:
+        """After a time was missed: the leg to keep, and the time that would work, if known."""
+        if stage.pace >= stage.style.paces[0] and leg.retimes:
+            either = self.repertoire.hurried(stage.visit.tags, stage.style)
+            if either is not stage.style:
+                faster = self._best(self._legs(replace(stage, style=either), following, leg.budget))
+                if faster[1] and faster[1].met:
+                    return *faster, 0.0
+        must_arrive = following is not None or stage.stay > 0
+        if not must_arrive and leg.length > LONG:
+            return leg, outcome, 0.0
+        untimed, whole = self._best(self._legs(stage, following, 0))
+        needs = self.elapsed + whole.ends.clock[0] / RATE if whole and whole.met else 0.0
+        # Where more depends on getting there than on the time, the report owns up to being late.
+        return (untimed, whole, needs) if must_arrive else (leg, outcome, needs)
+
     def _arrive_early(self, stage: Stage, following: Stage | None, budget: float) -> bool:
         """With time to spare: walk there slowly, and stand until it is time."""
         standing, ending = self.repertoire.standing, waiting_frames(self.repertoire)
-        if standing is None or stage.performance is not None or self.request.loop:
+        if not self.repertoire.can_idle or stage.performance is not None or self.request.loop:
             return False
         early = replace(stage, halts=True, ending=ending, onward=None, standing=standing)
         outcome = self._best(self._legs(early, following, 0))[1]
@@ -218,7 +236,9 @@ class Planner:
             return
         guide = ForAWhile(frames / RATE, 0.1, spot=complex(self.states.place[0]))
         leg = Leg(guide, stage.standing, 0, 0, self.request.polish, self.request.seed)
-        leg = replace(leg, frames=frames, counts=False, onward=onward, facing=stage.visit.facing)
+        faces = self.states.turn[0] * self.repertoire.graph.frames.facing[self.states.frame[0]]
+        leg = replace(leg, frames=frames, counts=False, onward=onward, must_face=False)
+        leg = replace(leg, facing=stage.visit.facing or complex(faces))
         outcome = self._search(replace(leg, ending=ending), NARROW) or self._search(leg)
         if outcome is None:
             raise stage.visit.refusal("the graph's standing runs out before the wait is over")

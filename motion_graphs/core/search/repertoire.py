@@ -16,7 +16,8 @@ from .style import Style, style_of
 from .tags import Tagging
 
 SETTLED = 6  # frames of stillness that make a stop, or a standing start
-AT_REST = 0.07  # m/s, for the hips
+GESTURE_FROM, AS_PLAIN = 0.3, 0.1  # hip heights from the usual posture; metres from the plainest
+AT_REST = 0.08  # m/s, for the hips
 WALK_UP_TO, RUN_DOWN_TO = 1.12, 0.9  # of the fastest walk and the slowest run, with retiming
 DETOUR = 0.02  # the share of a clip worth giving up to save a cost of 1 in getting to it and away
 LEAST_PERFORMED = 0.5  # the share of a clip that must be playable for it to be performed
@@ -42,6 +43,11 @@ class Repertoire:
     def widened(self, style: Style, frames: Flags) -> Style:
         return self._style(style.wanted, style.allowed | frames, style.any_posture)
 
+    def hurried(self, tags: str, style: Style) -> Style:
+        """With running too, unless the tags forbid it."""
+        wanted = style.wanted | (self.tagging.select(tags).wanted & self.tagging.frames("run"))
+        return self._style(wanted, style.allowed, style.any_posture)
+
     def slowed(self, style: Style) -> Style:
         """Plain walking, which this style leads into."""
         walking = style.allowed & self.plain & (self.tagging.gaits & Gait.RUN == 0) & ~self.still
@@ -58,7 +64,7 @@ class Repertoire:
             return self._style(wanted, chosen.allowed, chosen.by_name)
 
         # A name such as "wave" may be mostly standing, with a step or two at its ends.
-        if may_stand and stand.sum() > (walk | run).sum() * (1 if tags.strip() else np.inf):
+        if may_stand and tags.strip() and stand.sum() > (walk | run).sum():
             return style(chosen.wanted)
         if not (walk | run).any():
             if may_stand:
@@ -68,7 +74,7 @@ class Repertoire:
         if not (walk.any() and run.any()):
             return style(walk | run)
         walking = style(walk)
-        if not walking.inner.endless.any() or walk.sum() < 0.1 * run.sum():
+        if walk.sum() < 0.3 * run.sum() and (chosen.by_name or not walking.inner.endless.any()):
             return style(walk | run)
         if pace <= WALK_UP_TO * walking.paces[2]:
             return walking
@@ -91,15 +97,28 @@ class Repertoire:
         style = self._style(self.still, self.plain)
         return style if style.inner.endless.any() else None
 
+    @property
+    def plainest(self) -> float:
+        """The oddness up to which a stand is no gesture."""
+        return GESTURE_FROM * self.library.body.hip_height
+
+    @cached_property
+    def can_idle(self) -> bool:
+        idle = self.still & (self.graph.frames.oddness < self.plainest)
+        return bool(self._style(idle, self.plain).inner.endless.any())
+
     def at_rest(self, frames: Flags, offset: int) -> Flags:
         """Those with SETTLED still frames from this offset on; failing that, the still ones."""
-        track, count = self.graph.track, running_sum(self.still.astype(int))
+        track, still, oddness = self.graph.track, frames & self.still, self.graph.frames.oddness
+        still &= oddness <= max(self.plainest, oddness[still].min(initial=np.inf) + AS_PLAIN)
         first = np.clip(np.arange(len(track)) + offset, 0, max(len(track) - SETTLED - 1, 0))
-        lasting = (count[first + SETTLED] - count[first] == SETTLED) & (track[first] == track)
-        lasting &= track[first + SETTLED] == track
-        resting = np.abs(slope(self.graph.frames.place)) * RATE < AT_REST
-        still = frames & self.still
-        return next((f for f in (still & lasting & resting, still & lasting) if f.any()), still)
+        within = still & (track[first] == track) & (track[first + SETTLED] == track)
+        for calm in (self.still & (self.graph.hips_speed < AT_REST), self.still):
+            count = running_sum(calm.astype(int))
+            lasting = within & (count[first + SETTLED + 1] - count[first] > SETTLED)
+            if lasting.any():
+                return lasting
+        return still
 
     def performance(self, text: str, before: Style, after: Style | None, seed: int) -> Performance:
         """The clip of that name, or one with those tags: whichever can be played most whole."""

@@ -12,7 +12,7 @@ from .itinerary import WANDER_SECONDS, Itinerary, Visit
 from .repertoire import SETTLED, Performance, Repertoire
 from .style import Approach, Style
 
-HALT_SECONDS = 0.6  # lost to each stop, and to each start
+HALT_SECONDS = 0.8  # lost to each stop, and to each start
 ALIKE = 4.0  # frames this much less like a pose than the best may still hand off to it
 NO_STAND = "the graph has no standing that it can {}: add a clip with a {} in it"
 
@@ -127,7 +127,7 @@ def _with_ending(
         reachable = style.outer.reached_from(style.home) & style.allowed
         ending = reachable & (likeness <= likeness[reachable].min() + ALIKE)
     elif request.stop:
-        ending = repertoire.at_rest(style.allowed, -SETTLED)
+        ending = repertoire.at_rest(style.allowed & style.outer.reached_from(style.home), -SETTLED)
     onward = leaving
     if visit.wait or stage.performance is not None:
         likeness = None

@@ -29,7 +29,9 @@ def first_states(
         frames = np.flatnonzero(usable)
         frames = frames[np.argsort(cost[frames] + style.homeward.cost[frames] / 4)[: STARTS // 6]]
     elif request.start_still:
-        frames = _likeliest(request, itinerary, stage, repertoire.at_rest(usable, 0))
+        frames = _likeliest(
+            request, itinerary, stage, repertoire.at_rest(usable & np.roll(usable, -SETTLED), 0)
+        )
         if not len(frames):
             raise RequestError("start_still: " + NO_STAND.format("walk on from", "start"))
     elif stage.halts and stage.visit.place is not None and stage.visit.length < ON_THE_SPOT:

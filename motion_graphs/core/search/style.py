@@ -80,6 +80,15 @@ class Style:
         return flags
 
     @cached_property
+    def _haste(self) -> Ints:
+        running = self.graph.frames.gaits & Gait.RUN > 0
+        return (running & ~(running & self.wanted).any()).astype(np.int8)
+
+    def may_follow(self, frame: Ints, then: Ints) -> Flags:
+        """A run may lead into a walk, but a walk must not break into one to save time."""
+        return self._haste.take(then, mode="clip") <= self._haste[frame]
+
+    @cached_property
     def frame_costs(self) -> Floats:
         """A second."""
         oddness = self.graph.frames.oddness / self.hip_height * (not self.any_posture)
@@ -118,6 +127,11 @@ class Style:
         """The least cost of getting to each frame from any of these."""
         start, playing = np.where(frames[::-1], 0, np.inf), self.frame_costs[::-1] / RATE
         return self.outer.backward.cost_to(start, playing, self.link_costs)[::-1]
+
+    def soonest(self, frames: Flags) -> Floats:
+        """From each frame, the fewest frames in which any of these can be reached."""
+        ticks = np.ones(len(frames))
+        return self.outer.cost_to(np.where(frames, 0, np.inf), ticks, self.over_blends(ticks))
 
     def approach(self, frames: Flags) -> Approach:
         return _approach(self, frames.tobytes())

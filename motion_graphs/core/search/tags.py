@@ -33,6 +33,7 @@ PROPS = frozenset(
     "prop box crate carry carrying bag suitcase ball cup phone umbrella cane crutch cart "  # noqa: SIM905
     "sword shield gun rifle pistol torch".split()
 )
+MARKS_A_NAME = 0.25  # the share of a name's frames from which an unusual gait is what it means
 OTHER_SIDE = {"left": "right", "right": "left"}
 
 
@@ -141,6 +142,8 @@ class Tagging:
     def _left_out(self) -> list[tuple[set[str], Flags]]:
         """The kinds of motion that stay out unless named: their tags, and their frames."""
         kinds = [{tag} for tag, gait in GAITS.items() if gait & UNUSUAL]
+        if "sprint" in self.runs and (self.frames("run") & ~self.frames("sprint")).any():
+            kinds.append({"sprint"})  # too fast to turn, where there is any other run
         return [(tags, self._any(tags)) for tags in (*kinds, self.runs.keys() & PROPS)]
 
     @cached_property
@@ -153,8 +156,10 @@ class Tagging:
         by_name = bool(required - GAITS.keys())
         for tags, frames in self._left_out:
             # To ask for "skip" is to ask for the jumps that a skip is made of.
-            implied = by_name and matched.any() and frames[matched].mean() > 0.5
-            if not implied and required.isdisjoint(tags):
+            share = frames[matched].mean() if by_name and matched.any() else 0
+            if share > min(max(MARKS_A_NAME, 2 * frames.mean()), 0.9) and (wanted & frames).any():
+                wanted = wanted & frames
+            elif required.isdisjoint(tags):
                 wanted = wanted & ~frames
         if not wanted.any():
             known = ", ".join(self.known)

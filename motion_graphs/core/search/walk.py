@@ -22,6 +22,8 @@ class Mark:
     reached: bool = True  # near enough for polish to do the rest
     due: float = 0.0  # the time asked for, if one was
     arrival: bool = True
+    needs: float = 0.0  # the time that would work, where the one asked for is too soon
+    ended: bool = True  # on the stop, or the hand-off, that was asked for
     on_the_way: bool = False  # it only divides a search, and the take is not held to it
 
 
