@@ -9,7 +9,7 @@ import pytest
 import motion_graphs
 from motion_graphs import api
 from motion_graphs.blender import clips, storage, takes
-from motion_graphs.blender.view import sources, trees
+from motion_graphs.blender.view import preview, sources, trees
 from motion_graphs.blender.view.edits import edited_graph, load_edits
 from motion_graphs.blender.view.trails import read_trail
 from motion_graphs.core.view.route import cuts_of
@@ -119,6 +119,66 @@ def test_a_preview_loops_the_pick_and_gives_the_take_back(armature):
     scene.frame_set(1)
     ops.play_transition()
     assert state() == before and not scene.use_preview_range
+
+
+def test_a_ban_during_a_loop_is_of_the_transition_that_loops(armature):
+    used = cuts(armature, api.random_walk(armature, seconds=20))
+    api.show_graph(armature)
+    ops.pick_at_playhead()
+    ops.play_transition()
+    ops.step_pick()
+    looping = preview.looping(armature)
+    assert not looping.is_near(used[0])
+    ops.ban_transition()
+    assert [edit.cut.is_near(looping) for edit in load_edits(armature)] == [True]
+    assert takes.playing(armature)
+
+
+def test_a_take_is_rebaked_from_a_loop_and_says_when_it_needs_to_be(armature):
+    api.random_walk(armature)
+    api.show_graph(armature)
+    ops.pick_at_playhead()
+    ops.play_transition()
+    assert not sources.uses_disabled(armature)
+    ops.switch_transition()
+    assert sources.uses_disabled(armature)
+    ops.stop_and_rebake()
+    assert takes.playing(armature) and not sources.uses_disabled(armature)
+
+
+def test_a_ban_that_a_rebake_would_not_reach_is_refused(armature):
+    first = api.random_walk(armature)
+    whole = api.random_walk(armature, extend=True)
+    with pytest.raises(api.RequestError, match="earlier part"):
+        api.ban_transition(armature, 1 + first.pieces[1].take_frame)
+    assert not load_edits(armature)
+    api.ban_transition(armature, whole.frames)
+    assert len(load_edits(armature)) == 1
+
+
+def test_an_edit_whose_transition_has_gone_can_be_taken_back(armature):
+    ends = first_transition(api.random_walk(armature))
+    api.disable_transition(armature, *ends)
+    storage.writable(armature).clips[ends[0].clip].last = ends[0].frame - 5
+    api.build_graph(armature)
+    api.disable_transition(armature, *ends, disabled=False)
+    assert not load_edits(armature)
+
+
+def test_an_end_that_is_no_clip_frame_is_refused(armature):
+    with pytest.raises(api.GraphError, match="give ClipFrame"):
+        api.add_transition(armature, ("walk", 40), ("walk", 10))
+
+
+def test_the_dials_are_each_librarys_own_and_follow_its_builds(armature):
+    dials, other = armature.data.motion_graphs_dials, armature.data.copy().motion_graphs_dials
+    dials.automatic = False
+    assert dials.centimetres == pytest.approx(100 * storage.load_graph(armature).threshold)
+    dials.centimetres = 2
+    assert (dials.automatic, dials.centimetres, dials.mirror) == (False, 2, True)
+    assert other.automatic
+    api.build_graph(armature, threshold=0.05, mirror=False)
+    assert (dials.automatic, round(dials.centimetres, 3), dials.mirror) == (False, 5, False)
 
 
 def test_the_trail_lies_under_the_hips(armature):

@@ -3,46 +3,87 @@
 import math
 from typing import Any
 
-from bpy.props import BoolProperty, FloatProperty
-from bpy.types import Context, PropertyGroup, Scene, UIList
+from bpy.props import BoolProperty, FloatProperty, PointerProperty, StringProperty
+from bpy.types import Armature, PropertyGroup, UIList
 
 from ...core.errors import MotionGraphsError
 from .. import current, storage
+from ..properties import stored
 from ..view import sources
 from .base import Sidebar, count, main_button, note, shown_library
 from .graph import MIRROR_TIP, THRESHOLD_TIP, Background, MOTIONGRAPHS_OT_build_graph
 
+FIRST_CENTIMETRES = 4.0  # the dial before any build: near what is automatic for a person
 
-def _start_dial_at_automatic(dials: Any, _: Context) -> None:
-    data = shown_library()
-    if not dials.automatic and data and data.graph.threshold:
-        dials.centimetres = 100 * data.graph.threshold
+
+def _as_built(graph: Any) -> dict[str, Any]:
+    return {
+        "automatic": not graph.asked_threshold,
+        "centimetres": 100 * graph.threshold or FIRST_CENTIMETRES,
+        "mirror": graph.mirror or not graph.packed.digest,
+    }
+
+
+def _dial(name: str) -> dict[str, Any]:
+    """It shows what the library's graph was built with, until it is turned."""
+
+    def read(dials: Any) -> Any:
+        graph = stored(dials.id_data).graph
+        turned = dials.turned
+        return getattr(turned, name) if turned.is_since(graph) else _as_built(graph)[name]
+
+    def turn(dials: Any, value: Any) -> None:
+        graph, turned = stored(dials.id_data).graph, dials.turned
+        values = {} if turned.is_since(graph) else _as_built(graph)
+        for own, now in (values | {name: value, "graph": _mark(graph)}).items():
+            setattr(turned, own, now)
+
+    return {"get": read, "set": turn, "options": set()}
+
+
+def _mark(graph: Any) -> str:
+    return graph.packed.digest or "none"
+
+
+class MOTIONGRAPHS_PG_turned_dials(PropertyGroup):
+    graph: StringProperty()  # the one that was in force when they were turned
+    automatic: BoolProperty()
+    centimetres: FloatProperty()
+    mirror: BoolProperty()
+
+    def is_since(self, graph: Any) -> bool:
+        return bool(self.graph == _mark(graph))
 
 
 class MOTIONGRAPHS_PG_graph_dials(PropertyGroup):
+    turned: PointerProperty(type=MOTIONGRAPHS_PG_turned_dials)
     automatic: BoolProperty(
         name="Automatic Threshold",
         description="Choose from the clips themselves how alike two moments must be to be joined",
-        default=True,
-        options=set(),
-        update=_start_dial_at_automatic,
+        **_dial("automatic"),
     )
     centimetres: FloatProperty(
         name="Threshold (cm)",
         description=THRESHOLD_TIP,
-        default=4,
         min=0.1,
         soft_max=15,
         precision=1,
-        options=set(),
+        **_dial("centimetres"),
     )
-    mirror: BoolProperty(name="Mirror Clips", description=MIRROR_TIP, default=True, options=set())
+    mirror: BoolProperty(name="Mirror Clips", description=MIRROR_TIP, **_dial("mirror"))
+
+
+def _dials(data: Any) -> Any:
+    return data.id_data.motion_graphs_dials
+
+
+def ban_text(armature: Any) -> str:
+    return "Ban This One" if sources.preview_of(armature) else "Ban at Playhead"
 
 
 def draw_build(layout: Any, context: Any) -> None:
     """The button, or the build's progress, and whether the graph is up to date."""
-    dials, data = context.scene.motion_graphs_graph, shown_library()
-    threshold = 0.0 if dials.automatic else dials.centimetres / 100
+    data = shown_library()
     if Background.build:
         share, stage = Background.progress
         row = layout.row(align=True)
@@ -53,8 +94,12 @@ def draw_build(layout: Any, context: Any) -> None:
         return
     reason = MOTIONGRAPHS_OT_build_graph.obstacle(context)
     button = main_button(layout, context, "motion_graphs.build_graph", reason, icon="NODETREE")
+    if not data:
+        return
+    dials = _dials(data)
+    threshold = 0.0 if dials.automatic else dials.centimetres / 100
     button.threshold, button.mirror = threshold, dials.mirror
-    if not data or not storage.has_graph(data):
+    if not storage.has_graph(data):
         return
     graph = data.graph
     summary = f"{count(graph.transitions, 'transition')} at {100 * graph.threshold:.1f} cm"
@@ -71,14 +116,12 @@ def draw_build(layout: Any, context: Any) -> None:
 
 def draw_dial(layout: Any, context: Any) -> None:
     """The threshold, and what a build with it would leave, found from the last build's matches."""
-    dials, armature = context.scene.motion_graphs_graph, current.library()
-    column = layout.column()
+    armature = current.require_library()
+    dials, column = _dials(stored(armature.data)), layout.column()
     column.prop(dials, "automatic")
     if dials.automatic:
         return
     column.prop(dials, "centimetres", slider=True)
-    if armature is None:
-        return
     try:
         left = sources.remains(armature, dials.centimetres / 100)
     except MotionGraphsError:
@@ -105,7 +148,8 @@ class MOTIONGRAPHS_PT_graph(Sidebar):
             names = row.row(align=True)
             names.active = view.trail
             names.prop(view, "names", text="", icon="SORTALPHA")
-            layout.operator("motion_graphs.ban_transition", text="Ban at Playhead", icon="TRASH")
+            text = ban_text(current.require_library())
+            layout.operator("motion_graphs.ban_transition", text=text, icon="TRASH")
 
 
 class MOTIONGRAPHS_UL_joints(UIList):
@@ -137,9 +181,8 @@ class MOTIONGRAPHS_PT_graph_settings(Sidebar):
 
     def draw(self, context: Any) -> None:
         layout: Any = self.layout
-        dials, data = context.scene.motion_graphs_graph, shown_library()
-        column = layout.column()
-        column.prop(dials, "mirror")
+        data, column = shown_library(), layout.column()
+        column.prop(_dials(data), "mirror")
         draw_dial(column, context)
         column.prop(data, "window")
         row = layout.row()
@@ -149,9 +192,10 @@ class MOTIONGRAPHS_PT_graph_settings(Sidebar):
 
 
 CLASSES = (
+    MOTIONGRAPHS_PG_turned_dials,
     MOTIONGRAPHS_PG_graph_dials,
     MOTIONGRAPHS_UL_joints,
     MOTIONGRAPHS_PT_graph,
     MOTIONGRAPHS_PT_graph_settings,
 )
-ATTACHMENTS = ((Scene, "motion_graphs_graph", MOTIONGRAPHS_PG_graph_dials),)
+ATTACHMENTS = ((Armature, "motion_graphs_dials", MOTIONGRAPHS_PG_graph_dials),)

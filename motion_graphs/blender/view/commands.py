@@ -7,12 +7,12 @@ from typing import Any
 from bpy.types import NodeTree, Object
 
 from ...core.errors import GraphError, LibraryError, MotionGraphsError, RequestError
-from ...core.graph.edits import SAME, Cut, Edit, Moment, check_addable, cut_of, revised
+from ...core.graph.edits import SAME, Cut, Edit, Moment, check_addable, cut_of, revised, ruling
 from ...core.report import Report
 from ...core.view.accents import blend_seconds
 from ...core.view.atlas import Atlas
 from ...core.view.route import cuts_of, nearest_cut
-from .. import scene, storage, takes
+from .. import blobs, scene, storage, takes
 from ..properties import stored
 from ..shots import baking, changes
 from . import preview, sources, trees
@@ -39,7 +39,11 @@ def disable_transition(
     armature: Object, source: ClipFrame, target: ClipFrame, disabled: bool = True
 ) -> None:
     """Keeps later bakes from the transition between these frames, or lets them use it again."""
-    revise(armature, _existing(armature, source, target), disabled=disabled)
+    cut = _cut(armature, source, target)
+    # A rebuild may have dropped the transition, and left its edit waiting.
+    if not ruling(load_edits(armature), cut):
+        cut = _existing(armature, source, target)
+    revise(armature, cut, disabled=disabled)
 
 
 def set_blend(armature: Object, source: ClipFrame, target: ClipFrame, seconds: float) -> float:
@@ -66,17 +70,40 @@ def clear_edits(armature: Object) -> None:
 
 
 def ban_transition(armature: Object, frame: float | None = None) -> Report:
-    """Disables the take's transition nearest to a frame, by default the current, and rebakes."""
+    """Disables the take's transition nearest to a frame, and rebakes.
+
+    With no frame it is the one that is looping, or else the one nearest to the playhead.
+    """
     scene.require(armature, "armature", LibraryError)
     storage.writable(armature)
+    cut = preview.looping(armature) if frame is None else None
     preview.stop(armature)
-    atlas, link = at_playhead(armature, scene.current().frame_current if frame is None else frame)
-    store_edits(armature, revised(atlas.edits, atlas.cut(link), disabled=True))
+    if cut is None:
+        frame = scene.current().frame_current if frame is None else frame
+        atlas, link = at_playhead(armature, frame)
+        _check_rebaked(armature, frame)
+        cut = atlas.cut(link)
+    before = load_edits(armature)
+    store_edits(armature, revised(before, cut, disabled=True))
     try:
         return baking.rebake(armature)
     except MotionGraphsError:
-        store_edits(armature, atlas.edits)
+        store_edits(armature, before)
         raise
+
+
+def _check_rebaked(armature: Object, frame: float) -> None:
+    """Of a take that was extended, a rebake keeps all but the last part."""
+    take = takes.require_playing(armature)
+    record, report = stored(take), takes.read_report(take)
+    number = nearest_cut(report, frame - record.frame_start)
+    if number is not None and len(record.parts) > 1:
+        at = report.pieces[number + 1].take_frame
+        if at < blobs.read(record.earlier, Report).frames - 1:
+            raise RequestError(
+                f"The transition at frame {record.frame_start + at} is in an earlier part of"
+                f' "{take.name}", which a rebake keeps: disable it, and redo a range around it'
+            )
 
 
 def at_playhead(armature: Object, frame: float) -> tuple[Atlas, int]:
@@ -121,6 +148,8 @@ def _cut(armature: Object, source: ClipFrame, target: ClipFrame) -> Cut:
     scene.require(armature, "armature", LibraryError)
     clips, moments = storage.readable(armature).clips, []
     for end in (source, target):
+        if not isinstance(end, ClipFrame):
+            raise GraphError(f"{end!r} is no end of a transition: give ClipFrame(clip, frame)")
         item = clips.get(end.clip)
         if item is None:
             raise GraphError(f'"{armature.name}" has no clip named "{end.clip}"')

@@ -13,6 +13,7 @@ from ...core.view.route import route_of
 from ...core.view.wires import links_of
 from .. import current, scene, storage
 from ..properties import stored
+from ..shots import baking
 from ..ui.base import Command, count, unreadable
 from . import commands, editor, picking, preview, sources, trees
 from .edits import load_edits
@@ -158,6 +159,24 @@ class MOTIONGRAPHS_OT_play_transition(TreeCommand):
             bpy.ops.screen.animation_play()
 
 
+class MOTIONGRAPHS_OT_stop_and_rebake(TreeCommand):
+    """Leave the loop, and bake the take again with the edits"""
+
+    bl_idname = "motion_graphs.stop_and_rebake"
+    bl_label = "Rebake"
+
+    @classmethod
+    def obstacle(cls, context: Context) -> str:
+        return super().obstacle(context) or (
+            "" if sources.shown_take(library_in(context)) else "Bake a take first"
+        )
+
+    def act(self, context: Any, armature: Any, tree: Any) -> None:
+        preview.stop(armature)
+        report = baking.rebake(armature)
+        self.tell(f"Rebaked with {count(report.transitions, 'transition')}", report.warnings)
+
+
 class MOTIONGRAPHS_OT_switch_transition(TreeCommand):
     """Keep bakes from the picked transition and its mirror image, or let them use it again"""
 
@@ -250,6 +269,7 @@ CLASSES = (
     MOTIONGRAPHS_OT_pick_at_playhead,
     MOTIONGRAPHS_OT_step_pick,
     MOTIONGRAPHS_OT_play_transition,
+    MOTIONGRAPHS_OT_stop_and_rebake,
     MOTIONGRAPHS_OT_switch_transition,
     MOTIONGRAPHS_OT_add_transition,
     MOTIONGRAPHS_OT_pick_edit,

@@ -15,7 +15,7 @@ from ...core.view.atlas import Atlas, Kind
 from .. import current, storage
 from ..properties import stored
 from ..ui.base import Sidebar, note
-from ..ui.graph_panel import draw_build, draw_dial
+from ..ui.graph_panel import ban_text, draw_build, draw_dial
 from . import commands, preview, sources, trees
 from .edits import entries
 from .nodes import redraw
@@ -108,9 +108,13 @@ class MOTIONGRAPHS_PT_transition(GraphPanel):
             row.enabled = not storage.is_linked(armature.data)
             row.prop(tree, "blend")
         column = layout.column(align=True)
-        column.operator("motion_graphs.ban_transition", text="Ban at Playhead", icon="TRASH")
-        if armature == current.library():
+        column.operator("motion_graphs.ban_transition", text=ban_text(armature), icon="TRASH")
+        if playing:
+            column.operator("motion_graphs.stop_and_rebake", icon="FILE_REFRESH")
+        elif armature == current.library():
             column.operator("motion_graphs.rebake", icon="FILE_REFRESH")
+        if sources.uses_disabled(armature):
+            note(layout, context, "The take still has a disabled transition: rebake", "ERROR")
 
 
 class MOTIONGRAPHS_PT_two_clips(GraphPanel):

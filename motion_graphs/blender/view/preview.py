@@ -13,14 +13,17 @@ from .. import actions, scene, takes
 from ..characters.performer import character_of, performer_of
 from ..properties import stored
 from . import sources
+from .edits import MOTIONGRAPHS_PG_moment, read_cut, write_cut
 
 NAME = "Transition Preview"
 
 
 class MOTIONGRAPHS_PG_preview(PropertyGroup):
-    """On the preview's action: what it has interrupted."""
+    """On the preview's action: its transition, and what it has interrupted."""
 
     is_preview: BoolProperty()
+    source: PointerProperty(type=MOTIONGRAPHS_PG_moment)
+    target: PointerProperty(type=MOTIONGRAPHS_PG_moment)
     before: PointerProperty(type=Action)
     frame: IntProperty()
     had_range: BoolProperty()
@@ -43,6 +46,7 @@ def start(armature: Object, cut: Cut) -> None:
     action: Any = performer.write(NAME, take, shown.frame_start)
     state, animation = action.motion_graphs_preview, performer.character.animation_data
     state.is_preview, state.before = True, animation.action if animation else None
+    write_cut(state, atlas.cut(link))
     state.frame, state.had_range = shown.frame_current, shown.use_preview_range
     state.range_start, state.range_end = shown.frame_preview_start, shown.frame_preview_end
     actions.play(performer.character, action)
@@ -51,6 +55,11 @@ def start(armature: Object, cut: Cut) -> None:
     shown.use_preview_range = stored(shown).previewing = True
     _set_range(shown, shown.frame_start, shown.frame_start + len(take.motion) - 1)
     shown.frame_set(shown.frame_start)
+
+
+def looping(armature: Object) -> Cut | None:
+    action = sources.preview_of(armature)
+    return read_cut(action.motion_graphs_preview) if action else None
 
 
 def stop(armature: Object) -> None:

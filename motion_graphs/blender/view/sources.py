@@ -5,10 +5,11 @@ from typing import Any
 from bpy.types import Action, Object
 
 from ...core.report import Report
-from ...core.view.atlas import Atlas
+from ...core.view.atlas import Atlas, Kind
 from ...core.view.cards import Deck
 from ...core.view.coverage import Coverage, coverage_of
 from ...core.view.reach import Remains, remains_at
+from ...core.view.route import Route, route_of
 from .. import blobs, storage, takes
 from ..characters.performer import character_of
 from ..properties import stored
@@ -56,3 +57,17 @@ def shown_take(armature: Object) -> tuple[Action, Report] | None:
     if take is None or not 0 < stored(take).version <= blobs.FORMAT_VERSION:
         return None
     return take, takes.read_report(take)
+
+
+def shown_route(armature: Object) -> Route | None:
+    atlas, take = shown_atlas(armature), shown_take(armature)
+    if take is None:
+        return None
+    return remembered(armature, "route", (atlas, take[1]), lambda: route_of(atlas, take[1]))
+
+
+def uses_disabled(armature: Object) -> bool:
+    route = shown_route(armature)
+    if route is None:
+        return False
+    return Kind.DISABLED in shown_atlas(armature).links.kind[route.links[route.links >= 0]]
