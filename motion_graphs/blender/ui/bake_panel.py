@@ -83,9 +83,13 @@ def draw_options(layout: Any, own: Any, owner: str) -> None:
         column = form(body)
         if owner == "scene":
             column.prop(own, "start")
+        elif owner == "crowd":
+            row = column.row(align=True)
+            row.prop_enum(own, "start", "SCENE")
+            row.prop_enum(own, "start", "FRAME")
         if own.start == "FRAME":
             column.prop(own, "frame_start")
-        if own.start != "EXTEND":
+        if own.start != "EXTEND" and owner != "crowd":
             column.prop(own, "from_animation")
         column.prop(own, "start_still")
         column.prop(own, "stop")

@@ -11,7 +11,7 @@ from ..library.sampling import facing, foot_points
 from ..motion.legs import Leg
 from ..signals import ease, peak, slope, smooth
 from ..skeleton import WorldPoses, at_height, from_above, subtree
-from .footholds import UP, find_foothold, soles
+from .footholds import UP, Foothold, find_foothold, soles
 from .strides import stride
 from .surface import Terrain
 
@@ -46,21 +46,8 @@ class Fit:
     def undone(self) -> "Fit":
         return Fit(*(-part for part in self.parts()))
 
-    def pinned(self, end: int, to: "Fit", stances: Flags, fps: float) -> "Fit":
-        """Equal to `to` on the first frame (end 0) or the last (end -1)."""
-        count, order = len(self.lifts), -1 if end else 1
-        longest = min(PIN_SECONDS * fps, max(count - 1, 1))
-        # A foot in the air comes round before it lands.
-        landings = stances.any(axis=2)[::order].argmax(axis=0)
-        spans = np.where(
-            landings, np.clip(landings, min(DIP_SECONDS * fps, longest), longest), longest
-        )
-        frames = np.arange(count)[::order]
-        body, feet = 1 - ease(frames / longest), 1 - ease(frames[:, None, None] / spans[:, None])
-        fades = body, body[:, None], feet, feet, feet
-        # A take begins on the last of the frames before it, and ends on the first of those after.
-        parts = zip(self.parts(), to.parts(), fades, strict=True)
-        return Fit(*(own + fade * (other[-1 - end] - own[end]) for own, other, fade in parts))
+    def at(self, frame: int) -> "Fit":
+        return Fit(*(part[frame] for part in self.parts()))
 
 
 def fit_walk(
@@ -70,25 +57,39 @@ def fit_walk(
     motion: WorldPoses,
     stances: Flags,
     levels: Floats,
-    held: tuple[bool, bool],
+    ends: tuple[Fit | None, Fit | None],
     fps: float,
 ) -> Fit:
-    """`floor` is as a graph's, and `levels` the ground's height under the hips."""
+    """`floor` is as a graph's, and `levels` the ground's height under the hips.
+
+    `ends` are the fits, of one frame each, that the first frame and the last must have.
+    """
     size, points = terrain.size, foot_points(library.body, motion)
     sole = soles(points, floor, size)
     hips = from_above(motion.heads[:, library.body.hips])
     uphill, climbs = _grades(hips, levels, size, fps)
     near = levels[_passing(hips, from_above(points[:, :, 0]), fps)]
     nudges = STEP_UPHILL * size * uphill
-    strides = [
-        stride(terrain, points[:, side, 0], sole[:, side], down, near[:, side], nudges, held, fps)
-        for side, down in enumerate(stances.any(axis=2).T)
-    ]
+    strides = []
+    for side, down in enumerate(stances.any(axis=2).T):
+        ankle = points[:, side, 0]
+        first, last = (
+            end and _foothold(end, side, ankle[frame], sole[frame, side])
+            for end, frame in zip(ends, (0, -1), strict=True)
+        )
+        held = first, last
+        strides.append(
+            stride(terrain, ankle, sole[:, side], down, near[:, side], nudges, held, fps)
+        )
     moves = np.stack([own.moves for own in strides], axis=1)
     lifts = smooth((strides[0].rises + strides[1].rises) / 2, RIDE_SECONDS * fps)
     angles = smooth(LEAN * np.arctan(np.abs(uphill)) * climbs, RIDE_SECONDS * fps)
     leans = at_height(1j * facing(library.body, motion.heads) * angles)
 
+    for end, frame in zip(ends, (0, -1), strict=True):
+        if end:
+            lifts = _pinned(lifts, frame, end.lifts, PIN_SECONDS * fps)
+            leans = _pinned(leans, frame, end.leans, PIN_SECONDS * fps)
     carried = _carried(library, motion, lifts, leans)
     uneven = peak(np.abs(strides[0].rises - strides[1].rises), GRADE_SECONDS * fps)
     slack = smooth(np.minimum(SLACK * uneven, MOST_SLACK * size), RIDE_SECONDS * fps)
@@ -98,7 +99,24 @@ def fit_walk(
         lifts, excess = lifts - dip, excess - dip
     tilts = np.stack([own.tilts for own in strides], axis=1)
     fit = Fit(lifts, leans, moves, tilts, np.zeros_like(tilts))
-    return replace(fit, rolls=_heel_lifts(library, motion, fit, sole, fps))
+    fit = replace(fit, rolls=_heel_lifts(library, motion, fit, sole, fps))
+    for end, frame in zip(ends, (0, -1), strict=True):
+        if end:
+            pairs = zip(fit.parts(), end.parts(), strict=True)
+            fit = Fit(*(_pinned(own, frame, to, RIDE_SECONDS * fps) for own, to in pairs))
+    return fit
+
+
+def _pinned(values: Floats, frame: int, to: Floats, frames: float) -> Floats:
+    """With this value on the first frame (0) or the last (-1), and their own so many away."""
+    fade = 1 - ease(np.arange(len(values)) / min(frames, max(len(values) - 1, 1)))
+    return values + np.multiply.outer(fade[::-1] if frame else fade, to - values[frame])
+
+
+def _foothold(fit: Fit, side: int, ankle: Floats, sole: Floats) -> Foothold:
+    """One that moves the foot as a frame's fit does."""
+    pivot = ankle - sole[1:3, 2].min() * UP
+    return Foothold(pivot, pivot + fit.moves[side], quat.from_rotation_vector(fit.tilts[side]))
 
 
 def fit_of_poses(
@@ -111,10 +129,17 @@ def fit_of_poses(
     if np.isnan(terrain.heights(from_above(sole), lowest)).all():
         return None
     holds = [find_foothold(terrain, own, lowest, fixed=True) for own in sole]
+    ankles = foot_points(library.body, poses)[frame, :, 0]
+    places, turns = (
+        np.array([getattr(hold, name) for hold in holds]) for name in ("place", "tilt")
+    )
     # A foot that hangs over an edge is no lower than it is.
-    rises = np.minimum([hold.place[2] for hold in holds], sole[:, 1:3, 2].mean(axis=1))
-    tilts = quat.to_rotation_vector(np.array([hold.tilt for hold in holds]))
-    parts = rises.min(), np.zeros(3), rises[:, None] * UP, tilts, np.zeros((2, 3))
+    places[:, 2] = np.minimum(places[:, 2], sole[:, 1:3, 2].mean(axis=1))
+    flat = places * [1, 1, 0] + quat.rotate(quat.inverse(turns), ankles - places)
+    moves = (ankles - flat) * UP
+    lift = _out_of_reach(library, poses[np.array([frame])], (ankles - moves)[None])[0]
+    lift = max(lift, moves[:, 2].min())
+    parts = lift, np.zeros(3), moves, quat.to_rotation_vector(turns), np.zeros((2, 3))
     return Fit(*(np.broadcast_to(part, (len(poses), *np.shape(part))) for part in parts))
 
 

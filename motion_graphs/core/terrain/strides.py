@@ -6,12 +6,14 @@ import numpy as np
 
 from .. import quat
 from ..arrays import Flags, Floats, Ground
-from ..signals import ease, spans
+from ..signals import ease, smooth, spans
 from ..skeleton import from_above
-from .footholds import UP, find_foothold
+from .footholds import SINK, UP, Foothold, find_foothold
 from .surface import Terrain
 
 CLEAR = 0.025  # hip heights to leave under a swinging foot, if the capture leaves that much
+HOVER = 0.013  # hip heights: the most that a planted foot may rise, as it rolls or in a hand-off
+SETTLE_SECONDS = 0.04  # the blur on holding it down
 SAG_SECONDS = 0.05  # past what it had to clear, a lift dies away over a few of these
 CLOSE_ENOUGH = 1e-4  # metres
 MOST_ROUNDS = 200
@@ -31,18 +33,26 @@ def stride(
     down: Flags,
     levels: Floats,
     nudges: Ground,
-    held: tuple[bool, bool],
+    ends: tuple[Foothold | None, Foothold | None],
     fps: float,
 ) -> Stride:
-    """`down` is by step, the rest by frame. A stance on a `held` end stays in its place."""
+    """`down` is by step, the rest by frame. `ends` hold the foot on the first and last frame."""
     count, frames = len(ankle), np.arange(len(ankle))
-    firsts, lasts = spans(down) if down.any() else (np.array([0]), np.array([0]))
-    holds = []
+    planted = np.r_[down, False] | np.r_[False, down]
+    down = planted.copy()
+    given = {frame: end for frame, end in zip((0, count - 1), ends, strict=True) if end}
+    given = {frame: end for frame, end in given.items() if not down[frame]}
+    down[list(given) if given or down.any() else 0] = True
+    firsts, stops = spans(down)
+    lasts, holds = stops - 1, []
     for first, last in zip(firsts, lasts, strict=True):
         flattest = first + int(sole[first : last + 1, 1:3, 2].max(axis=1).argmin())
-        fixed = (held[0] and first == 0) or (held[1] and last == count - 1)
+        fixed = bool((ends[0] and first == 0) or (ends[1] and last == count - 1))
         nudge = 0j if fixed else nudges[flattest]
-        holds.append(find_foothold(terrain, sole[flattest], levels[flattest], nudge, fixed))
+        if first == last and first in given:
+            holds.append(given[first])
+        else:
+            holds.append(find_foothold(terrain, sole[flattest], levels[flattest], nudge, fixed))
     pivots, places, tilts = (
         np.array([getattr(hold, name) for hold in holds]) for name in ("pivot", "place", "tilt")
     )
@@ -51,16 +61,22 @@ def stride(
     after = np.minimum(before + 1, len(holds) - 1)
     share = ease((frames - lasts[before]) / np.maximum(firsts[after] - lasts[before], 1))
     points = np.concatenate([ankle[:, None], sole], axis=1)
+    # A foot tilts about its own lowest part, so that it rises straight up from a slope.
+    above = sole[:, 1:3, 2].min(axis=1)[:, None, None] * UP
     leaving, landing = (
-        places[own, None] + quat.rotate(tilts[own, None], points - pivots[own, None])
+        places[own, None]
+        + above
+        + quat.rotate(tilts[own, None], points - above - pivots[own, None])
         for own in (before, after)
     )
     moved = leaving + (landing - leaving) * share[:, None, None]
+    lowest = sole[:, 1:3, 2].min(axis=1)
+    settle = np.clip(lowest, -SINK * terrain.size, HOVER * terrain.size) - lowest
+    moved[..., 2] += smooth(settle * planted, SETTLE_SECONDS * fps)[:, None]
     moves = moved[:, 0] - ankle
 
-    swinging = ~(np.r_[down, False] | np.r_[False, down])
     lifts = np.zeros(count)
-    for first, stop in zip(*spans(swinging), strict=True):
+    for first, stop in zip(*spans(~down), strict=True):
         own = slice(first, stop)
         needs = _needs(terrain, moved[own, 1:], sole[own], levels[own])
         lifts[own] = arch(needs, (first > 0, stop < count), fps)
@@ -72,7 +88,9 @@ def _needs(terrain: Terrain, moved: Floats, sole: Floats, levels: Floats) -> Flo
     """How far each frame's sole must rise, to be as clear of the ground as it was of the floor."""
     moved, sole = (np.concatenate([p, (p[:, 1:] + p[:, :-1]) / 2], axis=1) for p in (moved, sole))
     ground = terrain.heights(from_above(moved), levels[:, None])
-    needs = ground + np.minimum(sole[..., 2], CLEAR * terrain.size) - moved[..., 2]
+    # The ends of a shoe are a guess, and a capture may put them through its floor.
+    deepest = terrain.size * np.array([1, SINK, SINK, 1, 1, SINK, 1])
+    needs = ground + np.clip(sole[..., 2], -deepest, CLEAR * terrain.size) - moved[..., 2]
     return np.nan_to_num(needs, nan=0.0).max(axis=1)
 
 

@@ -72,15 +72,11 @@ def lay_on(
     motion, walked = motion[:count], stances[: count - 1]
     level = trace(terrain, hips[:count], request.scale)
 
-    held = before is not None, after is not None
     if request.loop:
         fit = _fit_loop(library, graph, request, terrain, motion, walked, level.at_points)
     else:
-        fit = fit_walk(library, graph.floor, terrain, motion, walked, level.at_points, held, fps)
-    if before is not None:
-        fit = fit.pinned(0, opening or Fit(*(0 * part for part in fit.parts())), walked, fps)
-    if after is not None and closing:
-        fit = fit.pinned(-1, closing, walked, fps)
+        ends = opening and opening.at(-1), closing.at(0) if closing and after is not None else None
+        fit = fit_walk(library, graph.floor, terrain, motion, walked, level.at_points, ends, fps)
     motion = _between(library, before, apply(library, motion, fit), after, walked, fps)
 
     report = take.report
@@ -155,11 +151,11 @@ def _fit_loop(
         return Fit(moves[:, 0, 2], still[:, 0], moves, still, still)
     rows = np.arange(-margin, count + margin + 1) % count
     long, hips = motion[rows], from_above(motion.heads[:, library.body.hips])
-    held = False, False
+    free = None, None
     if abs(hips[-1] - hips[0]) > STANDING or abs(levels[-1] - levels[0]) > STANDING:
-        return fit_walk(library, graph.floor, terrain, motion, stances, levels, held, request.fps)
+        return fit_walk(library, graph.floor, terrain, motion, stances, levels, free, request.fps)
     fit = fit_walk(
-        library, graph.floor, terrain, long, stances[rows[:-1]], levels[rows], held, request.fps
+        library, graph.floor, terrain, long, stances[rows[:-1]], levels[rows], free, request.fps
     )
     return Fit(*(part[margin : margin + count + 1] for part in fit.parts()))
 

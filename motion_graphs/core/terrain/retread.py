@@ -1,0 +1,50 @@
+"""Lifts a retargeted figure's feet out of the ground: they are not the shape of the source's."""
+
+import numpy as np
+
+from .. import quat
+from ..arrays import Floats
+from ..library.sampling import foot_points
+from ..motion.legs import Leg
+from ..retarget.figure import FORWARD, Figure
+from ..signals import peak, smooth
+from ..skeleton import WorldPoses, from_above, subtree
+from .footholds import SINK, UP, soles
+from .surface import Terrain
+
+TOE = 0.1  # hip heights from the ball to the tip of a shoe
+DEEPEST = 0.1  # hip heights: a foot further in is against a riser, and lifting it would not help
+LIFT_SECONDS = 0.04  # a lift begins this long before it is needed
+
+
+def retread(figure: Figure, terrain: Terrain, motion: WorldPoses, fps: float) -> WorldPoses:
+    """A foot that is clear of the ground stays as it is."""
+    library, size, count = figure.library, terrain.size, len(motion)
+    world = WorldPoses(motion.rotations.copy(), motion.heads.copy())
+    sole = soles(foot_points(library.body, world), figure.floor, size)[:, :, 1:3]
+    lifts = _eased((_depths(terrain, sole) - SINK * size).max(axis=2), fps)
+    for side, limb in enumerate(library.body.legs):
+        goal = world.heads[:, limb.ankle] + lifts[:, side, None] * UP
+        unturned = np.tile(quat.IDENTITY, (count, 1))
+        Leg(library, world, limb, np.zeros(count)).reach(world, goal, unturned)
+        if limb.toe == limb.ankle:
+            continue
+        own = quat.multiply(world.rotations[:, limb.toe], quat.inverse(figure.ease[limb.toe]))
+        ahead, ball = quat.rotate(own, FORWARD), world.heads[:, [limb.toe]]
+        tip = ball[:, 0] - figure.floor[side, 1] * UP + TOE * size * ahead
+        angles = _eased(_depths(terrain, tip) / size - SINK, fps) / TOE
+        axes = quat.normalize(quat.cross(ahead, quat.rotate(own, UP)))
+        turn = quat.from_rotation_vector(axes * angles[:, None])[:, None]
+        toes = subtree(figure.skeleton.parents, limb.toe)
+        world.heads[:, toes] = ball + quat.rotate(turn, world.heads[:, toes] - ball)
+        world.rotations[:, toes] = quat.multiply(turn, world.rotations[:, toes])
+    return world
+
+
+def _depths(terrain: Terrain, points: Floats) -> Floats:
+    depths = np.nan_to_num(terrain.heights(from_above(points), points[..., 2]) - points[..., 2])
+    return np.where(depths < DEEPEST * terrain.size, depths, 0)
+
+
+def _eased(needs: Floats, fps: float) -> Floats:
+    return smooth(peak(np.maximum(needs, 0), LIFT_SECONDS * fps), 0.7 * LIFT_SECONDS * fps)
