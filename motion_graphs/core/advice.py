@@ -85,7 +85,7 @@ class Verdict:
         if self.late < 0:
             return (
                 f"Cannot take as long as {mark.due:g} s to reach {what}: the slowest motion gets "
-                f"there in {mark.seconds:.1f} s. Give less time, or add a clip that stops and stands"
+                f"there in {mark.seconds:.1f} s. Give less time, or add a clip that stops"
             )
         if self.miss > ON_MARK:
             cure = (

@@ -220,3 +220,14 @@ def test_markers_follow_the_take_and_spare_the_animators_own(armature, door):
     take.motion_graphs_shot.seconds = 4
     api.rebake(armature)
     assert {m.name: m.frame for m in take.pose_markers} == {"Mine": 50, "Door": 131}
+
+
+@pytest.mark.parametrize("at_the_start", [True, False])
+def test_a_range_at_either_end_can_be_redone_again_and_again(armature, door, at_the_start):
+    api.reach_target(armature, door)
+    action = armature.animation_data.action
+    first, last = whole = tuple(map(round, action.frame_range))
+    for _ in range(2):
+        api.redo_range(armature, *((first, first + 50) if at_the_start else (last - 50, last)))
+        assert tuple(armature.animation_data.action.frame_range) == whole
+    assert bpy.context.scene.frame_start == first

@@ -15,7 +15,7 @@ from .model import Body, Clip, Library
 
 
 def free_parents(library: Library) -> Ints:
-    """The skeleton's parents, cut above the hips and wherever a joint or its parent does not travel."""
+    """The skeleton's parents, cut above the hips and around any joint that does not travel."""
     parents, travels = library.skeleton.parents, library.body.travels
     carried = (parents >= 0) & travels & travels[parents]
     carried[library.body.hips] = False

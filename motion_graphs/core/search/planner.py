@@ -173,9 +173,8 @@ class Planner:
             leg, ended = replace(leg, ending=None), False
             outcome = self._search(leg)
         if outcome is None:
-            raise visit.refusal(
-                "the graph runs out on the way: add clips of that motion, or raise the threshold"
-            )
+            cure = "raise the threshold" if self.request.polish else "turn polish on, to bend them"
+            raise visit.refusal(f"no walk through the clips gets there: add more clips, or {cure}")
         miss = leg.guide.miss(outcome.ends.place[:1], outcome.ends.progress[:1])[0]
         mark = self._mark(stage, reached=bool(outcome.met or miss <= leg.most_miss))
         if visit.seconds and not (outcome.met and (leg.budget or leg.frames)):

@@ -16,7 +16,7 @@ from ..signals import ranges, running_sum
 TIME = 0.5  # a second
 OFF_TAG, PAUSE = 3.5, 8.0  # a second of leading into the motion asked for or out; of standing
 # Every blend is a little invention, a poor match more so, and a bridge is a last resort.
-TRANSITION, MISMATCH, BRIDGE = 0.45, 0.8, 2.0
+TRANSITION, MISMATCH, BRIDGE = 0.45, 0.8, 3.5
 FAIR_MATCH = 0.04  # RMS hip heights, which cost MISMATCH
 WORST_MISMATCH = 4.5  # times MISMATCH: a bridge is no less needed for being rough
 USUAL_POSTURE, ODD_POSTURE = 0.14, 0.08  # hip heights that are free, and the step that costs 1

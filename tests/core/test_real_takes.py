@@ -1,0 +1,76 @@
+"""Takes from real captures, held to the ruler's limits."""
+
+import functools
+import importlib.util
+import sys
+
+import numpy as np
+import pytest
+
+from motion_graphs.core.formats.files import read_captures
+from motion_graphs.core.graph.build import build_graph
+from motion_graphs.core.graph.model import Settings
+from motion_graphs.core.library.assemble import assemble
+from motion_graphs.core.library.sampling import play
+from motion_graphs.core.request import Waypoint
+from motion_graphs.core.skeleton import at_height, from_above, to_world
+from tests.core.take_helpers import CIRCLE, FPS, take_of
+
+
+@pytest.fixture(scope="module")
+def ruler(shared):
+    spec = importlib.util.spec_from_file_location("ruler", shared / "ruler.py")
+    module = sys.modules["ruler"] = importlib.util.module_from_spec(spec)
+    spec.loader.exec_module(module)
+    return module
+
+
+@functools.cache
+def real(folder):
+    library = assemble(read_captures(folder).captures)[0].library
+    seconds = [np.arange(0, (len(c.poses) - 1) / c.fps, 1 / FPS) for c in library.clips]
+    clips = [
+        to_world(library.skeleton.parents, play(clip, times)).heads
+        for clip, times in zip(library.clips, seconds, strict=True)
+    ]
+    return (library, build_graph(library, Settings())), clips
+
+
+DOOR_THEN_JOG = Waypoint("door", -4j, seconds=3), Waypoint("far", 12 - 4j, 1 + 0j, tags="jog")
+
+
+@pytest.mark.parametrize(
+    ("name", "terms"),
+    [
+        *((name, {"path": 3 * CIRCLE}) for name in ("cmu16", "accad")),
+        *(
+            (name, {"waypoints": (Waypoint("t", 3.4 + 1.4j, seconds=4.6),)})
+            for name in ("cmu16", "accad")
+        ),
+        *((name, {"waypoints": DOOR_THEN_JOG, "stop": True}) for name in ("cmu16", "accad")),
+        ("cmu16", {"path": 6 * CIRCLE, "tags": "run"}),
+        ("bandai", {"waypoints": (Waypoint("a", -5j, perform="wave"), Waypoint("b", -10j))}),
+    ],
+)
+def test_a_take_keeps_to_the_limits(shared, ruler, name, terms):
+    source, clips = real(shared / "mocap" / name)
+    take, skeleton = take_of(source, **terms), source[0].skeleton
+    motion = take.motion.heads
+    body = ruler.find_body(list(skeleton.names), skeleton.parents.tolist(), motion)
+    bridged = any(piece.bridged for piece in take.report.pieces)
+    assert take.report.met
+    assert ruler.foot_slide(motion, body, FPS) < 1
+    assert ruler.pop(motion, clips, body, FPS) < 2
+    assert np.less(
+        ruler.invention(motion, clips, body, FPS), (4, 12) if bridged else (3.5, 9)
+    ).all()
+    if "path" in terms:
+        assert np.less(ruler.path_error(motion, body, at_height(terms["path"])), (2.5, 8)).all()
+    for arrival, waypoint in zip(take.report.arrivals, terms.get("waypoints", ()), strict=False):
+        assert abs(from_above(motion[arrival.take_frame, body.hips]) - waypoint.place) < 0.02
+
+
+def test_a_library_that_only_stands_to_gesture_says_so(shared):
+    source, _ = real(shared / "mocap" / "bandai")
+    take = take_of(source, waypoints=(Waypoint("a", -4j, wait=2),))
+    assert "no plain standing" in take.report.warnings[0]
