@@ -6,13 +6,15 @@ Lengths are in metres. A refusal raises a `MotionGraphsError` and leaves the sce
 from os import PathLike
 from typing import Unpack
 
-from bpy.types import ID, Object
+from bpy.types import ID, Collection, Object
 
 from .blender import adopting, current, importing, scene, takes
 from .blender.building import Build, ClipUse, GraphReport
 from .blender.characters.casting import CharacterReport, push_to_nla, set_character, set_output
 from .blender.characters.merging import retarget_clips
 from .blender.clips import ImportReport
+from .blender.crowd import baking as crowds
+from .blender.crowd.baking import CrowdMember, CrowdReport, rebake_member
 from .blender.shots import baking, markers, route, tagging
 from .blender.shots.options import CHASE, PATH, ROUTE, TARGET, WANDER, BakeOptions, Options, Shot
 from .blender.view.commands import (
@@ -32,6 +34,8 @@ __all__ = [
     "CharacterReport",
     "ClipFrame",
     "ClipUse",
+    "CrowdMember",
+    "CrowdReport",
     "FileError",
     "GraphError",
     "GraphReport",
@@ -45,6 +49,7 @@ __all__ = [
     "add_transition",
     "add_waypoint",
     "another_take",
+    "bake_crowd",
     "ban_transition",
     "build_graph",
     "chase",
@@ -59,6 +64,7 @@ __all__ = [
     "random_walk",
     "reach_target",
     "rebake",
+    "rebake_member",
     "redo_range",
     "retarget_clips",
     "set_blend",
@@ -166,14 +172,21 @@ def chase(
     return baking.bake(armature, Shot(CHASE, options, target))
 
 
+def bake_crowd(
+    armature: Object, curves: Collection, tolerance: float = 0.0, **options: Unpack[BakeOptions]
+) -> CrowdReport:
+    """Bakes a copy of the character along each curve. They give way to each other."""
+    return crowds.bake(armature, curves, Shot(PATH, Options(**options), tolerance=tolerance))
+
+
 def rebake(armature: Object) -> Report:
     """Bakes the playing take again, in place. If it was edited by hand, a copy is kept."""
-    return baking.rebake(armature)
+    return crowds.rebake(armature)
 
 
 def another_take(armature: Object) -> Report:
     """Bakes the playing take's shot with a new seed, as a new action."""
-    return baking.rebake(armature, another=True)
+    return crowds.rebake(armature, another=True)
 
 
 def redo_range(armature: Object, first: int, last: int, *, seed: int | None = None) -> Report:

@@ -5,6 +5,7 @@ from typing import Any
 import bpy
 
 from . import blobs, characters, current, properties, rig, view
+from .crowd import registration as crowd
 from .shots import auto, dials, route
 from .ui import (
     bake,
@@ -51,7 +52,7 @@ _ATTACHMENTS = (
     *route.ATTACHMENTS,
     *live.ATTACHMENTS,
 )
-_FEATURES = (characters, auto, view)
+_FEATURES = (characters, auto, view, crowd)
 
 
 def register() -> None:

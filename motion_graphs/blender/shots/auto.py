@@ -10,9 +10,10 @@ from bpy.types import Object
 from ...core.errors import MotionGraphsError
 from .. import current, takes
 from ..characters.performer import character_of
+from ..crowd.baking import rebake
 from ..properties import stored
 from ..stage.pieces import pieces_of
-from . import baking, changes, dials, staging
+from . import changes, dials, staging
 from .options import STEER
 
 _SETTLE_SECONDS = 0.25  # without an edit: a dragged slider then bakes once, and not at each step
@@ -62,7 +63,7 @@ def _update(armature: Object, take: Any) -> bool:
         if layout == state.refused_layout:
             return False
         if stale := state.certain or layout != stored(take).layout:
-            baking.rebake(armature)
+            rebake(armature)
     except MotionGraphsError as error:
         state.refusal, state.refused_layout = str(error), layout
         return False

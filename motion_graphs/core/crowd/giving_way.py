@@ -9,6 +9,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from ..arrays import Floats, Ground, Ints
+from ..signals import direction
 from .lanes import LANE, SAMPLES, Lanes
 from .tracks import Track
 
@@ -122,18 +123,24 @@ def _best(outlook: Floats, lane: Ints, arrival: Floats) -> tuple[Ints, ...]:
 
 def _crowding(places: Ground, traffic: Ground, clearance: float) -> Floats:
     """The cost of being on each of the places at each tick: (ticks, *places)."""
-    centre = places.mean()
-    reach = np.abs(places - centre).max() + clearance + ELBOW_ROOM
-    tick, who = np.nonzero(np.abs(traffic - centre) < reach)
-    field = np.zeros((len(traffic), places.size), np.float32)
-    if len(tick):
-        near = (traffic[tick, who] - centre).astype(np.complex64)
-        gaps = np.abs(near[:, None] - (places - centre).astype(np.complex64).ravel())
-        ticks, firsts = np.unique(tick, return_index=True)
-        short = clearance - np.minimum.reduceat(gaps, firsts)
-        field[ticks] = CROWDED * np.maximum(1 + short / ELBOW_ROOM, 0) ** 2
-        field[ticks] += TOUCHING * np.maximum(short / ELBOW_ROOM, 0)
-    return field.reshape(-1, *places.shape)
+    centre, felt = places.mean(), clearance + ELBOW_ROOM
+    own, traffic = (places - centre).ravel(), traffic - centre
+    tick, who = np.nonzero(np.abs(traffic) < np.abs(own).max() + felt)
+    # The places are a strip, which the circle round them fits badly.
+    across = direction(np.array(own[-1] - own[-places.shape[-1]])).conj()
+    inside = np.abs((traffic[tick, who] * across).imag) < np.abs((own * across).imag).max() + felt
+    tick, near = tick[inside], traffic[tick, who][inside]
+    # Squared distances as a matrix product; each pass takes one neighbour of every tick.
+    rows = np.stack([near.real, near.imag, np.abs(near) ** 2, np.ones(len(near))], 1).astype("f4")
+    columns = np.stack([-2 * own.real, -2 * own.imag, np.ones(len(own)), np.abs(own) ** 2])
+    columns, turn = columns.astype("f4"), np.arange(len(tick)) - np.searchsorted(tick, tick)
+    least = np.full((len(traffic), len(own)), felt**2, "f4")
+    for number in range(turn.max(initial=-1) + 1):
+        now = turn == number
+        least[tick[now]] = np.minimum(least[tick[now]], rows[now] @ columns)
+    within = (felt - np.sqrt(np.maximum(least, 0))) / ELBOW_ROOM
+    field = CROWDED * within**2 + TOUCHING * np.maximum(within - 1, 0)
+    return np.where(least < np.float32(felt**2), field, 0).reshape(-1, *places.shape)
 
 
 def _standing(

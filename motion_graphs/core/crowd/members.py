@@ -71,8 +71,11 @@ def place(
             faults = _faults(walker, placed[index], rest, rivals)
             if not any(faults[:2]):
                 continue
+            plan = _plan(walker, rest, aim)
+            if _shortfall(walker, plan.track, rest, GOOD_TAKE) > faults[0]:
+                continue
             try:
-                again = _take(library, graph, walker, _plan(walker, rest, aim), number)
+                again = _take(library, graph, walker, plan, number)
             except RequestError:
                 continue  # it keeps the take that it has
             if _faults(walker, again, rest, rivals) < faults:

@@ -90,8 +90,8 @@ class Walker:
         return Plan(self._timed(request, stations, times) if self.timed else request, track)
 
     def _timed(self, request: Request, stations: Ground, times: Floats) -> Request:
-        # A start or a stop needs more room than one leg, and takes the time that it takes.
-        inner = range(1 + request.start_still, len(times) - 1 - request.stop)
+        # A start or a stop needs more room than one leg, and closing a loop in step still more.
+        inner = range(1 + request.start_still, len(times) - 1 - max(request.stop, 2 * request.loop))
         marks = {*_changes_of_pace(times), *inner[: request.start_still]}
         marks |= {*inner[::-1][: request.stop or request.loop]}
         waypoints = tuple(

@@ -1,0 +1,1 @@
+"""Crowds: a copy of the character for each curve of a collection."""
