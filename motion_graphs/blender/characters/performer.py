@@ -15,6 +15,8 @@ from ...core.errors import LibraryError
 from ...core.retarget.travel import ground_track
 from ...core.skeleton import WorldPoses, at_height, rest_heads
 from ...core.take import Take
+from ...core.terrain.retread import retread
+from ...core.terrain.surface import Terrain
 from .. import actions, scene, space, storage
 from ..actions import Channel
 from ..binding import bind_bones, cautions
@@ -45,6 +47,7 @@ class Performer:
         actions.check_assignable(character)
         scene.finish_editing(character)
         scene.evaluate(character)
+        self.terrain: Terrain | None = None  # the ground that its takes are on, if not a floor
         self._fitting = fitting = fit(armature, character)
         self._puppet, binding = fitting.puppet, fitting.puppet.binding
         self.warnings = [*fitting.warnings, *cautions(character, binding, self._puppet.keyed())]
@@ -81,6 +84,8 @@ class Performer:
         moved = None if own.travel == "HIPS" else self._travel(motion, fps)
         if transfer := self._fitting.transfer:
             motion = transfer.forth(motion, fps, take.stances, polish)
+            if self.terrain and polish:
+                motion = retread(transfer.target, self.terrain, motion, fps)
         carriage = None
         if moved:
             motion = moved.undo(motion)
