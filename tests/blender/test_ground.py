@@ -223,7 +223,8 @@ def test_a_loop_over_hills_ends_as_it_begins(actor):
     assert joints[0] == pytest.approx(joints[-1], abs=0.002)
 
 
-def test_another_character_stands_on_the_ground_too(actor):
+@pytest.mark.parametrize("heights", [pieces.ramp, pieces.steps])
+def test_another_character_stands_on_the_ground_too(actor, heights):
     character = add_object("Short", bpy.data.armatures.new("Short"))
     bpy.context.view_layer.objects.active = character
     bpy.ops.object.mode_set(mode="EDIT")
@@ -235,14 +236,14 @@ def test_another_character_stands_on_the_ground_too(actor):
         own.parent = bone.parent and character.data.edit_bones[bone.parent.name]
     bpy.ops.object.mode_set(mode="OBJECT")
     api.set_character(actor, character)
-    report = api.follow_path(actor, add_curve(LINE), ground=pieces.add_ground(pieces.steps))
+    report = api.follow_path(actor, add_curve(LINE), ground=pieces.add_ground(heights))
 
     toes = [character.pose.bones[f"toe.{side}"] for side in "LR"]
     places = []
     for frame in range(1, report.frames + 1):
         bpy.context.scene.frame_set(frame)
         places.append([toe.head[:] for toe in toes])
-    gaps = pieces.sole_gaps(pieces.steps, np.array(places), toes[0].bone.head_local.z)
+    gaps = pieces.sole_gaps(heights, np.array(places), toes[0].bone.head_local.z)
     still = np.linalg.norm(np.diff(places, axis=0), axis=2) < 0.001
     assert still.any(axis=1).mean() > 0.7
     assert gaps.min() > -0.02

@@ -82,9 +82,10 @@ def redo_range(armature: Object, first: int, last: int, seed: int | None) -> Rep
         old = takes.read(performer, action, report)
         # The floor plan is the one in the request: the range must fit the frames that stay.
         ground = Options(ground=dials.of_take(action).ground)
-        make = Stage(performer, Shot(WANDER, ground)).take
+        stage = Stage(performer, Shot(WANDER, ground))
+        performer.terrain = stage.terrain
         take = retake.redo(
-            performer.library, graph, request, old, first - start, last - start, seed, make
+            performer.library, graph, request, old, first - start, last - start, seed, stage.take
         )
         baked = Baked(performer, request, take, start)
         baked.write_range(action, first, last)
@@ -144,6 +145,7 @@ def _bake(
             else:
                 stage = Stage(performer, shot)
                 request, take = stage.make(graph, request)
+                performer.terrain = stage.terrain
                 notes += stage.notes
             take = retake.continued(head, take) if earlier else take
             takes.check_frames(first, len(take.motion))

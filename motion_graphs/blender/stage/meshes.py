@@ -6,10 +6,8 @@ from typing import Any
 import bpy
 import numpy as np
 from bpy.types import Object
-from mathutils.bvhtree import BVHTree
 
 from ...core.arrays import Floats
-from ...core.terrain.surface import Cast
 from .. import scene
 from ..sketches import transformed
 
@@ -37,22 +35,6 @@ def triangles_of(objects: Iterable[Object]) -> Floats:
         parts.append(_hidden_triangles(sorted(hidden, key=lambda own: own.name_full)))
     triangles = np.concatenate(parts)
     return triangles[np.isfinite(triangles).all(axis=(1, 2))]
-
-
-def caster(triangles: Floats) -> Cast:
-    # The tree is single precision, so a set far from the origin is brought to it.
-    middle = triangles.mean(axis=(0, 1))
-    corners = np.arange(3 * len(triangles)).reshape(-1, 3)
-    points = (triangles - middle).reshape(-1, 3)
-    tree: Any = BVHTree.FromPolygons(points.tolist(), corners.tolist(), all_triangles=True)
-
-    def cast(origins: Floats, directions: Floats) -> tuple[Floats, Floats]:
-        hits = map(tree.ray_cast, (origins - middle).tolist(), directions.tolist())
-        found = [(far, normal.z) if normal else (np.inf, 0.0) for _, normal, _, far in hits]
-        distances, upward = np.array(found).reshape(-1, 2).T
-        return distances, upward
-
-    return cast
 
 
 def _own_triangles(evaluated: Any) -> Floats:

@@ -22,8 +22,9 @@ from .. import curves, scene
 from ..characters.performer import Performer
 from ..shots.options import PATH, Shot
 from ..sketches import transformed
-from .meshes import caster, triangles_of
+from .meshes import triangles_of
 from .pieces import obstacles_of
+from .rays import Rays
 
 _ROUND_EMPTIES = {"CIRCLE", "SPHERE"}
 _SQUARE = np.array([1 + 1j, -1 + 1j, -1 - 1j, 1 - 1j])
@@ -124,7 +125,7 @@ class Stage:
         if not len(triangles):
             raise RequestError(f'The ground "{ground.name}" has no faces to walk on: choose a mesh')
         size, top = self.performer.library.body.hip_height, float(triangles[..., 2].max())
-        return Terrain(ground.name, caster(triangles), top, size, start_height=0.0)
+        return Terrain(ground.name, Rays(triangles).cast, top, size, start_height=0.0)
 
     def _area(self, area: Any) -> Area:
         """A mesh's shadow, the inside of a closed line, or the box or circle of an empty."""

@@ -70,6 +70,9 @@ def fit_walk(
     uphill, climbs = _grades(hips, levels, size, fps)
     near = levels[_passing(hips, from_above(points[:, :, 0]), fps)]
     nudges = STEP_UPHILL * size * uphill
+    for end, order in zip(ends, (1, -1), strict=True):
+        if end:  # a foot that is about to land has no time to go elsewhere
+            nudges = nudges * ease(np.arange(len(hips)) / (PIN_SECONDS * fps) - 1)[::order]
     strides = []
     for side, down in enumerate(stances.any(axis=2).T):
         ankle = points[:, side, 0]
