@@ -148,7 +148,7 @@ class Legs:
             must_face=stage.visit.facing is not None,
             insists=bool(stage.visit.tags)
             and length > SHORT_MOVE
-            and stage.style.inner.endless.any(),
+            and bool(stage.style.inner.endless.any()),
             last_turn=LAST_TURN
             * bool(stage.halts and stage.visit.facing and request.polish and not request.loop),
             retimes=not (self.budget and length > HOPELESS * self.budget * stage.style.paces[2]),

@@ -34,7 +34,7 @@ class Path:
             sigma = min(blur * min(max(reach / 0.15, 0.3), 3), length / 8) / spacing
             blurred = _blur(line, sigma, closed)
             # A blur shrinks every curve. Blurring what it took, and giving that back, undoes most.
-            away = blurred + _blur(line - blurred, sigma, closed) - drawn
+            away: Ground = blurred + _blur(line - blurred, sigma, closed) - drawn
             line = drawn + away * np.minimum(1, reach / np.maximum(np.abs(away), 1e-9))
         line, length = _evenly(_blur(line, 2, closed))
         along = slope(np.r_[line[-2], line, line[1]])[1:-1] if closed else slope(line)

@@ -107,7 +107,7 @@ class Style:
         """The slowest, the usual and the fastest that it keeps up, in m/s."""
         steady = self.home & (self.graph.frames.gaits & Gait.TURN == 0)
         pace = self.graph.frames.pace[steady if steady.any() else self.home]
-        slow, usual, fast = np.percentile(pace, [12, 55, 92]).tolist()
+        slow, usual, fast = np.percentile(pace, [5, 55, 94]).tolist()
         return slow, usual, fast
 
     @cached_property
