@@ -1,6 +1,6 @@
 """What view.py runs in Blender's window: the median CPU time of the overlay's draw handler.
 
-Most redraws reuse the painted picture. Dragging a card shows the cost of making it all again.
+Most redraws reuse the painted picture. A drag draws what it moves over that.
 """
 
 import statistics
@@ -14,6 +14,7 @@ from gui import bpy
 import motion_graphs
 from motion_graphs.blender import current
 from motion_graphs.blender.view import editor, overlay, trees
+from motion_graphs.core.view import layout
 
 EDITOR = "NODE_EDITOR"
 REDRAWS = 15
@@ -63,9 +64,20 @@ def scenario() -> gui.Steps:
     yield from measure("as the take plays", "5 ms", bpy.context.scene.frame_set)
     yield from measure("as the view pans", "5 ms", pan)
     yield from measure("as the view zooms", "5 ms", zoom)
-    node = tree.nodes[0]
-    yield from measure("as a card is dragged", "", lambda turn: setattr(node, "width", 200 + turn))
-    node.select = True
+    region = gui.region(EDITOR)
+    card = trees.corner_of(tree.nodes[0]) + complex(layout.WIDTH, -layout.HEIGHT) / 2
+    start = overlay.placement_of(region)(card) + complex(region.x, region.y)
+    yield from gui.pull(start, start + 40)
+
+    def drag(turn: int) -> None:
+        gui.send("MOUSEMOVE", "NOTHING", start + 40 + 3j * turn)
+
+    yield from measure("as a card is dragged", "5 ms", drag)
+    yield from gui.drop(start + 40)
+    if not tree.nodes[0].select or trees.corner_of(tree.nodes[0]) == complex(
+        *tree.nodes[0].placed[:2]
+    ):
+        raise RuntimeError("The card was not dragged")
     yield from measure("with a group selected", "5 ms", pan)
 
 

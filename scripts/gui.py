@@ -102,11 +102,19 @@ def click(at: complex, **modifiers: bool) -> Steps:
 
 
 def drag(start: complex, end: complex) -> Steps:
+    yield from pull(start, end)
+    yield from drop(end)
+
+
+def pull(start: complex, end: complex) -> Steps:
     yield from move(start)
     send("LEFTMOUSE", "PRESS", start)
     for share in (0.1, 0.2, 0.6, 1.0):
         yield from move(start + share * (end - start))
-    send("LEFTMOUSE", "RELEASE", end)
+
+
+def drop(at: complex) -> Steps:
+    send("LEFTMOUSE", "RELEASE", at)
     yield from settle()
 
 

@@ -33,6 +33,10 @@ def board_of(atlas):
     return layout.Board(deck, layout.ring(deck.cards), np.full(len(deck.cards), layout.WIDTH))
 
 
+def wide(text, size):
+    return 0.8 * size * len(text)
+
+
 @pytest.fixture(scope="module")
 def atlas():
     return Atlas(*built())
@@ -113,12 +117,24 @@ def test_a_glitch_shows_on_its_strip():
     assert marks.look[under].tolist() == [strips.GLITCH]
 
 
+@pytest.mark.parametrize("zoom", [0.3, 0.45, 0.6, 1.0])
+def test_names_can_be_read_from_afar_and_stay_clear_of_their_tags(atlas, zoom):
+    board, nothing = board_of(atlas), np.zeros(len(atlas.clips), bool)
+    marks, enlarged = strips.strips_of(board.deck), strips.lettering(zoom)
+    labels = strips.draw_cards(board, marks, nothing, DARK, wide, enlarged).labels
+    names = [label for label in labels if label.text in atlas.track_named and not label.align]
+    assert len(names) == len(atlas.clips) and min(name.size for name in names) * zoom > 7.5
+    for name in names:
+        for tags in (x for x in labels if x.align and x.at == name.at + name.room):
+            assert wide(name.text, name.size) + tags.room < name.room
+
+
 def test_a_graph_with_no_transitions_is_still_drawn():
     library, graph = built(mirror=False)
     none: Transitions = graph.candidates[np.zeros(0, int)]
     atlas = Atlas(library, replace(graph, candidates=none))
     board, nothing = board_of(atlas), np.zeros(len(atlas.clips), bool)
-    assert strips.draw_cards(board, strips.strips_of(board.deck), nothing, DARK).labels
+    assert strips.draw_cards(board, strips.strips_of(board.deck), nothing, DARK, wide).labels
     assert wires.draw_bundles(board, wires.bundles_of(board.deck), DARK)[1].at(0j, 7) is None
     assert wires.draw_arrows(board, wires.links_of(board.deck, ~nothing), DARK)[1].at(0j, 7) is None
     assert draw_map(distance_map(atlas, 0, 1), DARK)[0].images

@@ -144,10 +144,40 @@ def undo_and_redo():
 def drag_a_card():
     before = picture().board
     start = on_screen(before.middles[0])
-    yield from gui.drag(start, start + 40j)
+    yield from gui.pull(start, start + 20j)
+    yield from gui.settle()
+    canvas = memo.last(current.library(), ("canvas", gui.region(EDITOR).as_pointer()))
+    painted, (_, began) = canvas.layers, memo.last(current.library(), ("drag", "carried"))
+    yield from gui.move(start + 40j)
+    yield from gui.settle()
+    assert canvas.layers is painted, "the whole picture was painted again during the drag"
+    assert began != before.corners[0]
+    yield from gui.drop(start + 40j)
     assert abs(on_screen(picture().board.middles[0]) - start - 40j) < 12
     assert picture().selected.tolist() == [True, False, False, False]
     assert "in the selection" in picture().caption
+
+
+def duplicate_a_card():
+    tree, at = trees.tree_of(current.library()), middle(gui.region(EDITOR))
+    count = len(tree.nodes)
+    yield from gui.press("D", at, shift=True)
+    yield from gui.move(at + 30)
+    assert len(tree.nodes) == count + 1, "a node was removed from under a drag"
+    yield from gui.click(at + 30)
+    yield from gui.until(lambda: len(tree.nodes) == count, "the duplicate to go")
+
+
+def frame_everything():
+    region = gui.region(EDITOR)
+    zooms = []
+    for _ in range(2):
+        yield from gui.press("HOME", middle(region))
+        zooms.append(overlay.placement_of(region).scale)
+        with gui.inside(EDITOR):
+            bpy.ops.view2d.zoom_out()
+        yield from gui.settle()
+    assert abs(zooms[1] / zooms[0] - 1) < 0.02, "Home did not zoom back in"
 
 
 def add_a_transition():
@@ -159,13 +189,14 @@ def add_a_transition():
     names = [f"clip {end.key}" for end in (added.cut.source, added.cut.target)]
     assert added.added and names == [board.deck.cards[card].name for card in (1, 3)]
 
-    with gui.inside(EDITOR):
-        bpy.ops.node.view_all()
-    yield from gui.settle()
+    yield from gui.press("HOME", middle(gui.region(EDITOR)))
     found, corner, scale = picture().map
     mark = on_screen(corner + scale * found.marks[0])
     yield from gui.move(mark)
     assert "cost" in overlay.Pointer.hover.lines[0]
+    yield from gui.move(middle(gui.region(VIEWPORT)))
+    yield from gui.settle()
+    assert overlay.Pointer.hover is None, "the note stayed after the mouse had gone"
 
 
 def open_a_group():
@@ -214,6 +245,7 @@ def scenario():
     yield from gui.fill_window(VIEWPORT)
     yield from gui.open_sidebar(VIEWPORT)
     steps = import_clips, build, bake, show_graph, disable_and_rebake, undo_and_redo, drag_a_card
+    steps += duplicate_a_card, frame_everything
     for step in (*steps, add_a_transition, open_a_group, leave_no_trace):
         print(f"{step.__name__}, at {time.process_time():.0f} s", flush=True)
         yield from step()

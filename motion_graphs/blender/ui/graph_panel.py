@@ -103,7 +103,8 @@ def draw_build(layout: Any, context: Any) -> None:
         return
     graph = data.graph
     summary = f"{count(graph.transitions, 'transition')} at {100 * graph.threshold:.1f} cm"
-    same = math.isclose(graph.asked_threshold, threshold, abs_tol=1e-6)
+    built = graph.asked_threshold if dials.automatic else graph.threshold
+    same = math.isclose(built, threshold, abs_tol=1e-6)
     if storage.is_out_of_date(data):
         note(layout, context, "Out of date: clips or weights have changed", "ERROR")
     elif not same or graph.mirror != dials.mirror:

@@ -13,8 +13,9 @@ from ...core.view.accents import blend_seconds
 from ...core.view.atlas import Atlas
 from ...core.view.route import cuts_of, nearest_cut
 from .. import blobs, scene, storage, takes
+from ..crowd import baking
 from ..properties import stored
-from ..shots import baking, changes
+from ..shots import changes
 from . import preview, sources, trees
 from .edits import load_edits, store_edits
 

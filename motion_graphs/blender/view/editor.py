@@ -5,12 +5,12 @@ from typing import Any
 
 import bpy
 import numpy as np
-from bpy.types import Object
+from bpy.types import Context, Object, Operator
 
 from ..ui.base import Sidebar
 from . import painter, trees
 from .nodes import COVERAGE, MAP, TREE
-from .overlay import free_span, placement_of
+from .overlay import free_span, placement_of, shown_tree
 
 SHARE = 0.62  # of the area that is split goes to the graph
 MARGINS = 14, 78, 40  # pixels: at the sides, for the legend below, and for the headings above
@@ -91,8 +91,8 @@ def _bounds(nodes: list[Any]) -> tuple[complex, complex]:
     return complex(corners.real.min(), far.imag.min()), complex(far.real.max(), corners.imag.max())
 
 
-def frame(window: Any, area: Any) -> None:
-    """Blender's View All knows nothing of the legend, nor of what the sidebar covers."""
+def frame(window: Any, area: Any, everything: bool = False) -> None:
+    """Blender's View All never zooms in, and knows nothing of the legend, nor of the sidebar."""
     tree, regions = area.spaces.active.edit_tree, {region.type: region for region in area.regions}
     nodes = list(trees.card_nodes(tree).values()) if tree else []
     region, scale = regions["WINDOW"], painter.interface_scale()
@@ -110,7 +110,7 @@ def frame(window: Any, area: Any) -> None:
     zoom, middle = fit(nodes)
     # In a narrow editor the cards come first, and the plots are a pan away.
     closer = fit([node for node in nodes if node.card not in (MAP, COVERAGE)] or nodes)
-    if zoom < LEGIBLE * scale and closer[0] > WORTH_IT * zoom:
+    if not everything and zoom < LEGIBLE * scale and closer[0] > WORTH_IT * zoom:
         zoom, middle = closer
     origin = middle - (complex(left + side, below) + room / 2) / zoom
     now = placement_of(region)
@@ -123,3 +123,22 @@ def frame(window: Any, area: Any) -> None:
             ymax=round(b.imag),
             wait_for_input=False,
         )
+
+
+class MOTIONGRAPHS_OT_frame_graph(Operator):
+    """Fit the cards and the plots in the editor"""
+
+    bl_idname = "motion_graphs.frame_graph"
+    bl_label = "Frame All"
+    bl_options = {"INTERNAL"}  # noqa: RUF012
+
+    @classmethod
+    def poll(cls, context: Context | None) -> bool:
+        return shown_tree(context) is not None
+
+    def execute(self, context: Any) -> Any:
+        frame(context.window, context.area, everything=True)
+        return {"FINISHED"}
+
+
+CLASSES = (MOTIONGRAPHS_OT_frame_graph,)

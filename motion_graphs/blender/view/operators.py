@@ -12,8 +12,8 @@ from ...core.graph.edits import Cut
 from ...core.view.route import route_of
 from ...core.view.wires import links_of
 from .. import current, scene, storage
+from ..crowd import baking
 from ..properties import stored
-from ..shots import baking
 from ..ui.base import Command, count, unreadable
 from . import commands, editor, picking, preview, sources, trees
 from .edits import load_edits

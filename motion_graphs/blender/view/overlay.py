@@ -14,13 +14,15 @@ from .. import scene, takes
 from ..properties import stored
 from . import painter, trees
 from .canvas import Canvas
-from .memo import remembered
+from .dragging import drag_of, is_dragging
+from .memo import last, remembered
 from .nodes import redraw
 from .painter import Placement
 from .picture import Picture, picture_of
 
 NO_LIBRARY = "This tree has no library in the scene. Press Show Graph in the viewport's sidebar"
 SHARPEN_AFTER = 0.1  # seconds, from a zoom
+RETRY_AFTER = 0.2  # seconds
 NOTE_OFFSET = 16 - 14j  # from the pointer
 
 
@@ -28,6 +30,7 @@ NOTE_OFFSET = 16 - 14j  # from the pointer
 class Hover:
     region: int  # its address, to tell it from others
     pixel: complex
+    mouse: tuple[int, int]  # in the window
     board: Any  # what it was found on
     lines: list[str]
     sketch: Sketch
@@ -84,23 +87,31 @@ def draw() -> None:
 
 def _draw_graph(context: Any, armature: Object, tree: Any) -> None:
     palette, scale = painter.palette(), painter.interface_scale()
-    picture = picture_of(armature, tree, palette)
-    if picture is None:
+    placement, drawn = placement_of(context.region), ("drawn", context.region.as_pointer())
+    picture = last(armature, drawn)
+    drag = drag_of(armature, tree, picture, palette)
+    if drag is None:
+        picture = picture_of(armature, tree, palette, placement.scale / scale)
         # Nothing in the file may change during a draw.
-        if not bpy.app.timers.is_registered(refill):
+        if (picture is None or trees.has_duplicates(tree)) and not bpy.app.timers.is_registered(
+            refill
+        ):
             bpy.app.timers.register(refill)
-        return
-    remembered(armature, ("drawn", context.region.as_pointer()), picture, lambda: picture)
-    placement = placement_of(context.region)
+        if picture is None:
+            return
+        remembered(armature, drawn, picture, lambda: picture)
     size = context.region.width, context.region.height
     canvas = remembered(
         armature, ("canvas", context.region.as_pointer()), size, lambda: Canvas(*size)
     )
-    if not canvas.show(picture.layers, placement) and not bpy.app.timers.is_registered(
-        redraw_editors
-    ):
+    sharp = canvas.show(drag.still if drag else picture.layers, placement)
+    if not sharp and not bpy.app.timers.is_registered(redraw_editors):
         bpy.app.timers.register(redraw_editors, first_interval=SHARPEN_AFTER)
-    if (point := _playhead(armature, picture)) is not None:
+    if drag:
+        for sketch, corner, stretch in drag.moving:
+            painter.draw(sketch, placement.within(corner, stretch))
+        Pointer.hover = None
+    elif (point := _playhead(armature, picture)) is not None:
         dot = remembered(armature, "dot", palette, lambda: draw_playhead(0j, palette))
         painter.draw(dot, Placement(placement(point), max(placement.scale, 0.8 * scale)))
 
@@ -138,8 +149,10 @@ def _editors() -> list[Any]:
     ]
 
 
-def refill() -> None:
-    """After a build, or the deletion of a node."""
+def refill() -> float | None:
+    """After a build, or the deletion or duplication of a node."""
+    if is_dragging():
+        return RETRY_AFTER  # the drag holds on to its nodes
     for area in _editors():
         tree = area.spaces.active.edit_tree
         if (armature := trees.owner_of(tree)) is not None:
@@ -148,6 +161,7 @@ def refill() -> None:
             except MotionGraphsError:
                 continue  # the next draw says why
     redraw()
+    return None
 
 
 def redraw_editors() -> None:

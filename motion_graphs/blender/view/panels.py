@@ -206,7 +206,9 @@ class MOTIONGRAPHS_PT_graph_view(GraphPanel):
             ("show_coverage", "Coverage"),
         ):
             row.prop(tree, name, text=text, toggle=True)
-        layout.operator("motion_graphs.arrange_graph", icon="SNAP_GRID")
+        row = layout.row(align=True)
+        row.operator("motion_graphs.frame_graph", icon="ZOOM_ALL")
+        row.operator("motion_graphs.arrange_graph", icon="SNAP_GRID")
         if selected_group(armature, tree):
             layout.operator("motion_graphs.open_group", icon="FULLSCREEN_ENTER")
         elif tree.opened:

@@ -1,6 +1,6 @@
 """All that the node editor shows of a tree just now. Each part is remade only when it changes."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Hashable
 from dataclasses import dataclass, field
 from typing import Any, TypeVar
 
@@ -15,10 +15,10 @@ from ...core.view.coverage import draw_coverage
 from ...core.view.distance_map import DistanceMap, distance_map, draw_map
 from ...core.view.layout import Board
 from ...core.view.palette import Palette
-from ...core.view.route import Route, draw_route, route_of
+from ...core.view.route import Route, draw_route
 from ...core.view.sketch import Sketch
 from ...core.view.wires import Wires
-from . import sources, trees
+from . import painter, sources, trees
 from .edits import read_cut
 from .memo import remembered
 from .nodes import COVERAGE, MAP
@@ -31,14 +31,24 @@ Layer = tuple[Sketch, complex, float]  # with its place in the tree, and its sca
 class Picture:
     board: Board
     selected: Flags
+    enlarged: float  # its lettering
+    plots: dict[str, list[Layer]] = field(default_factory=dict)  # the layers of each, by its name
     layers: list[Layer] = field(default_factory=list)
     wires: list[Wires] = field(default_factory=list)  # the topmost first
     caption: str = ""
     route: Route | None = None
     map: tuple[DistanceMap, complex, float] | None = None
 
-    def add(self, *sketches: Sketch, corner: complex = 0j, scale: float = 1.0) -> None:
-        self.layers += [(sketch, corner, scale) for sketch in sketches]
+    def add(self, *sketches: Sketch) -> None:
+        self.layers += [(sketch, 0j, 1.0) for sketch in sketches]
+
+    def add_plot(self, node: Any, *sketches: Sketch) -> None:
+        self.plots[node.card] = [(sketch, *place_of_plot(node)) for sketch in sketches]
+        self.layers += self.plots[node.card]
+
+
+def place_of_plot(node: Any) -> tuple[complex, float]:
+    return trees.corner_of(node), node.width / plots.WIDTH
 
 
 def picked_link(armature: Object, tree: Any, atlas: Atlas) -> int | None:
@@ -59,7 +69,7 @@ def drafted_cut(tree: Any, atlas: Atlas) -> Cut | None:
     )
 
 
-def picture_of(armature: Object, tree: Any, palette: Palette) -> Picture | None:
+def picture_of(armature: Object, tree: Any, palette: Palette, zoom: float) -> Picture | None:
     """None while the tree's nodes are not those of the graph's cards."""
     atlas = sources.shown_atlas(armature)
     deck = sources.deck_of(armature, atlas, tree.opened)
@@ -67,7 +77,7 @@ def picture_of(armature: Object, tree: Any, palette: Palette) -> Picture | None:
     if nodes.keys() != trees.wanted_nodes(tree, deck).keys():
         return None
 
-    def kept(step: str, make: Callable[[], T], *inputs: Any) -> T:
+    def kept(step: Hashable, make: Callable[[], T], *inputs: Any) -> T:
         return remembered(armature, step, inputs, make)
 
     own = [nodes[card.name] for card in deck.cards]
@@ -76,12 +86,16 @@ def picture_of(armature: Object, tree: Any, palette: Palette) -> Picture | None:
     board = kept(
         "board", lambda: Board(deck, np.array(corners), np.array(widths)), deck, corners, widths
     )
-    picture = Picture(board, np.array(chosen))
+    enlarged = strips.lettering(zoom)
+    picture = Picture(board, np.array(chosen), enlarged)
     selected, looks = picture.selected, (board, palette)
 
-    marks = kept("strips", lambda: strips.strips_of(deck), deck)
+    marks = sources.strips_of(armature, deck)
     cards = kept(
-        "cards", lambda: strips.draw_cards(board, marks, selected, palette), *looks, chosen
+        ("cards", enlarged),
+        lambda: strips.draw_cards(board, marks, selected, palette, painter.measure, enlarged),
+        *looks,
+        chosen,
     )
     # With every card selected, as after Select All, no card's own arrows could be told apart.
     focused = any(chosen) and (len(chosen) <= 2 or not all(chosen))
@@ -97,28 +111,31 @@ def picture_of(armature: Object, tree: Any, palette: Palette) -> Picture | None:
         picture.add(lines, cards)
     picture.wires, picture.caption = [drawn], drawn.caption
 
-    if tree.show_route and (take := sources.shown_take(armature)):
-        route = picture.route = kept("route", lambda: route_of(atlas, take[1]), atlas, take[1])
+    numbers: list[Sketch] = []
+    if tree.show_route and (route := sources.shown_route(armature)):
+        picture.route = route
         sketches, steps = kept(
-            "steps", lambda: draw_route(board, route, palette, not focused), *looks, route, focused
+            ("steps", enlarged),
+            lambda: draw_route(board, route, palette, not focused, enlarged),
+            *looks,
+            route,
+            focused,
         )
-        picture.add(*sketches)
+        picture.add(sketches[0])
+        numbers = sketches[1:]
         picture.wires.insert(0, steps)
 
     link, draft = picked_link(armature, tree, atlas), _drafted_frames(tree, atlas)
     picture.add(
         *kept("accents", lambda: accents.on_board(board, link, draft, palette), *looks, link, draft)
     )
+    picture.add(*numbers)  # over the picked arrow, which may be one of theirs
     if COVERAGE in nodes:
         coverage = sources.shown_coverage(armature)
         sketches = kept(
             "coverage plot", lambda: draw_coverage(coverage, palette), coverage, palette
         )
-        picture.add(
-            *sketches,
-            corner=trees.corner_of(nodes[COVERAGE]),
-            scale=nodes[COVERAGE].width / plots.WIDTH,
-        )
+        picture.add_plot(nodes[COVERAGE], *sketches)
     if MAP in nodes:
         pair = _mapped_tracks(tree, picture)
         found = kept("map", lambda: distance_map(atlas, *pair), atlas, pair)
@@ -131,12 +148,8 @@ def picture_of(armature: Object, tree: Any, palette: Palette) -> Picture | None:
             draft,
             palette,
         )
-        picture.map = _, corner, scale = (
-            found,
-            trees.corner_of(nodes[MAP]),
-            nodes[MAP].width / plots.WIDTH,
-        )
-        picture.add(*sketches, rings, corner=corner, scale=scale)
+        picture.map = found, *place_of_plot(nodes[MAP])
+        picture.add_plot(nodes[MAP], *sketches, rings)
     return picture
 
 

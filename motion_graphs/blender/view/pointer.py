@@ -13,7 +13,7 @@ from ...core.view.palette import faded
 from ...core.view.sketch import Sketch
 from . import editor, memo, painter, picking, trees
 from .nodes import redraw
-from .overlay import Hover, Pointer, placement_of, shown_tree
+from .overlay import Hover, Pointer, placement_of, redraw_editors, shown_tree
 from .picture import Picture
 
 REACH = 7.0  # pixels from a wire, at an interface scale of 1
@@ -95,7 +95,7 @@ class MOTIONGRAPHS_OT_point(Operator):
             picture, placement.inverse(pixel), REACH * painter.interface_scale() / placement.scale
         )
         if self.action == "HOVER":
-            _hover(region, pixel, picture, hit)
+            _hover(region, pixel, (event.mouse_x, event.mouse_y), picture, hit)
             return {"PASS_THROUGH"}
         Pointer.hover = None
         try:
@@ -135,21 +135,41 @@ class MOTIONGRAPHS_OT_point(Operator):
         return True
 
 
-def _hover(region: Any, pixel: complex, picture: Picture, hit: Hit) -> None:
+class MOTIONGRAPHS_OT_leave_graph(Operator):
+    """Take the note away when the mouse has left the graph"""
+
+    bl_idname = "motion_graphs.leave_graph"
+    bl_label = "Leave Graph"
+    bl_options = {"INTERNAL"}  # noqa: RUF012
+
+    @classmethod
+    def poll(cls, context: Context | None) -> bool:
+        return Pointer.hover is not None
+
+    def invoke(self, context: Any, event: Any) -> Any:
+        # The window hears of a move after the graph does, if the graph does at all.
+        if Pointer.hover and Pointer.hover.mouse != (event.mouse_x, event.mouse_y):
+            Pointer.hover = None
+            redraw_editors()
+        return {"PASS_THROUGH"}
+
+
+def _hover(region: Any, pixel: complex, mouse: tuple[int, int], picture: Picture, hit: Hit) -> None:
     lines, sketch, before = _note(picture, hit), Sketch(), Pointer.hover
     if hit.wire:
         drawn, wire = hit.wire
         sketch.lines(drawn.curves[wire : wire + 1], 2.6, faded(painter.palette().selected, 0.9))
     Pointer.hover = (
-        Hover(region.as_pointer(), pixel, picture.board, lines, sketch) if lines else None
+        Hover(region.as_pointer(), pixel, mouse, picture.board, lines, sketch) if lines else None
     )
     if before or lines:
         region.tag_redraw()
 
 
-CLASSES = (MOTIONGRAPHS_OT_point,)
+CLASSES = (MOTIONGRAPHS_OT_point, MOTIONGRAPHS_OT_leave_graph)
+MOVE = {"type": "MOUSEMOVE", "value": "ANY", "any": True}
 KEYS: tuple[tuple[str, dict[str, Any]], ...] = (
-    ("HOVER", {"type": "MOUSEMOVE", "value": "ANY", "any": True}),
+    ("HOVER", MOVE),
     ("PICK", {"type": "LEFTMOUSE", "value": "PRESS"}),
     ("FRAME", {"type": "LEFTMOUSE", "value": "PRESS", "ctrl": True}),
     ("OPEN", {"type": "LEFTMOUSE", "value": "DOUBLE_CLICK"}),

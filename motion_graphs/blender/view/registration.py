@@ -27,6 +27,7 @@ _CLASSES: tuple[Any, ...] = (
     *preview.CLASSES,
     *viewport.CLASSES,
     *pointer.CLASSES,
+    *editor.CLASSES,
     *operators.CLASSES,
     *panels.CLASSES,
 )
@@ -99,11 +100,18 @@ def _register_interface() -> None:
         handle = space.draw_handler_add(draw, (), "WINDOW", stage)
         _undoing.callback(space.draw_handler_remove, handle, "WINDOW")
     manager: Any = bpy.context.window_manager
-    keymap = manager.keyconfigs.addon.keymaps.new("Node Editor", space_type="NODE_EDITOR")
-    for action, event in pointer.KEYS:
-        item = keymap.keymap_items.new(pointer.MOTIONGRAPHS_OT_point.bl_idname, **event)
-        item.properties.action = action
+    keymaps = manager.keyconfigs.addon.keymaps
+    in_editor = keymaps.new("Node Editor", space_type="NODE_EDITOR")
+
+    def bind(keymap: Any, operator: Any, **event: Any) -> Any:
+        item = keymap.keymap_items.new(operator.bl_idname, **event)
         _undoing.callback(keymap.keymap_items.remove, item)
+        return item
+
+    for action, event in pointer.KEYS:
+        bind(in_editor, pointer.MOTIONGRAPHS_OT_point, **event).properties.action = action
+    bind(in_editor, editor.MOTIONGRAPHS_OT_frame_graph, type="HOME", value="PRESS")
+    bind(keymaps.new("Window"), pointer.MOTIONGRAPHS_OT_leave_graph, **pointer.MOVE)
 
 
 def unregister() -> None:

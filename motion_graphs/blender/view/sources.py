@@ -5,6 +5,7 @@ from typing import Any
 from bpy.types import Action, Object
 
 from ...core.report import Report
+from ...core.view import strips
 from ...core.view.atlas import Atlas, Kind
 from ...core.view.cards import Deck
 from ...core.view.coverage import Coverage, coverage_of
@@ -31,6 +32,10 @@ def shown_atlas(armature: Object) -> Atlas:
 
 def deck_of(armature: Object, atlas: Atlas, opened: str) -> Deck:
     return remembered(armature, "deck", (atlas, opened), lambda: Deck(atlas, opened))
+
+
+def strips_of(armature: Object, deck: Deck) -> strips.Strips:
+    return remembered(armature, "strips", deck, lambda: strips.strips_of(deck))
 
 
 def shown_coverage(armature: Object) -> Coverage:

@@ -56,6 +56,11 @@ def card_nodes(tree: Any) -> dict[str, Any]:
     return {node.card: node for node in reversed(tree.nodes) if isinstance(node, Card)}
 
 
+def has_duplicates(tree: Any) -> bool:
+    cards = [node.card for node in tree.nodes if isinstance(node, Card)]
+    return len(cards) > len(set(cards))
+
+
 def corner_of(node: Any) -> complex:
     """A node in a frame has its location from the frame's."""
     return complex(*node.location) + (corner_of(node.parent) if node.parent else 0)

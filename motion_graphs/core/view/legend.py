@@ -6,9 +6,7 @@ import numpy as np
 
 from .markings import Note
 from .palette import DARK, Colour, Palette, faded, ramp
-from .sketch import Sketch, box_outlines
-
-Measure = Callable[[str, float], float]  # the width of a text at a size
+from .sketch import Measure, Sketch, box_outlines
 
 SIZE = 11.0
 ROW, PADDING, SPACE = 19.0, 10.0, 16.0

@@ -69,7 +69,7 @@ def route_of(atlas: Atlas, report: Report) -> Route:
 
 
 def draw_route(
-    board: Board, route: Route, palette: Palette, bold: bool
+    board: Board, route: Route, palette: Palette, bold: bool, enlarged: float = 1.0
 ) -> tuple[list[Sketch], Wires]:
     sketch, numbers = Sketch(), Sketch()
     known = ~np.isnan(route.first)
@@ -83,23 +83,23 @@ def draw_route(
     if bold:
         sketch.arrows(curves, 2.2 if few else 1.3, faded(palette.route, 1.0 if few else 0.6))
     if bold and few:
-        badges = _spread_along(evenly(curves, STOPS))
-        numbers.discs(badges, 8.5, palette.route)
+        badges = _spread_along(evenly(curves, STOPS), 20 * enlarged)
+        numbers.discs(badges, 8.5 * enlarged, palette.route)
         for cut, badge in zip(cuts.tolist(), badges, strict=True):
-            numbers.text(str(cut + 1), badge - 4j, 11.5, palette.card, 0.5)
+            numbers.text(str(cut + 1), badge - 4j * enlarged, 11.5 * enlarged, palette.card, 0.5)
     live = (route.links[cuts] >= 0) & bold
     ones = np.ones(np.count_nonzero(live), int)
     return [sketch, numbers], Wires(curves[live], route.links[cuts][live], ones > 0, ones, "")
 
 
-def _spread_along(curves: Floats) -> Floats:
+def _spread_along(curves: Floats, apart: float) -> Floats:
     """A point near the middle of each curve, clear of those on the curves before it."""
     middle = curves.shape[1] // 2
     tries = middle + np.array([0, -3, 3, -6, 6, -9, 9, -12, 12])
     points = np.zeros(len(curves), complex)
     for row, curve in enumerate(curves):
         room = np.abs(curve[tries, None] - points[:row]).min(axis=1, initial=np.inf)
-        points[row] = curve[tries[np.minimum(room, 20).argmax()]]
+        points[row] = curve[tries[np.minimum(room, apart).argmax()]]
     return points
 
 

@@ -1,5 +1,6 @@
 """A drawing as data. Points are complex numbers, with Y up; sizes are in the same units."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, field
 
 import numpy as np
@@ -9,6 +10,7 @@ from ..signals import direction, ranges
 from .palette import Colour, faded
 
 Paint = Colour | Floats  # one colour, or one for each shape
+Measure = Callable[[str, float], float]  # the width of a text at a size
 
 LETTER = 0.56  # a letter's usual width, in font sizes
 _DASH = 13.0  # a dash and the gap after it

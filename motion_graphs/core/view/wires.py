@@ -131,6 +131,24 @@ def draw_bundles(board: Board, bundles: Bundles, palette: Palette) -> tuple[Sket
     return sketch, Wires(curves, bundles.best, ~plain, bundles.count, caption)
 
 
+def draw_tethers(board: Board, a: Ints, b: Ints, colours: Floats) -> Sketch:
+    """A plain line for each of these pairs of cards: cheap enough to follow a drag."""
+    sketch = Sketch()
+    if len(a):
+        sketch.lines(bundle_curves(board, a, b), 1.4, colours)
+    return sketch
+
+
+def tethers_of(deck: Deck, drawn: Wires, palette: Palette) -> tuple[Ints, Ints, Floats]:
+    """Each pair of cards that the wires join, with the colour of its first wire."""
+    links, (source, target) = deck.atlas.links, (cards[drawn.links] for cards in deck.link_cards)
+    a, b = np.minimum(source, target), np.maximum(source, target)
+    first = np.unique(a * len(deck.cards) + b, return_index=True)[1]
+    colours = link_colours(links.kind[drawn.links[first]], links.cost[drawn.links[first]], palette)
+    opacity = np.clip(FEW_ARROWS / max(len(first), 1), palette.wire, 1)
+    return a[first], b[first], faded(colours, opacity)
+
+
 def links_of(deck: Deck, selected: Flags) -> Ints:
     """Of one selected card, all its own; of several, those between them. The best come first."""
     source, target = deck.link_cards
