@@ -8,6 +8,8 @@ from typing import Any, NoReturn
 from ..core.errors import RequestError
 from ..core.shotfile.model import OPTIONS
 
+VERSION = "0.1.0"  # as in pyproject.toml and the manifest
+
 _STATUSES = """
 exit status:
   0    done
@@ -20,6 +22,7 @@ _EXAMPLES = {
     "build": [
         "build mocap/ -o library.blend",
         "build new.bvh --onto library.blend -o library.blend",
+        "build --onto library.blend --threshold 0.05 -o looser.blend",
     ],
     "bake": [
         "bake library.blend --path points.csv -o walk.glb --preview walk.png",
@@ -49,6 +52,7 @@ def parse(program: str, arguments: list[str]) -> argparse.Namespace:
         description="Turn motion capture into takes that follow paths and reach targets.",
         **style([examples[0] for examples in _EXAMPLES.values()]),
     )
+    parser.add_argument("--version", action="version", version=f"Motion Graphs {VERSION}")
     commands = parser.add_subparsers(dest="command", required=True)
     for name, summary, add_flags in (
         ("build", "import motion capture, and build its graph", _build_flags),
@@ -69,6 +73,8 @@ def parse(program: str, arguments: list[str]) -> argparse.Namespace:
             flags.shots = Path(rest.pop(0))
     if rest:
         commands.choices[flags.command].error(f"unrecognized arguments: {' '.join(rest)}")
+    if flags.command == "build" and not (flags.mocap or flags.onto):
+        commands.choices["build"].error("give MOCAP files or folders, or --onto to build again")
     return flags
 
 
@@ -85,7 +91,7 @@ def _joined(arguments: list[str]) -> list[str]:
 
 def _build_flags(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
-    add("mocap", nargs="+", type=Path, metavar="MOCAP", help="BVH, AMC, FBX or glTF files; folders")
+    add("mocap", nargs="*", type=Path, metavar="MOCAP", help="BVH, AMC, FBX or glTF files; folders")
     add("-o", "--output", type=Path, required=True, metavar="OUT", help="the .blend to write")
     add("--onto", type=Path, metavar="BLEND", help="start from this file, and add to its library")
     add("--threshold", type=float, metavar="M", help="RMS metres; 0 is automatic (0)")

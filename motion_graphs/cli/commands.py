@@ -11,6 +11,7 @@ from bpy.types import Action, Object
 
 from .. import api, register
 from ..blender import current, curves, importing, scene, storage, takes
+from ..blender.clips import ImportReport
 from ..blender.mannequin import add_mannequin
 from ..blender.properties import stored
 from ..core.errors import FileError, LibraryError, MotionGraphsError
@@ -36,9 +37,7 @@ def build(flags: Namespace, messages: "Messages") -> dict[str, Any]:
         bpy.ops.wm.read_homefile(use_empty=True, use_factory_startup=True)
     _set_rate(flags.fps or (None if flags.onto else NEW_FILE_FPS))
     before = _libraries()
-    messages.progress(0, "Importing")
-    files = [path.absolute() for path in flags.mocap]
-    imported = importing.import_files(files, None, flags.metres_per_unit, flags.up, flags.amc_fps)
+    imported = _import(flags, messages)
     warnings = list(imported.warnings)
     for armature in _libraries():
         if armature in before and armature != imported.armature:
@@ -67,10 +66,21 @@ def build(flags: Namespace, messages: "Messages") -> dict[str, Any]:
     return {"libraries": described, "warnings": warnings, "outputs": [str(flags.output)]}
 
 
+def _import(flags: Namespace, messages: "Messages") -> ImportReport:
+    if not flags.mocap:
+        _require_libraries(flags.onto)
+        return ImportReport(current.require_library(), (), ())
+    messages.progress(0, "Importing")
+    files = [path.absolute() for path in flags.mocap]
+    return importing.import_files(files, None, flags.metres_per_unit, flags.up, flags.amc_fps)
+
+
 def bake(flags: Namespace, deliveries: list[Delivery], messages: "Messages") -> dict[str, Any]:
     baked: list[dict[str, Any]] = []
     written: list[Path] = []
     count = sum(len(delivery.orders) for delivery in deliveries)
+    if not count:
+        messages.say("warning: This part has no takes, as there are more parts than takes")
     for delivery in deliveries:
         # Each file starts afresh, so it is the same whichever others are made with it.
         _open(flags.blend)
@@ -87,6 +97,12 @@ def bake(flags: Namespace, deliveries: list[Delivery], messages: "Messages") -> 
                 messages.say(f"warning: {label}{warning}")
             played.append(take)
             baked.append(_describe_take(take.action, report) | {"output": str(delivery.file)})
+        # Only now, as a later take may have asked for one of the older actions by its name.
+        for order, take, described in zip(
+            delivery.orders, played, baked[-len(played) :], strict=True
+        ):
+            _claim(order.name, take.action, saved=delivery.file.suffix.lower() == ".blend")
+            described["name"] = take.action.name
         messages.progress(len(baked) / count, f"Writing {delivery.file.name}")
         outputs.write(delivery.file, played)
         for take, file in zip(played, delivery.previews, strict=False):
@@ -94,6 +110,15 @@ def bake(flags: Namespace, deliveries: list[Delivery], messages: "Messages") -> 
         written += [delivery.file, *delivery.previews]
     met = all(take["met"] for take in baked)
     return {"met": met, "takes": baked, "outputs": [str(file) for file in written]}
+
+
+def _claim(name: str, action: Action, saved: bool) -> None:
+    """An older take gives up the name. So does any action, in a file that will not be saved."""
+    holder = next((a for a in bpy.data.actions if a.name == name and not a.library), action)
+    if holder != action and (stored(holder).version or not saved):
+        numbered, action.name = action.name, ""
+        holder.name = numbered
+        action.name = name
 
 
 def info(flags: Namespace) -> dict[str, Any]:

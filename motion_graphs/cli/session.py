@@ -86,7 +86,7 @@ def run(program: str, arguments: list[str], out: TextIO, errors: TextIO) -> int:
         with watched_by(messages.progress):
             result = _carry_out(flags, messages)
         status = DONE if result.get("met", True) else NOT_MET
-    except SystemExit:  # after --help
+    except SystemExit:  # after --help or --version
         return DONE
     except KeyboardInterrupt as stop:
         status, result = _SIGNALLED + getattr(stop, "number", signal.SIGINT), {"error": "Stopped"}
@@ -103,7 +103,7 @@ def run(program: str, arguments: list[str], out: TextIO, errors: TextIO) -> int:
         if as_json:
             print(json.dumps({"version": JSON_VERSION, "status": status, **result}), file=out)
         elif "error" not in result:
-            print(*summary.lines(result), sep="\n", file=out)
+            out.writelines(f"{line}\n" for line in summary.lines(result))
     return status
 
 

@@ -8,19 +8,21 @@ def lines(result: dict[str, Any]) -> Iterator[str]:
     for library in result.get("libraries", ()):
         clips, graph = library["clips"], library["graph"]
         seconds = sum(clip["seconds"] for clip in clips)
-        yield f"{library['name']}: {len(clips)} clips, {seconds:.0f} s, {library['joints']} joints"
+        size = f"{_counted(len(clips), 'clip')}, {seconds:.0f} s, {library['joints']} joints"
+        yield f"{library['name']}: {size}"
         if graph is None:
             yield "  no graph"
             continue
         stale = ", out of date" if graph["out_of_date"] else ""
-        yield f"  {graph['transitions']} transitions at {100 * graph['threshold']:.1f} cm{stale}"
-        for clip in clips if "outputs" not in result else ():
-            usable = " off" if clip["usable"] is None else f"{clip['usable']:4.0%}"
-            gaits = ", ".join(clip["gaits"])
-            yield f"  {usable} {clip['seconds']:6.1f} s  {clip['name']}  ({gaits})"
+        joins = _counted(graph["transitions"], "transition")
+        yield f"  {joins} at {100 * graph['threshold']:.1f} cm{stale}"
+        if "outputs" not in result:
+            yield "  usable   length  clip"
+            yield from map(_clip_line, clips)
     for take in result.get("takes", ()):
         yield (
-            f"{take['name']}: {take['seconds']:.2f} s, {take['transitions']} transitions,"
+            f"{take['name']}: {take['seconds']:.2f} s,"
+            f" {_counted(take['transitions'], 'transition')},"
             f" miss {100 * take['miss']:.1f} cm, foot slide {100 * take['foot_slide']:.1f} cm/s"
             + ("" if take["met"] else ", NOT MET")
         )
@@ -28,3 +30,14 @@ def lines(result: dict[str, Any]) -> Iterator[str]:
         yield f"Curves: {', '.join(result['curves'])}"
     for file in result.get("outputs", ()):
         yield f"Wrote {file}"
+
+
+def _clip_line(clip: dict[str, Any]) -> str:
+    usable = "new" if clip["usable"] is None else f"{clip['usable']:.0%}"
+    state = usable if clip["enabled"] else "off"
+    gaits = f"  ({', '.join(clip['gaits'])})" if clip["gaits"] else ""
+    return f"  {state:>6} {clip['seconds']:6.1f} s  {clip['name']}{gaits}"
+
+
+def _counted(count: int, noun: str) -> str:
+    return f"{count} {noun}{'s' * (count != 1)}"

@@ -8,6 +8,7 @@ import struct
 import subprocess
 import sys
 import time
+import tomllib
 from pathlib import Path
 
 import bpy
@@ -15,7 +16,7 @@ import numpy as np
 import pytest
 
 from motion_graphs.blender.shots.options import BakeOptions
-from motion_graphs.cli import outputs, session
+from motion_graphs.cli import outputs, session, summary
 from motion_graphs.core.formats.files import read_captures
 from motion_graphs.core.shotfile.model import OPTIONS
 from motion_graphs.core.skeleton import to_world
@@ -40,6 +41,12 @@ def command(*words):
     result = json.loads(out.getvalue())
     assert result["status"] == status
     return result
+
+
+def animations_in(glb):
+    data = Path(glb).read_bytes()
+    header = json.loads(data[20 : 20 + struct.unpack_from("<I", data, 12)[0]])
+    return sorted(animation["name"] for animation in header["animations"])
 
 
 def start(*words, **environment):
@@ -86,6 +93,41 @@ def test_a_library_can_be_described_and_added_to(blend, shared):
     assert not after["graph"]["out_of_date"]
 
 
+def test_a_library_can_be_built_again_with_no_new_clips(blend):
+    result = command("build", "--onto", blend, "--threshold", 0.05, "-o", "x.blend")
+    assert result["libraries"][0]["graph"]["threshold"] == pytest.approx(0.05)
+    assert "give MOCAP" in command("build", "-o", "x.blend")["error"]
+
+
+def test_a_take_gets_its_name_though_the_file_has_an_action_with_it(blend):
+    for source in blend, "all.blend":
+        (take,) = command("bake", source, "shots.toml", "--take", "in", "-o", "all.blend")["takes"]
+        assert take["name"] == "in"
+    assert [take["name"] for take in command("info", "all.blend")["takes"]] == ["in", "in.001"]
+    clip = command("info", blend)["libraries"][0]["clips"][0]["name"]
+    assert clip in bpy.data.actions
+    Path("clip.toml").write_text(SHOTS.replace('"in"', f'"{clip}"'))
+    command("bake", blend, "clip.toml", "--take", clip, "-o", "x.glb")
+    assert animations_in("x.glb") == [clip]
+
+
+def test_the_summary_tells_a_new_clip_from_one_that_is_off(blend):
+    result = command("info", blend)
+    clips = result["libraries"][0]["clips"]
+    clips[0].update(usable=None)
+    clips[1].update(enabled=False)
+    assert [line.split()[0] for line in summary.lines(result)][2:5] == ["usable", "new", "off"]
+    del clips[1:]
+    assert ": 1 clip, " in next(summary.lines(result))
+
+
+def test_a_part_with_no_takes_says_so(blend):
+    out, errors = io.StringIO(), io.StringIO()
+    words = ["bake", str(blend), "shots.toml", "-o", "{take}.glb", "--part", "3/4"]
+    assert session.run("motion-graphs", words, out, errors) == 0
+    assert (out.getvalue(), "has no takes" in errors.getvalue()) == ("", True)
+
+
 def test_a_bvh_holds_the_take_that_the_scene_does(blend):
     (take,) = command("bake", blend, "--target", "-1,-3", "--fps", 24, "-o", "a/b.bvh")["takes"]
     (capture,) = read_captures(Path("a/b.bvh")).captures
@@ -101,9 +143,7 @@ def test_one_file_holds_all_the_takes_of_a_shot_file_and_no_clip(blend):
     for suffix in ("blend", "glb", "fbx"):
         assert command("bake", blend, "-o", f"all.{suffix}", "shots.toml")["status"] == 0
     assert [take["name"] for take in command("info", "all.blend")["takes"]] == ["in", "out"]
-    data = Path("all.glb").read_bytes()
-    header = json.loads(data[20 : 20 + struct.unpack_from("<I", data, 12)[0]])
-    assert sorted(animation["name"] for animation in header["animations"]) == ["in", "out"]
+    assert animations_in("all.glb") == ["in", "out"]
     bpy.ops.wm.read_homefile(use_empty=True)
     outputs.operator("import_scene", "fbx")(filepath="all.fbx")
     assert sorted(action.name.split("|")[1] for action in bpy.data.actions) == ["in", "out"]
@@ -128,7 +168,8 @@ def test_a_character_comes_from_a_file(blend, shared):
         ("-o x.glb", "exactly one of"),
         ("--wander -o x.obj", "end the name with .blend or"),
         ("--path Curve -o x.glb", 'no curve named "Curve"'),
-        ("--target 1,x -o x.glb", "not a point"),
+        ("--target 1,x -o x.glb", '"1, x" is not a point'),
+        ("--target 1e9,0 -o x.glb", "within 1,000,000"),
         ("--wander --seconds -1 -o x.glb", "seconds is -1"),
         ("--wander --sead 1 -o x.glb", "unrecognized"),
         ("--wander --travel bus -o x.glb", "travel is one of"),
@@ -157,7 +198,7 @@ def test_an_unmet_request_is_status_3_with_only_json_on_stdout(blend, tmp_path):
     flags = "--target", "30,0", "--seconds", 1, "--preview", picture, "--json"
     process = start("bake", blend, "-o", output, *flags)
     out, errors = process.communicate()
-    assert process.returncode == 3
+    assert process.returncode == 3, errors
     assert json.loads(out)["met"] is False
     assert "warning: Cannot reach" in errors
     assert output.exists()
@@ -188,6 +229,12 @@ def test_ctrl_c_leaves_no_worker_and_no_file(shared, tmp_path):
         time.sleep(0.05)
     assert not workers()
     assert not [*tmp_path.glob("motion_graphs*"), *tmp_path.glob("*.blend")]
+
+
+def test_the_version_is_that_of_the_package():
+    out, project = io.StringIO(), tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]
+    assert session.run("motion-graphs", ["--version"], out, io.StringIO()) == 0
+    assert out.getvalue() == f"Motion Graphs {project['version']}\n"
 
 
 def test_help_has_examples():

@@ -51,7 +51,10 @@ def point_of(data: object, where: str) -> Point:
         numbers = [_coordinate(value) for value in values]
         if numbers[0] is not None and numbers[1] is not None and None not in numbers:
             return numbers[0], numbers[1]
-    raise FileError(f"{where}: {quoted(str(data))} is not a point; give X and Y in metres")
+    shown = ", ".join(map(str, data)) if isinstance(data, list) else str(data)
+    raise FileError(
+        f"{where}: {quoted(shown)} is not a point; give X and Y in metres, within {FURTHEST:,.0f}"
+    )
 
 
 def _coordinate(value: object) -> float | None:
