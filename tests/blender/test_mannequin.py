@@ -35,6 +35,15 @@ def test_the_sample_walks_on_its_soles_at_human_size(metres_per_unit):
     assert points[-1, :, 1].max() < -4
 
 
+def test_a_spine_beside_the_hips_has_its_arms_and_head(shared):
+    bpy.ops.motion_graphs.import_clips(
+        filepath=str(shared / "mocap/dialects/blender-zup-makehuman.bvh")
+    )
+    armature = bpy.context.object
+    groups = add_mannequin(armature, storage.load_library(armature)).vertex_groups
+    assert {"Hips", "Spine2", "Head", "UpArm_L", "LoArm_R", "Hand_R"} <= set(groups.keys())
+
+
 @pytest.mark.parametrize("clip", ["cmu16/16_21.amc", "accad/Male1_B3_Walk.bvh"])
 def test_it_fits_a_captured_skeleton(shared, clip):
     bpy.ops.motion_graphs.import_clips(filepath=str(shared / "mocap" / clip))

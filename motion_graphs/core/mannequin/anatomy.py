@@ -7,11 +7,11 @@ import numpy as np
 from .. import quat
 from ..arrays import Flags, Floats
 from ..library.model import Library, Limb
+from ..retarget.mapping import find_parts
+from ..retarget.parts import ARM, SIDES
 from ..skeleton import depths, rest_heads, subtree, to_world
 
-# In hip heights, as in an average adult.
-_SHOULDER_FROM_SPINE = 0.18
-_ELBOW_FROM_SHOULDER, _WRIST_FROM_SHOULDER = 0.3, 0.54
+_LEAST_BACK = 0.25  # hip heights over the hips: a branch that ends lower is no spine
 _CLIPS_SEEN, _FRAMES_SEEN = 12, 150  # plenty, to find how a flat foot lies
 _UP = np.array([0.0, 0.0, 1.0])
 
@@ -39,38 +39,28 @@ def _line_to_farthest(library: Library, top: int, among: Flags, distance: Floats
 
 
 def find_spine(library: Library) -> list[int]:
-    """From the hips to the highest joint on the centre line."""
+    """From the hips to the highest joint on the centre line. It may branch off above the hips."""
     skeleton, body = library.skeleton, library.body
-    central = subtree(skeleton.parents, body.hips) & (body.twins == np.arange(len(body.twins)))
+    top = body.hips
+    while skeleton.parents[top] >= 0 and _only_legs(library, top):
+        top = int(skeleton.parents[top])
+    central = subtree(skeleton.parents, top) & (body.twins == np.arange(len(body.twins)))
     central[body.hips] = True
     height = rest_heads(skeleton)[:, 2] + 1e-6 * depths(skeleton.parents)
-    return _line_to_farthest(library, body.hips, central, height)
+    return [body.hips, *_line_to_farthest(library, top, central, height)[1:]]
 
 
-def find_arms(library: Library, spine: list[int]) -> list[Arm]:
-    """On each side, the longest branch of the spine that is no leg."""
-    skeleton, body = library.skeleton, library.body
-    heads, size = rest_heads(skeleton), body.hip_height
-    branches = [
-        _line_to_farthest(library, top, inside, quat.length(heads - heads[top]))
-        for top in np.flatnonzero(np.isin(skeleton.parents, spine)).tolist()
-        for inside in [subtree(skeleton.parents, top)]
-        if top not in spine and not any(inside[leg.knee] for leg in body.legs)
-    ]
-    arms = []
-    for sign in 1, -1:
-        aside = sign * (heads[:, 0] - heads[body.hips, 0])
-        lines = [line for line in branches if len(line) >= 3 and aside[line[-1]] > 0]
-        if not lines:
-            continue
-        line = max(lines, key=lambda line: quat.length(heads[line[-1]] - heads[line[0]]))
-        first = int(np.abs(aside[line[:-2]] / size - _SHOULDER_FROM_SPINE).argmin())
-        line = line[first:]
-        out = np.r_[0, np.cumsum(quat.length(np.diff(heads[line], axis=0)))] / size
-        elbow = 1 + int(np.abs(out[1:-1] - _ELBOW_FROM_SHOULDER).argmin())
-        wrist = elbow + 1 + int(np.abs(out[elbow + 1 :] - _WRIST_FROM_SHOULDER).argmin())
-        arms.append(Arm(line[0], line[elbow], line[wrist]))
-    return arms
+def _only_legs(library: Library, top: int) -> bool:
+    height = rest_heads(library.skeleton)[:, 2]
+    highest = height[subtree(library.skeleton.parents, top)].max()
+    return bool(highest - height[library.body.hips] < _LEAST_BACK * library.body.hip_height)
+
+
+def find_arms(library: Library) -> list[Arm]:
+    """The same that a retarget finds."""
+    parts = find_parts(library.skeleton, library.body)
+    arms = ([parts[name] for part in ARM if (name := f"{side}_{part}") in parts] for side in SIDES)
+    return [Arm(*joints) for joints in arms if len(joints) == len(ARM)]
 
 
 def find_soles(library: Library, leg: Limb) -> tuple[Sole, Sole]:

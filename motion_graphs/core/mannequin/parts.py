@@ -132,7 +132,7 @@ class _Workshop:
 
 def mannequin_mesh(library: Library) -> SkinnedMesh:
     workshop, spine = _Workshop(library), find_spine(library)
-    arms = find_arms(library, spine)
+    arms = find_arms(library)
     workshop.trunk(spine, arms)
     for arm in arms:
         workshop.arm(arm)
