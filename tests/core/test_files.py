@@ -20,9 +20,9 @@ def test_a_folder_gives_its_good_files_in_natural_order_and_lists_the_bad(tmp_pa
 @pytest.mark.parametrize(
     ("files", "chosen", "message"),
     [
-        ([], "", "no .bvh or .amc file"),
+        ([], "", "no BVH, AMC, FBX or glTF file"),
         ([], "gone.bvh", "no such file"),
-        (["a.txt"], "a.txt", "not a .bvh or .amc file"),
+        (["a.txt"], "a.txt", "not a BVH, AMC, FBX or glTF file"),
         (["a.asf"], "a.asf", "only a skeleton"),
         (["a.amc"], "a.amc", "its skeleton is missing"),
         ([f"{n}.bvh" for n in range(5)], "", "no file could be read.*0.bvh, line 1.*And 2 more"),

@@ -20,6 +20,7 @@ from .text import Text, read_text
 __all__ = ["Reading", "capture_files", "read_all", "read_captures", "read_file", "sources_in"]
 
 SUFFIXES = (".bvh", ".amc")
+FORMATS = "BVH, AMC, FBX or glTF"  # all that an import takes: Blender reads the last two
 FILES_A_TASK = 16  # at most: each task is a file to write and to read
 FAULTS_SHOWN = 3  # in the one message for a folder where nothing can be read
 _NAMED_SKELETON = re.compile(r"#!OML:ASF[ \t]+(?:[^\n]*[\\/])?([^\n\\/]+)", re.IGNORECASE)
@@ -95,7 +96,7 @@ def _read_batch(options: Options, batch: Batch) -> Readings:
 
 def _folder_fault(folder: Path, faults: list[str]) -> str:
     if not faults:
-        return f"{folder}: no .bvh or .amc file in this folder or below it"
+        return f"{folder}: no {FORMATS} file in this folder or below it"
     more = len(faults) - FAULTS_SHOWN
     faults = [*faults[:FAULTS_SHOWN], *([f"And {more} more"] if more > 0 else [])]
     return f"{folder.name or folder}: no file could be read. {'. '.join(faults)}"
@@ -117,7 +118,7 @@ def read_file(path: Path, amc_fps: float = 120, shown_as: str = "") -> Reading:
     if suffix == ".asf":
         raise FileError(f"{name}: an ASF file is only a skeleton; choose an AMC file or the folder")
     if suffix not in SUFFIXES:
-        raise FileError(f"{name}: not a .bvh or .amc file")
+        raise FileError(f"{name}: not a {FORMATS} file")
     text = read_text(path, name)
     if suffix == ".bvh":
         return read_bvh(text, path.stem)
