@@ -11,7 +11,7 @@ from ...core.errors import LibraryError, RequestError
 from ...core.retarget.parts import PARTS
 from .. import actions, current, scene, space, storage
 from ..properties import stored
-from . import bone_map
+from . import bone_map, doubts
 from . import travel as travelling
 from .fitting import fit
 from .performer import character_of
@@ -58,7 +58,8 @@ def set_character(
         bone_map.store_map(character, names)
     cast(armature, character)
     size = placement.scale * fitting.puppet.binding.from_library.scale * scene.metres_per_unit()
-    return CharacterReport(character, names, size, fitting.warnings)
+    warnings = (*fitting.warnings, *doubts.about_rig(character, fitting, placement))
+    return CharacterReport(character, names, size, warnings)
 
 
 def cast(armature: Object, character: Object) -> None:
@@ -114,6 +115,8 @@ def push_to_nla(armature: Object) -> NlaStrip:
         strip.action_slot = slot
     # Until it starts, the tracks below must show.
     strip.extrapolation = "HOLD_FORWARD" if below else "HOLD"
+    if any(other.is_solo for other in animation.nla_tracks):
+        track.is_solo = True  # which moves the star: under another's, the take would not show
     animation.action, animation.use_nla = None, True
     return strip
 

@@ -44,7 +44,7 @@ def _add(armature: Object, source: Figure, chosen: list[Clip], name: str) -> Imp
     scene.finish_editing(armature)
     target = figure_of(armature)
     captures = core.retarget_clips(source, target, chosen)
-    result = adopt(captures, storage.load_library(armature), skip_known=True)
+    result = adopt(captures, storage.load_library(armature), skip_known=True, retargeted=True)
     result = _as_the_user_left_them(result, chosen)
     names = clips.add(armature, result.library, result.new_clips)
     warnings = result.warnings + unmatched(name, source.parts, target.parts)

@@ -20,7 +20,7 @@ from ...core.terrain.surface import Terrain
 from .. import actions, scene, space, storage
 from ..actions import Channel
 from ..binding import bind_bones, cautions
-from . import playback, travel
+from . import doubts, playback, travel
 from .fitting import fit
 from .puppets import Carriage
 from .settings import cast_of, settings
@@ -55,6 +55,8 @@ class Performer:
 
         matrix = travel.home_matrix(character)
         placement = space.placement(character, matrix)
+        self.warnings += doubts.about_rig(character, fitting, placement)
+        self.warnings += doubts.about_playing(character)
         self.size = placement.scale * binding.from_library.scale  # world units to a library metre
         self.scale = self.size * scene.metres_per_unit()
         self.to_world = space.Similarity(quat.IDENTITY, self.size, placement.shift * [0, 0, 1])

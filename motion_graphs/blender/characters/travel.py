@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from typing import Any, cast
 
 import numpy as np
-from bpy.types import Object
+from bpy.types import Action, Object
 
 from ...core import quat
 from ...core.arrays import Floats, Quats
@@ -63,10 +63,25 @@ def is_carried(character: Any) -> bool:
 
 
 def _strips_carry(character: Any) -> bool:
-    tracks = character.animation_data.nla_tracks if character.animation_data else ()
+    return any(map(actions.moves_object, _strip_actions(character)))
+
+
+def _strips_move(character: Any) -> bool:
+    """Takes or not: either would drag a take that leaves the object unkeyed."""
     return any(
-        actions.moves_object(strip.action) for t in tracks if not t.mute for strip in t.strips
+        curve.data_path == "location" or curve.data_path.startswith("rotation_")
+        for action in _strip_actions(character)
+        for _, curves in actions.channel_sets(action)
+        for curve in curves
     )
+
+
+def _strip_actions(character: Any) -> list[Action]:
+    tracks = character.animation_data.nla_tracks if character.animation_data else ()
+    strips = [strip for track in tracks if not track.mute for strip in track.strips]
+    for strip in strips:
+        strips.extend(strip.strips)  # of a meta strip
+    return [strip.action for strip in strips if strip.action]
 
 
 def home_matrix(character: Object) -> Floats:
@@ -78,7 +93,7 @@ def home_matrix(character: Object) -> Floats:
 
 def object_channels(character: Any, travel: Travel | None, count: int) -> list[Channel]:
     """Moves the object from its home by a travel in the world, or else keeps it there."""
-    if travel is None and not _strips_carry(character):
+    if travel is None and not _strips_move(character):
         if is_carried(character):
             home.go(character)
         return []

@@ -25,6 +25,7 @@ from .survey import survey
 CLIPS_A_TASK = 16
 UNIT_RANGE = (1e-6, 1e3)  # metres
 SAME_ROTATION = 1 - 1e-5  # the dot product of two quaternions half a degree apart
+SAME_RETARGETED = 0.996  # 10 degrees: each added clip shifts the posture that a retarget aims for
 SAME_START = 0.2  # metres over the ground: levelling a clip may shift it under a tilted root
 
 
@@ -67,7 +68,10 @@ def assemble(
 
 
 def adopt(
-    captures: Sequence[Capture], onto: Library | None = None, skip_known: bool = False
+    captures: Sequence[Capture],
+    onto: Library | None = None,
+    skip_known: bool = False,
+    retargeted: bool = False,
 ) -> Assembled:
     """Clips that are already in metres and Z up, on a skeleton that stays as it is."""
     skeleton = _checked(captures)[0].skeleton
@@ -87,7 +91,9 @@ def adopt(
         Poses(c.poses.rotations.astype(np.float32), c.poses.offsets.astype(np.float32))
         for c in captures
     ]
-    return _with_clips(Assembled(library, 0, onto is not None), captures, poses, skip_known)
+    start = Assembled(library, 0, onto is not None)
+    same = SAME_RETARGETED if retargeted else SAME_ROTATION
+    return _with_clips(start, captures, poses, skip_known, same=same)
 
 
 def _checked(captures: Sequence[Capture]) -> Sequence[Capture]:
@@ -134,10 +140,11 @@ def _with_clips(
     poses: list[Poses],
     skip_known: bool,
     crew: Crew = ALONE,
+    same: float = SAME_ROTATION,
 ) -> Assembled:
     library, clips = result.library, list(result.library.clips)
     earlier = clips[: len(clips) - result.new_clips] if skip_known else []
-    known = [_is_among(earlier, c, own) for c, own in zip(captures, poses, strict=True)]
+    known = [_is_among(earlier, c, own, same) for c, own in zip(captures, poses, strict=True)]
     fresh = [index for index, there in enumerate(known) if not there]
     names = unique_names((captures[index].name for index in fresh), (clip.name for clip in clips))
     keys, raw = {clip.key for clip in clips}, []
@@ -167,7 +174,7 @@ def _finished(_: None, library: Library) -> Library:
     return replace(library, clips=tuple(looped(library, clip) for clip in level))
 
 
-def _is_among(clips: Sequence[Clip], capture: Capture, poses: Poses) -> bool:
+def _is_among(clips: Sequence[Clip], capture: Capture, poses: Poses, same: float) -> bool:
     """The same motion under the same name, but for a number that made the name unique."""
     name, fps = unnumbered(capture.name), true_rate(capture.fps)
     for clip in clips:
@@ -175,6 +182,6 @@ def _is_among(clips: Sequence[Clip], capture: Capture, poses: Poses) -> bool:
         if same_length and unnumbered(clip.name) == name:
             alike = np.abs(quat.dot(clip.poses.rotations[: len(poses)], poses.rotations))
             apart = np.abs(clip.poses.offsets[0] - poses.offsets[0])[:, :2]
-            if alike.min() > SAME_ROTATION and apart.max() < SAME_START:
+            if alike.min() > same and apart.max() < SAME_START:
                 return True
     return False

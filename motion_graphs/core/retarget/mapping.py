@@ -12,6 +12,7 @@ from ..library.model import Body
 from ..library.survey import children_of, lineage, reaches, survey
 from ..skeleton import Poses, Skeleton, rest_heads, subtree
 from .parts import ARM, FINGERS, LEG, NEEDED, SIDES, Parts, is_twist, label, naming, side_of
+from .sides import unswapped
 
 SHORTEST_FOOT = 0.04  # leg lengths from the ankle to a joint that can be the ball of the foot
 ON_THE_SPINE = 0.06  # leg lengths to one side: an eye is nearer, but is passed over as a twin
@@ -36,7 +37,7 @@ def find_parts(skeleton: Skeleton, body: Body | None = None) -> Parts:
             parts.setdefault(f"{SIDES[own]}_thigh", joint)
     if {"left_thigh", "right_thigh"} <= parts.keys() and {"left_foot", "right_foot"} & parts.keys():
         _add_trunk(skeleton, parts)
-    return parts
+    return unswapped(skeleton, parts, trust_legs=body is not None)
 
 
 def leg_parts(body: Body) -> Parts:
