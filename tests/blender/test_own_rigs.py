@@ -9,8 +9,8 @@ from mathutils import Euler, Matrix, Quaternion
 
 from motion_graphs import api
 from motion_graphs.blender import storage
-from motion_graphs.blender.shots import baking
 from motion_graphs.blender.rotation_modes import to_mode
+from motion_graphs.blender.stage import staged
 from motion_graphs.core import quat
 from motion_graphs.core.skeleton import to_world
 from tests.blender.helpers import add_object, bone_matrices, edit_bones, heads, ops, state
@@ -89,8 +89,8 @@ def left_in_edit_mode(armature):
     "change", [moved_and_parented, transform_applied, renamed, oddly_built, left_in_edit_mode]
 )
 def test_a_take_shows_the_planned_motion(armature, monkeypatch, change):
-    made, make_take = [], baking.make_take
-    monkeypatch.setattr(baking, "make_take", lambda *a: made.append(make_take(*a)) or made[0])
+    made, make_take = [], staged.make_take
+    monkeypatch.setattr(staged, "make_take", lambda *a: made.append(make_take(*a)) or made[0])
     size = change(armature)
     bpy.context.view_layer.update()
     place = armature.matrix_world.copy()
