@@ -54,7 +54,7 @@ def _placed(triangles: Floats, matrix: Floats) -> Floats:
 
 def _hidden_triangles(objects: list[Object]) -> Floats:
     """Blender evaluates a hidden object only for one that is shown and needs it."""
-    scene.evaluate(*(own for own in objects if own.parent or min(own.scale) < 0))
+    scene.evaluate(*(own for own in objects if own.parent or min(own.scale[:]) < 0))
     tree: Any = bpy.data.node_groups.new("Set", "GeometryNodeTree")
     mesh = bpy.data.meshes.new("Set")
     reader: Any = bpy.data.objects.new("Set", mesh)

@@ -77,7 +77,7 @@ def fit_walk(
     for side, down in enumerate(stances.any(axis=2).T):
         ankle = points[:, side, 0]
         first, last = (
-            end and _foothold(end, side, ankle[frame], sole[frame, side])
+            _foothold(end, side, ankle[frame], sole[frame, side]) if end else None
             for end, frame in zip(ends, (0, -1), strict=True)
         )
         held = first, last
