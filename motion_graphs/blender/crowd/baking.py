@@ -144,7 +144,9 @@ def _baked(staged: Staged, role: Role, member: Object, placed: Placed, clashes: 
     take = replace(take, report=replace(take.report, met=take.report.met and not clashes))
     # It remembers its path with the detours, so that a range can be redone along that.
     request = replace(placed.request, waypoints=())
-    return Baked(performer_of(staged.armature, member), request, take, staged.first, notes)
+    performer = performer_of(staged.armature, member)
+    performer.terrain = role.scenery.terrain
+    return Baked(performer, request, take, staged.first, notes)
 
 
 def _collection(staged: Staged, made: list[Any]) -> Collection:

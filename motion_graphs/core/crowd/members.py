@@ -128,10 +128,10 @@ def _take(library: Library, graph: Graph, walker: Walker, plan: Plan, number: in
     # The times that nobody asked for have no place in the report.
     report, asked = take.report, walker.member.request
     *on_the_way, end = report.arrivals
-    warnings = report.warnings[sum(not arrival.met for arrival in on_the_way) :]
     if end.late and not asked.seconds:
-        end, warnings = replace(end, late=0.0, met=True), warnings[1:]
-    report = replace(report, arrivals=(end,), warnings=warnings, met=not warnings)
+        on_the_way, end = list(report.arrivals), replace(end, late=0.0, met=True)
+    warnings = report.warnings[sum(not arrival.met for arrival in on_the_way) :]
+    report = replace(report, arrivals=(end,), warnings=warnings, met=report.met or not warnings)
     hips = from_above(take.motion.heads[:, library.body.hips])
     track = walker.track(np.arange(len(hips)) / request.fps, hips)
     return Placed(request, Take(take.motion, report, stances=take.stances), track)

@@ -11,6 +11,7 @@ from ..search.itinerary import RELAXED, lay_out
 from ..search.path import Path
 from ..search.repertoire import Repertoire
 from ..search.stages import HALT_SECONDS
+from ..search.style import Style
 from .giving_way import Pacing, give_way
 from .lanes import Lanes
 from .tracks import Track
@@ -53,7 +54,7 @@ class Walker:
         asked = request.speed
         if request.seconds:
             asked = path.length / max(request.seconds - sum(lost), request.seconds / 2)
-        slow, usual, fast = repertoire.travel(request.tags, asked).paces
+        slow, usual, fast = _paces(repertoire.travel(request.tags, asked), asked)
         give = RETIMED if request.polish else 1.0
         slow, fast, own = slow / give, fast * give, asked or usual
         timed = slow <= own <= fast
@@ -103,6 +104,19 @@ class Walker:
         if request.seconds or not (free_end or (request.start_still and not inner)):
             return replace(request, waypoints=waypoints, seconds=float(times[-1]), speed=0.0)
         return replace(request, waypoints=waypoints, speed=self.pacing.own if waypoints else 0.0)
+
+
+def _paces(style: Style, asked: float) -> tuple[float, float, float]:
+    """Like the style's, but only those that it can change between, and back again."""
+    pace, hub = style.graph.frames.pace, style.home & style.inner.hub
+    slow, usual, fast = style.paces
+    if not hub.any():
+        return slow, usual, fast
+    low, high = np.percentile(pace[hub], [5, 95])
+    if asked > high * RETIMED:
+        low, high = asked, fast
+    low, high = np.clip([low, high], slow, fast).tolist()
+    return low, float(np.clip(usual, low, high)), high
 
 
 def _changes_of_pace(times: Floats) -> list[int]:
