@@ -7,6 +7,7 @@ file and duplicating an armature cannot make it wrong.
 import hashlib
 from collections import OrderedDict
 from collections.abc import Callable
+from operator import itemgetter
 from typing import Any, TypeVar
 
 from ..core.errors import LibraryError
@@ -50,7 +51,7 @@ def cached(key: str, load: Callable[[], tuple[T, int]]) -> T:
     """`load` gives the value and its size in bytes."""
     if key not in _cache:
         _cache[key] = load()
-        held = sum(size for _, size in _cache.values())
+        held = sum(map(itemgetter(1), _cache.values()))
         while held > _CACHE_BYTES and len(_cache) > 1:
             held -= _cache.popitem(last=False)[1][1]
     _cache.move_to_end(key)

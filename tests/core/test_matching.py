@@ -16,8 +16,10 @@ from motion_graphs.core.graph.distance import best_turn, clouds, distance, limit
 from motion_graphs.core.graph.matching import Matcher
 from motion_graphs.core.graph.model import Settings
 from motion_graphs.core.graph.selection import BLOCK, ENTRIES, EXITS, Allowances
+from motion_graphs.core.graph.sketches import Sketches
 from motion_graphs.core.graph.windows import NEIGHBOURS
 from motion_graphs.core.library.assemble import assemble
+from motion_graphs.core.sample import sample_library
 
 SETTINGS = Settings(threshold=0.035)
 HALF = SETTINGS.half
@@ -160,3 +162,35 @@ def test_other_weights_or_settings_reuse_nothing(library, graph, scanned):
     assert not reuse.Reuse.of(graph, replace(fewer, weights=library.weights**2), SETTINGS)
     assert not reuse.Reuse.of(graph, fewer, replace(SETTINGS, window=0.5))
     assert not reuse.Reuse.of(graph, library, SETTINGS)
+
+
+def test_a_new_stand_is_as_usable_as_in_a_whole_build_and_the_old_bridges_stay(scanned):
+    sample = sample_library()
+    whole = build_graph(sample, Settings())
+    moves = np.add.reduceat(~whole.frames.still, whole.tracks.bounds[:-1])[: len(sample.clips)]
+    walks = [clip for clip in sample.clips if "walk" in clip.name and "st" not in clip.name]
+    stand = sample.clips[moves.argmin()]
+    walks += [replace(walk, key=1 + n) for n, walk in enumerate(walks * 3)]
+    before = build_graph(replace(sample, clips=(stand, *walks)), Settings())
+    library = replace(sample, clips=(stand, *walks, replace(stand, key=1000)))
+    scanned.clear()
+    after = build_graph(library, Settings(), previous=before)
+    assert len(scanned) * BLOCK <= len(stand.poses)
+
+    def bridged(graph, own):
+        found = graph.candidates[graph.candidates.bridge]
+        return [np.count_nonzero(own(graph.track[end])) for end in (found.source, found.target)]
+
+    assert min(bridged(after, lambda track: track == len(walks) + 1)) > 0
+    afresh = build_graph(library, Settings())
+    assert after.usage[-1].usable == afresh.usage[-1].usable > 0.9
+    assert bridged(after, lambda track: track == 0) == bridged(before, lambda track: track == 0)
+
+
+def test_sketches_made_as_needed_are_those_of_the_table(matcher):
+    sketches, frames = Sketches.of(matcher.windows), np.arange(0, len(matcher.fits), 7)
+    tabled = sketches.tabled()
+    assert sketches.rows(frames) == pytest.approx(tabled.rows(frames), abs=1e-5)
+    assert sketches.rough(frames, 5, 3).energy == pytest.approx(
+        tabled.rough(frames, 5, 3).energy, abs=1e-5
+    )

@@ -6,7 +6,7 @@ from itertools import combinations
 import numpy as np
 
 from ..arrays import Flags, Floats, Ints
-from ..signals import slope, smooth
+from ..signals import ranges, slope, smooth
 from .gaits import stride_phase
 from .matching import Matcher
 from .model import UNUSUAL, Gait, Transitions
@@ -25,17 +25,17 @@ MOST_FRAMES = 3000  # to choose from on each side, evenly spread
 
 
 class Bridger:
-    def __init__(self, matcher: Matcher, ordinary: Transitions) -> None:
-        self.matcher, self.all = matcher, ordinary
+    def __init__(self, matcher: Matcher, joins: Transitions, fresh: Flags | None = None) -> None:
+        """Where joins has an earlier build's bridges, fresh is the frames that it did not see."""
+        self.matcher, self.all = matcher, joins
+        self.fresh = np.ones(len(matcher.fits), bool) if fresh is None else fresh
+        self.kept = np.count_nonzero(joins.bridge) > 0
         frames = self.frames = matcher.analysis.frames
         self.size = matcher.analysis.hip_height
         self.plain = frames.clean & (frames.gaits & UNUSUAL == 0)
         self.stepping = frames.gaits & Gait.STAND == 0
         self.phase = np.angle(stride_phase(frames.feet)).astype("f4")
-        self.cadence, unwrapped = np.ones(len(self.phase)), np.unwrap(self.phase.astype(float))
-        for first, stop in matcher.stretches:
-            turning = slope(unwrapped[first:stop])
-            self.cadence[first:stop] = np.maximum(smooth(turning, 8), 0.05)
+        self._cadence = np.zeros(len(self.phase))
         self.longest = round(LONGER * matcher.half)
 
     def network(self, frames: Flags) -> Network:
@@ -47,7 +47,8 @@ class Bridger:
         kinds = (gaits & Gait.WALK > 0, gaits & Gait.RUN > 0, self.frames.still)
         hubs = [self._loop(kind & self.plain) for kind in kinds]
         walk, _, stand = hubs
-        network = self.network(self.plain)
+        captured = self.all[~self.all.bridge] if self.kept else self.all
+        network = Network.of(captured, self.matcher.track, self.plain)
         stops, starts = (network.leading_to(b)[a].any() for a, b in ((walk, stand), (stand, walk)))
         hubs = [hub for hub in hubs if hub.any()] or [self._loop(self.frames.clean)]
         for a, b in combinations(hubs, 2):
@@ -101,7 +102,8 @@ class Bridger:
         steps = self._spread(np.roll(walk, self.longest) & np.roll(walk, -self.longest) & walk)
         heads, tails = [], []
         for first, stop in self.matcher.stretches if len(steps) else ():
-            if stop - first > 4 * self.longest and first < self.matcher.originals:
+            long = stop - first > 4 * self.longest
+            if long and first < self.matcher.originals and self.fresh[first]:
                 head, tail = np.array([first + half]), np.array([stop - 1 - half])
                 if into and still[head]:
                     heads.append(head)
@@ -150,12 +152,27 @@ class Bridger:
             lag = np.pi - np.abs(np.abs(self.phase[own] - phase) - np.pi)
             lag *= self.stepping[own] & stepping
             rows[:] = self.matcher.level(own, targets, rows) + OUT_OF_STEP * self.size * lag
-            rows[~self.matcher.apart(own, targets)] = np.inf
+        # The targets are in order, so the few that may be too near a source lie together.
+        reach = 2 * self.matcher.half
+        first, stop = np.searchsorted(targets, [sources - reach, sources + reach + 1])
+        j, i = ranges(first, stop - first)
+        near = ~self.matcher.apart(sources[i], targets[j])
+        score[i[near], j[near]] = np.inf
         return score
+
+    def cadence(self, frames: Ints) -> Floats:
+        """Radians of a stride each frame. A stretch is measured when it is first asked about."""
+        unknown = frames[self._cadence[frames] == 0]
+        for first in np.unique(unknown - self.matcher.before[unknown]):
+            rows = slice(first, first + self.matcher.after[first] + 1)
+            turning = np.diff(self.phase[rows], prepend=0.0)
+            turning -= 2 * np.pi * np.rint(turning / (2 * np.pi))
+            self._cadence[rows] = np.maximum(smooth(slope(np.cumsum(turning)), 8), 0.05)
+        return self._cadence[frames]
 
     def _rates(self, sources: Ints, targets: Ints) -> tuple[Floats, Floats]:
         """Both clips keep to one cadence. Against a stand, the steps run down to nothing."""
-        warp = np.clip(self.cadence[targets] / self.cadence[sources], 1 / MOST_WARP, MOST_WARP)
+        warp = np.clip(self.cadence(targets) / self.cadence(sources), 1 / MOST_WARP, MOST_WARP)
         out, into = self.stepping[sources], self.stepping[targets]
         stops, starts = out & self.frames.still[targets], into & self.frames.still[sources]
         # A stand can be held, so it needs no frames beyond the cut.

@@ -52,9 +52,10 @@ def build_graph(
         candidates, threshold = finder.find(settings.threshold)
     progress(0.9, "Bridging gaits")
     joins = candidates[candidates.level <= threshold]
-    if reuse:
-        joins += reuse.bridges(analysis.frames.still)
-    bridges, hub = Bridger(matcher, joins).connect()
+    if reuse and len(kept := reuse.bridges()):
+        bridges, hub = Bridger(matcher, joins + kept, reuse.earlier < 0).connect()
+    else:
+        bridges, hub = Bridger(matcher, joins).connect()
     if not hub.any():
         raise GraphError(
             "The clips cannot connect: no moment in them comes round again, so every take would "

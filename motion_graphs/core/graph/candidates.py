@@ -10,14 +10,15 @@ import numpy as np
 
 from ..arrays import Ints
 from ..crew import Crew
-from .index import DOUBT, Index, Scan, Shortlist, group_blocks, joined, scan
+from .index import DOUBT, Index, Scan, Shortlist, group_blocks, joined, scan, settle_and_measure
 from .matching import Matcher
 from .model import Transitions
 from .selection import LEAST_THRESHOLD, MOST_THRESHOLD, Allowances, automatic_threshold
-from .windows import Matches, settle_and_measure
+from .windows import Matches
 
 HEADROOM = 1.5  # candidates are kept up to this many times the threshold
 GROUPS_A_TASK, PAIRS_A_TASK = 12, 6000  # each takes about a twentieth of a second
+NEAR_A_BLOCK = 300  # frames that a scan sketches for each of a few blocks
 
 
 class Finder:
@@ -26,7 +27,6 @@ class Finder:
     ) -> None:
         self.matcher, self.crew, self.progress = matcher, crew, progress
         self.allowances = Allowances.of(matcher)
-        self.index = Index.of(matcher, self.allowances)
         own = np.arange(matcher.originals)
         self.blocks = own[matcher.fits[own] & (self.allowances.block[own] == own)]
 
@@ -34,41 +34,51 @@ class Finder:
         """The candidates, and the threshold, which is automatic if 0."""
         size = self.matcher.analysis.hip_height
         scanned = threshold or LEAST_THRESHOLD * size
-        found = self._scan(self.blocks, HEADROOM * scanned)
+        index = self._index(self.blocks)
+        found = self._scan(index, self.blocks, HEADROOM * scanned)
         # Only a library with few matches needs a second look, further out.
         while not threshold:
             wanted = automatic_threshold(self.matcher, found.blocks, found.needed)
             if wanted <= HEADROOM * scanned or scanned >= MOST_THRESHOLD * size:
                 threshold = wanted
             if wanted > scanned:
-                scanned, found = wanted, self._scan(self.blocks, HEADROOM * wanted)
-        return self.choose(self._measure(found, threshold), threshold), threshold
+                scanned, found = wanted, self._scan(index, self.blocks, HEADROOM * wanted)
+        return self.choose(self._measure(index, found, threshold), threshold), threshold
 
     def extend(self, known: Matches, changed: Ints, threshold: float) -> Transitions:
         """The candidates, where all that are not known have an end in these frames' blocks."""
         blocks = np.intersect1d(self.allowances.block[changed], self.blocks)
         if len(blocks):
-            found = self._scan(blocks, HEADROOM * threshold, both_ways=True)
-            known = Matches.joined([known, self._measure(found, threshold)])
+            index = self._index(blocks)
+            found = self._scan(index, blocks, HEADROOM * threshold, both_ways=True)
+            known = Matches.joined([known, self._measure(index, found, threshold)])
         return self.choose(known, threshold)
 
-    def _scan(self, blocks: Ints, ceiling: float, both_ways: bool = False) -> Shortlist:
-        groups = group_blocks(self.index, blocks, self.matcher.analysis.frames.facing)
+    def _index(self, blocks: Ints) -> Index:
+        """A few blocks are near too few frames for all the sketches to be worth making."""
+        if len(blocks) * NEAR_A_BLOCK > len(self.matcher.fits):
+            self.matcher.sketches = self.matcher.sketches.tabled()
+        return Index.of(self.matcher, self.allowances)
+
+    def _scan(
+        self, index: Index, blocks: Ints, ceiling: float, both_ways: bool = False
+    ) -> Shortlist:
+        groups = group_blocks(index, blocks, self.matcher.analysis.frames.facing)
         starts = range(0, len(groups), GROUPS_A_TASK)
         tasks = [Scan(tuple(groups[at : at + GROUPS_A_TASK]), ceiling, both_ways) for at in starts]
         return joined(
             self.crew.map(
-                scan, self.index, tasks, lambda at: self.progress(0.6 * at, "Comparing frames")
+                scan, index, tasks, lambda at: self.progress(0.6 * at, "Comparing frames")
             )
         )
 
-    def _measure(self, found: Shortlist, threshold: float) -> Matches:
+    def _measure(self, index: Index, found: Shortlist, threshold: float) -> Matches:
         pairs = found.pairs[found.levels <= HEADROOM * threshold * (1 + DOUBT)]
         count = len(self.matcher.fits)
         pairs = np.c_[np.divmod(np.unique(self._set_numbers(*pairs.T)), count)]
         parts = self.crew.map(
             settle_and_measure,
-            self.matcher.windows,
+            index,
             np.array_split(pairs, len(pairs) // PAIRS_A_TASK + 1),
             lambda at: self.progress(0.6 + 0.4 * at, "Measuring transitions"),
         )

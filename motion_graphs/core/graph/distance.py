@@ -32,11 +32,19 @@ class Clouds:
         return len(self.ground)
 
     def __getitem__(self, rows: Ints | slice) -> "Clouds":
-        return Clouds(self.ground[rows], self.heights[rows], self.centre[rows])
+        parts = self.ground, self.heights, self.centre
+        # take is the quicker, but would first copy the whole of an array that has gaps.
+        if isinstance(rows, slice) or not self.ground.flags.c_contiguous:
+            return Clouds(*(part[rows] for part in parts))
+        return Clouds(*(part.take(rows, axis=0) for part in parts))
 
     @cached_property
     def energy(self) -> Floats:
         return squares(as_real(self.ground)) + squares(self.heights)
+
+    @cached_property
+    def padded_heights(self) -> Floats:
+        return np.column_stack([self.heights, self.energy, np.ones_like(self.energy)])
 
 
 def squares(rows: Floats) -> Floats:
@@ -68,15 +76,15 @@ def distance(a: Clouds, b: Clouds, turn: Ground | None = None) -> Floats:
 def all_distances(a: Clouds, b: Clouds) -> Floats:
     """D for every row of a with every row of b, by real matrix products."""
     flat = as_real(b.ground).T
-    along, across = as_real(a.ground) @ flat, as_real(1j * a.ground) @ flat
+    along, across = as_real(2 * a.ground) @ flat, as_real(2j * a.ground) @ flat
     along *= along
     across *= across
     along += across
-    result = np.sqrt(along, out=along)
-    result += np.matmul(a.heights, b.heights.T, out=across)
-    result *= -2
-    result += a.energy[:, None]
-    result += b.energy
+    np.sqrt(along, out=along)
+    # The energies go through the product too, which saves three passes over the result.
+    own = np.column_stack([-2 * a.heights, np.ones_like(a.energy), a.energy])
+    result: Floats = np.matmul(own, b.padded_heights.T, out=across)
+    result -= along
     return result
 
 

@@ -11,11 +11,12 @@ from dataclasses import dataclass
 import numpy as np
 
 from ..arrays import Flags, Floats, Ints
-from ..signals import direction, rank_in_group
+from ..signals import direction
 from .distance import TILE, Clouds, all_distances, as_real, squares
 from .matching import Matcher, apart
 from .selection import BLOCK, WANTED_EXITS, Allowances, lowest
-from .sketches import leading
+from .sketches import BARRED, Sketches, leading, stacked
+from .windows import Matches
 
 COARSE_AXES = 12, 8  # on the ground and in height: enough to tell what is nowhere near
 GROUP = 56  # blocks, on average: fewer make poor matrix products, and more a wide group
@@ -30,12 +31,11 @@ SHALLOW = 0.002  # the share of D by which a sketch may be off between neighbour
 # its own, and in all but a wide one only a small turn, which a few axes can tell.
 NARROW, WIDE, TURNING_AXES = 0.3, 0.7, 12
 MARGIN = 3  # frames around a near one: a minimum lies up or down the diagonal, and has neighbours
-BARRED = 1e6  # m²: D where no window fits
 
 
 @dataclass(frozen=True, eq=False)
 class Index:
-    sketches: Clouds
+    sketches: Sketches
     probes: Ints  # the frames that the first tests look at
     coarse: Clouds  # of those
     fits: Ints
@@ -48,7 +48,7 @@ class Index:
     def of(cls, matcher: Matcher, allowances: Allowances) -> "Index":
         on_stride = (matcher.before - matcher.half) % STRIDE == 0
         probes = np.flatnonzero(matcher.fits & (on_stride | (matcher.after == matcher.half)))
-        coarse = leading(matcher.sketches, *COARSE_AXES)[probes]
+        coarse = matcher.sketches.rough(probes, *COARSE_AXES)
         known = matcher.fits, matcher.leeway, matcher.track
         return cls(matcher.sketches, probes, coarse, *known, allowances, matcher.half)
 
@@ -79,7 +79,7 @@ class Shortlist:
 def group_blocks(index: Index, blocks: Ints, facing: Floats) -> list[Ints]:
     """By k-means, on middle frames that all face one way."""
     middles = index.frames(blocks)[1]
-    coarse = leading(index.sketches, *COARSE_AXES)[middles]
+    coarse = index.sketches.rough(middles, *COARSE_AXES)
     points = np.hstack([as_real(coarse.ground * facing[middles, None].conj()), coarse.heights])
     centres = points[np.random.default_rng(0).permutation(len(points))[::GROUP]]
     for _ in range(ROUNDS):
@@ -96,9 +96,8 @@ def group_blocks(index: Index, blocks: Ints, facing: Floats) -> list[Ints]:
 
 def scan(index: Index, task: Scan) -> Shortlist:
     middles = [index.frames(blocks)[1] for blocks in task.groups]
-    centres = [_centre(index.sketches[rows]) for rows in middles]
-    parts = zip(*((c.ground, c.heights, c.centre) for c in centres), strict=True)
-    centre = Clouds(*map(np.concatenate, parts))
+    centres = [_centre(index.sketches.as_clouds(index.sketches.rows(rows))) for rows in middles]
+    centre = stacked(centres)
     step = TILE // len(centre)
     tiles = (index.coarse[at : at + step] for at in range(0, len(index.coarse), step))
     away = np.hstack([all_distances(leading(centre, *COARSE_AXES), tile) for tile in tiles])
@@ -110,22 +109,28 @@ def scan(index: Index, task: Scan) -> Shortlist:
     return joined(found)
 
 
+def settle_and_measure(index: Index, pairs: Ints) -> Matches:
+    windows = index.sketches.windows
+    return windows.measure(*windows.settle(pairs).T)
+
+
 def joined(lists: list[Shortlist]) -> Shortlist:
     return Shortlist(*map(np.concatenate, zip(*(vars(one).values() for one in lists), strict=True)))
 
 
 def _centre(members: Clouds) -> Clouds:
-    ground = _turned(members.ground, members.ground[0])
-    return Clouds(ground.mean(axis=0)[None], members.heights.mean(axis=0)[None], np.zeros(1, "c8"))
+    _turn(members.ground, members.ground[0])
+    means = (part.mean(axis=0)[None] for part in (members.ground, members.heights, members.centre))
+    return Clouds(*means)
 
 
-def _turned(ground: Floats, onto: Floats) -> Floats:
-    return ground * direction(ground @ onto.conj()).conj().astype("c8")[:, None]
+def _turn(ground: Floats, onto: Floats) -> None:
+    ground *= direction(ground @ onto.conj()).conj().astype("c8")[:, None]
 
 
 def _near(index: Index, middles: Ints, centre: Clouds, away: Floats, ceiling: float) -> Ints:
     """The frames that some block of a group may match."""
-    own = leading(index.sketches, *COARSE_AXES)[middles]
+    own = index.sketches.rough(middles, *COARSE_AXES)
     reach = SLOPE * ceiling * index.leeway[middles]
     radius = np.sqrt(np.maximum(all_distances(own, leading(centre, *COARSE_AXES))[:, 0], 0))
     widest = np.maximum(reach + SPREAD * radius, SPREAD * reach + radius).max()
@@ -134,7 +139,11 @@ def _near(index: Index, middles: Ints, centre: Clouds, away: Floats, ceiling: fl
     scale = reach[:, None] ** -2
     nearest = np.hstack([(all_distances(own, index.coarse[p]) * scale).min(axis=0) for p in parts])
     near, nearest = index.probes[probes[nearest <= 1]], nearest[nearest <= 1]
-    return near[rank_in_group(index.allowances.kind[near], nearest) < MOST_NEAR]
+    kinds, keep = index.allowances.kind[near], np.ones(len(near), bool)
+    for crowded in np.flatnonzero(np.bincount(kinds) > MOST_NEAR):
+        own_kind = np.flatnonzero(kinds == crowded)
+        keep[own_kind[np.argpartition(nearest[own_kind], MOST_NEAR)[MOST_NEAR:]]] = False
+    return near[keep]
 
 
 def _minima(
@@ -146,7 +155,7 @@ def _minima(
     columns, rows = np.flatnonzero(wanted), index.frames(blocks)[0].ravel()
     limits = (ceiling * index.leeway[rows[len(blocks) : -len(blocks)], None]) ** 2
     found = [(np.zeros(0, int), np.zeros(0, int), np.zeros(0, "f4"), np.zeros(0, bool))]
-    step, compare = TILE // len(rows), _comparer(index, rows, centre)
+    step, compare = 2 * TILE // len(rows), _comparer(index, rows, centre)
     for left in range(0, len(columns) - 2, step):
         i, j, squared, sure = _tile_minima(
             compare(columns[left : left + step + 2]), len(blocks), limits
@@ -164,24 +173,25 @@ def _minima(
 
 def _comparer(index: Index, rows: Ints, centre: Clouds) -> Callable[[Ints], Floats]:
     """Gives D for these rows and any columns."""
-    own, barred = index.sketches[rows], np.where(index.fits[rows, None], 0, BARRED).astype("f4")
-    flat = _laid_out(index, rows, centre)
-    spread = squares(flat[index.fits[rows], : 2 * own.ground.shape[1]]).mean()
+    sketches, laid = index.sketches, _laid_out(index, rows, centre)
+    own = sketches.as_clouds(laid)
+    spread = squares(as_real(own.ground[index.fits[rows]] - centre.ground)).mean()
     width = np.sqrt(spread / max(squares(as_real(centre.ground))[0], 1e-12))
     if width > WIDE:
+        barred = np.where(index.fits[rows, None], 0, BARRED).astype("f4")
         return lambda columns: (
-            all_distances(own, index.sketches[columns])
+            all_distances(own, sketches.as_clouds(sketches.rows(columns)))
             + barred
             + np.float32(BARRED) * ~index.fits[columns]
         )
-    flat = np.hstack([-2 * flat[:, :-2], flat[:, :-3:-1]])
+    flat = np.hstack([-2 * laid[:, :-2], laid[:, :-3:-1]])
     if width < NARROW:
         return lambda columns: flat @ _laid_out(index, columns, centre).T
     # A small turn moves a window along i times itself: that part of a difference does not count.
-    turning = 1j * _turned(own.ground, centre.ground[0])
+    turning = 1j * own.ground
     turning /= np.sqrt(squares(as_real(turning)) + 1e-12)[:, None]
     turning = as_real(turning[:, :TURNING_AXES])
-    own_gain = np.einsum("ij,ij->i", turning, flat[:, : turning.shape[1]])[:, None] / -2
+    own_gain = np.einsum("ij,ij->i", turning, laid[:, : turning.shape[1]])[:, None]
 
     def compare(columns: Ints) -> Floats:
         others = _laid_out(index, columns, centre)
@@ -195,17 +205,13 @@ def _comparer(index: Index, rows: Ints, centre: Clouds) -> Callable[[Ints], Floa
 
 
 def _laid_out(index: Index, frames: Ints, centre: Clouds) -> Floats:
-    """Each sketch turned onto the centre and less it, then its energy and a 1.
+    """Each sketch turned onto the centre.
 
     Two windows that lie well on one centre lie well on each other, so D is their plain distance.
     """
-    ground, heights = index.sketches.ground.take(frames, 0), index.sketches.heights.take(frames, 0)
-    flat = np.empty((len(frames), 2 * ground.shape[1] + heights.shape[1] + 2), "f4")
-    np.concatenate([as_real(_turned(ground, centre.ground[0])), heights], axis=1, out=flat[:, :-2])
-    flat[:, -2:] = 0
-    flat -= np.concatenate([as_real(centre.ground)[0], centre.heights[0], np.zeros(2, "f4")])
-    flat[:, -2], flat[:, -1] = np.where(index.fits[frames], squares(flat), BARRED), 1
-    return flat
+    rows = index.sketches.rows(frames)
+    _turn(index.sketches.as_clouds(rows).ground, centre.ground[0])
+    return rows
 
 
 def _tile_minima(tile: Floats, blocks: int, limits: Floats) -> tuple[Ints, Ints, Floats, Flags]:
@@ -219,14 +225,14 @@ def _tile_minima(tile: Floats, blocks: int, limits: Floats) -> tuple[Ints, Ints,
     low &= flat[first:stop] <= flat[first + 1 : stop + 1]
     at = np.flatnonzero(low) + first
     # D runs in valleys, mostly along the diagonal, where a dip may be too shallow for a sketch.
-    around = np.minimum(flat[at - down - 1], flat[at + down + 1])
-    keep = flat[at] * (1 - SHALLOW) <= around
-    at, around = at[keep], around[keep]
+    here = flat.take(at)
+    around = np.minimum(flat.take(at - down - 1), flat.take(at + down + 1))
+    keep = np.flatnonzero(here * (1 - SHALLOW) <= around)
+    at, here, around = at[keep], here[keep], around[keep]
     for step in (down, -down, down - 1, 1 - down):
-        around = np.minimum(around, flat[at + step])
-    keep = flat[at] * (1 - SHALLOW) <= around
-    at, around = at[keep], around[keep]
-    return *np.divmod(at, width), flat[at], flat[at] <= around
+        around = np.minimum(around, flat.take(at + step))
+    keep = np.flatnonzero(here * (1 - SHALLOW) <= around)
+    return *np.divmod(at[keep], width), here[keep], (here <= around)[keep]
 
 
 def _shortlist(

@@ -8,9 +8,9 @@ import numpy as np
 from ..arrays import Flags, Floats, Ints
 from ..signals import ranges, spans
 from .analysis import Analysis
-from .distance import TILE, Clouds, all_distances
+from .distance import TILE, all_distances
 from .model import Transitions
-from .sketches import leading, sketch
+from .sketches import Sketches
 from .windows import Matches, Windows
 
 ROUGH_AXES = 32, 16  # on the ground and in height: they leave out about a centimetre, RMS
@@ -34,16 +34,16 @@ class Matcher:
         self.windows = Windows.of(analysis.points, analysis.weights, frames.place, self.fits, half)
 
     @cached_property
-    def sketches(self) -> Clouds:
-        return sketch(self.windows)
+    def sketches(self) -> Sketches:
+        return Sketches.of(self.windows)
 
     def rough_distances(self, sources: Ints, targets: Ints) -> Floats:
         """(sources, targets) RMS metres, a little under the truth."""
-        rough = leading(self.sketches, *ROUGH_AXES)
-        others, result = rough[targets], np.empty((len(sources), len(targets)), "f4")
+        own, others = (self.sketches.rough(side, *ROUGH_AXES) for side in (sources, targets))
+        result = np.empty((len(sources), len(targets)), "f4")
         step = TILE // max(len(targets), 1) + 1
         for top in range(0, len(sources), step):
-            tile = all_distances(rough[sources[top : top + step]], others)
+            tile = all_distances(own[top : top + step], others)
             np.sqrt(np.maximum(tile, 0, out=tile), out=result[top : top + step])
         return result
 

@@ -39,7 +39,7 @@ class Network:
     def run_end(self) -> Ints:
         """For each frame, the last that playing on from it reaches."""
         ends = np.flatnonzero(~self.onward)
-        return ends[np.searchsorted(ends, np.arange(len(self.open)))]
+        return np.repeat(ends, np.diff(ends, prepend=-1))
 
     @cached_property
     def backward(self) -> "Network":
@@ -48,19 +48,30 @@ class Network:
         onward = np.r_[self.onward[-2::-1], False]
         return Network(self.open[::-1], onward, last - self.land, last - self.leave, self.links)
 
-    def _before(self, marked: Flags) -> Flags:
-        """The frames from which playing on comes to a marked one."""
-        count = running_sum(marked.astype(int))
-        return count[self.run_end + 1] > count[:-1]
+    def _last(self, marked: Ints) -> Ints:
+        """At the end of each run, the last of these frames that lies in it, or -1."""
+        last = np.full(len(self.open), -1)
+        np.maximum.at(last, self.run_end[marked], marked)
+        return last
+
+    def _up_to(self, last: Ints) -> Flags:
+        """The frames from which playing on comes to their run's `_last`."""
+        return np.arange(len(last)) <= last.take(self.run_end)
+
+    @cached_property
+    def _ends(self) -> Ints:
+        """(4, links) where each leaves and lands, and the ends of those runs."""
+        return np.stack([self.leave, self.land, *self.run_end.take([self.leave, self.land])])
 
     def leading_to(self, goal: Flags) -> Flags:
-        marked = goal & self.open
+        last, waiting = self._last(np.flatnonzero(goal & self.open)), self._ends
         while True:
-            reached = self._before(marked)
-            new = self.leave[reached[self.land] & ~reached[self.leave]]
+            waiting = waiting.compress(waiting[0] > last.take(waiting[2]), axis=1)
+            leave, land, left_run, landing_run = waiting
+            new = np.flatnonzero(land <= last.take(landing_run))
             if not len(new):
-                return reached
-            marked[new] = True
+                return self._up_to(last)
+            np.maximum.at(last, left_run[new], leave[new])
 
     def reached_from(self, start: Flags) -> Flags:
         return self.backward.leading_to(start[::-1])[::-1]
@@ -68,14 +79,13 @@ class Network:
     @cached_property
     def endless(self) -> Flags:
         """The frames from which a walk can go on for ever."""
-        live = np.ones(len(self.leave), bool)
+        live = self._ends
         while True:
-            exits = np.zeros(len(self.open), bool)
-            exits[self.leave[live]] = True
-            frames = self._before(exits)
-            if frames[self.land[live]].all():
-                return frames
-            live &= frames[self.land]
+            last = self._last(live[0])
+            goes_on = live[1] <= last.take(live[3])
+            if goes_on.all():
+                return self._up_to(last)
+            live = live.compress(goes_on, axis=1)
 
     @cached_property
     def hub(self) -> Flags:

@@ -4,7 +4,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from ..arrays import Flags, Ints
+from ..arrays import Ints
 from ..library.model import Library
 from ..signals import ranges
 from .analysis import WHOLE_UP_TO, tracks_of
@@ -42,23 +42,24 @@ class Reuse:
         return cls(graph, earlier, later) if worthwhile else None
 
     def matches(self) -> Matches:
-        """The ordinary transitions between frames that are still there."""
+        """The ordinary transitions between the frames that remain, less their mirror images."""
         old = self.graph.candidates
         source, target = self.later[old.source], self.later[old.target]
         found = Matches(source, target, old.distance, old.turn, old.shift)
-        return found[(source >= 0) & (target >= 0) & ~old.bridge]
+        originals = len(self.later) // (1 + self.graph.settings.mirror)
+        return found[(source >= 0) & (target >= 0) & ~old.bridge & (old.source < originals)]
 
-    def bridges(self, still: Flags) -> Transitions:
-        """Those that may stay: none if a clip went, or if a new one stands and so needs its own."""
+    def bridges(self) -> Transitions:
+        """Those that may stay: none if a clip went, as it may have been all that one led to."""
         old = self.graph.candidates
-        old = old[old.bridge & (self.later >= 0).all() & ~still[self.earlier < 0].any()]
+        old = old[old.bridge & (self.later >= 0).all()]
         source, target = (self.later[end].astype(end.dtype) for end in (old.source, old.target))
         return replace(old, source=source, target=target)
 
     def changed(self) -> Ints:
         """The new frames, and those that lost a transition, which another may now replace."""
-        old = self.graph.candidates[~self.graph.candidates.bridge]
-        source, target = self.later[old.source], self.later[old.target]
+        old = self.graph.candidates
+        source, target = (self.later[end[~old.bridge]] for end in (old.source, old.target))
         bereft = np.r_[source[target < 0], target[source < 0]]
         return np.r_[np.flatnonzero(self.earlier < 0), bereft[bereft >= 0]]
 

@@ -62,8 +62,9 @@ class Allowances:
 
 def _numbered(labels: Ints) -> tuple[Ints, int]:
     """The labels as 0, 1, 2..., and how many there are."""
-    used = np.flatnonzero(np.bincount(labels) > 0)
-    numbers = np.empty(labels.max(initial=0) + 1, int)
+    seen = np.zeros(labels.max(initial=0) + 1, bool)
+    seen[labels] = True
+    used, numbers = np.flatnonzero(seen), np.empty(len(seen), int)
     numbers[used] = np.arange(len(used))
     return numbers[labels], len(used)
 

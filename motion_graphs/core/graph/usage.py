@@ -8,6 +8,11 @@ from .model import ClipUsage, Gait, Graph
 from .network import Network
 
 MENTION_FROM = 0.1  # the share of a clip that makes a gait worth naming
+_CAUSES = (
+    "has glitches",
+    "has no way in, so it can only start a take",
+    "is a dead end, so it can only end a take",
+)
 
 
 def playable(graph: Graph, hub: Flags) -> tuple[Flags, Flags]:
@@ -26,25 +31,26 @@ def playable(graph: Graph, hub: Flags) -> tuple[Flags, Flags]:
 
 def measure_usage(graph: Graph, hub: Flags) -> tuple[ClipUsage, ...]:
     reached, returns = playable(graph, hub)
-    firsts, counts = graph.tracks.bounds[:-1], np.diff(graph.tracks.bounds)
-    holds = graph.frames.gaits[:, None] & np.array(list(Gait), "u1") > 0
-    shares = np.add.reduceat(holds, firsts, dtype="i4") / counts[:, None]
+    bounds = graph.tracks.bounds[: np.count_nonzero(~graph.tracks.mirrored) + 1]
+    counts = np.diff(bounds)
+
+    def shares(*columns: Flags) -> list[list[float]]:
+        """Of each clip's frames."""
+        sums = [np.add.reduceat(flags[: bounds[-1]], bounds[:-1], dtype="i4") for flags in columns]
+        return list((np.array(sums) / counts).T.tolist())
+
+    clean = graph.frames.clean
+    found = shares(reached & returns, ~clean, clean & ~reached, clean & reached & ~returns)
+    gaits = shares(*(graph.frames.gaits & int(gait) > 0 for gait in Gait))
     gait_names = [str(gait.name).lower() for gait in Gait]
     usage = []
-    for track in np.flatnonzero(~graph.tracks.mirrored):
-        rows = slice(*graph.tracks.bounds[track : track + 2])
-        clean = graph.frames.clean[rows]
-        causes = (
-            (~clean, "has glitches"),
-            (clean & ~reached[rows], "has no way in, so it can only start a take"),
-            (clean & reached[rows] & ~returns[rows], "is a dead end, so it can only end a take"),
-        )
-        reason = "; ".join(
-            f"{max(lost.mean(), 0.01):.0%} {why}" for lost, why in causes if lost.any()
-        )
-        if len(clean) <= 2 * graph.settings.half:
+    for key, count, (usable, *lost), held in zip(
+        graph.tracks.keys.tolist(), counts, found, gaits, strict=False
+    ):
+        causes = zip(lost, _CAUSES, strict=True)
+        reason = "; ".join(f"{max(share, 0.01):.0%} {why}" for share, why in causes if share)
+        if count <= 2 * graph.settings.half:
             reason = "shorter than one blend"
-        names = [gait_names[gait] for gait in np.flatnonzero(shares[track] >= MENTION_FROM)]
-        usable = float((reached[rows] & returns[rows]).mean())
-        usage.append(ClipUsage(int(graph.tracks.keys[track]), usable, reason, tuple(names)))
+        names = (n for n, share in zip(gait_names, held, strict=True) if share >= MENTION_FROM)
+        usage.append(ClipUsage(key, usable, reason, tuple(names)))
     return tuple(usage)

@@ -141,7 +141,3 @@ class Windows:
         around = energy - 2 * (np.abs(ground) + heights)
         around[:, 0] -= TIE * energy[:, 0]
         return np.where(self.fits[pairs[:, None] + NEIGHBOURS].all(axis=2), around, np.inf)
-
-
-def settle_and_measure(windows: Windows, pairs: Ints) -> Matches:
-    return windows.measure(*windows.settle(pairs).T)
