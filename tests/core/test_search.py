@@ -156,11 +156,30 @@ def test_a_leg_too_short_for_its_tags_says_so():
         ({"waypoints": (Waypoint("a", 3j, tags="stand"),)}, '"a".*stays on the spot'),
         ({"waypoints": (Waypoint("a", 3j, seconds=4), Waypoint("b", 6j, seconds=3))}, '"b".*rise'),
         ({"path": np.array([0, 5j]), "loop": True}, "closed path"),
+        (
+            {"waypoints": (Waypoint("a", 3j, seconds=7, perform="wave"),), "seconds": 8},
+            "take has 8",
+        ),
     ],
 )
 def test_a_bad_request_names_its_cause(terms, cause):
     with pytest.raises(RequestError, match=cause):
         take_of(**terms)
+
+
+def test_a_leg_whose_time_the_one_before_used_up_is_still_walked():
+    marks = Waypoint("a", -4j, seconds=3.5, perform="wave"), Waypoint("b", -8j, seconds=5)
+    report = take_of(waypoints=marks).report
+    assert not report.met
+    assert report.miss < 0.02
+    assert report.arrivals[1].late > 3
+
+
+def test_a_loop_with_too_little_time_still_closes():
+    take = take_of(path=3 * CIRCLE, loop=True, seconds=2)
+    assert not take.report.met
+    assert abs(hips(take)[-1] - hips(take)[0]) < 1e-3
+    assert speeds(take).max() < 3.5
 
 
 def test_a_stop_needs_a_stand():

@@ -17,8 +17,8 @@ from .style import TIME, Approach, Style
 OFF_PACE = 0.16  # of the leg's pace
 BENDING = 0.38  # radians a second
 RETIMING = 0.08  # in the logarithm of the rate
-# At these paces, these radians a second. A game's jog is faster than any turn is captured.
-MOST_BEND = (0.7, 1.4, 4.0, 5.5), (1.3, 0.75, 0.75, 1.8)
+# At these paces, these radians a second. A runner leans, and so can be bent faster.
+MOST_BEND = (0.7, 1.4, 2.5, 5.5), (1.3, 0.9, 1.2, 1.9)
 MOST_BEND_PER_METRE = 3.0  # so that a stand does not spin
 RUN_SURGE, FLAGGING = 0.88, 0.035  # of a run's pace: what its hips dip to, and dipping further
 FIDGETING = 0.04  # m/s, in a wait

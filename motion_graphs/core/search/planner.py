@@ -6,6 +6,7 @@ from itertools import chain
 import numpy as np
 
 from ..arrays import Flags
+from ..errors import RequestError
 from ..graph.model import RATE, Gait
 from ..request import Request
 from .beam import Beam, Outcome, search
@@ -26,6 +27,7 @@ NARROW, WIDE, WIDEST = Beam(130), Beam(260), Beam(1200, 0.1)
 RAW = Beam(500)  # with no polish to follow, the search alone must meet the marks
 LONG = 20.0  # metres: a longer leg is not worth the widest beam's time
 DAWDLING = 0.8  # of the slowest pace: with more time than that takes, arrive early and stand
+OVERDUE = 0.5  # seconds: with less left by the legs before, no part of a leg is worth baking
 LOOP_TRIES = 3
 ABOUT_TURN = np.radians(110)  # a runner who must stop facing further round slows to a walk first
 WALK_IN = 4.0  # metres before the mark
@@ -63,7 +65,10 @@ def plan(
             ending=np.arange(len(repertoire.still)) == anchor,
         )
         tries.append(Planner(repertoire, request, itinerary, starts).walk([*stages[:-1], closing]))
-    return min(tries, key=lambda tried: tried[1])[0], stages
+    walk = min(tries, key=lambda tried: tried[1])[0]
+    if not (walk.marks[-1].reached and walk.marks[-1].ended):
+        raise RequestError("No walk comes back to its start in step: give the loop wider turns")
+    return walk, stages
 
 
 class Planner:
@@ -196,7 +201,8 @@ class Planner:
                 faster = self._best(self._legs(replace(stage, style=either), following, leg.budget))
                 if faster[1] and faster[1].met:
                     return *faster, 0.0
-        must_arrive = following is not None or stage.stay > 0
+        overdue = self.elapsed > 0 and leg.budget < OVERDUE
+        must_arrive = following is not None or stage.stay > 0 or overdue or self.request.loop
         if not must_arrive and leg.length > LONG:
             return leg, outcome, 0.0
         untimed, whole = self._best(self._legs(stage, following, 0))

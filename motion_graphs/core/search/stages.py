@@ -83,6 +83,9 @@ def _with_deadline(request: Request, last: Stage) -> Stage:
     visit = last.visit
     if visit.seconds:
         spare = seconds - visit.seconds - last.stay
+        if spare < -1 / RATE:
+            until = visit.seconds + last.stay
+            raise visit.refusal(f"it takes until {until:.1f} s, but the take has {seconds:g} s")
         visit = replace(visit, wait=visit.wait + spare) if spare > 1 / RATE else visit
         return replace(last, visit=visit, halts=last.halts or visit.wait > 0)
     if seconds <= last.stay:

@@ -31,6 +31,8 @@ def schedule(graph: Graph, request: Request, walk: Walk, parts: list[Part]) -> t
         for index in np.flatnonzero(retimed):
             frames = walk.frames[ticks[index] : ticks[index + 1] + 1]
             pace = cruising_pace(graph, frames)
+            if request.path is not None:
+                pace *= _drawn_out(walk, parts, ticks, index)
             seconds[index] *= np.clip(pace / request.speed, *STRETCH_LIMITS) if pace else 1
     first = 0
     for last, part in enumerate(parts):
@@ -51,6 +53,13 @@ def schedule(graph: Graph, request: Request, walk: Walk, parts: list[Part]) -> t
         for part, tick, frame in zip(parts, ticks[1:], frames, strict=True)
         if not part.mark.on_the_way
     )
+
+
+def _drawn_out(walk: Walk, parts: list[Part], ticks: Ints, index: int) -> float:
+    """How much longer a leg along a path becomes, when polish puts its ends on their marks."""
+    mark, began = parts[index].mark, parts[index - 1].mark.progress if index else 0.0
+    walked = walk.progress[ticks[index + 1]] - walk.progress[ticks[index]]
+    return float((mark.progress - began) / walked) if mark.reached and walked > 0 else 1.0
 
 
 def cruising_pace(graph: Graph, frames: Ints) -> float:
