@@ -25,10 +25,7 @@ def fill_old(data, strokes):
 
 
 def annotation(strokes):
-    data = sketches.annotations().new("Sketch")
-    if not hasattr(data.layers.new("Probe").frames.new(1).strokes, "new"):
-        pytest.skip("this Blender's Python cannot make annotation strokes")
-    return fill_old(data, strokes)
+    return fill_old(sketches.annotations().new("Sketch"), strokes)
 
 
 def pencil(strokes):
@@ -52,7 +49,11 @@ def place_points(data, geometry, strokes):
     return data
 
 
-@pytest.mark.parametrize("make", [annotation, pencil, hair])
+# From 4.3 on, only a mouse can draw an annotation: tests/gui/sketch_scenario.py does.
+SKETCHES = [pencil, hair, annotation] if bpy.app.version < (4, 3) else [pencil, hair]
+
+
+@pytest.mark.parametrize("make", SKETCHES)
 def test_strokes_are_joined_however_they_were_drawn(empty, make):
     overlapping, backwards, doodle = stroke(-2.6j, -6j), stroke(3 - 6j, 0.2 - 6j), stroke(9, 10)
     sketch = make([stroke(0, -3j), doodle, backwards, overlapping])
@@ -64,7 +65,7 @@ def test_strokes_are_joined_however_they_were_drawn(empty, make):
     assert (state(), len(bpy.data.meshes), len(bpy.data.node_groups)) == before
 
 
-@pytest.mark.parametrize("make", [annotation, pencil, hair])
+@pytest.mark.parametrize("make", SKETCHES)
 def test_a_sketch_is_walked_by_name(armature, make):
     make([stroke(1, 1 - 4j)])
     ops.follow_path(curve="Sketch")

@@ -1,4 +1,5 @@
 import re
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -65,7 +66,8 @@ def test_clips_on_the_ground_join_alone_the_right_way_up(shared):
     captures = read_captures(shared / "mocap/accad").captures
     library = assemble(captures)[0].library
     for capture, clip in zip(captures[:15], library.clips, strict=False):
-        (result,) = assemble([capture], library)
+        others = tuple(other for other in library.clips if other is not clip)
+        (result,) = assemble([capture], replace(library, clips=others))
         assert result.joined
         np.testing.assert_allclose(result.library.clips[-1].poses.offsets, clip.poses.offsets)
 

@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 
 from motion_graphs.core import quat
+from motion_graphs.core.library.loops import as_captured
 from motion_graphs.core.sample import sample_captures, sample_library
 from motion_graphs.core.sample.figure import BALL, HEEL, SKELETON
 from motion_graphs.core.skeleton import from_above, to_world
@@ -115,6 +116,5 @@ def test_the_library_keeps_the_figure_as_made():
     assert [SKELETON.names[leg.ankle] for leg in library.body.legs] == ["foot.L", "foot.R"]
     assert library.skeleton.offsets[1:] == pytest.approx(SKELETON.offsets[1:], abs=1e-3)
     for clip in library.clips:
-        assert clip.poses.offsets[:, 0, 2] == pytest.approx(
-            point(clip.name, "hips")[:, 2], abs=0.02
-        )
+        heights = as_captured(library, clip).offsets[:, 0, 2]
+        assert heights == pytest.approx(point(clip.name, "hips")[:, 2], abs=0.02)

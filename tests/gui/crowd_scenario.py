@@ -1,4 +1,4 @@
-"""What test_crowd_window.py runs inside Blender."""
+"""What test_window.py runs inside Blender."""
 
 import bpy
 import gui

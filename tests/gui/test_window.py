@@ -4,20 +4,37 @@ import shutil
 import sys
 from pathlib import Path
 
+import pytest
 from display import run_in_window
 
 from tests.conftest import unavailable
 
-SCENARIO = Path(__file__).with_name("scenario.py")
 
-
-def test_an_animator_can_click_from_an_empty_scene_to_an_edited_take(blender_executable, tmp_path):
+@pytest.fixture
+def play(blender_executable, tmp_path):
     if sys.platform != "linux" or not shutil.which("xvfb-run"):
         unavailable("needs Xvfb")
-    result = run_in_window(
-        blender_executable, SCENARIO, str(tmp_path), size=(1100, 800), seconds=300
-    )
-    # Blender prints what a draw handler or a timer raises, and carries on.
-    assert "Traceback" not in result.stdout, result.stdout
-    assert result.returncode == 0, result.stdout
-    assert "the scenario ran to its end" in result.stdout
+
+    def output_of(name):
+        scenario = Path(__file__).with_name(name)
+        result = run_in_window(
+            blender_executable, scenario, str(tmp_path), size=(1100, 800), seconds=300
+        )
+        # Blender prints what a draw handler or a timer raises, and carries on.
+        assert "Traceback" not in result.stdout, result.stdout
+        assert result.returncode == 0, result.stdout
+        return result.stdout
+
+    return output_of
+
+
+def test_an_animator_can_click_from_an_empty_scene_to_an_edited_take(play):
+    assert "the scenario ran to its end" in play("scenario.py")
+
+
+def test_a_path_can_be_drawn_or_annotated_with_the_mouse_and_walked(play):
+    assert "the scenario ran to its end" in play("sketch_scenario.py")
+
+
+def test_a_crowd_can_be_cancelled_baked_undone_and_varied(play):
+    assert "the scenario ran to its end" in play("crowd_scenario.py")
