@@ -9,7 +9,7 @@ from .graph.model import RATE, Gait
 from .request import Request
 from .search.repertoire import Repertoire
 from .search.stages import HALT_SECONDS, Stage
-from .search.timing import cruising_pace
+from .search.timing import leg_pace
 from .search.walk import Mark, Walk
 
 ON_MARK = 0.1  # metres
@@ -142,7 +142,7 @@ class Verdict:
         if not request.speed or timed or mark.seconds <= since.seconds:
             return ""
         rate = (mark.tick - since.tick) / RATE / (mark.seconds - since.seconds)
-        pace = cruising_pace(self.repertoire.graph, self._frames) * rate
+        pace = leg_pace(self.repertoire.graph, self.walk, since, mark) * rate
         if abs(pace / request.speed - 1) <= ON_PACE * (1 if request.polish else 3):
             return ""
         return (

@@ -24,15 +24,14 @@ class Part:
 def schedule(graph: Graph, request: Request, walk: Walk, parts: list[Part]) -> tuple[Mark, ...]:
     """Every mark falls on a frame of the take."""
     ticks = np.cumsum([0] + [sum(move.frames for move in part.moves) for part in parts])
+    marks = [Mark("", 0, 0)]
+    marks += [replace(p.mark, tick=int(tick)) for p, tick in zip(parts, ticks[1:], strict=True)]
     own = np.diff(ticks) / RATE
     retimed = np.array([part.retimed and request.polish for part in parts])
     seconds = own.copy()
     if request.speed:
         for index in np.flatnonzero(retimed):
-            frames = walk.frames[ticks[index] : ticks[index + 1] + 1]
-            pace = cruising_pace(graph, frames)
-            if request.path is not None:
-                pace *= _drawn_out(walk, parts, ticks, index)
+            pace = leg_pace(graph, walk, marks[index], marks[index + 1])
             seconds[index] *= np.clip(pace / request.speed, *STRETCH_LIMITS) if pace else 1
     first = 0
     for last, part in enumerate(parts):
@@ -49,17 +48,18 @@ def schedule(graph: Graph, request: Request, walk: Walk, parts: list[Part]) -> t
     frames = np.round(np.cumsum(seconds) * request.fps + 1e-6)
     frames = np.maximum.accumulate(np.maximum(frames, 1))
     return tuple(
-        replace(part.mark, tick=int(tick), seconds=float(frame / request.fps))
-        for part, tick, frame in zip(parts, ticks[1:], frames, strict=True)
-        if not part.mark.on_the_way
+        replace(mark, seconds=float(frame / request.fps))
+        for mark, frame in zip(marks[1:], frames, strict=True)
+        if not mark.on_the_way
     )
 
 
-def _drawn_out(walk: Walk, parts: list[Part], ticks: Ints, index: int) -> float:
-    """How much longer a leg along a path becomes, when polish puts its ends on their marks."""
-    mark, began = parts[index].mark, parts[index - 1].mark.progress if index else 0.0
-    walked = walk.progress[ticks[index + 1]] - walk.progress[ticks[index]]
-    return float((mark.progress - began) / walked) if mark.reached and walked > 0 else 1.0
+def leg_pace(graph: Graph, walk: Walk, since: Mark, mark: Mark) -> float:
+    """m/s before retiming. Along a path, polish draws the leg out to its marks."""
+    pace = cruising_pace(graph, walk.frames[since.tick : mark.tick + 1])
+    asked = mark.progress - since.progress
+    walked = walk.progress[mark.tick] - walk.progress[since.tick]
+    return float(pace * asked / walked) if mark.reached and min(asked, walked) > 0 else pace
 
 
 def cruising_pace(graph: Graph, frames: Ints) -> float:
