@@ -106,7 +106,7 @@ def load_sample() -> Object:
 def build_graph(armature: Object, *, threshold: float = 0.0, mirror: bool = True) -> GraphReport:
     """Finds the transitions. `threshold` is an RMS distance in metres, or 0 for automatic."""
     scene.require(armature, "armature", LibraryError)
-    return Build(armature, threshold, mirror).finish()
+    return Build(armature, threshold, mirror).run()
 
 
 def tag_clip(armature: Object, clip: str, tags: str, first: int = 0, last: int = -1) -> None:

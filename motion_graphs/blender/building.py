@@ -1,14 +1,18 @@
 """A build of an armature's graph, from its start in a worker to its storing."""
 
 import math
+from contextlib import closing
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 import bpy
 from bpy.types import Object
 
+from ..core.crew import ALONE
 from ..core.errors import GraphError, LibraryError
 from ..core.graph.model import Graph, Settings
+from ..core.packing import pack
 from ..core.worker import Job, Worker
 from . import blobs, storage
 
@@ -46,14 +50,26 @@ class Build:
         self._clips = {clip.key: clip.name for clip in library.clips}
         self._contents = {item.key: item.packed.digest for item in data.clips}
         settings = Settings(threshold, mirror, data.window)
-        self.worker = Worker(Job(library, settings, _previous_graph(data)))
+        self._job = Job(library, settings, _previous_graph(data))
+
+    @cached_property
+    def worker(self) -> Worker:
+        """Started by the first use."""
+        return Worker(self._job)
+
+    def run(self) -> GraphReport:
+        """To the end, for a caller that waits."""
+        if self._job.is_slight():
+            return self._store(pack(self._job.run(ALONE, lambda share, stage: None)))
+        return self.finish()
 
     def finish(self) -> GraphReport:
         """Waits for the worker, and stores its graph."""
-        try:
-            packed = self.worker.result()
-        finally:
-            self.worker.close()
+        with closing(self.worker) as worker:
+            packed = worker.result()
+        return self._store(packed)
+
+    def _store(self, packed: bytes) -> GraphReport:
         armature = next((o for o in bpy.data.objects if o.session_uid == self._owner), None)
         if armature is None or not storage.is_library(armature):
             raise GraphError(f'"{self._name}" was deleted while its graph was being built')

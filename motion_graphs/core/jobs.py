@@ -2,6 +2,7 @@
 
 import os
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 from typing import ClassVar
 
@@ -30,14 +31,21 @@ class Job:
     VERB: ClassVar[str] = "build"
     FAILURE: ClassVar[type[MotionGraphsError]] = GraphError
 
+    @cached_property
+    def reuse(self) -> Reuse | None:
+        return Reuse.of(self.previous, self.library, self.settings) if self.previous else None
+
     def processes(self) -> int:
         """How many are worth starting."""
-        reuse = Reuse.of(self.previous, self.library, self.settings) if self.previous else None
         frames = sum(frame_count(clip) for clip in self.library.clips if clip.enabled)
-        return (len(reuse.changed()) if reuse else frames) // FRAMES_A_PROCESS + 1
+        return (len(self.reuse.changed) if self.reuse else frames) // FRAMES_A_PROCESS + 1
+
+    def is_slight(self) -> bool:
+        """A small change to a large library, done sooner than it could be sent to a worker."""
+        return self.reuse is not None and self.processes() == 1
 
     def run(self, crew: Crew, progress: Progress) -> Graph:
-        return build_graph(self.library, self.settings, progress, crew, self.previous)
+        return build_graph(self.library, self.settings, progress, crew, self.reuse)
 
 
 @dataclass(frozen=True)

@@ -171,7 +171,7 @@ def test_a_file_a_hundred_times_too_large_comes_in_at_a_persons_size(empty, shar
     assert 0.8 < storage.load_library(giant.armature).body.hip_height < 1.0
 
 
-def test_a_game_packs_loops_walk_and_jog_a_slalom(empty, shared):
+def test_a_game_packs_loops_walk_and_jog_a_slalom_and_join_its_idle(empty, shared):
     empty.render.fps = 24
     armature = api.import_clips(shared / "rigs/human-base-animations.glb").armature
     bpy.data.batch_remove(armature.children)
@@ -184,3 +184,9 @@ def test_a_game_packs_loops_walk_and_jog_a_slalom(empty, shared):
         x, y, _ = points(armature, ["DEF-hips"])[:, 0].T
         assert np.abs(x + 1.5 * np.sin(y * np.pi / 15)).max() < 0.2
         assert y[-1] == pytest.approx(-30, abs=0.05)
+
+    api.add_waypoint(armature, add_object("Far", location=(0, -25, 0)), tags="jog")
+    report = api.follow_route(armature, start_still=True, stop=True)
+    assert (report.met, report.warnings) == (True, ())
+    assert [report.pieces[end].clip for end in (0, -1)] == ["Idle_Loop", "Idle_Loop"]
+    assert "Jog_Fwd_Loop" in {piece.clip for piece in report.pieces}

@@ -145,7 +145,7 @@ def test_a_changed_clip_costs_only_its_own_pairs(library, graph, scanned, change
     other = replace(library, clips=tuple(clips))
     previous, now = (build_graph(other, SETTINGS), library) if change == "add" else (graph, other)
     scanned.clear()
-    updated = build_graph(now, SETTINGS, previous=previous)
+    updated = build_graph(now, SETTINGS, reuse=reuse.Reuse.of(previous, now, SETTINGS))
     share = len(scanned) * BLOCK / (len(updated.track) / 2)
     assert 0 < share < (0.04 if change == "add" else 0.3)
 
@@ -174,7 +174,7 @@ def test_a_new_stand_is_as_usable_as_in_a_whole_build_and_the_old_bridges_stay(s
     before = build_graph(replace(sample, clips=(stand, *walks)), Settings())
     library = replace(sample, clips=(stand, *walks, replace(stand, key=1000)))
     scanned.clear()
-    after = build_graph(library, Settings(), previous=before)
+    after = build_graph(library, Settings(), reuse=reuse.Reuse.of(before, library, Settings()))
     assert len(scanned) * BLOCK <= len(stand.poses)
 
     def bridged(graph, own):
@@ -184,7 +184,8 @@ def test_a_new_stand_is_as_usable_as_in_a_whole_build_and_the_old_bridges_stay(s
     assert min(bridged(after, lambda track: track == len(walks) + 1)) > 0
     afresh = build_graph(library, Settings())
     assert after.usage[-1].usable == afresh.usage[-1].usable > 0.9
-    assert bridged(after, lambda track: track == 0) == bridged(before, lambda track: track == 0)
+    kept, had = (bridged(graph, lambda track: track == 0) for graph in (after, before))
+    assert np.greater_equal(kept, had).all() and min(had) > 0
 
 
 def test_sketches_made_as_needed_are_those_of_the_table(matcher):

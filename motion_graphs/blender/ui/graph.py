@@ -69,9 +69,10 @@ class MOTIONGRAPHS_OT_build_graph(Command):
             return self.execute(context)
         try:
             self._build = Build(current.require_library(), self.threshold, self.mirror)
+            worker = self._build.worker
         except MotionGraphsError as error:
             return self.refuse(error)
-        Background.build, Background.progress = self._build, self._build.worker.progress()
+        Background.build, Background.progress = self._build, worker.progress()
         self._timer = context.window_manager.event_timer_add(_POLL_SECONDS, window=context.window)
         context.window_manager.modal_handler_add(self)
         _redraw(context)

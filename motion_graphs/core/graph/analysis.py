@@ -9,8 +9,9 @@ from .. import quat
 from ..arrays import Flags, Floats, Ints
 from ..crew import ALONE, Crew
 from ..library.model import Library
-from ..signals import ranges
-from .glitches import find_clean
+from ..signals import peak, ranges
+from ..skeleton import subtree
+from .glitches import MOMENTUM, find_clean
 from .measuring import frame_count, main_joints, measure, measure_by, posed
 from .model import UNUSUAL, Frames, Gait, Graph, Tracks
 
@@ -18,6 +19,7 @@ from .model import UNUSUAL, Frames, Gait, Graph, Tracks
 WHOLE_UP_TO, SAMPLE = 15_000, 5000
 BATCH = 2000  # frames whose poses fit in the cache
 MOST_POSTURES = 4000  # for one median
+STANCE = 0.5  # what the legs count for in a stand: feet set wide apart are no gesture
 
 
 @dataclass(frozen=True, eq=False)
@@ -72,7 +74,8 @@ def analyse(
     found: dict[str, Floats] = {
         f.name: np.concatenate([vars(p.frames)[f.name] for p in parts]) for f in fields(Frames)
     }
-    pace = np.abs(found["velocity"]) / body.hip_height
+    paces = np.split(np.abs(found["velocity"]) / body.hip_height, np.cumsum(counts[order])[:-1])
+    pace = np.concatenate([peak(own, MOMENTUM) for own in paces])
     main = main_joints(library)
     twins = np.where(main[body.twins], body.twins, np.arange(len(main)))
     twins = (np.cumsum(main) - 1)[twins[main]]
@@ -85,7 +88,9 @@ def analyse(
             # A loop on the spot is one gait throughout, and its bounce is no jump.
             laps = found["gaits"][stop - counts[number] : stop]
             laps[:] = np.bincount(laps & ~np.uint8(Gait.JUMP)).argmax()
-    found["oddness"] = _oddness(np.concatenate([p.posture for p in parts]), found["gaits"])
+    legs = np.any([subtree(library.skeleton.parents, leg.thigh) for leg in body.legs], axis=0)
+    postures = np.concatenate([p.posture for p in parts])
+    found["oddness"] = _oddness(postures, found["gaits"], legs[main])
     for name, values in found.items():
         found[name] = np.empty((total, *values.shape[1:]), values.dtype)
         found[name][rows] = values
@@ -114,7 +119,7 @@ def analyse(
     return Analysis(tracks, frames, floor, points, weights[joints], body.hip_height)
 
 
-def _oddness(posture: Floats, gaits: Ints) -> Floats:
+def _oddness(posture: Floats, gaits: Ints, legs: Flags) -> Floats:
     """How far the joint furthest from its usual place is: high with a box in hand, or a wave."""
     oddness = np.zeros(len(posture), "f4")
     kinds = gaits & ~np.uint8(Gait.TURN)
@@ -124,7 +129,8 @@ def _oddness(posture: Floats, gaits: Ints) -> Floats:
         # A library's only standing may be its gestures. Averaged, a walk is a plain stand.
         like = posture[kinds == Gait.WALK] if kind == Gait.STAND and Gait.WALK in kinds else own
         usual = np.median(like[:: len(like) // MOST_POSTURES + 1], axis=0)
-        oddness[rows] = quat.length(own - usual).max(axis=1)
+        counts = np.where(legs & (kind == Gait.STAND), STANCE, 1)
+        oddness[rows] = (counts * quat.length(own - usual)).max(axis=1)
     return oddness
 
 

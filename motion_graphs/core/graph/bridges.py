@@ -9,12 +9,13 @@ from ..arrays import Flags, Floats, Ints
 from ..signals import ranges, slope, smooth
 from .gaits import stride_phase
 from .matching import Matcher
-from .model import UNUSUAL, Gait, Transitions
+from .model import RATE, UNUSUAL, Gait, Transitions
 from .network import Network
 
 BETWEEN_GAITS = 8  # bridges each way, and their mirror images
 WORST_CHANGE, WORST_END = 0.32, 0.14  # RMS hip heights, at a walk: past it there is no bridge
 LONGER = 1.8  # a bridge's blend over a transition's, where the clips have room
+SURGE = 5.0  # hip heights a second squared: a change of pace that needs more gets longer still
 OUT_OF_STEP = 0.05  # hip heights added to a match for each radian between the strides
 CRAMPED = 0.3  # the share added to a match that has no room for the longer blend
 MOST_WARP = 1.5  # of one clip's time, to keep its steps with the other's
@@ -37,9 +38,13 @@ class Bridger:
         self.phase = np.angle(stride_phase(frames.feet)).astype("f4")
         self._cadence = np.zeros(len(self.phase))
         self.longest = round(LONGER * matcher.half)
+        self._networks: dict[bytes, Network] = {}
 
     def network(self, frames: Flags) -> Network:
-        return Network.of(self.all, self.matcher.track, frames)
+        key = frames.tobytes()
+        if key not in self._networks:
+            self._networks[key] = Network.of(self.all, self.matcher.track, frames)
+        return self._networks[key]
 
     def connect(self) -> tuple[Transitions, Flags]:
         """The bridges, and the frames at the heart of the graph: a walk's, where there is one."""
@@ -83,7 +88,8 @@ class Bridger:
         if (network.leading_to(goal) & start).any():
             return
         # Any frame will do that the one gait comes to, or that goes on into the other.
-        reach = self.longest
+        gap = abs(np.median(self.frames.pace[start]) - np.median(self.frames.pace[goal]))
+        reach = max(self.longest, round(RATE * gap / (2 * SURGE * self.size)))
         sources = self._spread(np.roll(network.reached_from(start), reach) & network.open)
         targets = self._spread(np.roll(network.leading_to(goal), -reach) & network.open)
         sources = sources[self.matcher.before[sources] >= reach]
@@ -94,7 +100,10 @@ class Bridger:
         rates = self._rates(sources[:, None], targets)
         room = self._room(sources[:, None], targets, rates)
         score = np.where(room >= self.matcher.half, score * (1 + CRAMPED * (room < reach)), np.inf)
-        self._add_best(sources, targets, score, WORST_CHANGE, BETWEEN_GAITS, reach)
+        # However alike their poses, two paces draw apart across a window.
+        drift = gap / self.size * np.arange(2 * self.matcher.half + 1).std() / RATE
+        worst = float(np.hypot(WORST_CHANGE, drift))
+        self._add_best(sources, targets, score, worst, BETWEEN_GAITS, reach)
 
     def _tie_gestures(self, walk: Flags, into: bool, out_of: bool) -> None:
         """With no captured stop, or start, walk straight into each standing clip, or out of it."""
@@ -207,10 +216,13 @@ class Bridger:
 
     def _add(self, pairs: Ints, half: int) -> None:
         """pairs is (2, bridges): sources, and targets. Their mirror images are added too."""
+        if not pairs.size:
+            return
         sources, targets = np.unique(np.hstack([pairs, self.matcher.image(pairs)]), axis=1)
         rates = self._rates(sources, targets)
         room = self._room(sources, targets, rates)
         warped = room >= self.matcher.half
+        self._networks.clear()
         self.all += replace(
             self.matcher.join(sources, targets),
             half=np.clip(room, self.matcher.half, half).astype("i2"),

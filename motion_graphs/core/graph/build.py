@@ -27,12 +27,11 @@ def build_graph(
     settings: Settings,
     progress: Progress = lambda share, stage: None,
     crew: Crew = ALONE,
-    previous: Graph | None = None,
+    reuse: Reuse | None = None,
 ) -> Graph:
-    """Of a large library's previous graph, the pairs that still hold are not measured again."""
+    """The pairs that `reuse` holds are not measured again."""
     _check(library, settings)
     progress(0, "Measuring clips")
-    reuse = Reuse.of(previous, library, settings) if previous else None
     known = (reuse.graph, reuse.earlier) if reuse else None
     analysis = analyse(
         library, settings.mirror, lambda at: progress(0.2 * at, "Measuring clips"), crew, known
@@ -47,7 +46,7 @@ def build_graph(
     finder = Finder(matcher, crew, lambda at, stage: progress(0.25 + 0.65 * at, stage))
     if reuse:
         threshold = reuse.graph.threshold
-        candidates = finder.extend(reuse.matches(), reuse.changed(), threshold)
+        candidates = finder.extend(reuse.matches(), reuse.changed, threshold)
     else:
         candidates, threshold = finder.find(settings.threshold)
     progress(0.9, "Bridging gaits")

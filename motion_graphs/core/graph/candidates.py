@@ -8,7 +8,7 @@ from collections.abc import Callable
 
 import numpy as np
 
-from ..arrays import Ints
+from ..arrays import Flags, Ints
 from ..crew import Crew
 from .index import DOUBT, Index, Scan, Shortlist, group_blocks, joined, scan, settle_and_measure
 from .matching import Matcher
@@ -47,12 +47,21 @@ class Finder:
 
     def extend(self, known: Matches, changed: Ints, threshold: float) -> Transitions:
         """The candidates, where all that are not known have an end in these frames' blocks."""
-        blocks = np.intersect1d(self.allowances.block[changed], self.blocks)
-        if len(blocks):
-            index = self._index(blocks)
-            found = self._scan(index, blocks, HEADROOM * threshold, both_ways=True)
-            known = Matches.joined([known, self._measure(index, found, threshold)])
-        return self.choose(known, threshold)
+        block, originals = self.allowances.block, self.matcher.originals
+        blocks = np.intersect1d(block[changed], self.blocks)
+        if not len(blocks):
+            return self._with_images(known)
+        index = self._index(blocks)
+        found = self._scan(index, blocks, HEADROOM * threshold, both_ways=True)
+        new = self._measure(index, found, threshold)
+        # Only the blocks that have a new match choose again, and what was kept stays.
+        offered = np.zeros(len(block), bool)
+        offered[block[np.r_[new.source, new.target] % originals]] = True
+        choosing = np.resize(offered[block[:originals]], len(block))
+        near = choosing[known.source] | choosing[known.target]
+        chosen = self._select(Matches.joined([known[near], new]), threshold, choosing)
+        chosen = self._from_originals([known[near], chosen])
+        return self._with_images(Matches.joined([known[~near], chosen]))
 
     def _index(self, blocks: Ints) -> Index:
         """A few blocks are near too few frames for all the sketches to be worth making."""
@@ -94,15 +103,23 @@ class Finder:
 
     def choose(self, minima: Matches, threshold: float) -> Transitions:
         """Selects among these and all that are symmetric to them."""
+        return self._with_images(self._select(minima, threshold, self.matcher.fits))
+
+    def _select(self, minima: Matches, threshold: float, choosing: Flags) -> Matches:
+        """The exits and entries of these frames."""
         matcher = self.matcher
         levels = matcher.level(minima.source, minima.target, minima.rms)
         minima = minima[
             (levels <= HEADROOM * threshold) & matcher.apart(minima.source, minima.target)
         ]
         minima = self._from_originals([minima, minima.reversed()])
+        minima = minima[choosing[minima.source]]
         levels = matcher.level(minima.source, minima.target, minima.rms)
         exits, entries = self.allowances.select(minima.source, minima.target, levels)
-        kept = self._from_originals([minima[exits], minima[entries].reversed()])
+        return self._from_originals([minima[exits], minima[entries].reversed()])
+
+    def _with_images(self, kept: Matches) -> Transitions:
+        matcher = self.matcher
         if matcher.originals < len(matcher.fits):
             kept = Matches.joined([kept, kept.mirrored(matcher.originals)])
         return matcher.transitions(kept)

@@ -12,6 +12,7 @@ TIMES_USUAL = 2.4
 USUAL_PERCENTILE = 98
 # Hip heights a second squared: no jolt below the first is a glitch, and all above the second are.
 HARMLESS, IMPOSSIBLE = 12.0, 160.0
+MOMENTUM = RATE // 3  # frames to each side: a start or a stop jolts as its faster part does
 PACE_BANDS = (0.3, 1.0, 1.6, 2.3, 3.2)  # hip heights a second
 
 

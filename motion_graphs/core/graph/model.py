@@ -88,8 +88,9 @@ class Transitions:
     def __len__(self) -> int:
         return len(self.source)
 
-    def __getitem__(self, chosen: Ints | Flags) -> "Transitions":
-        return Transitions(*(getattr(self, field.name)[chosen] for field in fields(self)))
+    def __getitem__(self, chosen: Ints | Flags | slice) -> "Transitions":
+        rows = np.arange(len(self))[chosen]  # one search of a mask serves every column
+        return Transitions(*(getattr(self, f.name).take(rows, axis=0) for f in fields(self)))
 
     def __add__(self, other: "Transitions") -> "Transitions":
         pairs = ((getattr(self, f.name), getattr(other, f.name)) for f in fields(self))

@@ -14,6 +14,7 @@ from ..signals import running_sum
 from .model import Transitions
 
 WALL = 1e6  # costs more than any real route
+SAMPLE = 16  # one link in so many is followed first
 PIVOTS = 6  # tries at finding the largest strongly connected part
 
 
@@ -49,28 +50,36 @@ class Network:
         return Network(self.open[::-1], onward, last - self.land, last - self.leave, self.links)
 
     def _last(self, marked: Ints) -> Ints:
-        """At the end of each run, the last of these frames that lies in it, or -1."""
-        last = np.full(len(self.open), -1)
-        np.maximum.at(last, self.run_end[marked], marked)
-        return last
+        """At the end of each run, the last of these frames that lies in it or before it, or -1."""
+        frames = np.full(len(self.open), -1)
+        frames[marked] = marked
+        return np.maximum.accumulate(frames)
 
     def _up_to(self, last: Ints) -> Flags:
         """The frames from which playing on comes to their run's `_last`."""
         return np.arange(len(last)) <= last.take(self.run_end)
 
-    @cached_property
-    def _ends(self) -> Ints:
+    def _ends(self, links: Ints | slice) -> Ints:
         """(4, links) where each leaves and lands, and the ends of those runs."""
-        return np.stack([self.leave, self.land, *self.run_end.take([self.leave, self.land])])
+        both = np.stack([self.leave[links], self.land[links]])
+        return np.concatenate([both, self.run_end.take(both)])
 
     def leading_to(self, goal: Flags) -> Flags:
-        last, waiting = self._last(np.flatnonzero(goal & self.open)), self._ends
+        last = self._last(np.flatnonzero(goal & self.open))
+        # A few of the links lead nearly everywhere, and leave little for the rest to add.
+        self._extend(last, self._ends(slice(None, None, SAMPLE)))
+        self._extend(last, self._ends(np.flatnonzero(~self._up_to(last).take(self.leave))))
+        return self._up_to(last)
+
+    @staticmethod
+    def _extend(last: Ints, waiting: Ints) -> None:
+        """Moves each run's `_last` on, to the latest of these links that leads to one."""
         while True:
             waiting = waiting.compress(waiting[0] > last.take(waiting[2]), axis=1)
             leave, land, left_run, landing_run = waiting
             new = np.flatnonzero(land <= last.take(landing_run))
             if not len(new):
-                return self._up_to(last)
+                return
             np.maximum.at(last, left_run[new], leave[new])
 
     def reached_from(self, start: Flags) -> Flags:
@@ -79,13 +88,13 @@ class Network:
     @cached_property
     def endless(self) -> Flags:
         """The frames from which a walk can go on for ever."""
-        live = self._ends
+        leave, land = self.leave, self.land
         while True:
-            last = self._last(live[0])
-            goes_on = live[1] <= last.take(live[3])
+            endless = self._up_to(self._last(leave))
+            goes_on = endless.take(land)
             if goes_on.all():
-                return self._up_to(last)
-            live = live.compress(goes_on, axis=1)
+                return endless
+            leave, land = leave[goes_on], land[goes_on]
 
     @cached_property
     def hub(self) -> Flags:

@@ -1,6 +1,7 @@
 """What still holds of a graph after a few of its library's clips were added, trimmed or removed."""
 
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 import numpy as np
 
@@ -56,6 +57,7 @@ class Reuse:
         source, target = (self.later[end].astype(end.dtype) for end in (old.source, old.target))
         return replace(old, source=source, target=target)
 
+    @cached_property
     def changed(self) -> Ints:
         """The new frames, and those that lost a transition, which another may now replace."""
         old = self.graph.candidates

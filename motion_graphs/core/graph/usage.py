@@ -3,7 +3,7 @@
 import numpy as np
 
 from ..arrays import Flags
-from ..signals import ranges
+from ..signals import peak, ranges
 from .model import ClipUsage, Gait, Graph
 from .network import Network
 
@@ -20,7 +20,11 @@ def playable(graph: Graph, hub: Flags) -> tuple[Flags, Flags]:
     joins = graph.transitions
     network = Network.of(joins, graph.track, graph.frames.clean)
     reached, returns = network.reached_from(hub), network.leading_to(hub)
-    entered, exited = joins[reached[joins.leave]], joins[returns[joins.land]]
+    # Only a blend that runs past what is already marked can add to it.
+    span = int(2 * joins.half.max(initial=0) * max(joins.rates.max(initial=1), 1)) + 1
+    beside_unreached, beside_dead_end = peak(~reached, span), peak(~returns, span)
+    entered = joins[reached[joins.leave] & beside_unreached[joins.target]]
+    exited = joins[returns[joins.land] & beside_dead_end[joins.source]]
     # A blend plays frames too: all of its window in both clips.
     fading_in = (entered.half * entered.rates[:, 1]).astype(int)
     fading_out = (exited.half * exited.rates[:, 0]).astype(int)

@@ -26,7 +26,8 @@ class Matches:
     shift: Ground
 
     def __getitem__(self, chosen: Ints | Flags) -> "Matches":
-        return Matches(*(column[chosen] for column in vars(self).values()))
+        rows = np.arange(len(self.source))[chosen]
+        return Matches(*(column.take(rows) for column in vars(self).values()))
 
     @staticmethod
     def joined(parts: list["Matches"]) -> "Matches":

@@ -76,8 +76,12 @@ def _looped(
     laps, rows = np.divmod(np.arange(-margin, count + margin + 1), count)
     hips = from_above(lap.poses.offsets[:, body.hips])
     travel = hips[-1] - hips[0]
-    poses: Poses = lap.poses[rows]
-    poses = move(library, poses, np.ones(len(rows), complex), hips[rows] + laps * travel)
+    # The warp leaves the body leaning and heading a little differently at the two ends.
+    following = move(library, lap.poses[:2], np.ones(2, complex), hips[:2] + travel)
+    rotations = ease_into(lap.poses, following, fps, in_step=False).rotations
+    poses = Poses(rotations, ease_into(lap.poses, following, fps).offsets)[rows]
+    hips = from_above(poses.offsets[:, body.hips]) + laps * travel
+    poses = move(library, poses, np.ones(len(rows), complex), hips)
     world = to_world(free_parents(library), poses)
     played = Played(poses, lap.contacts[rows], lap.grounded[rows])
     stances = find_stances(played, foot_points(body, world), fps)

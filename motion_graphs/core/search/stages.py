@@ -14,7 +14,7 @@ from .style import Approach, Style
 
 HALT_SECONDS = 0.8  # lost to each stop, and to each start
 ALIKE = 4.0  # frames this much less like a pose than the best may still hand off to it
-NO_STAND = "the graph has no standing that it can {}: add a clip with a {} in it"
+NO_STAND = "the graph has no standing that this motion can {}: add a clip with a {} in it"
 
 
 @dataclass(frozen=True, eq=False)

@@ -2,10 +2,14 @@
 
 import numpy as np
 
+from .. import quat
 from ..arrays import Flags, Floats, Ints
 from ..errors import RequestError
+from ..graph.measuring import main_joints
 from ..graph.model import RATE, Gait
+from ..library.sampling import concatenate, play
 from ..request import Request
+from ..skeleton import to_world
 from .itinerary import Itinerary
 from .leg import OFF_PACE
 from .repertoire import SETTLED, Repertoire
@@ -14,6 +18,7 @@ from .states import STEP, States, moves_of
 
 STARTS = 600
 ON_THE_SPOT = 1.0  # metres: for a halt this near, the take may as well begin standing
+ANCHORS_WEIGHED, A_JOLT = 40, 3.0  # the best for a loop; times the usual, in any one joint
 FORESIGHT = RATE  # frames looked ahead along a clip, to see whether it turns the right way
 FORESEEN_TURN = np.radians(35)  # the wrong turn that costs 1
 
@@ -94,8 +99,24 @@ def loop_anchors(repertoire: Repertoire, request: Request, stage: Stage, count: 
     cost = ((frames.pace - pace) / (OFF_PACE * max(pace, 0.5))) ** 2 + style.frame_costs
     cost += (frames.gaits & Gait.TURN > 0) - np.log(np.minimum(entries, exits) + 1e-3)
     cost += 0.5 * np.random.default_rng(request.seed).random(size)
+    best = np.flatnonzero(among)[np.argsort(cost[among])[:ANCHORS_WEIGHED]]
+    jolts = _jolts(repertoire, best)
+    cost[best] += (jolts / (np.median(jolts, axis=0) + 1e-6)).max(axis=1) - A_JOLT
     anchors: list[int] = []
     while among.any() and len(anchors) < count:
         anchors.append(int(np.where(among, cost, np.inf).argmin()))
         among = among & (style.graph.track != style.graph.track[anchors[-1]])
     return anchors
+
+
+def _jolts(repertoire: Repertoire, frames: Ints) -> Floats:
+    """(frames, joints) the sharpest acceleration beside each, which a seam would be blamed for."""
+    graph, clips = repertoire.graph, repertoire.tagging.clips
+    near = []
+    for frame, track in zip(frames, graph.track[frames], strict=True):
+        clip = clips[track]
+        assert clip is not None
+        near.append(play(clip, graph.clip_seconds(frame + np.arange(-2, 3), track)))
+    heads = to_world(repertoire.library.skeleton.parents, concatenate(near)).heads
+    heads = heads[:, main_joints(repertoire.library)].reshape(len(frames), 5, -1, 3)
+    return quat.length(np.diff(heads, 2, axis=1)).max(axis=1)

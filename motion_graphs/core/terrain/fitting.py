@@ -102,7 +102,8 @@ def fit_walk(
         lifts, excess = lifts - dip, excess - dip
     tilts = np.stack([own.tilts for own in strides], axis=1)
     fit = Fit(lifts, leans, moves, tilts, np.zeros_like(tilts))
-    fit = replace(fit, rolls=_heel_lifts(library, motion, fit, sole, fps))
+    rolls = _heel_lifts(library, motion, fit, sole, fps)
+    fit = replace(fit, rolls=rolls, moves=moves - _toes_first(sole, rolls, stances, fps))
     for end, frame in zip(ends, (0, -1), strict=True):
         if end:
             pairs = zip(fit.parts(), end.parts(), strict=True)
@@ -182,6 +183,15 @@ def _heel_lifts(library: Library, motion: WorldPoses, fit: Fit, sole: Floats, fp
     # With no toe joint to bend, the tip of the foot would go into the ground.
     jointed = np.array([leg.toe != leg.ankle for leg in library.body.legs])
     return smooth(axes * (excess * jointed)[..., None], HEEL_SECONDS * fps)
+
+
+def _toes_first(sole: Floats, rolls: Floats, stances: Flags, fps: float) -> Floats:
+    """How far down a foot goes that has landed on its heel: it rolls flat before the heel rises."""
+    heel, ball = sole[:, :, 1], sole[:, :, 2]
+    rise = quat.length(rolls) * quat.length(ball - heel)
+    down = np.pad(stances.any(axis=2), ((0, 1), (0, 0)), "edge")
+    drop = np.clip((ball - heel)[..., 2], 0, rise) * down
+    return smooth(drop, HEEL_SECONDS * fps / 2)[..., None] * UP
 
 
 def _passing(hips: Ground, feet: Ground, fps: float) -> Ints:

@@ -13,6 +13,7 @@ from .surface import STOREY, Terrain
 
 # In hip heights: a shoe behind the ankle and ahead of the ball, and the room left at its ends.
 HEEL, TOE, ROOM = 0.07, 0.085, 0.09
+STRIKE = 0.04  # behind the ankle, where a heel comes down
 ALONG, ACROSS = 0.015, 0.045  # hip heights between soundings; a sole is three of them wide
 MOST_ALONG, MOST_ACROSS = 14, 2  # soundings by which a foot may be shifted
 SNUG = 0.004  # hip heights of mean gap under a sole, which are not worth a shift
@@ -54,7 +55,7 @@ def find_foothold(
     half = abs(ball - ankle) / 2 / size
     back, front = (int(np.ceil((half + end + ROOM) / ALONG)) for end in (HEEL, TOE))
     along = ALONG * np.arange(-back, front + 1)
-    weights = np.where(np.abs(along) <= half + ALONG, 1, OVERHANG)
+    weights = np.where((along >= -half - STRIKE) & (along <= half + ALONG), 1, OVERHANG)
     weights = np.where((along > -half - HEEL) & (along < half + TOE), weights, 0)
     offsets = size * (along[:, None] + 1j * ACROSS * np.arange(-1, 2))
 
