@@ -16,6 +16,7 @@ OFF_PATH = 0.05  # metres aside that cost 1 a second
 OFF_COURSE = np.radians(14)  # likewise
 PATH_GAIN = 0.6  # the share of a wrong course that one move tries to bend away
 PATH_LOOKAHEAD = 0.9  # metres, or seconds when faster, in which to come back to the path
+HEADLONG, FORESTALLED = (2.5, 4.5), 0.7  # m/s; the share of the next turn that is then bent in
 OVERRUN = 0.8  # metres past its end at which a walk along a path is given up
 TURNING = 1.3  # the cost foreseen for each radian left to turn
 TURNING_THERE, THERE = 7.0, 0.6  # for a radian on the spot, within these metres of the mark
@@ -73,8 +74,11 @@ class AlongPath:
         point, tangent = self.path.at(progress)
         off = (moved.line - point) * tangent.conj()
         astray = np.angle(moved.course * tangent.conj())
-        lookahead = PATH_LOOKAHEAD * np.maximum(1, moved.pace)
+        lookahead = PATH_LOOKAHEAD * np.clip(moved.pace, 1, HEADLONG[0])
         bend = -PATH_GAIN * (astray + np.clip(off.imag / lookahead, -0.6, 0.6))
+        # Few captures turn at such a pace, so the bend must do it, and before the path has turned.
+        coming = np.angle(self.path.at(progress + moved.metres)[1] * tangent.conj())
+        bend += np.interp(moved.pace, HEADLONG, (0, FORESTALLED)) * coming
         bend = np.clip(bend, -moved.most_bend, moved.most_bend)
         astray += bend
         remaining = self.end - progress
