@@ -11,7 +11,7 @@ from .library.model import Library
 from .motion.render import render
 from .report import Report
 from .request import Request
-from .search.itinerary import lay_out
+from .search.itinerary import Itinerary, lay_out
 from .search.planner import plan
 from .search.repertoire import repertoire_of
 from .search.walk import Walk
@@ -27,9 +27,12 @@ class Take:
     stances: Flags | None = None
 
 
-def make_take(library: Library, graph: Graph, request: Request) -> Take:
+def make_take(
+    library: Library, graph: Graph, request: Request, itinerary: Itinerary | None = None
+) -> Take:
+    """The itinerary is the request's own, if the caller has laid it out and added to it."""
     repertoire = repertoire_of(library, graph)
-    itinerary = lay_out(request, library.body)
+    itinerary = itinerary or lay_out(request, library.body)
     walk, stages = plan(repertoire, request, itinerary)
     rendered = render(library, graph, request, itinerary, walk)
     report = account(repertoire, request, itinerary, stages, walk, rendered)

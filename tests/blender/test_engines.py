@@ -7,7 +7,16 @@ import pytest
 from motion_graphs import api
 from motion_graphs.blender import scene, storage
 from tests.blender.character_helpers import add_character, points, slide
-from tests.blender.helpers import add_curve, captures, curves_of, heads, ops, state, write_bvh
+from tests.blender.helpers import (
+    add_curve,
+    add_object,
+    captures,
+    curves_of,
+    heads,
+    ops,
+    state,
+    write_bvh,
+)
 
 NAMES = ["pelvis", "head", "hand_l", "calf_r", "foot_l", "foot_r", "ball_l", "ball_r"]
 

@@ -47,13 +47,51 @@ def join(*objects):
 def test_feet_land_on_the_ground_and_swing_clear_of_it(armature, heights):
     curve = add_curve(LINE)
     api.follow_path(armature, curve)
-    flat, jolt = heads(armature)[:, 0], worst_jolt(armature)
+    jolt = worst_jolt(armature)
     report = api.follow_path(armature, curve, ground=pieces.add_ground(heights))
     assert_stands_on(armature, heights)
     assert report.warnings == ()
     assert report.foot_slide < 0.015
     assert worst_jolt(armature) < 2.5 * jolt
-    assert heads(armature)[:, 0, :2] == pytest.approx(flat[:, :2], abs=1e-4)
+    assert max(report.path_error[1], report.miss) < 0.05
+
+
+@pytest.mark.parametrize("goal", ["path", "target", "timed"])
+def test_stairs_are_taken_one_at_a_time(armature, goal):
+    ground, armature.rotation_euler.z = pieces.add_ground(pieces.steps), np.pi / 2
+    if goal == "target":
+        report = api.reach_target(armature, add_object("Top", location=(7, 0, 0)), ground=ground)
+    else:
+        line, seconds = add_curve([(0, 0), (7, 0)]), 9 * (goal == "timed")
+        report = api.follow_path(armature, line, ground=ground, seconds=seconds)
+    assert report.met
+    balls = feet_of(armature)[:, :, 1] @ [1, 1j, 0]
+    landings = [balls[frames, side] for side, frames in enumerate(map(list, report.footfalls))]
+    assert len(set(pieces.steps(np.concatenate(landings)))) >= pieces.STEPS
+
+
+def test_what_is_parented_to_the_ground_is_ground_unless_it_is_an_obstacle(armature):
+    floor, kerb = pieces.add_ground(level(0.0)), pieces.add_box((2 - 3j, 9 + 3j), 0, 0.15)
+    props = pieces.add_obstacles([(4 - 3j, 9 + 3j)], high=0.2)
+    kerb.parent = props.objects[0].parent = floor
+    api.follow_path(armature, add_curve([(0, 0), (6, 0)]), ground=floor, obstacles=props)
+    assert_stands_on(armature, lambda places: 0.15 * (places.real > 2))
+
+
+def test_a_target_is_reached_round_a_mound_and_by_the_stairs_of_a_landing(actor):
+    mound = pieces.add_ground(lambda places: 1.2 * np.maximum(1.2 - np.abs(places - 4), 0))
+    actor.rotation_euler.z = np.pi / 2
+    report = api.reach_target(actor, add_object("Far", location=(8, 0, 0)), ground=mound)
+    assert (report.warnings, heads(actor)[:, 0, 2].max() < 1.05) == ((), True)
+
+    flight = [pieces.add_box((2 + 1j, 4 + (3 - 0.3 * n) * 1j), 0, 0.15 * (n + 1)) for n in range(6)]
+    floor, landing = (
+        pieces.add_box((-2 - 3j, 8 + 6j), -1, 0),
+        pieces.add_box((2 - 1j, 4 + 1j), 0, 0.9),
+    )
+    ground = join(floor, landing, *flight)
+    report = api.reach_target(actor, add_object("Top", location=(3, 0, 0)), ground=ground)
+    assert (report.warnings, heads(actor)[-1, 0, 2] > 1.7) == ((), True)
 
 
 def test_level_ground_changes_nothing_but_the_height(armature):
@@ -130,6 +168,7 @@ def test_a_wall_in_the_ground_is_reported(armature):
     ground = join(pieces.add_ground(level(0.0)), pieces.add_box((3 - 2j, 3.2 + 2j)))
     report = api.follow_path(armature, add_curve([(0, 0), (5, 0)]), ground=ground)
     assert "has a wall at (3.0, 0.0)" in report.warnings[0]
+    assert not report.met
 
 
 def test_refusals_say_where_and_change_nothing(armature):

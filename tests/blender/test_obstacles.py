@@ -133,6 +133,15 @@ def test_a_path_through_an_obstacle_is_baked_with_a_warning(armature):
     assert "hold no mesh" in api.random_walk(armature, seconds=2, obstacles=empty).warnings[0]
 
 
+def test_what_only_cuts_a_door_or_draws_a_bone_is_no_obstacle(armature):
+    things = pieces.add_obstacles([(-4 - 3j, 4 - 2j), (-0.6 - 4j, 0.6 - 1j), (-1 - 1j, 1 + 1j)])
+    wall, cutter, widget = things.objects
+    cutter.scale.z, cutter.location.z = 2, -1
+    wall.modifiers.new("Door", "BOOLEAN").object = cutter
+    armature.pose.bones[0].custom_shape = widget
+    assert blocked(armature, [0, -2.5j, 2 - 2.5j], obstacles=things) == [False, False, True]
+
+
 def test_refusals_say_which_and_where_and_change_nothing(armature):
     pen = [(-2 - 7j, 2 - 6.8j), (-2 - 3.2j, 2 - 3j), (-2 - 7j, -1.8 - 3j), (1.8 - 7j, 2 - 3j)]
     things = pieces.add_obstacles([*pen, (4 - 1j, 6 + 1j)])
@@ -140,10 +149,15 @@ def test_refusals_say_which_and_where_and_change_nothing(armature):
     line, before = add_curve([(0, 0), (6, 0)]), state()
     for target, options, message in (
         (penned, {"obstacles": things}, r'"Mark", at \(0.0, -5.0\), is walled off'),
-        (buried, {"obstacles": things}, r'"Mark.001" is inside an obstacle, at \(5.0, 0.0\)'),
+        (
+            buried,
+            {"obstacles": things},
+            r'"Mark.001" is inside the obstacle "Box.004", at \(5.0, 0.0\)',
+        ),
         (penned, {"area": area}, r"The character, at \(0.0, 0.0\), is outside the area"),
         (penned, {"area": line}, "covers no floor"),
         (penned, {"obstacles": area}, "obstacles must be of type Collection"),
+        (penned, {"obstacles": bpy.context.scene.collection}, "the scene's own collection"),
         (penned, {"obstacles": things, "clearance": -1}, "clearance is -1"),
     ):
         with pytest.raises(api.RequestError, match=message):

@@ -47,6 +47,20 @@ def test_a_wander_keeps_within_its_area():
     assert speeds(take).mean() > 0.7
 
 
+@pytest.mark.parametrize("seed", range(3))
+def test_a_wander_in_a_furnished_room_keeps_out_of_corners_that_it_cannot_leave(seed):
+    walls = box(-2.6, 2.6, -2.1, 2.1) & ~box(-2.5, 2.5, -2, 2)
+    blocked = walls | box(-1, 1, 1.05, 2) | box(1, 1.8, -1.2, 0)
+    take = take_of(seconds=15, seed=seed, floor_plan=plan(blocked))
+    assert clearance(take, blocked) > 0.3
+    assert speeds(take).mean() > 0.7
+
+
+def test_a_wander_with_nowhere_to_turn_is_refused():
+    with pytest.raises(RequestError, match="no room to wander"):
+        take_of(seconds=15, floor_plan=plan(~box(-0.4, 0.4, -1.5, 0.4)))
+
+
 @pytest.mark.parametrize(
     ("place", "cause"),
     [(-4j, r'"t" is inside an obstacle, at \(-?0.0, -4.0\)'), (-7j, '"t".*walled off')],

@@ -87,7 +87,7 @@ class Performer:
         if transfer := self._fitting.transfer:
             motion = transfer.forth(motion, fps, take.stances, polish)
             if self.terrain and polish:
-                motion = retread(transfer.target, self.terrain, motion, fps)
+                motion = retread(transfer.target, self.terrain, motion, take.stances, fps)
         carriage = None
         if moved:
             motion = moved.undo(motion)

@@ -81,8 +81,8 @@ def redo_range(armature: Object, first: int, last: int, seed: int | None) -> Rep
             request = replace(request, before=_lead_in(performer, start))
         old = takes.read(performer, action, report)
         # The floor plan is the one in the request: the range must fit the frames that stay.
-        ground = Options(ground=dials.of_take(action).ground)
-        stage = Stage(performer, Shot(WANDER, ground))
+        own = dials.of_take(action)
+        stage = Stage(performer, Shot(WANDER, Options(ground=own.ground, obstacles=own.obstacles)))
         performer.terrain = stage.terrain
         take = retake.redo(
             performer.library, graph, request, old, first - start, last - start, seed, stage.take

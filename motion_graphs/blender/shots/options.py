@@ -194,6 +194,8 @@ def check(shot: Shot, character: Object) -> None:
             kinds = link.kind.__name__, type(linked).__name__
             raise RequestError(f"{name} must be of type {kinds[0]}, not {kinds[1]}")
         try:
-            getattr(linked, "name", None)
+            embedded = getattr(linked, "is_embedded_data", False)
         except ReferenceError:
             raise RequestError(f"{name} has been deleted: choose another") from None
+        if embedded:
+            raise RequestError(f"{name} cannot be the scene's own collection: choose one inside it")

@@ -11,6 +11,7 @@ from ...core.arrays import Floats
 from .. import scene
 from ..sketches import transformed
 
+_NEAR = 0.1  # of an object's size: a plan's cells are coarser than it is
 _SURFACES = {"MESH", "CURVE", "SURFACE", "FONT", "META"}
 
 
@@ -35,6 +36,21 @@ def triangles_of(objects: Iterable[Object]) -> Floats:
         parts.append(_hidden_triangles(sorted(hidden, key=lambda own: own.name_full)))
     triangles = np.concatenate(parts)
     return triangles[np.isfinite(triangles).all(axis=(1, 2))]
+
+
+def object_at(objects: list[Object], place: complex) -> Object | None:
+    """The smallest that lies about a place in the world, seen from above, and has some height."""
+    at, sizes = np.array([place.real, place.imag]), {}
+    for own in objects:
+        box = transformed(np.array(own.bound_box), np.array(own.matrix_world))
+        if own.type != "MESH" or own.instance_type != "NONE":
+            box = triangles_of([own]).reshape(-1, 3)
+        if len(box):
+            low, high = box.min(axis=0), box.max(axis=0)
+            beside = np.maximum(low[:2] - at, at - high[:2]).max()
+            if beside < _NEAR * (high - low).max() and high[2] > low[2]:
+                sizes[own] = (beside > 0, np.prod((high - low)[:2]))
+    return min(sizes, key=sizes.__getitem__, default=None)
 
 
 def _own_triangles(evaluated: Any) -> Floats:

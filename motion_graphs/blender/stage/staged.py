@@ -1,29 +1,29 @@
 """A shot's set in the core's terms, and the making of a take on it. It changes nothing."""
 
-from contextlib import suppress
 from dataclasses import replace
 from typing import Any
 
 import numpy as np
-from bpy.types import Object
 
 from ...core.arrays import Ground
 from ...core.errors import RequestError
 from ...core.graph.model import Graph
 from ...core.library.model import Library
 from ...core.request import FloorPlan, Request, Waypoint
+from ...core.search.room import BlockedError
 from ...core.skeleton import at_height, from_above
 from ...core.take import Take, make_take
-from ...core.terrain.level import WIDEST_GAP, OffGroundError, where
+from ...core.terrain.level import WIDEST_GAP, where
 from ...core.terrain.plan import Area, Scenery, collisions, floor_plan
 from ...core.terrain.surface import Terrain
 from ...core.terrain.takes import make_take_on
+from ...core.terrain.ways import find_way
 from .. import curves, scene
 from ..characters.performer import Performer
-from ..shots.options import PATH, Shot
+from ..shots.options import PATH, Options, Shot
 from ..sketches import transformed
-from .meshes import triangles_of
-from .pieces import obstacles_of
+from .meshes import object_at, triangles_of
+from .pieces import ground_of, obstacles_of
 from .rays import Rays
 
 _ROUND_EMPTIES = {"CIRCLE", "SPHERE"}
@@ -37,10 +37,11 @@ class Stage:
     def __init__(self, performer: Performer, shot: Shot) -> None:
         self.performer, self.notes = performer, list[str]()
         options = shot.options
-        self.terrain = self._terrain(options.ground) if options.ground else None
+        self.terrain = self._terrain(options) if options.ground else None
         if shot.goal == PATH:
             self.terrain = self.terrain_for(shot.guide)
-        obstacles = triangles_of(obstacles_of(options, performer.character))
+        self._obstacles = obstacles_of(options, performer.character)
+        obstacles = triangles_of(self._obstacles)
         if options.obstacles and not len(obstacles):
             self.notes.append(
                 f'The obstacles "{options.obstacles.name}" hold no mesh to walk round'
@@ -75,24 +76,12 @@ class Stage:
                 self.notes += collisions(scenery, hips, request.scale)
             return request, take
 
-        def attempt(whole: bool, edges: bool) -> tuple[Request, Take]:
-            plan = floor_plan(scenery, replace(request, start=start), whole, edges)
-            planned = replace(request, floor_plan=plan)
-            return planned, self.take(library, graph, planned)
-
         self._check_marks(request)
-        wanders = not request.waypoints
         try:
-            return attempt(whole=False, edges=wanders and not request.loop)
-        except OffGroundError as straight:
-            # The ground's edges are known only roughly, so they count once a walk has crossed one.
-            with suppress(RequestError):
-                return attempt(whole=True, edges=True)
-            raise straight from None
-        except RequestError:
-            if wanders or not len(scenery.obstacles):
-                raise
-            return attempt(whole=True, edges=False)
+            return find_way(scenery, library, graph, request, start)
+        except BlockedError as error:
+            culprit = object_at(self._obstacles, error.place * self.performer.size)
+            raise (error.by(culprit.name) if culprit else error) from None
 
     def terrain_for(self, curve: Any) -> Terrain | None:
         """The ground, on the storey nearest to the curve's first point."""
@@ -117,11 +106,14 @@ class Stage:
                     f' "{self.terrain.name}": move it, or extend the ground'
                 )
 
-    def _terrain(self, ground: Object) -> Terrain:
+    def _terrain(self, options: Options) -> Terrain:
+        ground: Any = options.ground
         scene.require(ground, "ground")
         if ground == self.performer.character:
             raise RequestError(f'"{ground.name}" cannot be its own ground: choose a mesh')
-        triangles = self.performer.to_library(triangles_of([ground]))
+        triangles = self.performer.to_library(
+            triangles_of(ground_of(options, self.performer.character))
+        )
         if not len(triangles):
             raise RequestError(f'The ground "{ground.name}" has no faces to walk on: choose a mesh')
         size, top = self.performer.library.body.hip_height, float(triangles[..., 2].max())

@@ -71,7 +71,7 @@ def plant(
         slide = np.where(ball, np.diff(ankle + sole * np.exp(1j * yaw)), np.diff(ankle))
         shift = _cancel(slide, down, held, fps)
         clearance = (points[:, side, :, 2] - floor[side]).min(axis=1)
-        height = points[:, side, 0, 2] + free * _settle(clearance, down, size, fps)
+        height = points[:, side, 0, 2] + free * settle(clearance, down, size, fps)
         goals.append(at_height(ankle + shift, height))
         turns.append(quat.about_axis(2, yaw))
 
@@ -140,7 +140,7 @@ def _across_swings(values: Floats, known: Flags, slopes: Floats, fps: float) -> 
     return np.where(known, values, leaving + (landing - leaving) * share)
 
 
-def _settle(clearance: Floats, down: Flags, size: float, fps: float) -> Floats:
+def settle(clearance: Floats, down: Flags, size: float, fps: float) -> Floats:
     """The lift that stands each stance on the floor, and keeps each swing out of it."""
     lift = np.zeros(len(clearance))
     for first, stop in zip(*spans(down), strict=True):

@@ -55,7 +55,9 @@ def warp(
     path, own = itinerary.path, from_above(poses.offsets[:, library.body.hips])
     bent = smooth(np.cumsum(walk.bends), STEP * 0.6, keep_slope=True)
     yaw = np.interp(ticks, np.arange(len(bent)), bent)
-    hips = own[0] + running_sum(np.diff(own) * np.exp(0.5j * (yaw[1:] + yaw[:-1])))
+    strides = smooth(np.r_[walk.strides, walk.strides[-1:], 1][: len(bent)], STEP * 0.6)
+    strides = np.interp((ticks[1:] + ticks[:-1] - 1) / 2, np.arange(len(bent)), strides)
+    hips = own[0] + running_sum(np.diff(own) * strides * np.exp(0.5j * (yaw[1:] + yaw[:-1])))
     bending = slope(yaw)
     marks = list(zip(mark_frames(walk.marks, fps).tolist(), walk.marks, strict=True))
     marks = [(frame, mark) for frame, mark in marks if mark.reached]

@@ -30,6 +30,7 @@ class Move(NamedTuple):
     transition: int  # -1 for none
     bend: float
     progress: float
+    stride: float
 
 
 @dataclass(frozen=True, eq=False)
@@ -44,9 +45,12 @@ class Outcome:
     def trace(self, end: int) -> tuple[int, list[Move]]:
         """The row of the starts that one end came from, and its moves."""
         row = int(self.ends.parent[end])
-        moves = [Move(int(self.played[end]), -1, 0.0, self.ends.progress[end])]
+        moves = [
+            Move(int(self.played[end]), -1, 0.0, self.ends.progress[end], self.ends.stride[end])
+        ]
         for states in self.history[self.steps[end] : 0 : -1]:
-            moves.append(Move(STEP, states.transition[row], states.bend[row], states.progress[row]))
+            made = states.transition, states.bend, states.progress, states.stride
+            moves.append(Move(STEP, *(values[row] for values in made)))
             row = int(states.parent[row])
         return int(self.history[0].parent[row]), moves[::-1]
 

@@ -10,6 +10,7 @@ import numpy as np
 
 from ..arrays import Floats, Ground
 from .path import Path
+from .prospects import Prospects
 from .room import Room
 
 OFF_PATH = 0.05  # metres aside that cost 1 a second
@@ -20,13 +21,9 @@ HEADLONG, FORESTALLED = (2.5, 4.5), 0.7  # m/s; the share of the next turn that 
 OVERRUN = 0.8  # metres past its end at which a walk along a path is given up
 TURNING = 1.3  # the cost foreseen for each radian left to turn
 TURNING_THERE, THERE = 7.0, 0.6  # for a radian on the spot, within these metres of the mark
-MARGIN, TOO_NEAR = (
-    0.06,
-    0.025,
-)  # metres beyond the clearance, for the sway; and the lack that costs 1
-FEELERS = np.array([0.5, 1.0, 1.6])  # seconds ahead
-FEELER_ANGLES = np.radians([0, -25, 25, -55, 55, -90, 90])
-BLOCKED_AHEAD = 6.0
+MARGIN, TOO_NEAR = 0.06, 0.025  # metres beyond the clearance, for the sway; the lack that costs 1
+SWERVES, SWERVING = np.array([0, -0.5, 0.5, -1, 1])[:, None], 0.3  # of the most bend, and its cost
+BLOCKED_AHEAD = 3.0
 FANCY_SECONDS, OFF_FANCY = 3.5, np.radians(22)
 LATE_TURNING = 2.5  # and for its square, over the metres left to do it in
 
@@ -156,18 +153,17 @@ class ForAWhile:
         return np.zeros(len(place))
 
 
-def keeping_clear(reading: Reading, moved: Moved, room: Room, roaming: bool) -> Reading:
+def keeping_clear(reading: Reading, moved: Moved, room: Room, ahead: Prospects | None) -> Reading:
     """A reading, charged for coming near obstacles. With no mark, it also looks where it goes."""
-    running = reading.running + soft_square(np.maximum(MARGIN - room.at(moved.line), 0) / TOO_NEAR)
-    if not roaming:
+    spare = room.at(moved.line)
+    running = reading.running + soft_square(np.maximum(MARGIN - spare, 0) / TOO_NEAR)
+    if ahead is None:
         return replace(reading, running=running)
-    reach = FEELERS[:, None, None] * np.maximum(moved.pace, 0.8)
-    ahead = room.at(moved.line + moved.course * reach * np.exp(1j * FEELER_ANGLES)[:, None])
-    tight = (np.maximum(2 * MARGIN - ahead, 0) / FEELERS[:, None, None]).sum(axis=0)
-    best = (tight + 0.01 * np.abs(FEELER_ANGLES)[:, None]).argmin(axis=0)
-    bend = np.clip(reading.bend + 0.3 * FEELER_ANGLES[best], -moved.most_bend, moved.most_bend)
-    outlook = reading.outlook + BLOCKED_AHEAD * (tight[0] + tight.min(axis=0))
-    return replace(reading, bend=bend, running=running, outlook=outlook)
+    bends = np.clip(reading.bend + SWERVES * moved.most_bend, -moved.most_bend, moved.most_bend)
+    costs = BLOCKED_AHEAD * ahead.at(moved.line, moved.course * np.exp(1j * bends))
+    best = (costs + SWERVING * np.abs(SWERVES)).argmin(axis=0), np.arange(len(spare))
+    outlook = np.where(spare < -room.touching, np.inf, reading.outlook + costs[best])
+    return replace(reading, bend=bends[best], running=running, outlook=outlook)
 
 
 def soft_square(size: Floats, knee: float = 3) -> Floats:

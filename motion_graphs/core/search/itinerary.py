@@ -10,8 +10,9 @@ from ..library.model import Body
 from ..library.sampling import facing
 from ..request import Request, Waypoint
 from ..skeleton import from_above
+from .gradient import Grades, climbing
 from .path import Path
-from .room import Room
+from .room import BlockedError, Room
 
 WANDER_SECONDS = 10.0
 LONGEST_SECONDS = 4 * 3600.0
@@ -54,6 +55,21 @@ class Itinerary:
     # The pose to end in stays where it was keyed, and is not moved to the last mark.
     ends_in_place: bool
     room: Room | None
+    grades: Grades | None = None  # of steep ground
+
+    def on(self, grades: Grades | None) -> "Itinerary":
+        """With each leg as long as the level walk that would take as many steps."""
+        visits, place, progress = [], self.start, 0.0
+        for visit in self.visits:
+            goal = place if visit.place is None else visit.place
+            line = np.array([place, goal]) if visit.way is None else visit.way
+            if self.path is not None:
+                line = self.path.between(progress, visit.progress)
+            visits.append(
+                replace(visit, length=visit.length + climbing(grades, line, progress)[1][-1])
+            )
+            place, progress = goal, visit.progress
+        return replace(self, visits=tuple(visits), grades=grades)
 
 
 def lay_out(request: Request, body: Body) -> Itinerary:
@@ -107,14 +123,14 @@ def _around_obstacles(room: Room, start: complex, visits: list[Visit], scale: fl
     def at(place: complex) -> str:
         return f"({place.real * scale:.1f}, {place.imag * scale:.1f})"
 
-    where = "inside an obstacle" + " or outside the area" * room.plan.fenced
+    where = BlockedError.VAGUELY[room.plan.fenced]
     if room.is_blocked(start):
-        raise RequestError(f"The character starts {where}, at {at(start)}: move it clear")
+        raise BlockedError(f"The character starts {where}, at {at(start)}: move it clear", start)
     routed = []
     for visit in visits:
         goal = start if visit.place is None else visit.place
         if room.is_blocked(goal):
-            raise RequestError(f'"{visit.name}" is {where}, at {at(goal)}: move it clear')
+            raise BlockedError(f'"{visit.name}" is {where}, at {at(goal)}: move it clear', goal)
         if not room.admits(np.array([start, goal])):
             distances = room.walking_distances(goal, start)
             if np.isinf(distances[room.cells(np.array(start))]):

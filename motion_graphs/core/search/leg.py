@@ -8,7 +8,9 @@ import numpy as np
 from ..arrays import Flags, Floats, Ints
 from ..graph.model import RATE, Gait
 from ..signals import peak, ranges
+from .gradient import Grades, stride_at
 from .guides import Guide, Moved, keeping_clear, soft_square
+from .prospects import Prospects
 from .room import SQUEEZE, Room
 from .states import STEP, Moves, States, moves_of
 from .style import TIME, Approach, Style
@@ -59,6 +61,9 @@ class Leg:
     last_turn: float = 0.0  # radians short of that facing that are nearly free
     room: Room | None = None
     walking_distances: Floats | None = None  # to the mark, from each of the room's cells
+    prospects: Prospects | None = None  # of a wander in that room
+    grades: Grades | None = None
+    climbing: tuple[Floats, Floats] | None = None  # as the function gives, on the way to the mark
     agility: float = 1.0  # times the usual limit on bending
     insists: bool = False  # on its tags, which the user gave
     retimes: bool = True
@@ -124,9 +129,7 @@ class Leg:
         moved = Moved(line, course, metres, pace, states.progress, most_bend, step * STEP / RATE)
         reading = self.guide.read(moved)
         if self.room is not None:
-            reading = keeping_clear(
-                reading, moved, self.room, roaming=self.frames > 0 and self.counts
-            )
+            reading = keeping_clear(reading, moved, self.room, self.prospects)
         states.progress, states.bend = reading.progress, reading.bend
         states.turn = states.turn * (np.cos(reading.bend) + 1j * np.sin(reading.bend))
         if step:
@@ -136,8 +139,10 @@ class Leg:
             )
             states.cost = states.cost + (reading.running + bending + lingering) * (STEP / RATE)
         states.entered = states.entered | self.style.inner.endless[frame]
-        outlook = reading.outlook + self._foresee(states, reading.remaining)
-        return np.stack([reading.remaining, outlook])
+        remaining = reading.remaining
+        if self.climbing is not None:
+            remaining = remaining + np.interp(remaining, *self.climbing)
+        return np.stack([remaining, reading.outlook + self._foresee(states, remaining)])
 
     def _foresee(self, states: States, remaining: Floats) -> Floats:
         """The better of going straight for the ending, and of first travelling as asked."""
@@ -206,6 +211,11 @@ class Leg:
         after.parent, after.transition, after.frame = parent, cut, end
         after.free = np.where(cut < 0, after.free, moves.land[cut])
         travel = moves.origin[cut] + moves.turn[cut] * moves.place[end] - moves.place[frame]
+        if self.grades is not None:
+            course = after.turn * moves.course[frame]
+            pace = style.graph.frames.pace[frame] / style.hip_height
+            after.stride = stride_at(self.grades(after.place, course, after.progress), pace)
+            travel *= after.stride
         after.place = after.place + after.turn * travel
         after.turn = after.turn * moves.turn[cut]
         after.clock = after.clock + STEP * self.counts
@@ -240,7 +250,7 @@ class Leg:
         parent, played, start, frame = parent[fine], played[fine], start[fine], frame[fine]
 
         ends = states[parent]
-        travel = self.moves.place[frame] - self.moves.place[start]
+        travel = ends.stride * (self.moves.place[frame] - self.moves.place[start])
         ends.parent, ends.frame, ends.place = parent, frame, ends.place + ends.turn * travel
         ends.progress = ends.progress + np.abs(travel)
         ends.clock = ends.clock + played * self.counts

@@ -5,11 +5,14 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from ..arrays import Floats
 from ..graph.model import RATE, Gait
 from ..request import Request
+from .gradient import climbing
 from .guides import FANCY_SECONDS, AlongPath, ForAWhile, Guide, ToMark
 from .itinerary import Itinerary
 from .leg import OFF_PACE, Leg
+from .prospects import Prospects
 from .stages import Stage
 from .steering import LAST_TURN, Bearing, guide_to_mark, turn_radius
 
@@ -107,7 +110,16 @@ class Legs:
         length = stage.visit.length
         pace, polish, room = self._pace(length), self.request.polish, self.itinerary.room
         guide = guide_to_mark(self.start, stage, then, pace, polish, room, width)
-        return self._leg(guide, guide.end if isinstance(guide, AlongPath) else length)
+        if isinstance(guide, AlongPath):
+            length = guide.end + self._climbing(guide)[1][-1]
+        return self._leg(guide, length)
+
+    def _climbing(self, guide: Guide) -> tuple[Floats, Floats]:
+        place = self.stage.visit.place
+        line = np.array([self.start.place, self.start.place if place is None else place])
+        if isinstance(guide, AlongPath) and self.itinerary.grades:
+            line = guide.path.between(0, guide.end)
+        return climbing(self.itinerary.grades, line, 0, self._pace(0) / self.stage.style.hip_height)
 
     def _wander(self) -> Leg:
         loop = self.request.loop
@@ -124,10 +136,9 @@ class Legs:
         )
         guide = replace(guide, fancies=fancies if leg.pace > 0.3 else None)
         off_pace = leg.off_pace * (1 if self.request.speed else 1.6)
-        frames = max(1, round(self.budget * RATE))
-        return replace(
-            leg, guide=guide, budget=0, frames=frames, whim=WANDERLUST, off_pace=off_pace
-        )
+        frames, radius = max(1, round(self.budget * RATE)), turn_radius(leg.pace)
+        leg = replace(leg, guide=guide, budget=0, frames=frames, whim=WANDERLUST, off_pace=off_pace)
+        return replace(leg, prospects=Prospects.of(leg.room, radius) if leg.room else None)
 
     def _leg(self, guide: Guide, length: float) -> Leg:
         request, stage = self.request, self.stage
@@ -143,6 +154,8 @@ class Legs:
             onward=stage.onward,
             likeness=stage.likeness,
             room=self.itinerary.room,
+            grades=self.itinerary.grades,
+            climbing=self.itinerary.grades and self._climbing(guide),
             walking_distances=stage.visit.distances,
             facing=stage.visit.facing or self._onward_facing(),
             must_face=stage.visit.facing is not None,

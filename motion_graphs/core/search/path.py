@@ -48,6 +48,9 @@ class Path:
         tangents = self.tangents[nearest]
         return self.points[nearest] + tangents * (progress - nearest * spacing), tangents
 
+    def between(self, first: float, last: float) -> Ground:
+        return self.at(np.linspace(first, last, 2 + int((last - first) / SPACING)))[0]
+
     def passing(self, place: complex, after: float) -> tuple[float, float]:
         """The progress where it next comes nearest to a place, and how near that is."""
         progress = np.linspace(0, self.length, len(self.points))

@@ -177,6 +177,11 @@ class Planner:
         if outcome is None and budget:
             leg, ended = replace(leg, ending=None), False
             outcome = self._search(leg)
+        if outcome is None and leg.prospects:
+            raise RequestError(
+                "There is no room to wander: every way from the start ends where the clips cannot "
+                "turn. Turn or move the character, start still, or lower the clearance"
+            )
         if outcome is None:
             cure = "raise the threshold" if self.request.polish else "turn polish on, to bend them"
             raise visit.refusal(f"no walk through the clips gets there: add more clips, or {cure}")
@@ -243,7 +248,9 @@ class Planner:
         leg = Leg(guide, stage.standing, 0, 0, self.request.polish, self.request.seed)
         faces = self.states.turn[0] * self.repertoire.graph.frames.facing[self.states.frame[0]]
         leg = replace(leg, frames=frames, counts=False, onward=onward, must_face=False)
-        leg = replace(leg, facing=stage.visit.facing or complex(faces))
+        leg = replace(
+            leg, facing=stage.visit.facing or complex(faces), grades=self.itinerary.grades
+        )
         outcome = self._search(replace(leg, ending=ending), NARROW) or self._search(leg)
         if outcome is None:
             raise stage.visit.refusal("the graph's standing runs out before the wait is over")
@@ -258,6 +265,7 @@ class Planner:
         first, ends = self.states[rows], self.states[rows]
         played = last - first.frame
         first.parent = ends.parent = rows
+        ends.stride = np.ones(len(rows))
         ends.place = first.place + first.turn * (place[last] - place[first.frame])
         ends.frame = ends.free = first.frame + played
         outcome = Outcome([first], ends, np.zeros_like(rows), played, True, 0.0)

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from ..arrays import Flags, Floats, Ground, Ints
+from ..errors import RequestError
 from ..request import FloorPlan
 from ..signals import running_sum, smooth
 
@@ -15,6 +16,22 @@ HORIZON = 1.2  # metres beyond the clearance, past which room is not measured
 NEAR_MARK = 0.9  # metres within which a mark that stands close to an obstacle may be approached
 KNIGHT_MOVES = np.array([(x, y) for x in range(-2, 3) for y in range(-2, 3) if np.gcd(x, y) == 1])
 RELAXING = (0.5, 0.4, 0.3, 0.3, 0.2, 0.15)  # metres of blur, pass by pass
+
+
+class BlockedError(RequestError):
+    """A plan knows where a mark is blocked, and the scene by what."""
+
+    VAGUELY = "inside an obstacle", "inside an obstacle or off the walkable ground"
+
+    def __init__(self, message: str, place: complex = 0j) -> None:
+        super().__init__(message)
+        self.place = place
+
+    def by(self, name: str) -> RequestError:
+        before, _, after = (
+            str(self).replace(self.VAGUELY[1], self.VAGUELY[0]).rpartition(self.VAGUELY[0])
+        )
+        return RequestError(f'{before}inside the obstacle "{name}"{after}')
 
 
 @dataclass(frozen=True, eq=False)
@@ -37,6 +54,11 @@ class Room:
                 away = np.abs(plan.origin + plan.cell * (x + 1j * y) - mark)
                 spare += (lacking + plan.cell) * np.clip(2 - 2 * away / NEAR_MARK, 0, 1) * ~blocked
         return room
+
+    @property
+    def touching(self) -> float:
+        """How far inside the clearance a walk is taken to have hit something."""
+        return max(self.plan.clearance / 2, self.plan.cell / 4)
 
     def cells(self, places: Ground) -> tuple[Ints, Ints]:
         at = (places - self.plan.origin) / self.plan.cell + (0.5 + 0.5j)

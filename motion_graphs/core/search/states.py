@@ -27,6 +27,7 @@ class States:
     parent: Ints
     transition: Ints
     bend: Floats
+    stride: Floats  # the share of the capture's travel that it made
 
     @classmethod
     def starting(cls, frame: Ints, place: Ground, turn: Ground, cost: Floats) -> "States":
@@ -43,6 +44,7 @@ class States:
             parent=zeros - 1,
             transition=zeros - 1,
             bend=zeros.astype(float),
+            stride=zeros + 1.0,
         )
 
     def __len__(self) -> int:

@@ -34,6 +34,7 @@ class Walk:
     frames: Ints  # (ticks,) good only for the graph that it was found in
     bends: Floats  # (ticks,) radians
     progress: Floats  # (ticks,)
+    strides: Floats  # (ticks - 1,) the share of each one's travel that is made
     cuts: Ints  # the tick of each
     joins: Transitions  # the transition of each
     keys: Ints  # (pieces,) of their clips
@@ -68,6 +69,7 @@ def walk_of(
         frames=frames,
         bends=bends,
         progress=progress,
+        strides=np.repeat([move.stride for move in moves], np.diff(ends)),
         cuts=cuts,
         joins=used,
         keys=graph.tracks.keys[track],

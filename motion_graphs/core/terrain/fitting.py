@@ -29,7 +29,8 @@ TIGHTEST_ANKLE = np.radians(54)  # between shin and sole: past it, the heel come
 MOST_ROLL = np.radians(45)  # on top of the capture's own: toes bend no further
 HEEL_SECONDS = 0.06  # the blur on that
 # Feet land this many hip heights uphill for a grade of 1, which spares the lower leg's reach.
-STEP_UPHILL = 0.2
+STEP_UPHILL, STRIDING = 0.2, 1.2  # short steps, below this many hip heights a second, need less
+STAND_SECONDS = 0.5  # on steep ground, a leg comes nearly straight at least once in twice this
 
 
 @dataclass(frozen=True, eq=False)
@@ -69,7 +70,8 @@ def fit_walk(
     hips = from_above(motion.heads[:, library.body.hips])
     uphill, climbs = _grades(hips, levels, size, fps)
     near = levels[_passing(hips, from_above(points[:, :, 0]), fps)]
-    nudges = STEP_UPHILL * size * uphill
+    pace = np.abs(smooth(slope(hips), GRADE_SECONDS * fps)) * fps
+    nudges = STEP_UPHILL * size * uphill * np.minimum(pace / (STRIDING * size), 1) ** 2
     for end, order in zip(ends, (1, -1), strict=True):
         if end:  # a foot that is about to land has no time to go elsewhere
             nudges = nudges * ease(np.arange(len(hips)) / (PIN_SECONDS * fps) - 1)[::order]
@@ -97,6 +99,9 @@ def fit_walk(
     uneven = peak(np.abs(strides[0].rises - strides[1].rises), GRADE_SECONDS * fps)
     slack = smooth(np.minimum(SLACK * uneven, MOST_SLACK * size), RIDE_SECONDS * fps)
     excess = _out_of_reach(library, carried, points[:, :, 0] + moves) + slack
+    spare = np.maximum(-peak(excess, STAND_SECONDS * fps), 0)
+    rise = smooth(np.minimum(spare, uneven), GRADE_SECONDS * fps)
+    lifts, excess = lifts + rise, excess + rise
     for _ in range(2):  # a blur falls a little short of a sharp peak
         dip = smooth(peak(np.maximum(excess, 0), DIP_SECONDS * fps), DIP_SECONDS * fps * 0.8)
         lifts, excess = lifts - dip, excess - dip

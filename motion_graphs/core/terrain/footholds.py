@@ -57,6 +57,8 @@ def find_foothold(
     along = ALONG * np.arange(-back, front + 1)
     weights = np.where((along >= -half - STRIKE) & (along <= half + ALONG), 1, OVERHANG)
     weights = np.where((along > -half - HEEL) & (along < half + TOE), weights, 0)
+    if fixed:  # it cannot step back from a riser, and must not perch on that by the tip of a shoe
+        weights = 1.0 * (np.abs(along) <= half + ALONG / 2)
     offsets = size * (along[:, None] + 1j * ACROSS * np.arange(-1, 2))
 
     for rows, columns in ((0, 0), (MOST_ALONG, MOST_ACROSS)):

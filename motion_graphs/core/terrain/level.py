@@ -1,6 +1,7 @@
 """The level of the ground along a track, which keeps to its storey, and what is wrong with it."""
 
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 
@@ -85,24 +86,29 @@ def faults(terrain: Terrain, level: Level, scale: float) -> list[str]:
     padded = np.pad(heights, reach := round(FLIGHT / SPACING / 2), "edge")
     grades = np.abs(padded[2 * reach :] - padded[: -2 * reach]) / FLIGHT
     climbing = (grades > LEEWAY * STEEPEST_FLIGHT) & ~peak(sloping | stepping, reach)
-    walls = _walls(terrain, level)
-
-    def told(flags: Flags, amounts: Floats, what: str) -> list[str]:
-        runs = zip(*spans(peak(flags, SAME_PLACE / SPACING / 2)), strict=True)
-        worst = [a + int(np.argmax((np.round(amounts, 2) * flags)[a:b])) for a, b in runs]
-        worst.sort(key=lambda index: -amounts[index])
-        return [
-            f'The ground "{terrain.name}" '
-            + what.format(amounts[index], where(level.places[index], scale))
-            for index in sorted(worst[:MOST_TOLD])
-        ]
-
-    most = f"{100 * scale * HIGHEST_STEP:.0f} cm"
+    told, most = partial(_told, terrain, level, scale), f"{100 * scale * HIGHEST_STEP:.0f} cm"
     return [
         *told(sloping, sustained, f"slopes by {{:.0f}}° at {{}}: steeper than {STEEPEST:.0f}°"),
         *told(stepping, 100 * scale * steps, f"has a step of {{:.0f}} cm at {{}}: over {most}"),
         *told(climbing, np.degrees(np.arctan(grades)), "has steps as steep as {:.0f}° at {}"),
-        *told(walls, 1.0 * walls, "has a wall at {1}: the take goes through it"),
+    ]
+
+
+def walls_crossed(terrain: Terrain, level: Level, scale: float) -> list[str]:
+    walls, what = _walls(terrain, level), "has a wall at {1}: the take goes through it"
+    return _told(terrain, level, scale, walls, 1.0 * walls, what)
+
+
+def _told(
+    terrain: Terrain, level: Level, scale: float, flags: Flags, amounts: Floats, what: str
+) -> list[str]:
+    runs = zip(*spans(peak(flags, SAME_PLACE / SPACING / 2)), strict=True)
+    worst = [a + int(np.argmax((np.round(amounts, 2) * flags)[a:b])) for a, b in runs]
+    worst.sort(key=lambda index: -amounts[index])
+    return [
+        f'The ground "{terrain.name}" '
+        + what.format(amounts[index], where(level.places[index], scale))
+        for index in sorted(worst[:MOST_TOLD])
     ]
 
 

@@ -9,18 +9,17 @@ from ..errors import RequestError
 from ..request import FloorPlan, Request
 from ..signals import peak, running_sum, spans
 from ..skeleton import from_above
-from .level import HIGHEST_STEP, LEEWAY, MOST_TOLD, WIDEST_GAP, trace, where
+from .flood import flood
+from .level import MOST_TOLD, trace, where
 from .raster import Grid, section, touched, winding
 from .surface import Terrain
 
 CELL, MOST_CELLS = 0.05, 600  # metres, and cells along a side: a larger plan is coarser
-GROUND_CELL, MOST_GROUND_CELLS = 0.15, 200  # the same for the ground's level, at a ray each
 MARGIN = 3.0  # metres of open floor round it all, to turn in
 NEARBY = 11.0  # metres round the marks, within which a way is first sought on a large set
 ANKLE, HEAD = 0.09, 1.9  # hip heights: what lies between them is in the way
 ROOM = 6.0  # square metres: a larger solid with the character inside it is a room
 BODY = 0.2  # hip heights from the hips to the outside of an arm
-WALKABLE = 0.6  # rise over run, between cells of the ground that are not a step apart
 
 
 @dataclass(frozen=True, eq=False)
@@ -39,26 +38,33 @@ class Scenery:
     terrain: Terrain | None = None
 
 
-def floor_plan(scenery: Scenery, request: Request, whole: bool, edges: bool) -> FloorPlan | None:
-    """Of the set near the marks, or the `whole` of it. With `edges`, the ground's own block too."""
+def floor_plan(
+    scenery: Scenery, request: Request, whole: bool, edges: bool, slopes: bool = False
+) -> FloorPlan | None:
+    """Of the set near the marks, or the `whole` of it.
+
+    With `edges` the ground's own edges and walls block too, and with `slopes` its steep parts.
+    """
     marks = np.array([request.start, *(waypoint.place for waypoint in request.waypoints)])
     triangles, area, terrain = _in_the_way(scenery), scenery.area, scenery.terrain
     edges = edges and terrain is not None
     if not (len(triangles) or area or edges):
         return None
-    low, high = _bounds(np.r_[marks, area.starts if area else from_above(triangles).ravel()], 0)
-    near_low, near_high = _bounds(marks, NEARBY)
+    low, high = bounds(np.r_[marks, area.starts if area else from_above(triangles).ravel()], 0)
+    near_low, near_high = bounds(marks, NEARBY)
     if edges and not area:
-        low, high = _bounds(np.array([low, high, near_low, near_high]), 0)
+        low, high = bounds(np.array([low, high, near_low, near_high]), 0)
     inner = _clipped(low, near_low, near_high), _clipped(high, near_low, near_high)
     cropped = not whole and inner != (low, high)
-    low, high = _bounds(np.array(inner if cropped else (low, high)), MARGIN)
+    low, high = bounds(np.array(inner if cropped else (low, high)), MARGIN)
     grid = Grid.over(low, high, CELL, MOST_CELLS)
 
     levels, off = np.zeros(grid.shape), np.zeros(grid.shape, bool)
     if terrain and (edges or len(triangles)):
-        coarse = Grid.over(low, high, GROUND_CELL, MOST_GROUND_CELLS)
-        levels, off = (own[coarse.cells(grid.places())] for own in _flood(terrain, coarse, request))
+        storey = flood(terrain, low, high, request.start, request.scale)
+        cells, start = storey.grid.cells(grid.places()), storey.grid.cells(np.array(request.start))
+        levels = np.nan_to_num(storey.levels, nan=float(storey.levels[start]))[cells]
+        off = (storey.off | (storey.steep & slopes))[cells]
     blocked = _blocked(grid, triangles, levels, scenery.size, request.start) | (off & edges)
     if area:
         outside = winding(grid, area.starts, area.ends) <= 0
@@ -85,7 +91,7 @@ def collisions(scenery: Scenery, track: Ground, scale: float) -> list[str]:
     around = reach * np.outer([0, 0.3, 0.65, 1], np.exp(1j * np.pi * np.arange(12) / 6)).ravel()
     # A piece at a time, as the track may pass over itself on another storey.
     for piece in np.array_split(np.arange(len(track)), 1 + int(along[-1] / MARGIN)):
-        grid = Grid.over(*_bounds(track[piece], reach + CELL), CELL, MOST_CELLS)
+        grid = Grid.over(*bounds(track[piece], reach + CELL), CELL, MOST_CELLS)
         level = levels[piece][np.abs(grid.places()[..., None] - track[piece]).argmin(axis=2)]
         marked = touched(grid, triangles, level + ANKLE * scenery.size, level + HEAD * scenery.size)
         hit[piece] = marked[grid.cells(track[piece, None] + around)].any(axis=1)
@@ -105,7 +111,7 @@ def _in_the_way(scenery: Scenery) -> Floats:
     return scenery.obstacles[(heights.max(axis=1) >= ANKLE) & (heights.min(axis=1) <= HEAD)]
 
 
-def _bounds(places: Ground, margin: float) -> tuple[complex, complex]:
+def bounds(places: Ground, margin: float) -> tuple[complex, complex]:
     x, y = places.real, places.imag
     return complex(x.min() - margin, y.min() - margin), complex(x.max() + margin, y.max() + margin)
 
@@ -133,41 +139,3 @@ def _extent(flags: Flags, cell: tuple[Floats, Floats]) -> int:
         firsts, stops = spans(line)
         area *= int((stops - firsts)[np.searchsorted(stops, at, "right")])
     return area
-
-
-def _flood(terrain: Terrain, grid: Grid, request: Request) -> tuple[Floats, Flags]:
-    """Each cell's level, on the storey that is the shortest walk away; and those out of reach."""
-    level = trace(terrain, np.array([request.start] * 2), request.scale).heights[0]
-    places, levels = grid.places(), np.full(grid.shape, np.nan)
-    x, y = grid.cells(np.array([request.start]))
-    levels[x, y] = level
-    rise = max(LEEWAY * HIGHEST_STEP, WALKABLE * grid.cell) + WALKABLE * grid.cell / 2
-    hops = [1, 2] if 2 * grid.cell <= WIDEST_GAP + grid.cell else [1]  # the longer spans a crack
-    reached = ~np.isnan(levels)
-    while len(x):
-        found = []
-        for hop in hops:
-            to_x = np.clip(x[:, None] + hop * np.array([1, -1, 0, 0]), 0, grid.shape[0] - 1)
-            to_y = np.clip(y[:, None] + hop * np.array([0, 0, 1, -1]), 0, grid.shape[1] - 1)
-            source, way = np.nonzero(~reached[to_x, to_y])
-            to_x, to_y, near = to_x[source, way], to_y[source, way], levels[x, y][source]
-            heights = terrain.heights(places[to_x, to_y], near)
-            good = np.abs(heights - near) <= rise
-            levels[to_x[good], to_y[good]], reached[to_x[good], to_y[good]] = heights[good], True
-            found.append(np.ravel_multi_index((to_x[good], to_y[good]), grid.shape))
-        x, y = np.unravel_index(np.unique(np.concatenate(found)), grid.shape)
-    return np.where(reached, levels, level), ~_closed(reached) | _cliffs(levels, 2 * rise)
-
-
-def _closed(flags: Flags) -> Flags:
-    """With cracks one cell wide filled in."""
-    closed = flags.copy()
-    closed[1:-1] |= flags[2:] & flags[:-2]
-    closed[:, 1:-1] |= flags[:, 2:] & flags[:, :-2]
-    return closed
-
-
-def _cliffs(levels: Floats, rise: float) -> Flags:
-    """Where cells that were reached by different ways meet at different heights."""
-    jumps = (np.abs(np.diff(levels, axis=axis, append=np.nan)) > rise for axis in range(2))
-    return np.logical_or(*jumps)

@@ -1,13 +1,15 @@
-"""Lifts a retargeted figure's feet out of the ground: they are not the shape of the source's."""
+"""Sets feet back on the ground, after a retarget or a hand-off has moved them."""
 
 import numpy as np
 
 from .. import quat
-from ..arrays import Floats
+from ..arrays import Flags, Floats
+from ..library.model import Library, Limb
 from ..library.sampling import foot_points
+from ..motion.feet import settle
 from ..motion.legs import Leg
 from ..retarget.figure import FORWARD, Figure
-from ..signals import peak, smooth
+from ..signals import ease, peak, smooth
 from ..skeleton import WorldPoses, from_above, subtree
 from .footholds import SINK, UP, soles
 from .surface import Terrain
@@ -17,16 +19,17 @@ DEEPEST = 0.1  # hip heights: a foot further in is against a riser, and lifting 
 LIFT_SECONDS = 0.04  # a lift begins this long before it is needed
 
 
-def retread(figure: Figure, terrain: Terrain, motion: WorldPoses, fps: float) -> WorldPoses:
-    """A foot that is clear of the ground stays as it is."""
+def retread(
+    figure: Figure, terrain: Terrain, motion: WorldPoses, stances: Flags | None, fps: float
+) -> WorldPoses:
+    """A swinging foot that is clear of the ground stays as it is."""
     library, size, count = figure.library, terrain.size, len(motion)
     world = WorldPoses(motion.rotations.copy(), motion.heads.copy())
     sole = soles(foot_points(library.body, world), figure.floor, size)[:, :, 1:3]
-    lifts = _eased((_depths(terrain, sole) - SINK * size).max(axis=2), fps)
+    clearances = -_depths(terrain, sole).max(axis=2)
+    down = np.zeros((count - 1, 2), bool) if stances is None else stances.any(axis=2)
     for side, limb in enumerate(library.body.legs):
-        goal = world.heads[:, limb.ankle] + lifts[:, side, None] * UP
-        unturned = np.tile(quat.IDENTITY, (count, 1))
-        Leg(library, world, limb, np.zeros(count)).reach(world, goal, unturned)
+        _raise(library, world, limb, settle(clearances[:, side], down[:, side], size, fps))
         if limb.toe == limb.ankle:
             continue
         own = quat.multiply(world.rotations[:, limb.toe], quat.inverse(figure.ease[limb.toe]))
@@ -39,6 +42,29 @@ def retread(figure: Figure, terrain: Terrain, motion: WorldPoses, fps: float) ->
         world.heads[:, toes] = ball + quat.rotate(turn, world.heads[:, toes] - ball)
         world.rotations[:, toes] = quat.multiply(turn, world.rotations[:, toes])
     return world
+
+
+def lift_out(
+    library: Library,
+    floor: Floats,
+    terrain: Terrain,
+    world: WorldPoses,
+    held: tuple[bool, bool],
+    fps: float,
+) -> None:
+    """Undoes what a hand-off pressed into the ground. A held end stays as it is."""
+    sole = soles(foot_points(library.body, world), floor, terrain.size)[:, :, 1:3]
+    lifts = _eased((_depths(terrain, sole) - SINK * terrain.size).max(axis=2), fps)
+    free = ease(np.arange(len(world)) / (2 * LIFT_SECONDS * fps))
+    lifts *= (np.where(held[0], free, 1) * np.where(held[1], free[::-1], 1))[:, None]
+    for side, limb in enumerate(library.body.legs):
+        _raise(library, world, limb, lifts[:, side])
+
+
+def _raise(library: Library, world: WorldPoses, limb: Limb, lifts: Floats) -> None:
+    goal = world.heads[:, limb.ankle] + lifts[:, None] * UP
+    unturned = np.tile(quat.IDENTITY, (len(world), 1))
+    Leg(library, world, limb, np.zeros(len(world))).reach(world, goal, unturned)
 
 
 def _depths(terrain: Terrain, points: Floats) -> Floats:

@@ -6,13 +6,14 @@ import numpy as np
 
 from .. import quat
 from ..arrays import Flags, Floats, Ground
-from ..signals import ease, smooth, spans
+from ..signals import ease, peak, smooth, spans
 from ..skeleton import from_above
 from .footholds import SINK, UP, Foothold, find_foothold
 from .surface import Terrain
 
 CLEAR = 0.025  # hip heights to leave under a swinging foot, if the capture leaves that much
 HOVER = 0.013  # hip heights: the most that a planted foot may rise, as it rolls or in a hand-off
+KICK, MOST_KICK_LOST = 0.08, 0.8  # hip heights from which a swing is one; the share of it
 SETTLE_SECONDS = 0.04  # the blur on holding it down
 SAG_SECONDS = 0.05  # past what it had to clear, a lift dies away over a few of these
 CLOSE_ENOUGH = 1e-4  # metres
@@ -72,7 +73,17 @@ def stride(
     moved = leaving + (landing - leaving) * share[:, None, None]
     lowest = sole[:, 1:3, 2].min(axis=1)
     settle = np.clip(lowest, -SINK * terrain.size, HOVER * terrain.size) - lowest
-    moved[..., 2] += smooth(settle * planted, SETTLE_SECONDS * fps)[:, None]
+    # Begun a little early, so that the foot is down when its stance begins.
+    held_down = np.minimum(
+        peak(np.maximum(-settle, 0) * planted, SETTLE_SECONDS * fps), np.abs(lowest)
+    )
+    moved[..., 2] += smooth(np.maximum(settle, 0) * planted - held_down, SETTLE_SECONDS * fps)[
+        :, None
+    ]
+    # A runner's kick on top of a climb would fold the knee shut.
+    climb = np.abs(places[after, 2] - places[before, 2]) / terrain.size
+    kick = smooth(np.maximum(lowest - KICK * terrain.size, 0), SETTLE_SECONDS * fps) * ~down
+    moved[..., 2] -= (kick * np.minimum(climb, MOST_KICK_LOST))[:, None]
     moves = moved[:, 0] - ankle
 
     lifts = np.zeros(count)

@@ -15,17 +15,22 @@ from ..motion.legs import Leg
 from ..motion.render import LAP_SECONDS, joined
 from ..report import Report
 from ..request import Request
+from ..search.itinerary import lay_out
 from ..signals import peak, smooth
 from ..skeleton import WorldPoses, from_above, to_local, to_world
 from ..take import Take, make_take
+from . import grades
 from .fitting import Fit, apply, fit_of_poses, fit_walk
+from .flood import flood
 from .footholds import soles
-from .level import Level, faults, trace, where
+from .level import Level, faults, trace, walls_crossed, where
+from .plan import MARGIN, bounds
+from .retread import lift_out
 from .surface import Terrain
 
 STANDING = 0.06  # hip heights from the ground to a sole that stands on it
 RESTING = 0.25  # hip heights a second: a slower foot, if it is that low, is planted
-HIGHEST_STRIDE = 0.65  # hip heights from one footfall to the next: the knee meets the chest
+HIGHEST_STRIDE = 0.55  # hip heights from one footfall to the next: the knee meets the chest
 GRIP_SECONDS = 0.1  # before and after a stance, over which a hand-off lets go of the foot
 SAME_PLACE = 1e-4  # metres
 
@@ -44,9 +49,24 @@ def make_take_on(terrain: Terrain, library: Library, graph: Graph, request: Requ
     closing = _own_fit(library, graph, terrain, request.after, 0)
     if closing and request.after is not None:
         flat = replace(flat, after=apply(library, request.after, closing.undone()))
-    return lay_on(
-        library, graph, request, make_take(library, graph, flat), terrain, opening, closing
-    )
+    take = _in_short_steps(terrain, library, graph, flat)
+    return lay_on(library, graph, request, take, terrain, opening, closing)
+
+
+def _in_short_steps(terrain: Terrain, library: Library, graph: Graph, request: Request) -> Take:
+    """A level take, whose steps are short where the ground is steep."""
+    itinerary = lay_out(request, library.body)
+    if itinerary.path is not None and request.polish:
+        itinerary = itinerary.on(grades.along_path(terrain, itinerary, request.scale))
+    take = make_take(library, graph, request, itinerary)
+    if itinerary.path is not None or not request.polish:
+        return take
+    # Mapping the ground takes longer than a search, so only a walk that meets a climb has it done.
+    hips = from_above(take.motion.heads[:, library.body.hips])
+    if not grades.is_steep(grades.profile(terrain, hips, request.scale)[1]):
+        return take
+    storey = flood(terrain, *bounds(hips, MARGIN), itinerary.start, request.scale)
+    return make_take(library, graph, request, itinerary.on(grades.over(storey)))
 
 
 def lay_on(
@@ -77,11 +97,20 @@ def lay_on(
     else:
         ends = opening and opening.at(-1), closing.at(0) if closing and after is not None else None
         fit = fit_walk(library, graph.floor, terrain, motion, walked, level.at_points, ends, fps)
-    motion = _between(library, before, apply(library, motion, fit), after, walked, fps)
+    motion = apply(library, motion, fit)
+    if before is not None or after is not None:
+        motion = _between(library, before, motion, after, walked, fps)
+        lift_out(
+            library, graph.floor, terrain, motion, (before is not None, after is not None), fps
+        )
+        motion = motion if before is None else joined(before[-1:], motion[1:])
+        motion = motion if after is None else joined(motion[:-1], after)
 
     report = take.report
-    notes = faults(terrain, level, request.scale) or _leaps(request, report, hips, level, terrain)
-    report = replace(report, warnings=(*report.warnings, *notes))
+    walls = walls_crossed(terrain, level, request.scale)
+    notes = faults(terrain, level, request.scale) + walls
+    notes = notes or _leaps(request, report, hips, level, terrain)
+    report = replace(report, warnings=(*report.warnings, *notes), met=report.met and not walls)
     if not _is_on_the_spot(request):
         slide = foot_slide(foot_points(body, motion[:count]), walked, fps)
         report = replace(report, foot_slide=slide * request.scale)
@@ -169,8 +198,6 @@ def _between(
     fps: float,
 ) -> WorldPoses:
     """Meets the rig's own animation exactly, and as fast, where the fit came only close."""
-    if before is None and after is None:
-        return motion
     parents = free_parents(library)
     poses = to_local(parents, motion)
     if after is not None:
@@ -187,5 +214,4 @@ def _between(
             quat.mix(turn, motion.rotations[:, limb.ankle], share), quat.inverse(turn)
         )
         Leg(library, eased, limb, np.zeros(len(eased))).reach(eased, goal, back)
-    eased = eased if before is None else joined(before[-1:], eased[1:])
-    return eased if after is None else joined(eased[:-1], after)
+    return eased

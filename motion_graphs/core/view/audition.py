@@ -29,6 +29,7 @@ def audition(
         frames=frames,
         bends=np.zeros(len(frames)),
         progress=np.zeros(len(frames)),
+        strides=np.ones(len(frames) - 1),
         cuts=np.array([lead]),
         joins=join,
         keys=graph.tracks.keys[tracks],

@@ -1,0 +1,35 @@
+"""Steps get shorter on steep ground, so that stairs are taken one at a time."""
+
+from collections.abc import Callable
+
+import numpy as np
+
+from ..arrays import Floats, Ground
+from ..signals import direction, running_sum, slope
+from .room import resampled
+
+# At places, on courses, and so far along the request's path if it has one: the rise over run.
+Grades = Callable[[Ground, Ground, Floats], Floats]
+
+# At these grades, these shares of the captured stride: on stairs, about one tread.
+GRADES, STRIDES = (0.28, 0.5, 0.6, 0.8), (1.0, 0.48, 0.42, 0.34)
+RUNNING, FLYING = 2.0, 2.4  # hip heights a second
+SPACING = 0.05  # metres
+
+
+def stride_at(grades: Floats, pace: Floats | float = 0.0) -> Floats:
+    """`pace` is in hip heights a second. A run keeps enough of it to carry its flight."""
+    least = np.where(np.greater(pace, RUNNING), np.minimum(1, FLYING / np.maximum(pace, 1)), 0)
+    return np.maximum(np.interp(np.abs(grades), GRADES, STRIDES), least)
+
+
+def climbing(
+    grades: Grades | None, line: Ground, progress: float = 0.0, pace: float = 0.0
+) -> tuple[Floats, Floats]:
+    """Back from a line's end: the metres to go, and the metres of level walking that adds."""
+    if grades is None or not np.diff(line).any():
+        return np.zeros(1), np.zeros(1)
+    line = resampled(line, SPACING)
+    steps = np.abs(np.diff(line))
+    strides = stride_at(grades(line, direction(slope(line)), progress + running_sum(steps)), pace)
+    return running_sum(steps[::-1]), running_sum((steps * (1 / strides[1:] - 1))[::-1])
