@@ -2,24 +2,36 @@
 
 import os
 import sys
+from contextlib import ExitStack
 from typing import Any, NoReturn
+
+from . import stopping
 
 _handles: list[Any] = []
 
 
 def main() -> NoReturn:
     """The console script, on the bpy module."""
-    from .session import run_as_process
-
-    status = run_as_process("motion-graphs", sys.argv[1:])
+    status = _run("motion-graphs", sys.argv[1:])
+    stopping.remove_blenders_folder()
     # The bpy module can crash or hang in Python's own exit.
     os._exit(status)
 
 
 def _in_blender(arguments: list[str]) -> int:
-    from .session import run_as_process
+    return _run("blender -b -c motion_graphs", arguments)
 
-    return run_as_process("blender -b -c motion_graphs", arguments)
+
+def _run(program: str, arguments: list[str]) -> int:
+    with ExitStack() as stack:
+        with stopping.held():  # until there is a way to report one
+            from .session import Session, take_stdout
+
+            session = Session(program, arguments, take_stdout(), sys.stderr)
+            stack.enter_context(stopping.ending_on_signals(session.stopped))
+        status, result = session.outcome()
+    session.report(status, result)
+    return status
 
 
 def register() -> None:

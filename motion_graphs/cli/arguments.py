@@ -16,7 +16,7 @@ exit status:
   1    failed: an output could not be written, or Blender is missing
   2    bad input
   3    a request was not met: its nearest take was written, and a warning says why
-  130  interrupted (143: terminated)"""
+  130  interrupted (143: terminated, 129: hung up)"""
 
 _EXAMPLES = {
     "build": [
@@ -94,6 +94,7 @@ def _build_flags(parser: argparse.ArgumentParser) -> None:
     add("mocap", nargs="*", type=Path, metavar="MOCAP", help="BVH, AMC, FBX or glTF files; folders")
     add("-o", "--output", type=Path, required=True, metavar="OUT", help="the .blend to write")
     add("--onto", type=Path, metavar="BLEND", help="start from this file, and add to its library")
+    add("--retarget", action="store_true", help="fit clips of another skeleton to the library")
     add("--threshold", type=float, metavar="M", help="RMS metres; 0 is automatic (0)")
     add("--mirror", action=argparse.BooleanOptionalAction, help="use mirror images too (on)")
     add("--metres-per-unit", type=float, default=0.0, metavar="M", help="0.01 for cm (detected)")

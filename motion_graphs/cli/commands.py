@@ -10,14 +10,13 @@ import bpy
 from bpy.types import Action, Object
 
 from .. import api, register
-from ..blender import current, curves, importing, scene, storage, takes
-from ..blender.clips import ImportReport
+from ..blender import current, curves, scene, storage, takes
 from ..blender.mannequin import add_mannequin
 from ..blender.properties import stored
-from ..core.errors import FileError, LibraryError, MotionGraphsError
-from . import outputs, preview
-from .plan import Delivery
-from .stage import Stage, named, skins
+from ..core.errors import FileError, LibraryError
+from . import mocap, outputs, preview
+from .plan import Delivery, blamed
+from .stage import Stage, check_names, named, skins
 
 if TYPE_CHECKING:
     from .session import Messages
@@ -36,11 +35,19 @@ def build(flags: Namespace, messages: "Messages") -> dict[str, Any]:
     else:
         bpy.ops.wm.read_homefile(use_empty=True, use_factory_startup=True)
     _set_rate(flags.fps or (None if flags.onto else NEW_FILE_FPS))
-    before = _libraries()
+    before, chosen = {own: _clip_count(own) for own in _libraries()}, current.library()
     imported = _import(flags, messages)
     warnings = list(imported.warnings)
+    if chosen:
+        current.choose(chosen)  # or later bakes would change skeleton
+        warnings += [
+            f'Clips that could not join "{chosen.name}" went to a new library, "{new.name}", which'
+            " a bake uses only with --library. To fit another skeleton's clips, give --retarget"
+            for new in _libraries()
+            if new not in before
+        ]
     for armature in _libraries():
-        if armature in before and armature != imported.armature:
+        if before.get(armature) == _clip_count(armature) and armature != imported.armature:
             continue
         data = storage.readable(armature)
         was = (
@@ -53,7 +60,7 @@ def build(flags: Namespace, messages: "Messages") -> dict[str, Any]:
         try:
             warnings += api.build_graph(armature, threshold=threshold, mirror=mirror).warnings
         except api.GraphError as error:
-            if armature == imported.armature:
+            if armature == current.library():
                 raise
             warnings.append(f'"{armature.name}" has no graph. {error}')
         if armature not in before and not skins(armature):
@@ -66,18 +73,20 @@ def build(flags: Namespace, messages: "Messages") -> dict[str, Any]:
     return {"libraries": described, "warnings": warnings, "outputs": [str(flags.output)]}
 
 
-def _import(flags: Namespace, messages: "Messages") -> ImportReport:
+def _import(flags: Namespace, messages: "Messages") -> api.ImportReport:
     if not flags.mocap:
         _require_libraries(flags.onto)
-        return ImportReport(current.require_library(), (), ())
+        return api.ImportReport(current.require_library(), (), ())
     messages.progress(0, "Importing")
-    files = [path.absolute() for path in flags.mocap]
-    return importing.import_files(files, None, flags.metres_per_unit, flags.up, flags.amc_fps)
+    return mocap.import_all(flags)
+
+
+def _clip_count(armature: Object) -> int:
+    return len(stored(armature.data).clips)
 
 
 def bake(flags: Namespace, deliveries: list[Delivery], messages: "Messages") -> dict[str, Any]:
     baked: list[dict[str, Any]] = []
-    written: list[Path] = []
     count = sum(len(delivery.orders) for delivery in deliveries)
     if not count:
         messages.say("warning: This part has no takes, as there are more parts than takes")
@@ -86,15 +95,14 @@ def bake(flags: Namespace, deliveries: list[Delivery], messages: "Messages") -> 
         _open(flags.blend)
         _set_rate(flags.fps)
         stage, played = Stage(_library(flags)), []
+        if not baked:
+            _check_all(flags, deliveries)
         for order in delivery.orders:
             messages.progress(len(baked) / count, f"Baking {order.name}".strip())
-            label = f"{order.name}: " if order.name else ""
-            try:
+            with blamed(flags.shots, order):
                 take, report = stage.bake(order)
-            except MotionGraphsError as error:
-                raise type(error)(f"{label}{error}") from error
             for warning in report.warnings:
-                messages.say(f"warning: {label}{warning}")
+                messages.say(f"warning: {order.name}{': ' * bool(order.name)}{warning}")
             played.append(take)
             baked.append(_describe_take(take.action, report) | {"output": str(delivery.file)})
         # Only now, as a later take may have asked for one of the older actions by its name.
@@ -105,11 +113,19 @@ def bake(flags: Namespace, deliveries: list[Delivery], messages: "Messages") -> 
             described["name"] = take.action.name
         messages.progress(len(baked) / count, f"Writing {delivery.file.name}")
         outputs.write(delivery.file, played)
+        messages.written.append(str(delivery.file))
         for take, file in zip(played, delivery.previews, strict=False):
             preview.render(take, file, messages.progress)
-        written += [delivery.file, *delivery.previews]
+            messages.written.append(str(file))
     met = all(take["met"] for take in baked)
-    return {"met": met, "takes": baked, "outputs": [str(file) for file in written]}
+    return {"met": met, "takes": baked, "outputs": messages.written}
+
+
+def _check_all(flags: Namespace, deliveries: list[Delivery]) -> None:
+    for delivery in deliveries:
+        for index, order in enumerate(delivery.orders):
+            with blamed(flags.shots, order):
+                check_names(order, delivery.orders[:index])
 
 
 def _claim(name: str, action: Action, saved: bool) -> None:
@@ -185,10 +201,18 @@ def _describe(armature: Object) -> dict[str, Any]:
         }
         for clip in data.clips
     ]
-    found = {"name": armature.name, "joints": len(data.joints), "clips": clips}
-    return found | {"graph": graph if storage.has_graph(data) else None}
+    return {
+        "name": armature.name,
+        "current": armature == current.library(),
+        "joints": len(data.joints),
+        "clips": clips,
+        "graph": graph if storage.has_graph(data) else None,
+    }
 
 
 def _describe_take(action: Action, report: api.Report) -> dict[str, Any]:
     first = {"name": action.name, "frame_start": stored(action).frame_start}
-    return first | asdict(report) | {"transitions": report.transitions}
+    fields = asdict(report)
+    for piece in fields["pieces"]:
+        del piece["key"]  # which means nothing outside the library
+    return first | fields | {"transitions": report.transitions}

@@ -1,7 +1,10 @@
 """Writes the scene, or its takes, to a file that is either whole or not there."""
 
+import json
 import os
 import secrets
+import shutil
+import struct
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
@@ -14,11 +17,15 @@ import numpy as np
 from bpy.types import Action, Object
 
 from ..blender import actions, scene
+from ..blender.characters import home
 from ..core import quat
 from ..core.formats.bvh_writer import bvh_text
 from ..core.skeleton import Skeleton, WorldPoses, to_local
+from .scenery import Scenery
+from .stopping import swept
 
 _ADD_ONS = {"fbx": "io_scene_fbx", "gltf": "io_scene_gltf2", "bvh": "io_anim_bvh"}
+_ROTATIONS = {"QUATERNION": "rotation_quaternion", "AXIS_ANGLE": "rotation_axis_angle"}
 
 
 @dataclass(frozen=True)
@@ -26,6 +33,7 @@ class Played:
     character: Object
     meshes: list[Object]
     action: Action
+    scenery: Scenery
 
     @property
     def frames(self) -> range:
@@ -49,12 +57,12 @@ def drafted(file: Path) -> Iterator[Path]:
     draft = file.with_name(f".{secrets.token_hex(6)}{file.suffix.lower()}")
     try:
         file.parent.mkdir(parents=True, exist_ok=True)
-        try:
+        with swept(draft.with_suffix("")):
             yield draft
+            if draft.suffix == ".blend" and file.exists():
+                # As Blender keeps it. A copy, so that the file is at no time missing.
+                os.replace(shutil.copy2(file, f"{draft}1"), f"{file}1")
             os.replace(draft, file)
-        finally:
-            for leftover in file.parent.glob(f"{draft.stem}*"):
-                leftover.unlink()
     except (OSError, RuntimeError) as error:
         cause = getattr(error, "strerror", None) or str(error).strip()
         raise OSError(f"{file} could not be written: {cause}") from error
@@ -79,6 +87,7 @@ def _export(file: Path, takes: list[Played]) -> None:
             item.hide_viewport = item.hide_select = False
             item.hide_set(False)
         item.select_set(item in wanted)
+    _hold_objects(takes)
     with _as_tracks(takes):
         if file.suffix == ".glb":
             operator("export_scene", "gltf")(
@@ -87,7 +96,9 @@ def _export(file: Path, takes: list[Played]) -> None:
                 export_animation_mode="ACTIONS",
                 export_anim_single_armature=False,
                 export_anim_slide_to_zero=True,
+                export_optimize_animation_keep_anim_object=True,
             )
+            _scale_glb(file, scene.metres_per_unit())
         else:
             operator("export_scene", "fbx")(
                 filepath=str(file),
@@ -97,6 +108,35 @@ def _export(file: Path, takes: list[Played]) -> None:
                 bake_anim_use_nla_strips=True,
                 bake_anim_simplify_factor=0,  # or planted feet would drift
             )
+
+
+def _hold_objects(takes: list[Played]) -> None:
+    """If one take moves an object, all must key it, or they play from where that one left it."""
+    carried = {take.character for take in takes if actions.moves_object(take.action)}
+    for take in takes:
+        if take.character in carried and not actions.moves_object(take.action):
+            actions.assign(take.character, take.action)
+            home.go(take.character)
+            turn = _ROTATIONS.get(take.character.rotation_mode, "rotation_euler")
+            for path in "location", turn:
+                take.character.keyframe_insert(path, frame=take.frames[0])
+
+
+def _scale_glb(file: Path, metres: float) -> None:
+    """glTF is in metres, but Blender's exporter ignores the scene's Unit Scale."""
+    if metres == 1:
+        return
+    data = file.read_bytes()
+    end = 20 + struct.unpack_from("<I", data, 12)[0]  # of the JSON, which is the first chunk
+    header = json.loads(data[20:end])
+    for part in header["scenes"]:
+        if roots := part.get("nodes"):
+            part["nodes"] = [len(header["nodes"])]
+            header["nodes"].append({"name": "Metres", "scale": [metres] * 3, "children": roots})
+    text = json.dumps(header, separators=(",", ":")).encode()
+    text += b" " * (-len(text) % 4)
+    sizes = struct.pack("<II", 20 + len(text) + len(data) - end, len(text))
+    file.write_bytes(data[:8] + sizes + b"JSON" + text + data[end:])
 
 
 @contextmanager

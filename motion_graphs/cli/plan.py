@@ -1,14 +1,16 @@
-"""From a bake's flags to the files that it will write. All is checked before Blender starts."""
+"""From the flags to the files that will be written, with all the checks that need no Blender."""
 
 import re
 from argparse import Namespace
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from ..core.errors import FileError, RequestError
+from ..core.errors import FileError, MotionGraphsError, RequestError
 from ..core.shotfile.model import OPTIONS, Mark, Order, layered
-from ..core.shotfile.points import point_of
-from ..core.shotfile.reading import path_of, read_shots
+from ..core.shotfile.points import point_of, read_points
+from ..core.shotfile.reading import NO_EXTEND, path_of, read_shots
 
 EACH = "{take}"
 _UNSAFE_NAME = re.compile(r'[<>:"/\\|?*\x00-\x1f]|^\.|\.$')
@@ -22,7 +24,7 @@ class Delivery:
 
 
 def deliveries(flags: Namespace) -> list[Delivery]:
-    orders = _orders(flags)
+    orders = [_with_points(flags.shots, order) for order in _orders(flags)]
     kind = check_output(flags.output, (".blend", ".glb", ".fbx", ".bvh"))
     if flags.preview:
         check_output(flags.preview, (".png", ".mp4"))
@@ -41,17 +43,43 @@ def deliveries(flags: Namespace) -> list[Delivery]:
     ]
 
 
+def check_build(flags: Namespace) -> None:
+    check_output(flags.output, (".blend",))
+    for path in flags.mocap:
+        if not path.exists():
+            raise FileError(f"{path}: there is no such file or folder")
+        if path.suffix.lower() == ".blend" and path.is_file():
+            raise FileError(f"{path} is not motion capture: to add to it, give --onto {path}")
+
+
+@contextmanager
+def blamed(shots: Path | None, order: Order) -> Iterator[None]:
+    """An error meanwhile says which take of the shot file it is about."""
+    try:
+        yield
+    except MotionGraphsError as error:
+        if shots is None:
+            raise
+        raise type(error)(f'{shots.name}, take "{order.name}": {error}') from error
+
+
 def check_output(file: Path, suffixes: tuple[str, ...]) -> str:
     if file.suffix.lower() not in suffixes:
         raise FileError(f"{file}: end the name with {' or '.join(suffixes)}")
     if file.is_dir():
         raise FileError(f"{file} is a folder: give a file's name")
+    for above in file.parents:
+        if above.is_file():
+            raise FileError(f"{file}: {above} is a file, where a folder is needed")
     return file.suffix.lower()
 
 
 def _file_for(pattern: Path, order: Order) -> Path:
-    if EACH in str(pattern) and _UNSAFE_NAME.search(order.name):
-        raise RequestError(f'The take "{order.name}" cannot give its name to a file: rename it')
+    if EACH in str(pattern) and (found := _UNSAFE_NAME.search(order.name)):
+        fault = "a dot at either end" if found[0] == "." else repr(found[0])
+        raise RequestError(
+            f'The take "{order.name}" cannot give its name to a file, as it has {fault}: rename it'
+        )
     return Path(str(pattern).replace(EACH, order.name or "take"))
 
 
@@ -71,6 +99,8 @@ def _orders(flags: Namespace) -> list[Order]:
         path = None if flags.path is None else path_of(flags.path, Path())
         target = None if flags.target is None else _mark(flags.target)
         return [Order("", path, target, () if flags.route else None, given)]
+    if flags.extend:
+        raise RequestError(f"--extend: {NO_EXTEND}")
     orders = list(read_shots(flags.shots))
     names = [order.name for order in orders]
     for name in flags.take or ():
@@ -79,6 +109,14 @@ def _orders(flags: Namespace) -> list[Order]:
     orders = [order for order in orders if not flags.take or order.name in flags.take]
     part, parts = flags.part or (1, 1)
     return [replace(o, options=layered(o.options, given)) for o in orders[part - 1 :: parts]]
+
+
+def _with_points(shots: Path | None, order: Order) -> Order:
+    """Only for the chosen takes: a machine of a farm may not have the others' files."""
+    with blamed(shots, order):
+        if isinstance(order.path, Path):
+            return replace(order, path=read_points(order.path))
+    return order
 
 
 def _mark(text: str) -> Mark:

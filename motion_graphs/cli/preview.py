@@ -9,20 +9,23 @@ from typing import Any
 
 import bpy
 import numpy as np
+from mathutils import Matrix
 
-from ..blender import actions, scene, storage
+from ..blender import actions, scene, space, storage
 from ..blender.mannequin import add_mannequin, plain_material
-from ..core.arrays import Floats
+from ..core.arrays import Floats, Ground
 from ..core.errors import RequestError
 from ..core.signals import smooth
-from ..core.skeleton import at_height
+from ..core.skeleton import at_height, from_above
+from . import scenery
 from .outputs import Played, drafted
 
 _PICTURE, _FILM = (1280, 720), (640, 360)  # pixels
 _SAMPLES = 2  # for Cycles, which is the slow way
 _POSE_SPACING, _MOST_POSES = 0.6, 40  # in heights of the character
 _CAMERA_SECONDS = 0.5  # between the camera's keys
-_ELEVATION = 22  # degrees
+_ROW_POSES, _ROW_SPACING = 7, 0.55  # of a take that stays on one spot; in heights
+_ELEVATION, _OVER_OBSTACLES = 22, 45  # degrees
 _LENS, _MARGIN = 50, 1.12  # mm, and the frame against what it must hold
 _FLOOR_REACH = 12  # heights of the character, past where it goes
 _MOST_TILES = 200  # along the floor, whose squares are a metre wide, or else a whole number
@@ -41,18 +44,44 @@ def render(take: Played, file: Path, progress: Callable[[float, str], None]) -> 
         frames = [*take.frames[: -1 : step if film else 2], take.frames[-1]]
         boxes = np.array([_corners(meshes, frame) for frame in frames])
         height = float(np.ptp(boxes[..., 2], axis=1).max())
-        shot = _studio(*(_FILM if film else _PICTURE), boxes, height)
+        feet = at_height(from_above(boxes.mean(axis=1)), boxes[..., 2].min(axis=1))
+        props, guides = scenery.modelled(take.scenery, feet, height)
+        way = from_above(np.vstack([feet, guides]))
+        on_the_spot = take.scenery.in_place or np.abs(way - way[0]).max() < _POSE_SPACING * height
+        # Side-on to the way, or else to the character.
+        ahead = space.facing(take.character) if on_the_spot else ((way - way.mean()) ** 2).sum()
+        yaw = float(np.angle(ahead)) / (1 if on_the_spot else 2)
+        elevation = _OVER_OBSTACLES if take.scenery.obstacles else _ELEVATION
+        shot = _studio(_FILM if film else _PICTURE, yaw, elevation)
         shot.render.filepath = str(draft)
+        shot.camera.data.clip_end = 10 * (np.abs(way - way[0]).max() + _FLOOR_REACH * height)
+        for mesh in props if take.scenery.ground else [*props, _floor(way, feet, height)]:
+            _add(shot, mesh)
         if film:
             _film(shot, take, meshes, frames, boxes, lambda at: progress(at, stage))
             return
-        along = np.r_[0, np.cumsum(np.linalg.norm(np.diff(boxes.mean(axis=1), axis=0), axis=1))]
-        count = min(_MOST_POSES, 2 + int(along[-1] / (_POSE_SPACING * height)))
-        for index in np.unique(np.searchsorted(along, np.linspace(0, along[-1], count))):
-            _add_statues(shot, meshes, frames[index])
-        shot.camera.location = _viewpoint(shot, boxes.reshape(-1, 3))
+        seen = [guides]
+        for index, shift in _in_a_row(feet, yaw, height) if on_the_spot else _spaced(feet, height):
+            _add_statues(shot, meshes, frames[index], shift)
+            seen.append(boxes[index] + shift)
+        shot.camera.location = _viewpoint(shot, np.vstack(seen))
         bpy.ops.render.render(scene=shot.name)
         bpy.data.images["Render Result"].save_render(str(draft), scene=shot)
+
+
+def _spaced(feet: Floats, height: float) -> list[tuple[int, Floats]]:
+    """Which moments to show, and how far to shift each: every step or so, where it is."""
+    along = np.r_[0, np.cumsum(np.abs(np.diff(from_above(feet))))]
+    count = min(_MOST_POSES, 2 + int(along[-1] / (_POSE_SPACING * height)))
+    chosen = np.unique(np.searchsorted(along, np.linspace(0, along[-1], count)))
+    return [(index, np.zeros(3)) for index in chosen]
+
+
+def _in_a_row(feet: Floats, yaw: float, height: float) -> list[tuple[int, Floats]]:
+    """At even times, from left to right."""
+    chosen = np.unique(np.linspace(0, len(feet) - 1, _ROW_POSES).round().astype(int))
+    shifts = at_height(_ROW_SPACING * height * np.exp(1j * yaw) * np.arange(len(chosen)))
+    return list(zip(chosen, shifts, strict=True))
 
 
 @contextmanager
@@ -91,12 +120,12 @@ def _add(shot: Any, data: Any) -> Any:
     return new
 
 
-def _add_statues(shot: Any, meshes: list[Any], frame: int) -> None:
+def _add_statues(shot: Any, meshes: list[Any], frame: int, shift: Floats) -> None:
     copies = [
         (bpy.data.meshes.new_from_object(m), m.matrix_world.copy()) for m in _posed(meshes, frame)
     ]
     for mesh, matrix in copies:
-        _add(shot, mesh).matrix_world = matrix
+        _add(shot, mesh).matrix_world = Matrix.Translation(shift.tolist()) @ matrix
 
 
 def _node(owner: Any, kind: str) -> Any:
@@ -115,14 +144,14 @@ def _engine() -> str:
     return "BLENDER_WORKBENCH"
 
 
-def _floor(boxes: Floats, height: float) -> Any:
-    ground, reach = boxes[..., :2].reshape(-1, 2), _FLOOR_REACH * height
+def _floor(way: Ground, feet: Floats, height: float) -> Any:
+    ground, reach = np.c_[way.real, way.imag], _FLOOR_REACH * height
     low, high = ground.min(axis=0) - reach, ground.max(axis=0) + reach
     metre = 1 / scene.metres_per_unit()
     tile = metre * np.ceil((high - low).max() / metre / _MOST_TILES)
     x, y = np.mgrid[low[0] // tile : high[0] / tile, low[1] // tile : high[1] / tile].reshape(2, -1)
     corners = tile * ((x + 1j * y)[:, None] + [0, 1, 1 + 1j, 1j])
-    vertices = at_height(corners.ravel(), np.percentile(boxes[..., 2].min(axis=1), 20))
+    vertices = at_height(corners.ravel(), scenery.floor_level(feet))
     floor: Any = bpy.data.meshes.new("Floor")
     floor.from_pydata(vertices.tolist(), [], np.arange(len(vertices)).reshape(-1, 4).tolist())
     for colour in _TILES:
@@ -131,11 +160,11 @@ def _floor(boxes: Floats, height: float) -> Any:
     return floor
 
 
-def _studio(width: int, lines: int, boxes: Floats, height: float) -> Any:
-    """A scene with a floor, a sun, and a camera side-on to the way."""
+def _studio(pixels: tuple[int, int], yaw: float, elevation: float) -> Any:
+    """A scene with a sun and a camera."""
     shot: Any = bpy.data.scenes.new("Preview")
     render, own = shot.render, scene.current().render
-    render.resolution_x, render.resolution_y, render.resolution_percentage = width, lines, 100
+    render.resolution_x, render.resolution_y, render.resolution_percentage = *pixels, 100
     render.engine, render.fps, render.fps_base = _engine(), own.fps, own.fps_base
     shot.cycles.samples, shot.cycles.max_bounces, shot.cycles.use_denoising = _SAMPLES, 0, False
     shot.display.render_aa, shot.display.shading.show_shadows = "FXAA", True
@@ -144,19 +173,12 @@ def _studio(width: int, lines: int, boxes: Floats, height: float) -> Any:
     render.use_persistent_data, shot.view_settings.view_transform = True, "Standard"
     _node(shot.world, "BACKGROUND").inputs["Color"].default_value = _SKY
 
-    _add(shot, _floor(boxes, height))
-
-    way = boxes.mean(axis=1) @ [1, 1j, 0]
-    yaw = np.angle(((way - way.mean()) ** 2).sum()) / 2
     sun: Any = bpy.data.lights.new("Sun", "SUN")
     sun.energy = 3.0
     _add(shot, sun).rotation_euler = (0.7, 0, yaw + 0.8)
     shot.camera = _add(shot, bpy.data.cameras.new("Camera"))
-    shot.camera.rotation_euler = (np.radians(90 - _ELEVATION), 0, yaw)
-    shot.camera.data.lens, shot.camera.data.clip_end = (
-        _LENS,
-        10 * (np.ptp(boxes) + _FLOOR_REACH * height),
-    )
+    shot.camera.rotation_euler = (np.radians(90 - elevation), 0, yaw)
+    shot.camera.data.lens = _LENS
     return shot
 
 

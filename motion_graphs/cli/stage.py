@@ -1,7 +1,8 @@
 """Sets the scene for a take that was given as data, and bakes it."""
 
 import difflib
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -9,12 +10,13 @@ import bpy
 from bpy.types import Object
 
 from .. import api
-from ..blender import clips, scene, takes
+from ..blender import curves, scene, takes
 from ..blender.characters.performer import character_of
 from ..blender.characters.settings import settings
-from ..core.errors import FileError, RequestError
+from ..core.errors import RequestError
 from ..core.shotfile.model import OPTIONS, Mark, Order, Point, is_rig_file
-from .outputs import Played, operator
+from . import rigs, scenery
+from .outputs import Played
 
 
 def named(name: str, among: Iterable[Any], what: str) -> Any:
@@ -33,6 +35,31 @@ def skins(character: Object) -> list[Object]:
     return [m for m in meshes if not m.hide_render and (m in own or m.find_armature() == character)]
 
 
+def check_names(order: Order, earlier: Sequence[Order]) -> None:
+    """Refuses what the file lacks, before any take is baked. `earlier` go to the same file."""
+    objects = scene.current().objects
+    if isinstance(order.path, str):
+        named(order.path, objects, "curve")
+    for mark in (order.target, *(order.route or ())):
+        if mark and isinstance(mark.place, str):
+            named(mark.place, objects, "object")
+    for option, value in order.options.items():
+        kind = OPTIONS[option].names
+        if kind and not (kind == "actions" and any(value == take.name for take in earlier)):
+            _linked(option, str(value))
+    rig = str(order.options.get("character", ""))
+    if rig and rig not in objects:
+        if is_rig_file(rig):
+            rigs.require(Path(rig))
+        elif not any(is_rig_file(take.options.get("character", "")) for take in earlier):
+            named(rig, objects, "rig")
+
+
+def _linked(option: str, name: str) -> Any:
+    kind = OPTIONS[option].names
+    return named(name, getattr(bpy.data, kind), kind.removesuffix("s"))
+
+
 class Stage:
     """No take's character, travel or route passes on to the next."""
 
@@ -44,13 +71,21 @@ class Stage:
 
     def bake(self, order: Order) -> tuple[Played, api.Report]:
         options: dict[str, Any] = dict(order.options)
-        character = self._cast(options)
+        character, notes = self._cast(options)
         tolerance, face = options.pop("tolerance", 0.0), options.pop("face", False)
         for name, value in options.items():
-            if kind := OPTIONS[name].names:
-                options[name] = named(value, getattr(bpy.data, kind), kind.removesuffix("s"))
+            if OPTIONS[name].names:
+                options[name] = _linked(name, value)
+        if options.get("extend") and not takes.playing(self.armature):
+            raise RequestError(
+                f'"{character.name}" is playing no take for --extend to go on from: bake the first'
+                " part to a .blend, and give that file"
+            )
         if order.path is not None:
+            assert not isinstance(order.path, Path)
             curve = _curve(order.path, f"{order.name} Path".strip())
+            if options.get("loop") and not isinstance(order.path, str):
+                _require_closed(curve)
             report = api.follow_path(self.armature, curve, tolerance, **options)
         elif order.target is not None:
             target = _object(order.target, f"{order.name} Target".strip())
@@ -62,15 +97,18 @@ class Stage:
             report = api.random_walk(self.armature, **options)
         action = takes.require_playing(self.armature)
         action.name, action.use_fake_user = order.name or action.name, True
-        return Played(character, skins(character), action), report
+        played = Played(character, skins(character), action, scenery.of(character, action))
+        return played, replace(report, warnings=(*notes, *report.warnings))
 
-    def _cast(self, options: dict[str, Any]) -> Object:
-        """Takes out the options that are the character's."""
-        name = options.pop("character", "")
+    def _cast(self, options: dict[str, Any]) -> tuple[Object, list[str]]:
+        """Takes out the options that are the character's. Gives it, and any warnings."""
+        name, objects = options.pop("character", ""), scene.current().objects
+        notes: list[str] = []
         if name not in self._rigs:
-            objects = scene.current().objects
-            from_file = name not in objects and is_rig_file(name)
-            self._rigs[name] = _import_rig(Path(name)) if from_file else named(name, objects, "rig")
+            if name not in objects and is_rig_file(name):
+                self._rigs[name], notes = rigs.from_file(Path(name), self.armature)
+            else:
+                self._rigs[name] = named(name, objects, "rig")
         if self._rigs[name] != character_of(self.armature):
             api.set_character(self.armature, self._rigs[name])
         character = character_of(self.armature)
@@ -80,7 +118,7 @@ class Stage:
         wanted = {key: options.pop(key, value) for key, value in first.items()}
         if wanted != now:
             api.set_output(self.armature, travel=wanted["travel"].upper(), thin=wanted["thin"])
-        return character
+        return character, notes
 
     def _set_route(self, order: Order, character: Object) -> None:
         if not order.route and character in self._rerouted:
@@ -123,22 +161,7 @@ def _curve(path: tuple[Point, ...] | str, name: str) -> Object:
     return _add(name, data)
 
 
-def _import_rig(file: Path) -> Object:
-    if not file.is_file():
-        raise FileError(f"{file}: there is no such file")
-    before = set(bpy.data.objects)
-    with clips.keeping_scene_time():
-        try:
-            if file.suffix.lower() == ".fbx":
-                operator("import_scene", "fbx")(filepath=str(file.absolute()), use_anim=False)
-            else:
-                load = operator("import_scene", "gltf")
-                load(filepath=str(file.absolute()), disable_bone_shape=True)
-        except RuntimeError:
-            raise FileError(f"{file}: Blender cannot import it") from None
-    rigs: list[Any] = [o for o in bpy.data.objects if o not in before and o.type == "ARMATURE"]
-    if not rigs:
-        raise FileError(f"{file}: it has no armature")
-    rig = max(rigs, key=lambda rig: len(rig.data.bones))
-    rig.animation_data_clear()
-    return rig
+def _require_closed(curve: Object) -> None:
+    line = curves.ground_line(curve, closing=True)[0]
+    if line[0] != line[-1]:
+        raise RequestError("A loop needs a closed path: repeat the first point as the last")

@@ -9,7 +9,8 @@ def lines(result: dict[str, Any]) -> Iterator[str]:
         clips, graph = library["clips"], library["graph"]
         seconds = sum(clip["seconds"] for clip in clips)
         size = f"{_counted(len(clips), 'clip')}, {seconds:.0f} s, {library['joints']} joints"
-        yield f"{library['name']}: {size}"
+        marked = " (current)" if library["current"] and len(result["libraries"]) > 1 else ""
+        yield f"{library['name']}{marked}: {size}"
         if graph is None:
             yield "  no graph"
             continue

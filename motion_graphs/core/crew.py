@@ -11,6 +11,7 @@ import os
 import subprocess
 import sys
 import typing
+import weakref
 from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 from typing import Any, TypeVar
@@ -31,6 +32,9 @@ _ONE_THREAD = dict.fromkeys(
 _KEEP_MEMORY = {"MALLOC_MMAP_THRESHOLD_": str(32 << 20), "MALLOC_TRIM_THRESHOLD_": str(128 << 20)}
 
 
+started: "weakref.WeakSet[subprocess.Popen[bytes]]" = weakref.WeakSet()  # for a signal to end
+
+
 def cores() -> int:
     """Those that this process may use."""
     allowed = getattr(os, "sched_getaffinity", None)
@@ -39,13 +43,15 @@ def cores() -> int:
 
 def start(module: str, *arguments: str, **streams: Any) -> "subprocess.Popen[bytes]":
     """Runs a module of the core in a Python of its own, which has numpy and no bpy."""
-    return subprocess.Popen(
+    process = subprocess.Popen(
         [sys.executable, "-E", "-m", f"core.{module}", *arguments],
         cwd=Path(__file__).parents[1],
         env=os.environ | _ONE_THREAD | _KEEP_MEMORY,
         creationflags=getattr(subprocess, "CREATE_NO_WINDOW", 0),
         **streams,
     )
+    started.add(process)
+    return process
 
 
 class Crew:

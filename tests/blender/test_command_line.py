@@ -1,13 +1,6 @@
-"""The commands, in this process where that will do, and as a process where it matters."""
+"""The command bake, and what all commands share."""
 
-import io
-import json
 import os
-import signal
-import struct
-import subprocess
-import sys
-import time
 import tomllib
 from pathlib import Path
 
@@ -16,87 +9,45 @@ import numpy as np
 import pytest
 
 from motion_graphs.blender.shots.options import BakeOptions
-from motion_graphs.cli import outputs, session, summary
+from motion_graphs.cli import outputs
 from motion_graphs.core.formats.files import read_captures
 from motion_graphs.core.shotfile.model import OPTIONS
 from motion_graphs.core.skeleton import to_world
+from tests.blender.command_helpers import SHOTS, animations_in, command, library_file, run
 
 ROOT = Path(__file__).resolve().parents[2]
-SHOTS = """version = 1
-[[take]]
-name = "in"
-path = [[0, 0], [3, 0]]
-[[take]]
-name = "out"
-[[take.route]]
-target = [0, -2]
-[[take.route]]
-target = [1, -4]
-"""
-
-
-def command(*words):
-    out, errors = io.StringIO(), io.StringIO()
-    status = session.run("motion-graphs", [*map(str, words), "--json"], out, errors)
-    result = json.loads(out.getvalue())
-    assert result["status"] == status
-    return result
-
-
-def animations_in(glb):
-    data = Path(glb).read_bytes()
-    header = json.loads(data[20 : 20 + struct.unpack_from("<I", data, 12)[0]])
-    return sorted(animation["name"] for animation in header["animations"])
-
-
-def start(*words, **environment):
-    return subprocess.Popen(
-        [sys.executable, "-m", "motion_graphs", *map(str, words)],
-        cwd=ROOT,
-        env=os.environ | environment,
-        stdout=subprocess.PIPE,
-        stderr=subprocess.PIPE,
-        text=True,
-    )
-
-
-@pytest.fixture(scope="module")
-def built(shared, tmp_path_factory):
-    walks = [
-        f for f in sorted((shared / "mocap" / "cmu16").iterdir()) if "16_21" <= f.stem < "16_31"
-    ]
-    file = tmp_path_factory.mktemp("cli") / "my library.blend"
-    return walks, file
 
 
 @pytest.fixture
-def blend(built, empty, tmp_path, monkeypatch):
-    walks, file = built
-    if not file.exists():
-        assert command("build", *walks, "-o", file)["status"] == 0
+def blend(shared, empty, tmp_path, tmp_path_factory, monkeypatch):
     monkeypatch.chdir(tmp_path)
     Path("shots.toml").write_text(SHOTS)
-    return file
+    return library_file(shared, tmp_path_factory)
+
+
+def imported_rig(glb):
+    bpy.ops.wm.read_homefile(use_empty=True)
+    outputs.operator("import_scene", "gltf")(filepath=glb)
+    return next(item for item in bpy.data.objects if item.type == "ARMATURE")
+
+
+def last_place(rig, name):
+    """Of the hips, at the end of this animation."""
+    action, animation = bpy.data.actions[name], rig.animation_data
+    animation.use_nla, animation.action = False, action
+    animation.action_slot = action.slots[0]
+    bpy.context.scene.frame_set(int(action.frame_range[1]) + 1)
+    return (rig.matrix_world @ rig.pose.bones[0].head)[:2]
+
+
+def picture(file):
+    """Red, green and blue, each as (lines, width)."""
+    image = bpy.data.images.load(str(Path(file).absolute()))
+    return np.reshape(image.pixels[:], (*image.size[:][::-1], 4)).transpose(2, 0, 1)[:3]
 
 
 def test_every_bake_option_is_a_flag():
     assert set(BakeOptions.__annotations__) <= set(OPTIONS)
-
-
-def test_a_library_can_be_described_and_added_to(blend, shared):
-    (before,) = command("info", blend)["libraries"]
-    assert before["graph"]["transitions"] > 100
-    extra = next((shared / "mocap" / "cmu16").glob("16_31*"))
-    command("build", extra, "--onto", blend, "-o", "more.blend")
-    (after,) = command("info", "more.blend")["libraries"]
-    assert len(after["clips"]) == len(before["clips"]) + 1
-    assert not after["graph"]["out_of_date"]
-
-
-def test_a_library_can_be_built_again_with_no_new_clips(blend):
-    result = command("build", "--onto", blend, "--threshold", 0.05, "-o", "x.blend")
-    assert result["libraries"][0]["graph"]["threshold"] == pytest.approx(0.05)
-    assert "give MOCAP" in command("build", "-o", "x.blend")["error"]
 
 
 def test_a_take_gets_its_name_though_the_file_has_an_action_with_it(blend):
@@ -111,21 +62,9 @@ def test_a_take_gets_its_name_though_the_file_has_an_action_with_it(blend):
     assert animations_in("x.glb") == [clip]
 
 
-def test_the_summary_tells_a_new_clip_from_one_that_is_off(blend):
-    result = command("info", blend)
-    clips = result["libraries"][0]["clips"]
-    clips[0].update(usable=None)
-    clips[1].update(enabled=False)
-    assert [line.split()[0] for line in summary.lines(result)][2:5] == ["usable", "new", "off"]
-    del clips[1:]
-    assert ": 1 clip, " in next(summary.lines(result))
-
-
 def test_a_part_with_no_takes_says_so(blend):
-    out, errors = io.StringIO(), io.StringIO()
-    words = ["bake", str(blend), "shots.toml", "-o", "{take}.glb", "--part", "3/4"]
-    assert session.run("motion-graphs", words, out, errors) == 0
-    assert (out.getvalue(), "has no takes" in errors.getvalue()) == ("", True)
+    status, out, errors = run("bake", blend, "shots.toml", "-o", "{take}.glb", "--part", "3/4")
+    assert (status, out, "has no takes" in errors) == (0, "", True)
 
 
 def test_a_bvh_holds_the_take_that_the_scene_does(blend):
@@ -162,6 +101,78 @@ def test_a_character_comes_from_a_file(blend, shared):
     assert "mixamorig" in Path("hero.bvh").read_text()
 
 
+def test_a_rig_in_the_wrong_unit_is_brought_to_size_and_imported_once(blend, shared):
+    flags = "--target", "0,-3", "--character", shared / "rigs" / "91_48.fbx", "-o", "x.blend"
+    (first,) = command("bake", blend, *flags)["takes"]
+    assert "scaled by 0.01" in first["warnings"][0]
+    (second,) = command("bake", "x.blend", *flags)["takes"]
+    assert 1 < first["seconds"] == second["seconds"] < 4
+    assert sum(item.type == "ARMATURE" for item in bpy.data.objects) == 2
+
+
+def test_a_glb_is_in_metres_and_each_take_plays_in_its_place(blend):
+    command("info", blend)
+    bpy.context.scene.unit_settings.scale_length = 0.01
+    next(item for item in bpy.data.objects if item.type == "ARMATURE").scale = (100,) * 3
+    bpy.ops.wm.save_as_mainfile(filepath=str(Path("cm.blend").absolute()))
+    Path("shots.toml").write_text(SHOTS.replace('"in"', '"in"\ntravel = "object"'))
+    assert command("bake", "cm.blend", "shots.toml", "-o", "x.glb")["status"] == 0
+    rig = imported_rig("x.glb")
+    assert last_place(rig, "in") == pytest.approx((3, 0), abs=0.05)
+    assert last_place(rig, "out") == pytest.approx((1, -4), abs=0.05)
+
+
+def test_a_preview_shows_the_set_and_the_path_or_else_a_row_of_poses(blend, monkeypatch):
+    monkeypatch.setattr("motion_graphs.cli.preview._PICTURE", (320, 180))
+    command("info", blend)
+    bpy.ops.mesh.primitive_plane_add(size=40)
+    bpy.ops.wm.save_as_mainfile(filepath=str(Path("set.blend").absolute()))
+    shots = SHOTS.replace('"in"', '"in"\nground = "Plane"').replace(
+        '"out"', '"out"\ntravel = "none"'
+    )
+    Path("shots.toml").write_text(shots)
+    command("bake", "set.blend", "shots.toml", "-o", "{take}.bvh", "--preview", "{take}.png")
+    red, green, blue = picture("in.png")
+    assert (green > np.maximum(red, blue)).mean() > 0.5, "the ground"
+    assert (blue > 2 * red).any(axis=0).mean() > 0.3, "the path"
+    red, _, blue = picture("out.png")
+    assert np.ptp(np.nonzero(red > 1.5 * blue)[1]) > 0.7 * red.shape[1], "the poses"
+
+
+def test_only_the_chosen_takes_need_their_files(blend):
+    Path("shots.toml").write_text(SHOTS.replace("[[0, 0], [3, 0]]", '"lost.csv"'))
+    words = "bake", blend, "shots.toml", "-o", "{take}.bvh"
+    assert 'shots.toml, take "in": lost.csv: cannot' in command(*words)["error"]
+    assert command(*words, "--take", "out")["status"] == 0
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "cause", "written"),
+    [
+        ("[1, -4]", '"Dor"', 'take "out": The file has no object named "Dor"', []),
+        ('"out"', '"out"\nground = "Hill"', 'no object named "Hill"', []),
+        ('"out"', '"out"\ncharacter = "lost.glb"', "lost.glb: there is no such file", []),
+        ('"out"', '"out"\ntags = "juggle"', 'take "out": ', ["in.bvh"]),
+        ('"out"', '"out?"', "as it has '?'", []),
+        ('"in"', '"in"\nloop = true', "repeat the first point", []),
+    ],
+)
+def test_a_bad_take_is_found_early_or_else_what_was_written_is_listed(
+    blend, old, new, cause, written
+):
+    Path("shots.toml").write_text(SHOTS.replace(old, new))
+    result = command("bake", blend, "shots.toml", "-o", "{take}.bvh")
+    assert (result["status"], result["outputs"]) == (2, written)
+    assert cause in result["error"]
+    assert sorted(os.listdir()) == [*written, "shots.toml"]
+
+
+def test_extend_goes_on_from_the_take_in_a_blend(blend):
+    command("bake", blend, "--target", "0,-2", "-o", "x.blend")
+    (take,) = command("bake", "x.blend", "--target", "0,-5", "--extend", "-o", "x.bvh")["takes"]
+    assert len(take["arrivals"]) == 2
+
+
 @pytest.mark.parametrize(
     ("words", "cause"),
     [
@@ -173,6 +184,9 @@ def test_a_character_comes_from_a_file(blend, shared):
         ("--wander --seconds -1 -o x.glb", "seconds is -1"),
         ("--wander --sead 1 -o x.glb", "unrecognized"),
         ("--wander --travel bus -o x.glb", "travel is one of"),
+        ("--wander -o shots.toml/x.bvh", "shots.toml is a file, where a folder"),
+        ("--wander --extend -o x.glb", "playing no take for --extend"),
+        ("shots.toml --extend -o x.glb", "stands alone"),
         ("shots.toml -o x.bvh", "x_{take}.bvh"),
         ("shots.toml --take off -o x.glb", "only in, out"),
     ],
@@ -193,51 +207,11 @@ def test_a_failed_write_leaves_the_old_file(tmp_path):
     assert [(path, path.read_text()) for path in tmp_path.iterdir()] == [(file, "old")]
 
 
-def test_an_unmet_request_is_status_3_with_only_json_on_stdout(blend, tmp_path):
-    output, picture = tmp_path / "far.glb", tmp_path / "far.png"
-    flags = "--target", "30,0", "--seconds", 1, "--preview", picture, "--json"
-    process = start("bake", blend, "-o", output, *flags)
-    out, errors = process.communicate()
-    assert process.returncode == 3, errors
-    assert json.loads(out)["met"] is False
-    assert "warning: Cannot reach" in errors
-    assert output.exists()
-    assert np.std(bpy.data.images.load(str(picture)).pixels[:][::4]) > 0.02
-
-
-@pytest.mark.skipif(sys.platform != "linux", reason="it looks for the workers in /proc")
-def test_ctrl_c_leaves_no_worker_and_no_file(shared, tmp_path):
-    def workers():
-        found = []
-        for file in Path("/proc").glob("[0-9]*/cmdline"):
-            try:
-                found += [file] if str(tmp_path).encode() in file.read_bytes() else []
-            except OSError:
-                continue
-        return found
-
-    process = start(
-        "build", shared / "mocap" / "accad", "-o", tmp_path / "x.blend", TMPDIR=str(tmp_path)
-    )
-    assert any("Comparing frames" in line for line in process.stderr)
-    assert len(workers()) > 1
-    process.send_signal(signal.SIGINT)
-    process.communicate()
-    assert process.returncode == 130
-    deadline = time.monotonic() + 30
-    while workers() and time.monotonic() < deadline:
-        time.sleep(0.05)
-    assert not workers()
-    assert not [*tmp_path.glob("motion_graphs*"), *tmp_path.glob("*.blend")]
-
-
 def test_the_version_is_that_of_the_package():
-    out, project = io.StringIO(), tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]
-    assert session.run("motion-graphs", ["--version"], out, io.StringIO()) == 0
-    assert out.getvalue() == f"Motion Graphs {project['version']}\n"
+    project = tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]
+    assert run("--version") == (0, f"Motion Graphs {project['version']}\n", "")
 
 
 def test_help_has_examples():
-    out = io.StringIO()
-    assert session.run("motion-graphs", ["bake", "--help"], out, io.StringIO()) == 0
-    assert "motion-graphs bake library.blend --path" in out.getvalue()
+    status, out, _ = run("bake", "--help")
+    assert (status, "motion-graphs bake library.blend --path" in out) == (0, True)

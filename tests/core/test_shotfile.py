@@ -44,6 +44,11 @@ def saved(folder, name, text, encoding="utf-8"):
         ("p.csv", "The way in\n\n0,0\n1.5,-2\n4,3.25"),
         ("p.csv", "0, 0\n1.5, -2\n4, 3.25\n"),
         ("p.TXT", "# a comment\n0 0\n1.5  -2\n4 3.25e0\n"),
+        ("p.csv", 'x,y\n0,0\n"1,500",-2\n4,"3,25"\n'),
+        ("p.csv", "0;0\n1,500;-2\n4;3,250\n"),
+        ("p.csv", "0,0\n1.500,-2\n4,3.250\n"),
+        ("p.csv", "0,0,0\n1.5,-2,1\n4,3.25,2\n"),
+        ("p.json", '{"units": "cm", "points": [[0, 0], [150, -200], [400, 325]]}'),
         ("p.json", "[[0, 0], [1.5, -2, 7], [4, 3.25]]"),
         ("p.json", '{"points": [{"X": 0, "Y": 0}, {"x": 1.5, "y": -2}, {"y": 3.25, "x": 4}]}'),
     ],
@@ -62,7 +67,15 @@ def test_points_read_alike(tmp_path, name, text, encoding):
         ("p.csv", "x,y,x\n0,0,1\n", "one x and one y"),
         ("p.csv", "east,north\n0,0\n1,1\n", "head two columns x and y"),
         ("p.csv", "#DIV/0!,0\n1,1\n2,2\n", "line 1"),
-        ("p.csv", 'x,y\n0.5,0\n"1,234",1\n', "line 3: both . and ,"),
+        ("p.csv", 'x,y\n0.5,0\n"1,234",1\n', 'line 3: "1,234" could be 1234 or 1.234'),
+        ("p.csv", 'x,y\n0.5,0\n"1,5",1\n', "line 3: .* both . and ,"),
+        ("p.csv", 'x (mm),y (mm)\n0,0\n"2,500",900\n', 'line 3: "2,500" could be 2500 or 2.5'),
+        ("p.csv", "x (mm);y (mm)\n0;0\n2.500;900\n", 'line 3: "2.500" could be'),
+        ("p.json", '[[0, 0], ["2,500", 1]]', 'point 2: "2,500" could be'),
+        ("p.csv", "1,0,0\n2,3,0\n3,5,2\n", "X or the rows' numbers"),
+        ("p.csv", "x,y,z\n0,0.9,0\n3,0.91,0\n5,0.9,2\n", "as if Y were up"),
+        ("p.json", '[{"x": 0, "y": 0, "z": 0}, {"x": 1, "y": 0, "z": 4}]', "as if Y were up"),
+        ("p.json", '{"units": "feet", "points": [[0, 0], [1, 1]]}', 'units are "feet"'),
         ("p.csv", "1,1\n1,1\n", "two different points"),
         ("p.json", "[[0, 0], [1, NaN]]", "point 2"),
         ("p.json", "[[0, 0], [true, 1]]", "point 2"),
@@ -75,10 +88,9 @@ def test_bad_points_name_their_fault(tmp_path, name, text, cause):
 
 
 def test_a_shot_file_gives_its_takes(tmp_path):
-    saved(tmp_path, "way.csv", "0,0\n1.5,-2\n4,3.25")
     defaults = {"speed": 1.0, "tags": "walk"}
     assert read_shots(saved(tmp_path, "s.toml", SHOTS.replace("\n", "\r\n"), "utf-8-sig")) == (
-        Order("entrée", POINTS, options={"tags": "walk", "seconds": 4.0}),
+        Order("entrée", tmp_path / "way.csv", options={"tags": "walk", "seconds": 4.0}),
         Order("take2", target=Mark((4.0, -2.0)), options=defaults | {"start_still": True}),
         Order("round", route=(Mark("Door", {"wait": 2.0}),), options=defaults),
     )
@@ -98,10 +110,10 @@ def test_a_shot_file_gives_its_takes(tmp_path):
         ('"round"', '"ENTRÉE"', "also named"),
         ("[4, -2]", "[4]", "take 2, target"),
         ('target = "Door"', "", "waypoint 1: give its target"),
-        ("way.csv", "lost.csv", "lost.csv: cannot be opened"),
+        ("version = 1", 'version = "1"', "with no quotes"),
+        ("seconds = 4", "extend = true", "take 1: each take of a shot file stands alone"),
     ],
 )
 def test_a_bad_shot_file_names_its_fault(tmp_path, old, new, cause):
-    saved(tmp_path, "way.csv", "0,0\n1,1")
     with pytest.raises(FileError, match=cause):
         read_shots(saved(tmp_path, "s.toml", SHOTS.replace(old, new)))

@@ -25,7 +25,7 @@ OPTIONS = {
     "loop": Option(bool, "", "end as it begins"),
     "from_animation": Option(bool, "", "begin from the rig's own animation on the first frame"),
     "into_action": Option(str, "NAME", "end by blending into this action", "actions"),
-    "extend": Option(bool, "", "go on from the end of the take that is playing"),
+    "extend": Option(bool, "", "go on from the end of the take that the .blend is playing"),
     "seed": Option(int, "N", "another number gives another take (0)"),
     "polish": Option(bool, "", "bend onto the marks, and plant the feet (on)"),
     "ground": Option(str, "NAME", "a mesh object to walk on", "objects"),
@@ -53,7 +53,7 @@ class Order:
     """One take. With no path, target or route it wanders."""
 
     name: str = ""
-    path: tuple[Point, ...] | str | None = None  # or a curve's name
+    path: tuple[Point, ...] | Path | str | None = None  # or their file, or a curve's name
     target: Mark | None = None
     route: tuple[Mark, ...] | None = None  # empty for the character's own
     options: dict[str, Value] = field(default_factory=dict)

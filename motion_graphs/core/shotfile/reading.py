@@ -11,10 +11,14 @@ from typing import Any
 from ..errors import FileError
 from ..formats.text import quoted, read_text
 from .model import OPTIONS, Mark, Order, Point, Value, is_rig_file, layered
-from .points import SUFFIXES, point_of, points_of, read_points
+from .points import SUFFIXES, point_of, points_of
 
 VERSION = 1
 LONGEST_NAME = 63  # bytes, in Blender
+NO_EXTEND = (
+    "each take of a shot file stands alone, and cannot extend another. Join the parts as a route,"
+    " or bake to a .blend and then bake that with --extend and one goal"
+)
 _GOALS = ("path", "target", "route", "wander")
 _KINDS = {name: option.kind for name, option in OPTIONS.items()}
 _WAYPOINT = {"seconds": float, "tags": str, "face": bool, "wait": float, "perform": str}
@@ -22,15 +26,20 @@ _WANTED = {float: "a number", int: "a whole number", str: "text in quotes", bool
 
 
 def read_shots(path: Path) -> tuple[Order, ...]:
-    """Files that it names are found from its own folder."""
+    """Files that it names are found from its own folder, and are not read yet."""
     text = read_text(path, path.name)
     try:
         data = tomllib.loads(text.content)
     except (ValueError, RecursionError) as error:
         raise FileError(f"{text.name}: not TOML: {error}") from None
     version = data.get("version")
-    if type(version) is not int or version < 1:
+    if version is None:
         raise FileError(f"{text.name}: begin the file with the line: version = {VERSION}")
+    if type(version) is not int or version < 1:
+        raise FileError(
+            f"{text.name}: version must be a whole number from 1, with no quotes or decimal point:"
+            f" write version = {VERSION}"
+        )
     if version > VERSION:
         raise FileError(
             f"{text.name} is for a newer Motion Graphs (version {version}, where this one reads"
@@ -47,6 +56,8 @@ def read_shots(path: Path) -> tuple[Order, ...]:
         where = f"{text.name}, take {number}"
         order = _order(table, f"take{number}", path.parent, where)
         options = layered(defaults, order.options)
+        if options.get("extend"):
+            raise FileError(f"{where}: {NO_EXTEND}")
         if is_rig_file(options.get("character", "")):
             options["character"] = str(_beside(path.parent, str(options["character"])))
         # A name becomes a file's, and some systems do not tell case apart.
@@ -56,10 +67,9 @@ def read_shots(path: Path) -> tuple[Order, ...]:
     return tuple(orders.values())
 
 
-def path_of(text: str, folder: Path) -> tuple[Point, ...] | str:
-    """The points of the file with this name, or else the name, as a curve's."""
-    is_file = Path(text).suffix.lower() in SUFFIXES
-    return read_points(_beside(folder, text)) if is_file else text
+def path_of(text: str, folder: Path) -> Path | str:
+    """The file of points with this name, or else the name, as a curve's."""
+    return _beside(folder, text) if Path(text).suffix.lower() in SUFFIXES else text
 
 
 def _beside(folder: Path, name: str) -> Path:

@@ -1,0 +1,114 @@
+"""What a take was asked to do, and among what, for a preview to show."""
+
+from dataclasses import dataclass, field
+from typing import Any
+
+import bpy
+import numpy as np
+from bpy.types import Action, Object
+from mathutils.bvhtree import BVHTree
+
+from ..blender import curves
+from ..blender.characters.settings import settings
+from ..blender.mannequin import plain_material
+from ..blender.shots import dials, staging
+from ..blender.shots.options import PATH
+from ..blender.stage.meshes import triangles_of
+from ..blender.stage.pieces import obstacles_of
+from ..core.arrays import Floats, Ground
+from ..core.skeleton import at_height, from_above
+
+_GROUND, _OBSTACLE = (0.62, 0.68, 0.58, 1), (0.3, 0.36, 0.48, 0.6)
+_PATH, _MARK = (0.03, 0.25, 0.9, 1), (0.9, 0.05, 0.03, 1)
+# In heights of the character.
+_LINE_WIDTH, _LINE_STEP, _RING_RADIUS, _LIFT = 0.04, 0.05, 0.22, 0.008
+_MOST_STEPS = 4000  # along a path
+
+
+def _nowhere() -> Ground:
+    return np.empty(0, complex)
+
+
+@dataclass(frozen=True, eq=False)
+class Scenery:
+    in_place: bool = False  # the take does not travel, so it has no place among the rest
+    line: Ground = field(default_factory=_nowhere)
+    marks: Ground = field(default_factory=_nowhere)
+    ground: Object | None = None
+    obstacles: tuple[Object, ...] = ()
+
+
+def of(character: Object, take: Action) -> Scenery:
+    """Ask as soon as it is baked: the next take may have another route."""
+    if settings(character).travel == "NONE":
+        return Scenery(in_place=True)
+    shot = dials.read(dials.of_take(take))
+    line, marks = _nowhere(), staging.marks_of(character, shot)
+    if shot.goal == PATH:
+        line = curves.ground_line(shot.guide, closing=shot.options.loop)[0]
+        marks.remove(shot.guide)
+    places = np.array([complex(*mark.matrix_world.translation[:2]) for mark in marks], complex)
+    obstacles = tuple(obstacles_of(shot.options, character))
+    return Scenery(False, line, places, shot.options.ground, obstacles)
+
+
+def modelled(scenery: Scenery, feet: Floats, height: float) -> tuple[list[Any], Floats]:
+    """New meshes, and the points of the path and the marks. `feet` is the character's track."""
+    ground = triangles_of(filter(None, [scenery.ground]))
+    trees: Any = BVHTree
+    tree = trees.FromPolygons(*_as_lists(ground))
+
+    def laid(places: Ground) -> Floats:
+        """On the storey where the character comes nearest."""
+        track = from_above(feet)
+        levels = [feet[np.abs(track - place).argmin(), 2] for place in places.ravel()]
+        points = at_height(places.ravel(), np.array(levels) if len(ground) else floor_level(feet))
+        for point in points:
+            hips = (*point[:2], point[2] + height / 2)
+            hits = (tree.ray_cast(hips, (0, 0, way))[0] for way in (-1, 1))
+            point[2] = next((hit[2] for hit in hits if hit), point[2]) + _LIFT * height
+        return points.reshape(*places.shape, 3)
+
+    ring = scenery.marks[:, None] + _RING_RADIUS * height * np.exp(2j * np.pi * np.arange(25) / 24)
+    path = laid(_ribbon(_evenly(scenery.line, _LINE_STEP * height), _LINE_WIDTH * height))
+    rings = [laid(_ribbon(circle, _LINE_WIDTH * height)) for circle in ring]
+    marks = np.concatenate([np.empty((0, 4, 3)), *rings])
+    parts = (ground, _GROUND), (triangles_of(scenery.obstacles), _OBSTACLE)
+    meshes = [_mesh(*part) for part in (*parts, (path, _PATH), (marks, _MARK)) if len(part[0])]
+    return meshes, np.concatenate([path, marks]).reshape(-1, 3)
+
+
+def floor_level(feet: Floats) -> float:
+    return float(np.percentile(feet[:, 2], 20))
+
+
+def _evenly(line: Ground, step: float) -> Ground:
+    if not len(line):
+        return line
+    along = np.r_[0, np.cumsum(np.abs(np.diff(line)))]
+    count = min(_MOST_STEPS, 2 + int(along[-1] / step))
+    return np.interp(np.linspace(0, along[-1], count), along, line)
+
+
+def _ribbon(line: Ground, width: float) -> Ground:
+    """(n, 4) corners."""
+    aside = 0.5j * width * np.exp(1j * np.angle(np.gradient(line))) if len(line) else line
+    left, right = line + aside, line - aside
+    return np.stack([left[:-1], right[:-1], right[1:], left[1:]], axis=1)
+
+
+def _as_lists(faces: Floats) -> tuple[Any, Any]:
+    corners = np.arange(faces.size // 3).reshape(faces.shape[:2])
+    return faces.reshape(-1, 3).tolist(), corners.tolist()
+
+
+def _mesh(faces: Floats, colour: tuple[float, ...]) -> Any:
+    mesh: Any = bpy.data.meshes.new("Scenery")
+    vertices, corners = _as_lists(faces)
+    mesh.from_pydata(vertices, [], corners)
+    material: Any = plain_material("Scenery", colour, roughness=1.0)
+    for node in material.node_tree.nodes:
+        if node.type == "BSDF_PRINCIPLED":
+            node.inputs["Alpha"].default_value = colour[3]  # a wall must not hide the character
+    mesh.materials.append(material)
+    return mesh
