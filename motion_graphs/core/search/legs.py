@@ -20,9 +20,9 @@ HOPELESS = 1.3  # times the fastest pace: with more needed, the take runs at its
 # The most that a clip out of favour costs a second, so that no take repeats one stretch for long.
 VARIETY, WANDERLUST = 0.6, 3.5
 SWINGING_WIDE = 1.5  # metres of detour, past which a turn on the spot is worth a try
-SHORT_MOVE, FURTHER = 2.5, (0.4, 0.8, 1.3)  # metres
+SHORT_MOVE, FURTHER = 2.5, (0.4, 0.8, 1.3, 1.8)  # metres
 SETTING_OFF = 0.4  # m/s: slower than this, a leg begins with a start
-LEAST_STRIDE = 0.2  # of the captured one
+LEAST_STRIDE = 0.12  # of the captured one
 FANCY = np.radians(120)  # the most that a wanderer means to turn at a time
 WIDER = 1.6  # times the usual room to turn in
 

@@ -64,7 +64,10 @@ def _evenly(points: Ground) -> tuple[Ground, float]:
     along = running_sum(np.abs(np.diff(points)))
     length = float(along[-1])
     if length < SHORTEST:
-        raise RequestError("The path has no length, seen from above: draw it along the ground")
+        raise RequestError(
+            "The path has no length beside the character, seen from above: draw it along the "
+            "ground, and check the character's scale"
+        )
     if length > LONGEST:
         raise RequestError(f"The path is {length / 1000:.0f} km long: check its scale")
     at = np.linspace(0, length, max(8, round(length / SPACING)) + 1)

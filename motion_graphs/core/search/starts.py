@@ -44,7 +44,7 @@ def first_states(
             np.isfinite(style.approach(stage.ending).cost) if stage.ending is not None else usable
         )
         frames = _likeliest(request, itinerary, stage, ready & (repertoire.still | style.wanted))
-        frames = np.r_[frames, np.flatnonzero(ready & repertoire.still)[::STEP][:STARTS]]
+        frames = np.r_[np.flatnonzero(ready & repertoire.still)[::STEP][:STARTS], frames]
     else:
         frames = _likeliest(request, itinerary, stage, style.wanted & (usable | ~usable.any()))
     states = states_on(repertoire, request, itinerary, frames, cost[frames])

@@ -1,0 +1,57 @@
+"""What any release stored opens whole. formats/make.py says what is in each file."""
+
+from pathlib import Path
+
+import bpy
+import numpy as np
+import pytest
+
+from motion_graphs import api
+from motion_graphs.blender import blobs, storage, takes
+from motion_graphs.blender.view import edits, trees
+from motion_graphs.core.shotfile.reading import read_shots
+from tests.blender.character_helpers import points
+
+FOLDER = Path(__file__).with_name("formats")
+VERSIONS = range(1, blobs.FORMAT_VERSION + 1)
+
+
+@pytest.fixture(params=VERSIONS)
+def library(request, add_on):
+    bpy.ops.wm.open_mainfile(filepath=str(FOLDER / f"{request.param}.blend"))
+    return bpy.data.objects["Actor"]
+
+
+def test_the_clips_the_graph_and_its_edits_are_as_saved(library):
+    clips = {clip.name: clip for clip in storage.load_library(library).clips}
+    assert (clips["walk"].first, clips["walk turn left"].enabled) == (3, False)
+    assert [(t.words, t.first, t.last) for t in clips["walk curve left"].tags] == [
+        ("tired", 10, 200)
+    ]
+    assert not storage.is_out_of_date(library.data.motion_graphs)
+    assert [edit.disabled for edit in edits.load_edits(library)] == [True]
+    assert trees.tree_of(library) == api.show_graph(library)
+    assert api.random_walk(library, seconds=2, tags="tired").pieces[0].clip == "walk curve left"
+
+
+def test_a_take_on_a_character_can_be_redone_and_rebaked(library):
+    hero, take = bpy.data.objects["Hero"], takes.playing(library)
+    assert (take.name, takes.is_edited(take)) == ("To the door", False)
+    assert takes.read_report(take).arrivals[0].name == "Door"
+    assert api.redo_range(library, 10, 55).frames == 61
+    bpy.data.objects["Door"].location.x = 0.5
+    assert api.rebake(library).frames == 61
+    np.testing.assert_allclose(points(hero, ["root"])[-1, 0], (0.5, -2, 0), atol=0.08)
+
+
+def test_a_member_of_a_crowd_can_be_rebaked(library):
+    extra = bpy.data.objects["Extra"]
+    assert api.rebake_member(extra, seed=1).met
+    np.testing.assert_allclose(points(extra, ["root"])[-1, 0], (3, -2, 0), atol=0.08)
+
+
+def test_the_first_shot_file_still_reads():
+    door, route = read_shots(FOLDER / "1.toml")
+    assert (door.name, door.target.place) == ("door", (1, -3))
+    assert door.options == {"tags": "walk", "seconds": 3}
+    assert [(mark.place, mark.options) for mark in route.route] == [("Door", {"seconds": 2})]
