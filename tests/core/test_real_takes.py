@@ -9,7 +9,7 @@ import pytest
 
 from motion_graphs.core.formats.files import read_captures
 from motion_graphs.core.graph.build import build_graph
-from motion_graphs.core.graph.model import Settings
+from motion_graphs.core.graph.model import Gait, Settings
 from motion_graphs.core.library.assemble import assemble
 from motion_graphs.core.library.sampling import play
 from motion_graphs.core.request import Waypoint
@@ -68,6 +68,14 @@ def test_a_take_keeps_to_the_limits(shared, ruler, name, terms):
         assert np.less(ruler.path_error(motion, body, at_height(terms["path"])), (2.5, 8)).all()
     for arrival, waypoint in zip(take.report.arrivals, terms.get("waypoints", ()), strict=False):
         assert abs(from_above(motion[arrival.take_frame, body.hips]) - waypoint.place) < 0.02
+
+
+def test_a_brisk_walk_slows_to_a_stop_without_breaking_into_a_run(shared):
+    source, _ = real(shared / "mocap" / "cmu16")
+    route = Waypoint("a", 13.5 + 0.8j), Waypoint("b", 5.6 + 1.8j)
+    take = take_of(source, waypoints=route, facing=1 + 0j, speed=1.7, stop=True)
+    assert take.report.miss < 0.02
+    assert not (source[1].frames.gaits[take.walk.frames] & Gait.RUN).any()
 
 
 def test_a_library_that_only_stands_to_gesture_says_so(shared):

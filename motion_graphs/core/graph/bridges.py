@@ -13,6 +13,7 @@ from .model import RATE, UNUSUAL, Gait, Transitions
 from .network import Network
 
 BETWEEN_GAITS = 8  # bridges each way, and their mirror images
+OTHER_PACES = 3  # loops of walking, beside the largest, that are joined to it
 WORST_CHANGE, WORST_END = 0.32, 0.14  # RMS hip heights, at a walk: past it there is no bridge
 LONGER = 1.8  # a bridge's blend over a transition's, where the clips have room
 SURGE = 5.0  # hip heights a second squared: a change of pace that needs more gets longer still
@@ -57,8 +58,12 @@ class Bridger:
         stops, starts = (network.leading_to(b)[a].any() for a, b in ((walk, stand), (stand, walk)))
         hubs = [hub for hub in hubs if hub.any()] or [self._loop(self.frames.clean)]
         for a, b in combinations(hubs, 2):
-            self._change_gait(a, b)
-            self._change_gait(b, a)
+            # To get from a run to a walk by way of a halt is no change of gait.
+            between = self.plain & (self.stepping | (not self.stepping[a | b].all()))
+            self._change_gait(a, b, between)
+            self._change_gait(b, a, between)
+        if walk.any():
+            self._join_paces(walk, kinds[0] & self.plain)
         self._tie_gestures(walk, not stops, not starts)
         if hubs[0].any():
             self._tie_ends(hubs[0])
@@ -81,10 +86,19 @@ class Bridger:
                 break
         return self.network(frames).hub
 
-    def _change_gait(self, start: Flags, goal: Flags) -> None:
-        # To get from a run to a walk by way of a halt is no change of gait.
-        halts = not self.stepping[start | goal].all()
-        network = self.network(self.plain & (self.stepping | halts))
+    def _join_paces(self, hub: Flags, walking: Flags) -> None:
+        """A brisk walk may be a loop of its own, which only a run joins to the usual one."""
+        rest = walking & ~hub
+        for _ in range(OTHER_PACES):
+            other = self.network(rest).hub
+            if not other.any():
+                return
+            self._change_gait(hub, other, walking)
+            self._change_gait(other, hub, walking)
+            rest &= ~(other | other[self.matcher.image(np.arange(len(other)))])
+
+    def _change_gait(self, start: Flags, goal: Flags, between: Flags) -> None:
+        network = self.network(between)
         if (network.leading_to(goal) & start).any():
             return
         # Any frame will do that the one gait comes to, or that goes on into the other.

@@ -37,6 +37,7 @@ FORESEEN_MISS = 0.3  # metres
 LINGERING = 1.0  # added each second to the cost of a second, until the wanted motion begins
 SHIRKING = 14.0  # for going straight from leading in to leading out
 DEAD_END = 40.0
+USUAL_SPREAD = 2.0  # in the cost of getting to an ending
 LEAD_OUT = 1.0  # metres to spare, for a stop or another ending
 VARIETY, SEED_SPREAD = 0.3, 0.4  # the most a seed adds to a clip a second, and to a transition
 WHIM_SECONDS = 2.0  # how long a liking for some clips over others lasts
@@ -158,6 +159,10 @@ class Leg:
         direct = end_cost + ((remaining - to_end) / FORESEEN_MISS) ** 2 + self._shirking(states)
         cruise = remaining - to_home - usual_metres
         around = home_cost + usual_cost + (np.minimum(cruise, 0) / FORESEEN_MISS) ** 2
+        # From some motion, such as a brisk walk, the ending is much further off than usual.
+        unusual = np.maximum(np.minimum(end_cost, UNMET) - home_cost - usual_cost - USUAL_SPREAD, 0)
+        overshoot = np.clip(to_end - remaining, 0, LEAD_OUT) * (unusual > 0)
+        around += unusual + (overshoot / FORESEEN_MISS) ** 2
         cruise = np.maximum(cruise, 0) / pace
         now, lately = (np.maximum(frame - back, states.free) for back in (0, STEP))
         doomed = states.entered & ~(style.inner.endless[now] | style.inner.endless[lately])
@@ -204,7 +209,6 @@ class Leg:
         fine = style.open_transitions[strict, cut] & (moves.leave[cut] >= states.free[parent])
         fine &= end <= style.run_ends[strict, np.where(cut < 0, frame, moves.target[cut])]
         fine &= moves.source[cut] <= style.run_ends[strict, frame]
-        fine &= style.may_follow(frame, end)
         parent, cut, frame, end = parent[fine], cut[fine], frame[fine], end[fine]
 
         after = states[parent]

@@ -57,7 +57,15 @@ class Style:
 
     @cached_property
     def outer(self) -> Network:
-        return Network.of(self.graph.transitions, self.graph.track, self.allowed)
+        """A run may lead into a walk, but a walk must not break into one to save time."""
+        running = self.graph.frames.gaits & Gait.RUN > 0
+        hasty = running & ~(running & self.wanted).any()
+        breaks = np.cumsum(np.diff(hasty.astype(np.int8), prepend=0) > 0)
+        whole = Network.of(self.graph.transitions, self.graph.track + breaks, self.allowed)
+        calm = hasty[whole.land] <= hasty[whole.leave]
+        return Network(
+            whole.open, whole.onward, whole.leave[calm], whole.land[calm], whole.links[calm]
+        )
 
     @cached_property
     def home(self) -> Flags:
@@ -78,15 +86,6 @@ class Style:
         flags = np.zeros((2, len(self.graph.transitions) + 1), bool)
         flags[0, self.outer.links] = flags[1, self.inner.links] = flags[:, -1] = True
         return flags
-
-    @cached_property
-    def _haste(self) -> Ints:
-        running = self.graph.frames.gaits & Gait.RUN > 0
-        return (running & ~(running & self.wanted).any()).astype(np.int8)
-
-    def may_follow(self, frame: Ints, then: Ints) -> Flags:
-        """A run may lead into a walk, but a walk must not break into one to save time."""
-        return self._haste.take(then, mode="clip") <= self._haste[frame]
 
     @cached_property
     def frame_costs(self) -> Floats:
