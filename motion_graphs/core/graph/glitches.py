@@ -8,7 +8,7 @@ from ..signals import peak, smooth
 from .model import RATE
 
 # A jolt is a glitch when it is this many times what the joint usually peaks at, at such a pace.
-TIMES_USUAL = 2.4
+TIMES_USUAL = 2.6
 USUAL_PERCENTILE = 98
 # Hip heights a second squared: no jolt below the first is a glitch, and all above the second are.
 HARMLESS, IMPOSSIBLE = 12.0, 160.0

@@ -28,6 +28,7 @@ RAW = Beam(500)  # with no polish to follow, the search alone must meet the mark
 LONG = 20.0  # metres: a longer leg is not worth the widest beam's time
 DAWDLING = 0.8  # of the slowest pace: with more time than that takes, arrive early and stand
 OVERDUE = 0.5  # seconds: with less left by the legs before, no part of a leg is worth baking
+HASTY = 1.2  # times the usual walk's pace
 LOOP_TRIES = 3
 ABOUT_TURN = np.radians(110)  # a runner who must stop facing further round slows to a walk first
 WALK_IN = 4.0  # metres before the mark
@@ -169,6 +170,8 @@ class Planner:
         if timed and dawdles and self._arrive_early(stage, following, budget):
             return
         leg, outcome = self._best(self._legs(stage, following, budget * self.haste))
+        if not budget and self.itinerary.path is None and not (outcome and outcome.met):
+            leg, outcome = self._at_a_walk(stage, following) or (leg, outcome)
         needs, ended = 0.0, True
         if timed and not (outcome and outcome.met):
             if not dawdles and stage.pace < usual and self._arrive_early(stage, following, budget):
@@ -195,6 +198,15 @@ class Planner:
         if visit.seconds:
             on_time = outcome.met and leg.budget
             self._restart_clock(budget if on_time else self.states.clock[0] / RATE)
+
+    def _at_a_walk(self, stage: Stage, following: Stage | None) -> tuple[Leg, Outcome] | None:
+        """The mark matters more than the pace, so a leg that misses it tries the usual walk."""
+        walking = self.repertoire.slowed(stage.style)
+        if stage.pace <= HASTY * walking.paces[1]:
+            return None
+        slower = replace(stage, style=walking, pace=walking.paces[1])
+        leg, outcome = self._best(self._legs(slower, following, 0))
+        return (leg, outcome) if outcome and outcome.met else None
 
     def _hurry(
         self, stage: Stage, following: Stage | None, leg: Leg, outcome: Outcome | None
