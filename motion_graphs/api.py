@@ -180,7 +180,10 @@ def bake_crowd(
 
 
 def rebake(armature: Object) -> Report:
-    """Bakes the playing take again, in place. If it was edited by hand, a copy is kept."""
+    """Bakes the playing take again, in place. If it was edited by hand, a copy is kept.
+
+    Like `another_take`, it also takes a member of a crowd, which gives way to the others.
+    """
     return crowds.rebake(armature)
 
 

@@ -55,6 +55,29 @@ def slab(name, xs, ys, height=lambda x: 0):
     return add_object(name, mesh)
 
 
+def abreast(count):
+    return paths(*([(1.2 * n, 0), (1.2 * n, -8)] for n in range(count)))
+
+
+def doorway(count):
+    """Curves both ways through a gap of 1.2 m, and the walls."""
+    walls = bpy.data.collections.new("Walls")
+    for xs in (-9, -0.6), (0.6, 9):
+        walls.objects.link(slab("Wall", xs, (-0.1, 0.1), lambda x: 1))
+    ways = ((2 * (n // 2 - 1), (-1) ** n) for n in range(count))
+    return paths(*([(x, 5 * y), (0, y), (0, -y), (-x, -5 * y)] for x, y in ways)), walls
+
+
+def poses_of(rigs):
+    """(rigs, frames, bones, 3), each from where its hips are over the floor."""
+    heads = []
+    for frame in range(1, 1 + round(min(take.frame_range[1] for take in takes_of(rigs)))):
+        bpy.context.scene.frame_set(frame)
+        heads.append([[bone.head[:] for bone in rig.pose.bones] for rig in rigs])
+    heads = np.array(heads).swapaxes(0, 1)
+    return heads - heads[:, :, [rigs[0].pose.bones.find("hips")]] * [1, 1, 0]
+
+
 def test_each_curve_gets_a_copy_that_gives_way(actor):
     actor.location, actor.rotation_euler.z = (7, 3, 0), 1
     own = takes_of([actor])
@@ -145,6 +168,97 @@ def test_two_that_cannot_pass_are_named_with_the_place(armature):
     assert "on frame" in warning
     assert ", Y " in warning
     assert not crowd.members[1].report.met
+
+
+def test_standing_starts_and_timed_stops_are_staggered(actor):
+    crowd = api.bake_crowd(actor, abreast(5), start_still=True, stop=True, seconds=10)
+    steps = [sorted(sum(member.report.footfalls, ())) for member in crowd.members]
+    for end in 0, -1:
+        assert np.ptp([own[end] for own in steps]) > 20
+    assert [member.report.frames for member in crowd.members] == [301] * 5
+    assert crowd.warnings == ()
+
+    last = crowd.members[np.argmax([own[0] for own in steps])].character
+    feet = (bone.name for bone in last.pose.bones if "foot" in bone.name)
+    assert max(np.ptp(hips_of([last], foot)[0, :30], axis=0).max() for foot in feet) < 0.005
+    assert 0.002 < np.ptp(poses_of([last])[0, :30], axis=0).max() < 0.1  # no statue, and no fuss
+
+
+def test_a_queue_sets_off_from_the_front(actor):
+    curves = paths(*([(0, 0.9 * n), (0, 0.9 * n - 8)] for n in range(4)))
+    crowd = api.bake_crowd(actor, curves, start_still=True)
+    assert crowd.warnings == ()
+    assert closest(rigs_of(crowd)) > 0.5
+
+
+def test_a_staggered_loop_stays_closed(actor):
+    curves, turns = paths(), np.linspace(0, 2 * np.pi, 40, endpoint=False)
+    for radius in 2.5, 3.5:
+        circle = radius * np.c_[np.cos(turns), np.sin(turns)]
+        curves.objects.link(add_curve(circle, closed=True))
+    crowd = api.bake_crowd(actor, curves, loop=True, seconds=19, start_still=True, stop=True)
+    poses = poses_of(rigs_of(crowd))
+    assert poses.shape[1] == 571
+    assert poses[:, 0] == pytest.approx(poses[:, -1], abs=1e-3)
+
+
+def test_no_two_move_as_one(actor):
+    poses = poses_of(rigs_of(api.bake_crowd(actor, abreast(8), seconds=6.5)))
+    for one, other in itertools.combinations(poses[..., 1:], 2):
+        apart = np.sqrt(((one - other) ** 2).sum(axis=-1).mean(axis=-1))
+        assert min(apart[:60].mean(), apart.mean()) > 0.015
+
+
+def test_they_wait_their_turn_at_a_door(actor):
+    curves, walls = doorway(4)
+    crowd = api.bake_crowd(actor, curves, obstacles=walls, stop=True)
+    assert crowd.warnings == ()
+    assert closest(rigs_of(crowd)) > 0.5
+    played = zip(hips_of(rigs_of(crowd)), crowd.members, strict=True)
+    waits = [(hips, a) for hips, own in played for a in own.report.arrivals if a.name == "Wait"]
+    assert waits
+    for hips, wait in waits:
+        assert np.ptp(hips[wait.take_frame :][:10], axis=0).max() < 0.08
+        assert abs(hips[wait.take_frame, 1]) > 0.5  # not in the doorway
+        assert abs(hips[-1, 1]) == pytest.approx(5, abs=0.05)
+
+
+@pytest.mark.parametrize("how", ["eye", "viewport", "render", "eye viewport render", ""])
+def test_a_hidden_character_gives_members_that_show(actor, how):
+    (skin,), spare = actor.children, slab("Spare", (0, 1), (0, 1))
+    spare.parent, spare.hide_render, spare.hide_viewport = actor, True, True
+    for part in actor, skin:
+        part.hide_set("eye" in how)
+        part.hide_viewport, part.hide_render = "viewport" in how, "render" in how
+    (rig,) = rigs_of(api.bake_crowd(actor, paths(HEAD_ON[0])))
+    body, prop = sorted(rig.children, key=lambda part: part.data == spare.data)
+    assert all(part.visible_get() and not part.hide_render for part in (rig, body))
+    if " " not in how:  # else nothing tells the prop from the body
+        assert prop.hide_render
+        assert not prop.visible_get()
+
+
+@pytest.mark.parametrize("rebake", [api.rebake, api.another_take])
+def test_a_member_of_another_rig_is_rebaked_like_any_take(armature, rebake):
+    api.set_character(armature, add_character("mixamo"))
+    rigs = rigs_of(api.bake_crowd(armature, paths(*HEAD_ON)))
+    earlier = takes_of(rigs)
+    assert rebake(rigs[1]).met
+    assert (takes_of(rigs) == earlier) == (rebake is api.rebake)
+
+
+@pytest.mark.parametrize("for_good", [True, False])
+def test_a_member_whose_curve_is_deleted_is_named_and_kept(armature, for_good):
+    curves = paths(HEAD_ON[0], [(4, 5), (-4, 5)])
+    stray = api.bake_crowd(armature, curves).members[1]
+    for home in stray.curve.users_collection:
+        home.objects.unlink(stray.curve)
+    if for_good:
+        bpy.data.objects.remove(stray.curve)
+    (warning,) = api.bake_crowd(armature, curves).warnings
+    assert f'"{stray.character.name}" has been deleted' in warning
+    assert stray.character.name in bpy.context.scene.objects
+    assert api.bake_crowd(armature, paths([(0, 9), (5, 9)], name="Others")).warnings == ()
 
 
 def test_a_worker_plans_it_and_cancelling_leaves_nothing(armature):

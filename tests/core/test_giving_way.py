@@ -49,6 +49,15 @@ def test_it_walks_round_one_whose_take_has_ended():
     assert gap(planned(other), other) > 0.55
 
 
+def test_it_waits_clear_of_a_long_line_and_then_goes_on():
+    line = [Track("other", np.array([0, 20]), 1j * (np.array([-6, 18]) - n)) for n in range(10)]
+    member, pacing = Member("own", Request(30, path=LINE)), Pacing(1.2, 1, 1.4, shortest_stop=2)
+    plan = Walker(member, Path.through(LINE), pacing, timed=True).plan(line, 0.65, 0, patient=True)
+    assert min(gap(plan.track, other) for other in line) > 0.55
+    assert sum(waypoint.wait > 0 for waypoint in plan.request.waypoints) == 1
+    assert plan.track.at(np.array([20])) == pytest.approx(6)
+
+
 def test_it_does_not_end_where_another_will_pass_later():
     other = Track("other", np.array([0, 40]), np.array([46, 0j]))
     assert gap(planned(other), other) > 0.55

@@ -11,13 +11,14 @@ from bpy.types import Action, Collection, Object
 
 from ...core.crew import ALONE
 from ...core.crowd.job import Crowd
-from ...core.crowd.members import PERSONAL_SPACE, Placed, concerning
+from ...core.crowd.members import PERSONAL_SPACE, concerning
+from ...core.crowd.takes import Placed
 from ...core.crowd.tracks import meetings
-from ...core.errors import RequestError
+from ...core.errors import LibraryError, RequestError
 from ...core.report import Report
 from ...core.terrain.plan import collisions
 from ...core.terrain.takes import lay_on
-from .. import blobs, scene, takes
+from .. import blobs, scene, storage, takes
 from ..characters.performer import performer_of
 from ..properties import stored
 from ..shots import baking, changes, dials
@@ -50,12 +51,14 @@ def bake(armature: Object, curves: Collection, shot: Shot) -> CrowdReport:
 
 
 def rebake(armature: Object, *, another: bool = False) -> Report:
-    """The take that a library's character plays. If that is in a crowd, it gives way."""
-    character = baking.character_for(armature)
-    if not (members.is_member(character) and _follows_curve(character)):
+    """The take that a member plays, or a library's character. In a crowd, it gives way."""
+    scene.require(armature, "armature", LibraryError)
+    character = members.owner_of(armature) or baking.character_for(armature)
+    in_crowd = members.is_member(character) and _follows_curve(character)
+    if storage.is_library(armature) and not in_crowd:
         return baking.rebake(armature, another=another)
-    seed = next_seed(character) if another else None
-    return _rebake(character, seed, as_copy=another)
+    _require_curve(character)
+    return _rebake(character, next_seed(character) if another else None, as_copy=another)
 
 
 def rebake_member(member: Object, *, seed: int | None = None) -> Report:
@@ -64,10 +67,7 @@ def rebake_member(member: Object, *, seed: int | None = None) -> Report:
     owner = members.owner_of(member)
     if owner is None:
         raise RequestError(f'"{member.name}" is in no crowd: choose a member of one')
-    if not _follows_curve(owner):
-        raise RequestError(
-            f'"{owner.name}" is not playing a take along a curve: choose one, or bake the crowd'
-        )
+    _require_curve(owner)
     return _rebake(owner, seed, as_copy=False)
 
 
@@ -100,7 +100,7 @@ def write(staged: Staged, crowd: Crowd) -> Generator[CrowdReport | None, None, N
         for own, action in cast:
             takes.show(own.character, action)
     done = tuple(own for own, _ in cast)
-    yield CrowdReport(home, done, closest, _warnings(done, clashes))
+    yield CrowdReport(home, done, closest, (*_warnings(done, clashes), *_strays(staged)))
 
 
 def _plan(staged: Staged) -> Crowd:
@@ -110,6 +110,13 @@ def _plan(staged: Staged) -> Crowd:
 def _follows_curve(member: Object) -> bool:
     take = members.take_of(member)
     return bool(take) and dials.of_take(take).goal == PATH and len(stored(take).parts) == 1
+
+
+def _require_curve(member: Object) -> None:
+    if not _follows_curve(member):
+        raise RequestError(
+            f'"{member.name}" is not playing a take along a curve: choose one, or bake the crowd'
+        )
 
 
 def _rebake(member: Object, seed: int | None, as_copy: bool) -> Report:
@@ -142,11 +149,9 @@ def _baked(staged: Staged, role: Role, member: Object, placed: Placed, clashes: 
         if len(role.scenery.obstacles):
             notes += collisions(role.scenery, placed.track.places / scale, scale)
     take = replace(take, report=replace(take.report, met=take.report.met and not clashes))
-    # It remembers its path with the detours, so that a range can be redone along that.
-    request = replace(placed.request, waypoints=())
     performer = performer_of(staged.armature, member)
     performer.terrain = role.scenery.terrain
-    return Baked(performer, request, take, staged.first, notes)
+    return Baked(performer, placed.request, take, staged.first, notes)
 
 
 def _collection(staged: Staged, made: list[Any]) -> Collection:
@@ -192,6 +197,20 @@ def _clashes(staged: Staged, crowd: Crowd) -> tuple[float, list[list[str]]]:
         tracks.append(track)
         clashes.append(notes)
     return float(closest), clashes
+
+
+def _strays(staged: Staged) -> list[str]:
+    """A warning for each of this crowd's members that no longer has a curve."""
+    kept = (role.member for role in staged.roles if role.member)
+    homes = {staged.title, *(home.name for member in kept for home in member.users_collection)}
+    return [
+        f'The curve of "{member.name}" has been deleted, but it still plays its old take, and the'
+        " others give way to it: delete it too if it is not wanted"
+        for member in members.in_scene()
+        if members.membership(member).original == staged.character
+        and members.has_lost_curve(member)
+        and any(home.name in homes for home in member.users_collection)
+    ]
 
 
 def _warnings(done: tuple[CrowdMember, ...], clashes: list[list[str]]) -> tuple[str, ...]:

@@ -10,6 +10,7 @@ from .. import scene
 from ..characters.travel import home_matrix
 
 _LINKS = ("object", "target", "pole_target", "space_object", "mirror_object", "id")
+_UNDRAWN = ("ARMATURE", "CAMERA", "EMPTY", "LATTICE", "LIGHT", "LIGHT_PROBE", "SPEAKER")
 
 
 def family(character: Any) -> list[Object]:
@@ -47,8 +48,29 @@ def copy_family(parts: list[Object], name: str, place: complex, into: Collection
     for part in parts[1:]:
         if part.parent not in copies:
             copies[part].matrix_world = shift @ part.matrix_world
-        copies[part].hide_set(part.hide_get())
+    _show(copies)
     return list(copies.values())
+
+
+def _show(copies: dict[Object, Any]) -> None:
+    """A part stays hidden only if the body shows without it, as with a spare prop."""
+    rig, *parts = copies
+    drawn = [part for part in parts if part.type not in _UNDRAWN]
+    body = [part for part in drawn if part.find_armature() == rig] or drawn or [rig]
+    unrendered = all(part.hide_render for part in body)
+    unseen = all(map(_is_unseen, body))
+    for part, copy in copies.items():
+        # Where the body is hidden in one way only, the other still tells what is spare.
+        spare = part != rig and (
+            (part.hide_render and not unrendered) or (_is_unseen(part) and not unseen)
+        )
+        copy.hide_render = part.hide_render and spare
+        copy.hide_viewport = part.hide_viewport and spare
+        copy.hide_set(part.hide_get() and spare)
+
+
+def _is_unseen(part: Object) -> bool:
+    return part.hide_viewport or part.hide_get()
 
 
 def _holders(copy: Any) -> Iterator[Any]:

@@ -1,5 +1,6 @@
 """What a .blend holds of a crowd's members. These names are a file format."""
 
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -7,9 +8,11 @@ from bpy.props import IntProperty, PointerProperty
 from bpy.types import Object, PropertyGroup
 
 from ...core.crowd.tracks import Track
+from ...core.crowd.twins import moments
 from ...core.errors import RequestError
+from ...core.library.model import Library
 from ...core.skeleton import from_above
-from .. import blobs, scene, sketches, storage
+from .. import blobs, scene, sketches, storage, takes
 from ..characters.travel import home_matrix
 from ..properties import stored
 from ..shots import dials
@@ -42,6 +45,12 @@ def owner_of(part: Object | None) -> Object | None:
     return part
 
 
+def has_lost_curve(member: Object) -> bool:
+    """One deleted in the viewport lives on, in no collection, while this points to it."""
+    curve = membership(member).curve
+    return curve is None or not curve.users_collection
+
+
 def library_of(armature: Object) -> Object:
     """A copy of a library's own armature is a library too, but the one it came from counts."""
     if not is_member(armature):
@@ -62,8 +71,11 @@ def take_of(member: Object) -> Any:
     return action if action and stored(action).version else None
 
 
-def track_of(member: Object, first: int) -> Track:
-    """From its take's trail, wherever the object and the keys have since been moved to."""
+def track_of(member: Object, first: int, library: Library | None) -> Track:
+    """From its take's trail, wherever the object and the keys have since been moved to.
+
+    `library` is given where it is the member's own, so that nobody becomes its twin.
+    """
     take, matrix = take_of(member), home_matrix(member)
     trail = read_trail(take) if take else None
     points = sketches.transformed(np.zeros((2, 3)) if trail is None else trail.track, matrix)
@@ -71,7 +83,10 @@ def track_of(member: Object, first: int) -> Track:
     frames = np.linspace(start, end, len(points))
     times, places = (frames - first) / scene.frame_rate(), from_above(points)
     loops = bool(trail and dials.of_take(take).loop)
-    return Track(member.name, times, places * scene.metres_per_unit(), loops)
+    track = Track(member.name, times, places * scene.metres_per_unit(), loops)
+    if trail is None or library is None:
+        return track
+    return replace(track, moments=moments(library, takes.read_report(take), times[0]))
 
 
 CLASSES = (MOTIONGRAPHS_PG_member,)

@@ -127,11 +127,11 @@ def _staged(armature: Object, character: Object, title: str, roles: list[Role]) 
     takes.check_frames(first, options.seconds * scene.frame_rate())
     if storage.is_out_of_date(stored(armature.data)):
         roles[0].notes.append("The graph is out of date: build it again to use your changes")
-    baked = {role.member for role in roles}
-    job = CrowdJob(
-        storage.load_library(armature),
-        edited_graph(armature),
-        tuple(role.asked for role in roles),
-        tuple(members.track_of(m, first) for m in members.in_scene() if m not in baked),
+    baked, library = {role.member for role in roles}, storage.load_library(armature)
+    others = tuple(
+        members.track_of(other, first, library if membership(other).library == armature else None)
+        for other in members.in_scene()
+        if other not in baked
     )
+    job = CrowdJob(library, edited_graph(armature), tuple(role.asked for role in roles), others)
     return Staged(armature, character, title, first, roles, job)

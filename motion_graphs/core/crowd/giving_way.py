@@ -1,6 +1,7 @@
 """When, and in which lane, a member passes each station of its path, to keep clear of the rest.
 
 The member is a point here. It is dynamic programming over station, lane and time.
+It may put off a standing start and, if it is patient, stop at a station to wait.
 """
 
 from collections.abc import Sequence
@@ -9,13 +10,14 @@ from dataclasses import dataclass
 import numpy as np
 
 from ..arrays import Floats, Ground, Ints
-from ..signals import direction
+from ..signals import direction, running_sum
 from .lanes import LANE, SAMPLES, Lanes
 from .tracks import Track
 
 TICK = 0.05  # seconds between looks at the others
 ALIKE = 0.15  # seconds: of the arrivals in one lane that are this close, only the best goes on
 BEAM_PER_LANE = 30
+PATIENT_BEAM = 5  # times that: a wait costs long before it pays
 PACE_STEP = 0.055  # in the logarithm of the pace
 MOST_SHIFT = 3  # lanes from one station to the next: about 20°
 ELBOW_ROOM = 0.3  # metres beyond the clearance, which it keeps where that is easy
@@ -25,7 +27,12 @@ OFF_LINE, SHIFT, SWERVE = 0.8, 0.5, 0.4  # metres aside, their change, and the c
 OFF_END = 0.08  # metres aside, at the end
 LATE = 0.02  # seconds
 CROWDED, TOUCHING = 1.0, 300.0  # for each sample with no elbow room, and within the clearance
+SAMPLE_SECONDS = 0.2  # of standing count as one sample
 BARRED = 1e5
+OFF_DELAY = 0.4  # seconds from its own, which cost 1
+DELAYS = 3.0  # seconds beyond its own, for one who is not patient
+STOPPING, WAITING = 30.0, 1.0  # for a stop on the way, and for each second of it
+WAITS = 0.4 * np.cumsum(np.r_[0, 1.04 ** np.arange(45)])  # seconds beyond the shortest stop
 
 
 @dataclass(frozen=True)
@@ -38,16 +45,26 @@ class Pacing:
     setting_off: float = 0.0  # lost to a standing start
     halting: float = 0.0
     deadline: float = 0.0
+    delay: float = 0.0  # for which it would stand before a standing start; 0 if it cannot
+    shortest_stop: float = 0.0  # lost to a stop on the way; 0 if it cannot make one
+    eagerness: float = 0.0  # its haste on the first leg, which it gives back by the last
+    early: bool = False  # it may arrive before the deadline, and stand
 
 
 @dataclass(frozen=True, eq=False)
 class Schedule:
     lanes: Ints  # (stations,)
-    times: Floats
+    times: Floats  # of getting there
+    pauses: Floats  # lost there, before it goes on
 
 
 def give_way(
-    lanes: Lanes, pacing: Pacing, others: Sequence[Track], clearance: float, loops: bool = False
+    lanes: Lanes,
+    pacing: Pacing,
+    others: Sequence[Track],
+    clearance: float,
+    loops: bool = False,
+    patient: bool = False,
 ) -> Schedule:
     """The least bad, where there is no keeping clear."""
     steps = np.log(np.array([pacing.slowest, pacing.fastest]) / pacing.own) / PACE_STEP
@@ -56,13 +73,20 @@ def give_way(
     share = np.arange(1, SAMPLES + 1) / SAMPLES
     to_go = np.abs(np.diff(lanes.places[:, lanes.column(np.array(0))]))[::-1].cumsum()[::-1]
     longest = 1.2 * to_go[0] / (pacing.own * np.exp(hastes[0])) + pacing.setting_off
-    longest = max([longest + pacing.halting, *(other.times[-1] for other in others)])
+    busy = max([0.0, *(other.times[-1] for other in others)])
+    waits = WAITS[(busy if patient else DELAYS) >= WAITS]
+    longest += pacing.delay + waits[-1] * bool(patient or pacing.delay)
+    longest = max(longest + pacing.halting, busy)
     clock = np.arange(0, longest + 2 * TICK, TICK)
     traffic = np.array([other.at(clock) for other in others]).reshape(-1, len(clock)).T
 
-    lane, shift = np.zeros((2, 1), int)
-    time, haste, cost = np.zeros((3, 1))
-    history = []
+    delays, cost = _delays(lanes, pacing, waits, traffic, clearance)
+    lane, shift = np.zeros((2, len(delays)), int)
+    time, haste = delays, np.zeros(len(delays))
+    beam = BEAM_PER_LANE * (PATIENT_BEAM if patient else 1)
+    # A start and a stop each need a leg or two of their own.
+    stops = range(1 + bool(pacing.setting_off), lanes.legs - 1)
+    liked, history = pacing.eagerness * np.linspace(1, -1, lanes.legs), []
     for leg in range(lanes.legs):
         rows, last = lanes.leg(leg), leg == lanes.legs - 1
         onward = lane[:, None] + shifts
@@ -80,7 +104,7 @@ def give_way(
         start = time[parent, None] + pacing.setting_off * (leg == 0)
         lasts = metres[:, None] / (pacing.own * np.exp(hastes))
         arrival = start + lasts + pacing.halting * last
-        total = (cost[parent] + steering)[:, None] + (hastes / OFF_PACE) ** 2
+        total = (cost[parent] + steering)[:, None] + ((hastes - liked[leg]) / OFF_PACE) ** 2
         total += (leg > 0) * ((hastes - haste[parent, None]) / PACE_CHANGE) ** 2
         first, final = (min(int(t / TICK), len(clock) - 2) for t in (start.min(), arrival.max()))
         field = _crowding(lanes.places[rows], traffic[first : final + 2], clearance)
@@ -97,19 +121,46 @@ def give_way(
         stranded = np.abs(here + moved) > MOST_SHIFT * (lanes.legs - 1 - leg)
         outlook = np.where(loops & stranded[:, None], np.inf, outlook)
 
-        way, pace = _best(outlook, here + moved + lanes.count, arrival)
+        way, pace = _best(outlook, here + moved + lanes.count, arrival, beam)
         lane, shift, time = (here + moved)[way], moved[way], arrival[way, pace]
         haste, cost = hastes[pace], total[way, pace]
-        history.append((parent[way], lane, time))
+        parent, pause = parent[way], np.zeros(len(way))
+        if patient and pacing.shortest_stop and leg + 1 in stops:
+            pauses = np.r_[0, pacing.shortest_stop + waits]
+            here = lanes.places[rows.stop - 1], lanes.column(lane)
+            total = cost[:, None] + _staying(*here, traffic, clearance, time, pauses)
+            total += (STOPPING + WAITING * pauses) * (pauses > 0)
+            outlook, leaving = total, time[:, None] + pauses
+            if pacing.deadline:
+                outlook = total + _hurry(pacing, hastes, leaving, left, lanes.legs - 1 - leg)
+            way, wait = _best(outlook, lane + lanes.count, leaving, beam)
+            parent, lane, pause = parent[way], lane[way], pauses[wait]
+            shift, haste = shift[way] * (wait == 0), haste[way] * (wait == 0)
+            time, cost = leaving[way, wait], total[way, wait]
+        history.append((parent, lane, time - pause, pause))
 
     row, passed = 0, []
-    for parent, lane, time in reversed(history):
-        passed.append((lane[row], time[row]))
+    for parent, lane, time, pause in reversed(history):
+        passed.append((lane[row], time[row], pause[row]))
         row = parent[row]
-    return Schedule(*map(np.array, zip((0, 0.0), *reversed(passed), strict=True)))
+    return Schedule(*map(np.array, zip((0, 0.0, delays[row]), *reversed(passed), strict=True)))
 
 
-def _best(outlook: Floats, lane: Ints, arrival: Floats) -> tuple[Ints, ...]:
+def _delays(
+    lanes: Lanes, pacing: Pacing, waits: Floats, traffic: Ground, clearance: float
+) -> tuple[Floats, Floats]:
+    """How long it may stand before it sets off, and what each costs."""
+    if not pacing.delay:
+        return np.zeros(1), np.zeros(1)
+    delays = pacing.delay + np.r_[-waits[:0:-1], waits]
+    delays = delays[delays > 0]
+    here = lanes.places[0], lanes.column(np.zeros(1))
+    crowded = _staying(*here, traffic, clearance, np.zeros(1), delays + pacing.setting_off)[0]
+    off = np.abs(delays - pacing.delay) / OFF_DELAY
+    return delays, crowded + np.minimum(off**2, 2 * off)
+
+
+def _best(outlook: Floats, lane: Ints, arrival: Floats, beam: int) -> tuple[Ints, ...]:
     """The best way to each lane and time, best first."""
     moment = ((arrival - arrival.min()) / ALIKE).astype(int)
     cell = (moment * (lane.max() + 1) + lane[:, None]).ravel()
@@ -117,7 +168,7 @@ def _best(outlook: Floats, lane: Ints, arrival: Floats) -> tuple[Ints, ...]:
     np.minimum.at(least, cell, costs)
     kept = np.flatnonzero((costs == least[cell]) & np.isfinite(costs))
     kept = kept[np.unique(cell[kept], return_index=True)[1]]
-    kept = kept[np.argsort(costs[kept], kind="stable")[: BEAM_PER_LANE * (lane.max() + 1)]]
+    kept = kept[np.argsort(costs[kept], kind="stable")[: beam * (lane.max() + 1)]]
     return np.unravel_index(kept, outlook.shape)
 
 
@@ -151,9 +202,21 @@ def _standing(
     return SAMPLES * worst[np.minimum((since / TICK).astype(int), len(worst) - 1), columns]
 
 
+def _staying(
+    places: Ground, columns: Ints, traffic: Ground, clearance: float, since: Floats, pauses: Floats
+) -> Floats:
+    """(ways, pauses) the cost of staying for each pause where each way has got to."""
+    so_far = running_sum(_crowding(places, traffic, clearance)) * (TICK / SAMPLE_SECONDS)
+    ticks = ((since[:, None] + np.r_[0, pauses]) / TICK).astype(int)
+    sums = so_far[np.minimum(ticks, len(so_far) - 1), columns[:, None]]
+    return sums[:, 1:] - sums[:, :1]
+
+
 def _hurry(pacing: Pacing, hastes: Floats, now: Floats, metres: float, legs: int) -> Floats:
     """What the rest of the way will cost, if it is to end on the deadline."""
     left = pacing.deadline - now - pacing.halting * (legs > 0)
+    if pacing.early:
+        left = np.minimum(left, metres / pacing.own)
     if not legs:
         return (np.maximum(np.abs(left) - ALIKE / 2, 0) / LATE) ** 2
     needed = np.log(metres / np.maximum(left, TICK) / pacing.own)

@@ -8,7 +8,8 @@ from ..errors import MotionGraphsError, RequestError
 from ..graph.build import Progress
 from ..graph.model import Graph
 from ..library.model import Library
-from .members import Placed, place
+from .members import place
+from .takes import Placed
 from .tracks import Track
 from .walkers import Member
 

@@ -7,7 +7,7 @@ done with the takes, and it is the real hips that count.
 
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 
@@ -15,12 +15,11 @@ from ..errors import RequestError
 from ..graph.build import Progress
 from ..graph.model import Graph
 from ..library.model import Library
-from ..request import Request
-from ..search.repertoire import repertoire_of
-from ..skeleton import from_above
-from ..take import Take, make_take
+from ..search.repertoire import Repertoire, repertoire_of
 from .lanes import WIDEST
+from .takes import Placed, perform
 from .tracks import Track, meetings
+from .twins import as_one
 from .walkers import Member, Plan, Walker
 
 # Metres between hips.
@@ -28,14 +27,13 @@ PERSONAL_SPACE = 0.5  # any nearer, and shoulders touch
 GOOD_TAKE = 0.53  # a character's hips are not quite where the library's are
 GOOD_PLAN = 0.58
 AIMS = (0.65, 0.68, 0.62, 0.72, 0.6, 0.66)  # round by round: another aim finds another way
+PATIENT_FROM = 2  # rounds of plans, before anyone stops to wait
+WORTH_A_WAIT = 0.5  # of the shortfall: a wait that leaves more only looks odd
 NARROW = 1.25  # metres aside, which is tried before the widest
-
-
-@dataclass(frozen=True, eq=False)
-class Placed:
-    request: Request  # with the detours and the times
-    take: Take
-    track: Track
+TWINS = 1.2  # seconds of moving as one
+TRIES = 6  # for each twin
+# In a large crowd some will always fall into step, and only the worst are worth the time.
+TWIN_RETAKES, FEWEST_TWIN_RETAKES = 40, 10  # less one for each member
 
 
 def place(
@@ -46,43 +44,88 @@ def place(
     progress: Progress = lambda share, stage: None,
 ) -> list[Placed]:
     """`others` are baked already, and stay as they are."""
-    walkers, total = [], len(members)
-    for member in members:
+    repertoire, walkers, total = repertoire_of(library, graph), [], len(members)
+    for member, turn in zip(members, _turns(members), strict=True):
         with concerning(member.name):
-            walkers.append(Walker.of(repertoire_of(library, graph), member))
+            walkers.append(Walker.of(repertoire, member, turn))
     tracks = [*(walker.intention() for walker in walkers), *others]
     plans = _agree(walkers, tracks, progress)
 
-    placed: list[Placed] = []
+    cast = _Cast(repertoire, walkers, tracks, [])
     for index, walker in enumerate(walkers):
-        progress(0.25 + 0.65 * index / total, f"Walking {index + 1} of {total}")
-        plan, rest = plans[index], _without(tracks, index)
-        if _shortfall(walker, plan.track, rest, GOOD_TAKE):
-            plan = _plan(walker, rest, AIMS[0])
+        progress(0.25 + 0.55 * index / total, f"Walking {index + 1} of {total}")
         with concerning(walker.member.name):
-            placed.append(_first_take(library, graph, walker, plan))
-        tracks[index] = placed[index].track
+            cast.add(plans[index])
+    cast.make_room(progress)
+    cast.part_twins(progress)
+    return cast.placed
 
-    for number, aim in enumerate(AIMS, 1):
-        progress(0.9 + 0.1 * number / len(AIMS), "Making room")
-        improved = False
-        for index, walker in reversed(list(enumerate(walkers))):
-            rest, rivals = _without(tracks, index), [*placed[:index], *placed[index + 1 :]]
-            faults = _faults(walker, placed[index], rest, rivals)
-            if not any(faults[:2]):
-                continue
-            plan = _plan(walker, rest, aim)
-            if _shortfall(walker, plan.track, rest, GOOD_TAKE) > faults[0]:
-                continue
-            try:
-                again = _take(library, graph, walker, plan, number)
-            except RequestError:
-                continue  # it keeps the take that it has
-            if _faults(walker, again, rest, rivals) < faults:
-                placed[index], tracks[index], improved = again, again.track, True
-        if not improved and number >= len(AIMS) / 2:
-            break
-    return placed
+
+@dataclass(frozen=True, eq=False)
+class _Cast:
+    """The takes so far. Each list is in the members' order, and `tracks` ends with the others'."""
+
+    repertoire: Repertoire
+    walkers: list[Walker]
+    tracks: list[Track]
+    placed: list[Placed]
+
+    def add(self, plan: Plan) -> None:
+        index = len(self.placed)
+        walker, rest = self.walkers[index], _without(self.tracks, index)
+        # Whoever it was to wait for may have made other plans since.
+        if plan.patient or _shortfall(walker, plan.track, rest, GOOD_TAKE):
+            plan = _plan(walker, rest, AIMS[0], plan.patient)
+        self.placed.append(_first_take(self.repertoire, walker, plan))
+        self.tracks[index] = self.placed[index].track
+
+    def make_room(self, progress: Progress) -> None:
+        for number, aim in enumerate(AIMS, 1):
+            progress(0.8 + 0.1 * number / len(AIMS), "Making room")
+            improved = False
+            for index, walker in reversed(list(enumerate(self.walkers))):
+                own, rest = self.placed[index], _without(self.tracks, index)
+                held_up = own.waits and not own.take.report.met
+                if held_up or _shortfall(walker, own.track, rest, GOOD_TAKE):
+                    improved |= self._retake(index, walker, aim, number)
+            if not improved and number >= len(AIMS) / 2:
+                break
+
+    def part_twins(self, progress: Progress) -> None:
+        """The worst first, each with another seed, pace and delay."""
+
+        def twinned(index: int) -> float:
+            return _twinned(self.tracks[index], _without(self.tracks, index))
+
+        total = len(self.placed)
+        tries, retakes = np.zeros(total, int), max(TWIN_RETAKES - total, FEWEST_TWIN_RETAKES)
+        known = np.array([twinned(index) for index in range(total)])
+        while tries.sum() < retakes and (worst := known / (1 + tries) * (tries < TRIES)).any():
+            progress(0.9 + 0.1 * tries.sum() / retakes, "Parting twins")
+            index = int(worst.argmax())
+            if twinned(index) == known[index]:  # else its twin has changed meanwhile
+                tries[index] += 1
+                member, number = self.walkers[index].member, len(AIMS) + int(tries[index])
+                turn = np.random.default_rng([member.request.seed, number]).random()
+                self._retake(
+                    index, Walker.of(self.repertoire, member, turn, number), AIMS[0], number
+                )
+            known[index] = twinned(index)
+
+    def _retake(self, index: int, walker: Walker, aim: float, number: int) -> bool:
+        """Whether it found a better take."""
+        own, rest = self.placed[index], _without(self.tracks, index)
+        faults = _faults(walker, own, rest)
+        plan = _plan(walker, rest, aim, patient=bool(faults[0]) or own.waits)
+        if _shortfall(walker, plan.track, rest, GOOD_TAKE) > faults[0]:
+            return False
+        try:
+            again = perform(self.repertoire, walker, plan, number)
+        except RequestError:
+            return False
+        if better := _faults(walker, again, rest) < faults:
+            self.placed[index], self.tracks[index] = again, again.track
+        return better
 
 
 @contextmanager
@@ -94,56 +137,54 @@ def concerning(name: str) -> Iterator[None]:
         raise RequestError(f'"{name}": {cause}') from None
 
 
+def _turns(members: Sequence[Member]) -> list[float]:
+    """From 0 to 1, evenly spread, in an order that their seeds decide."""
+    draws = np.array([np.random.default_rng([m.request.seed, 0, 1]).random() for m in members])
+    return ((draws.argsort().argsort() + draws.min()) / len(members)).tolist()
+
+
 def _agree(walkers: list[Walker], tracks: list[Track], progress: Progress) -> dict[int, Plan]:
     """Updates the tracks."""
     plans: dict[int, Plan] = {}
-    for aim in AIMS[:4]:
+    for number, aim in enumerate(AIMS[:4]):
         for index, walker in enumerate(walkers):
             progress(0.25 * len(plans) / len(walkers), "Giving way")
             rest = _without(tracks, index)
             if index not in plans or _shortfall(walker, tracks[index], rest, GOOD_PLAN):
-                plans[index] = _plan(walker, rest, aim)
+                plans[index] = _plan(walker, rest, aim, patient=number >= PATIENT_FROM)
                 tracks[index] = plans[index].track
     return plans
 
 
-def _plan(walker: Walker, others: list[Track], aim: float) -> Plan:
-    plan = walker.plan(others, aim, NARROW)
-    if _shortfall(walker, plan.track, others, GOOD_PLAN):
-        return walker.plan(others, aim, WIDEST)
-    return plan
+def _plan(walker: Walker, others: list[Track], aim: float, patient: bool = False) -> Plan:
+    """Each way of keeping clear is tried only where the milder ones fail."""
+    tried = []
+    for waits in (False, True)[: 1 + patient]:
+        for reach in NARROW, WIDEST:
+            plan = walker.plan(others, aim, reach, waits)
+            if not (short := _shortfall(walker, plan.track, others, GOOD_PLAN)):
+                return plan
+        tried.append((short / (WORTH_A_WAIT if waits else 1), plan))
+    return min(tried, key=lambda pair: pair[0])[1]
 
 
-def _first_take(library: Library, graph: Graph, walker: Walker, plan: Plan) -> Placed:
+def _first_take(repertoire: Repertoire, walker: Walker, plan: Plan) -> Placed:
     """Where the clips cannot serve the plan, the path as drawn is better than no crowd."""
     try:
-        return _take(library, graph, walker, plan, 0)
+        return perform(repertoire, walker, plan, 0)
     except RequestError:
-        return _take(library, graph, walker, replace(plan, request=walker.member.request), 0)
+        return perform(repertoire, walker, Plan(walker.member.request, plan.track), 0)
 
 
-def _take(library: Library, graph: Graph, walker: Walker, plan: Plan, number: int) -> Placed:
-    request = replace(plan.request, seed=plan.request.seed + number)
-    take = make_take(library, graph, request)
-    # The times that nobody asked for have no place in the report.
-    report, asked = take.report, walker.member.request
-    *on_the_way, end = report.arrivals
-    if end.late and not asked.seconds:
-        on_the_way, end = list(report.arrivals), replace(end, late=0.0, met=True)
-    warnings = report.warnings[sum(not arrival.met for arrival in on_the_way) :]
-    report = replace(report, arrivals=(end,), warnings=warnings, met=report.met or not warnings)
-    hips = from_above(take.motion.heads[:, library.body.hips])
-    track = walker.track(np.arange(len(hips)) / request.fps, hips)
-    return Placed(request, Take(take.motion, report, stances=take.stances), track)
+def _faults(walker: Walker, placed: Placed, others: list[Track]) -> tuple[float, bool, float]:
+    """The worst first: it comes too near, it falls short of its request, and it has a twin."""
+    near = _shortfall(walker, placed.track, others, GOOD_TAKE)
+    return near, not placed.take.report.met, _twinned(placed.track, others)
 
 
-def _faults(
-    walker: Walker, placed: Placed, others: list[Track], rivals: list[Placed]
-) -> tuple[float, bool, bool]:
-    """The worst first: it comes too near, it has a twin, and it falls short of its request."""
-    report = placed.take.report
-    twin = any(rival.take.report.pieces == report.pieces for rival in rivals)
-    return _shortfall(walker, placed.track, others, GOOD_TAKE), twin, not report.met
+def _twinned(track: Track, others: list[Track]) -> float:
+    seconds = as_one(track, others)
+    return seconds if seconds >= TWINS else 0.0
 
 
 def _shortfall(walker: Walker, track: Track, others: list[Track], wanted: float) -> float:

@@ -1,7 +1,7 @@
 """Where a member of a crowd is at any time, and how near two of them come."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
@@ -21,6 +21,7 @@ class Track:
     loops: bool = False
     # Between these times nobody knows yet where it will be.
     undecided: tuple[float, float] = (0.0, 0.0)
+    moments: Floats = field(default_factory=lambda: np.zeros(0))  # see `twins.moments`
 
     def scaled(self, factor: float) -> "Track":
         return replace(self, places=self.places * factor)

@@ -12,6 +12,7 @@ from ..search.path import Path
 from ..search.repertoire import Repertoire
 from ..search.stages import HALT_SECONDS
 from ..search.style import Style
+from ..signals import running_sum
 from .giving_way import Pacing, give_way
 from .lanes import Lanes
 from .tracks import Track
@@ -22,6 +23,11 @@ MOST_HASTE = 1.6  # of its own pace, either way
 RIGHT_OF_WAY = 2.5  # seconds after its start, in which a member cannot dodge much
 ON_TIME = 0.04  # seconds off an even pace that are not worth a waypoint
 LONGEST_LEG = 3  # stations: over more, a take drifts from an even pace
+EAGER = 1.5  # times that spread, at either end of a take whose length is given
+STAGGER = 2.0  # seconds: the most that a standing start is put off
+SPARED = 0.8  # for that, of the time that hurrying would save
+LEAST_WAIT, GOING_ON = 0.3, 1.2  # seconds: of standing on the way, and lost in leaving it
+WAIT = "Wait"  # the name of a stop on the way
 
 
 @dataclass(frozen=True, eq=False)
@@ -35,6 +41,9 @@ class Member:
 class Plan:
     request: Request  # with the detours and the times
     track: Track
+    delay: int = 0  # frames of standing, after which the request's times begin
+    rest: int = 0  # and after they end
+    patient: bool = False  # it was allowed to wait
 
 
 @dataclass(frozen=True, eq=False)
@@ -43,67 +52,134 @@ class Walker:
     path: Path
     pacing: Pacing
     timed: bool  # its clips can keep its pace, so it can be told when to be where
+    rest: int = 0  # frames by which it halts before its seconds are up
 
     @classmethod
-    def of(cls, repertoire: Repertoire, member: Member) -> "Walker":
+    def of(cls, repertoire: Repertoire, member: Member, turn: float, draw: int = 0) -> "Walker":
+        """`turn` is how late it is to set off, from 0 to 1. Another `draw` gives another pace."""
         request = member.request
         assert request.path is not None
         lay_out(request, repertoire.library.body)
         path = Path.through(request.path, RELAXED * request.tolerance)
         lost = HALT_SECONDS * request.start_still, HALT_SECONDS * request.stop
-        asked = request.speed
-        if request.seconds:
-            asked = path.length / max(request.seconds - sum(lost), request.seconds / 2)
-        slow, usual, fast = _paces(repertoire.travel(request.tags, asked), asked)
+        moving = max(request.seconds - sum(lost), request.seconds / 2)
+        asked = path.length / moving if request.seconds else request.speed
+        style = repertoire.travel(request.tags, asked)
+        slow, usual, fast = _paces(style, asked)
         give = RETIMED if request.polish else 1.0
         slow, fast, own = slow / give, fast * give, asked or usual
-        timed = slow <= own <= fast
-        if not request.seconds:
-            own *= 1 + np.random.default_rng(request.seed).uniform(-PACE_SPREAD, PACE_SPREAD)
+        haste = np.random.default_rng(request.seed + draw).uniform(-PACE_SPREAD, PACE_SPREAD)
+        delay, rest = _stagger(request, turn, moving - path.length / fast)
+        if request.seconds:
+            own = path.length / (moving - delay - rest / request.fps)
+        early = bool(request.seconds) and own < slow and repertoire.can_idle and not request.loop
+        timed = early or slow <= own <= fast
         if timed or not request.seconds:
-            own = float(np.clip(own, slow, fast))
-        haste = MOST_HASTE if timed else 1.0
-        limits = np.clip([slow, fast], own / haste, own * haste).tolist()
-        return cls(member, path, Pacing(own, limits[0], limits[1], *lost, request.seconds), timed)
+            own = float(np.clip(own * (1 if request.seconds else 1 + haste), slow, fast))
+        most = MOST_HASTE if timed else 1.0
+        slow, fast = np.clip([slow, fast], own / most, own * most).tolist()
+        pacing = Pacing(
+            own,
+            slow,
+            fast,
+            *lost,
+            deadline=request.seconds - rest / request.fps,
+            delay=delay,
+            shortest_stop=_shortest_stop(repertoire, style) if timed else 0.0,
+            # With one time for all, they would keep abreast.
+            eagerness=EAGER * haste if request.seconds else 0.0,
+            early=early,
+        )
+        return cls(member, path, pacing, timed, rest)
 
     def intention(self) -> Track:
         """How it sets off and arrives, for those who plan before it to leave room for."""
         lasts, points = self.path.length / self.pacing.own, self.path.points
-        times = self.pacing.setting_off + np.linspace(0, lasts, len(points))
+        delay = self.pacing.delay
+        times = delay + self.pacing.setting_off + np.linspace(0, lasts, len(points))
         known_again = np.inf if self.member.request.loop else times[-1] - RIGHT_OF_WAY / 2
-        return replace(self.track(times, points), undecided=(RIGHT_OF_WAY, known_again))
+        return replace(self.track(times, points), undecided=(delay + RIGHT_OF_WAY, known_again))
 
     def track(self, times: Floats, places: Ground) -> Track:
         request = self.member.request
         return Track(self.member.name, times, places * request.scale, request.loop)
 
-    def plan(self, others: Sequence[Track], clearance: float, reach: float) -> Plan:
+    def plan(
+        self, others: Sequence[Track], clearance: float, reach: float, patient: bool = False
+    ) -> Plan:
         asked = self.member.request
         lanes = Lanes.along(self.path, reach, self.member.room)
         others = [other.scaled(1 / asked.scale) for other in others]
-        schedule = give_way(lanes, self.pacing, others, clearance, asked.loop)
+        schedule = give_way(lanes, self.pacing, others, clearance, asked.loop, patient)
         line, stations = lanes.detour(schedule.lanes)
-        times = schedule.times * (asked.seconds / schedule.times[-1] if asked.seconds else 1)
+        deadline = self.pacing.deadline
+        fit = deadline / schedule.times[-1] if deadline else 1
+        fit = min(fit, 1) if self.pacing.early else fit
+        times, pauses = schedule.times * fit, schedule.pauses * fit
+        delay = round(pauses[0] * asked.fps)
+        pauses[0] = delay / asked.fps
         request = replace(asked, path=line) if schedule.lanes.any() else asked
-        moving = np.r_[self.pacing.setting_off, times[1:-1], times[-1] - self.pacing.halting]
-        along = np.linspace(0, lanes.legs, len(line))
-        track = self.track(np.interp(along, np.arange(len(times)), moving), line)
-        return Plan(self._timed(request, stations, times) if self.timed else request, track)
+        request = replace(request, seconds=deadline and deadline - float(pauses[0]))
+        if self.timed:
+            request = self._timed(
+                request, stations, np.r_[0, times[1:] - pauses[0]], np.r_[0, pauses[1:]]
+            )
+        return Plan(request, self._along(line, times, pauses), delay, self.rest, patient)
 
-    def _timed(self, request: Request, stations: Ground, times: Floats) -> Request:
+    def _along(self, line: Ground, times: Floats, pauses: Floats) -> Track:
+        """It sets off and halts at once, and makes up for that by standing longer."""
+        leaves = times[:-1] + pauses[:-1] + self.pacing.setting_off * (times[:-1] == 0)
+        comes = np.r_[times[1:-1], times[-1] - self.pacing.halting]
+        share = np.linspace(0, 1, len(line) // len(comes) + 2)
+        stations = np.arange(len(comes))[:, None] + share
+        places = np.interp(stations.ravel(), np.linspace(0, len(comes), len(line)), line)
+        moving = (leaves[:, None] * (1 - share) + comes[:, None] * share).ravel()
+        end = max(times[-1], self.member.request.seconds)
+        return self.track(np.r_[0, moving, end], np.pad(places, 1, "edge"))
+
+    def _timed(self, request: Request, stations: Ground, times: Floats, pauses: Floats) -> Request:
         # A start or a stop needs more room than one leg, and closing a loop in step still more.
         inner = range(1 + request.start_still, len(times) - 1 - max(request.stop, 2 * request.loop))
-        marks = {*_changes_of_pace(times), *inner[: request.start_still]}
-        marks |= {*inner[::-1][: request.stop or request.loop]}
+        stops = np.flatnonzero(pauses)
+        walked = times - running_sum(pauses)[:-1]
+        marks = {*_changes_of_pace(walked), *inner[: request.start_still]}
+        marks |= {*inner[::-1][: request.stop or request.loop], *(stops + 1)}
         waypoints = tuple(
-            Waypoint("", complex(stations[mark]), seconds=float(times[mark]))
-            for mark in inner
-            if mark in marks
+            _mark(complex(stations[mark]), float(times[mark]), float(pauses[mark]))
+            for mark in sorted({*marks.intersection(inner), *stops})
         )
         free_end = request.stop or request.loop or request.after is not None
         if request.seconds or not (free_end or (request.start_still and not inner)):
-            return replace(request, waypoints=waypoints, seconds=float(times[-1]), speed=0.0)
+            seconds = request.seconds or float(times[-1])
+            return replace(request, waypoints=waypoints, seconds=seconds, speed=0.0)
         return replace(request, waypoints=waypoints, speed=self.pacing.own if waypoints else 0.0)
+
+
+def _stagger(request: Request, turn: float, to_spare: float) -> tuple[float, int]:
+    """Seconds to stand at the start, and frames at the end, so that no two do either together."""
+    spread = STAGGER * request.polish
+    if not request.seconds:
+        return spread * turn * request.start_still, 0
+    spread = float(np.clip(SPARED * to_spare, 0, spread))
+    halts = request.stop and request.after is None
+    return spread * turn * request.start_still, round(spread * (1 - turn) * halts * request.fps)
+
+
+def _mark(place: complex, seconds: float, pause: float) -> Waypoint:
+    if not pause:
+        return Waypoint("", place, seconds=seconds)
+    wait = max(pause - HALT_SECONDS - GOING_ON, LEAST_WAIT)
+    return Waypoint(WAIT, place, seconds=seconds + HALT_SECONDS, wait=wait)
+
+
+def _shortest_stop(repertoire: Repertoire, style: Style) -> float:
+    """Seconds lost by halting, and by the graph's usual way from standing back into this style."""
+    if repertoire.standing is None:
+        return 0.0
+    back = repertoire.standing.home & np.isfinite(style.homeward.cost)
+    if not back.any():
+        return 0.0
+    return HALT_SECONDS + LEAST_WAIT + max(float(np.median(style.homeward.seconds[back])), GOING_ON)
 
 
 def _paces(style: Style, asked: float) -> tuple[float, float, float]:

@@ -1,0 +1,97 @@
+"""A take that stands for a while before it sets off, or after it halts.
+
+The search cannot time this: some graphs need seconds to get from lasting standing into a walk.
+So the sway of a captured stand is played, to and fro, on the take's own end pose.
+"""
+
+from dataclasses import replace
+
+import numpy as np
+
+from .. import quat
+from ..graph.model import RATE
+from ..library.sampling import facing, free_parents, move, play, set_free
+from ..motion.feet import plant
+from ..motion.handoff import ease_into
+from ..motion.render import joined
+from ..report import Report
+from ..request import Request
+from ..search.repertoire import Repertoire
+from ..signals import spans
+from ..skeleton import Poses, WorldPoses, from_above, to_local, to_world
+from ..take import Take
+
+LONGEST_SWAY = 2.0  # seconds of a stand: over more, it drifts too far from the pose
+QUICKEST_SWAY = 0.8  # a shorter stand is slowed, or it would tremble
+
+
+def lingering(
+    repertoire: Repertoire, take: Take, before: int, after: int, request: Request
+) -> Take:
+    """With so many more frames at each end."""
+    assert take.stances is not None
+    motion = take.motion
+    if before:
+        motion = joined(_standing(repertoire, motion[:2], before, request), motion)
+    if after:
+        motion = joined(motion, _standing(repertoire, motion[:-3:-1], after, request)[::-1])
+    stances = np.pad(take.stances, ((before, after), (0, 0), (0, 0)), constant_values=True)
+    return Take(motion, _longer(take.report, before, after, request.fps), stances=stances)
+
+
+def _standing(
+    repertoire: Repertoire, then: WorldPoses, frames: int, request: Request
+) -> WorldPoses:
+    """Frames that lead into `then`."""
+    library, fps = repertoire.library, request.fps
+    body, parents = library.body, free_parents(library)
+    first, sway = to_local(parents, then), _sway(repertoire, frames, request)
+    turn = facing(body, then.heads[0]) / facing(body, to_world(parents, sway[-1:]).heads[0])
+    hips = turn * from_above(sway.offsets[:, body.hips])
+    sway = move(library, sway, np.full(len(sway), turn), hips)
+    change = quat.multiply(quat.inverse(sway.rotations[-1:]), sway.rotations)
+    offsets = first.offsets[:1] + sway.offsets - sway.offsets[-1:]
+    poses = ease_into(Poses(quat.multiply(first.rotations[:1], change), offsets), first, fps)
+    stances, floor = np.ones((frames, 2, 2), bool), repertoire.graph.floor
+    held = request.loop, True
+    return plant(library, to_world(parents, poses), stances, floor, fps, held)[:-1]
+
+
+def _sway(repertoire: Repertoire, frames: int, request: Request) -> Poses:
+    """To and fro in one of the plainest stands, never faster than it was captured."""
+    graph, random = repertoire.graph, np.random.default_rng([request.seed, frames])
+    calm = repertoire.at_rest(repertoire.still, 0)
+    starts, stops = spans(calm & (graph.track == np.roll(graph.track, 1)))
+    if not len(starts):
+        starts = stops = np.flatnonzero(calm)
+    seconds, lengths = frames / request.fps, np.minimum(stops - starts, LONGEST_SWAY * RATE) / RATE
+    chosen = random.choice(np.flatnonzero(lengths >= min(seconds, lengths.max()) / 2))
+    passes = max(1, int(seconds / (np.pi / 2 * max(lengths[chosen], QUICKEST_SWAY))))
+    passes += passes % 2 * request.loop  # to end where it began
+    reach = RATE * min(lengths[chosen], seconds / passes / (np.pi / 2))
+    start = starts[chosen] + random.random() * (stops[chosen] - starts[chosen] - reach)
+    at = start + reach * np.sin(np.linspace(0, passes * np.pi / 2, frames + 1)) ** 2
+    track = graph.track[starts[chosen]]
+    clip = repertoire.tagging.clips[track]
+    assert clip is not None
+    mirrored = np.full(len(at), graph.tracks.mirrored[track])
+    return set_free(repertoire.library, play(clip, graph.clip_seconds(at, track)), mirrored)
+
+
+def _longer(report: Report, before: int, after: int, fps: float) -> Report:
+    """A stand is a piece that holds one frame."""
+    first, last, end = report.pieces[0], report.pieces[-1], before + report.frames - 1
+    pieces = [replace(piece, take_frame=piece.take_frame + before) for piece in report.pieces]
+    if before:
+        pieces.insert(0, replace(first, last=first.first))
+    if after:
+        pieces.append(replace(last, first=last.last, take_frame=end, bridged=False))
+    left, right = (tuple(frame + before for frame in own) for own in report.footfalls)
+    return replace(
+        report,
+        frames=report.frames + before + after,
+        seconds=report.seconds + (before + after) / fps,
+        pieces=tuple(pieces),
+        arrivals=tuple(replace(a, take_frame=a.take_frame + before) for a in report.arrivals),
+        footfalls=(left, right),
+    )

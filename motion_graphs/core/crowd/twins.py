@@ -1,0 +1,49 @@
+"""How long two members play the same moment of the same clip, which the eye picks out at once."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from ..arrays import Floats
+from ..library.model import Library
+from ..report import Report
+from ..signals import spans
+from .tracks import Track
+
+LOOK = 0.1  # seconds between looks
+IN_STEP = 0.1  # seconds apart in a clip, within which two move as one
+NEAR = 8.0  # metres within which two are seen together
+CLIPS_APART = 1e5  # seconds: longer than any clip
+
+
+def moments(library: Library, report: Report, since: float = 0.0) -> Floats:
+    """What a take that begins `since` plays at each look from the crowd's first frame.
+
+    A moment is in seconds, with all clips far apart on one line. A mirror image is the same
+    moment, and holding still is none.
+    """
+    fps = (report.frames - 1) / report.seconds
+    frames = (np.arange(0, since + report.seconds, LOOK) - since) * fps
+    clips = {clip.key: (number, clip.fps) for number, clip in enumerate(library.clips)}
+    played = np.full(len(frames), np.nan)
+    ends = [*(piece.take_frame for piece in report.pieces[1:]), report.frames - 1]
+    for piece, end in zip(report.pieces, ends, strict=True):
+        if piece.key in clips and piece.last > piece.first:
+            (number, rate), now = clips[piece.key], (frames >= piece.take_frame) & (frames < end)
+            own = np.interp(frames[now], [piece.take_frame, end], [piece.first, piece.last])
+            played[now] = number * CLIPS_APART + own / rate
+    return played
+
+
+def as_one(track: Track, others: Sequence[Track]) -> float:
+    """The most seconds on end for which it moves as one with another. Far off, they count half."""
+    most = 0.0
+    for other in others:
+        both = min(len(track.moments), len(other.moments))
+        alike = np.abs(track.moments[:both] - other.moments[:both]) <= IN_STEP
+        if alike.any():
+            for first, stop in zip(*spans(alike), strict=True):
+                times = LOOK * np.arange(first, stop)
+                apart = np.maximum(np.abs(track.at(times) - other.at(times)), NEAR)
+                most = max(most, LOOK * float(np.maximum(NEAR / apart, 0.5).sum()))
+    return most
