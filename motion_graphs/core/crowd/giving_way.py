@@ -20,6 +20,7 @@ BEAM_PER_LANE = 30
 PATIENT_BEAM = 5  # times that: a wait costs long before it pays
 PACE_STEP = 0.055  # in the logarithm of the pace
 MOST_SHIFT = 3  # lanes from one station to the next: about 20°
+PATIENT_SHIFT = 5  # to get out of the stream, and wait
 ELBOW_ROOM = 0.3  # metres beyond the clearance, which it keeps where that is easy
 # Each is the amount that costs 1 on a leg.
 OFF_PACE, PACE_CHANGE = 0.13, 0.13  # in the logarithm of the pace
@@ -69,7 +70,8 @@ def give_way(
     """The least bad, where there is no keeping clear."""
     steps = np.log(np.array([pacing.slowest, pacing.fastest]) / pacing.own) / PACE_STEP
     hastes = PACE_STEP * np.arange(np.ceil(min(steps[0], 0)), np.floor(max(steps[1], 0)) + 1)
-    shifts = np.arange(-MOST_SHIFT, MOST_SHIFT + 1)
+    most_shift = PATIENT_SHIFT if patient else MOST_SHIFT
+    shifts = np.arange(-most_shift, most_shift + 1)
     share = np.arange(1, SAMPLES + 1) / SAMPLES
     to_go = np.abs(np.diff(lanes.places[:, lanes.column(np.array(0))]))[::-1].cumsum()[::-1]
     longest = 1.2 * to_go[0] / (pacing.own * np.exp(hastes[0])) + pacing.setting_off
@@ -118,7 +120,7 @@ def give_way(
             left = 0 if last else to_go[rows.stop - 1]
             outlook = total + _hurry(pacing, hastes, arrival, left, lanes.legs - 1 - leg)
         # A lap ends where it began, so it must be able to get back.
-        stranded = np.abs(here + moved) > MOST_SHIFT * (lanes.legs - 1 - leg)
+        stranded = np.abs(here + moved) > most_shift * (lanes.legs - 1 - leg)
         outlook = np.where(loops & stranded[:, None], np.inf, outlook)
 
         way, pace = _best(outlook, here + moved + lanes.count, arrival, beam)

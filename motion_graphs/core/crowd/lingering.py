@@ -9,6 +9,7 @@ from dataclasses import replace
 import numpy as np
 
 from .. import quat
+from ..arrays import Ints
 from ..graph.model import RATE
 from ..library.sampling import facing, free_parents, move, play, set_free
 from ..motion.feet import plant
@@ -23,6 +24,7 @@ from ..take import Take
 
 LONGEST_SWAY = 2.0  # seconds of a stand: over more, it drifts too far from the pose
 QUICKEST_SWAY = 0.8  # a shorter stand is slowed, or it would tremble
+SWAYS_TRIED, LIVELY = 6, 0.035  # hip heights that a hand or the head moves in a plain stand
 
 
 def lingering(
@@ -45,7 +47,7 @@ def _standing(
     """Frames that lead into `then`."""
     library, fps = repertoire.library, request.fps
     body, parents = library.body, free_parents(library)
-    first, sway = to_local(parents, then), _sway(repertoire, frames, request)
+    first, sway = to_local(parents, then), _idle(repertoire, frames, request)
     turn = facing(body, then.heads[0]) / facing(body, to_world(parents, sway[-1:]).heads[0])
     hips = turn * from_above(sway.offsets[:, body.hips])
     sway = move(library, sway, np.full(len(sway), turn), hips)
@@ -57,14 +59,33 @@ def _standing(
     return plant(library, to_world(parents, poses), stances, floor, fps, held)[:-1]
 
 
-def _sway(repertoire: Repertoire, frames: int, request: Request) -> Poses:
-    """To and fro in one of the plainest stands, never faster than it was captured."""
+def _idle(repertoire: Repertoire, frames: int, request: Request) -> Poses:
+    """Of a few sways, the one that is furthest from both a statue and a gesture."""
     graph, random = repertoire.graph, np.random.default_rng([request.seed, frames])
     calm = repertoire.at_rest(repertoire.still, 0)
-    starts, stops = spans(calm & (graph.track == np.roll(graph.track, 1)))
-    if not len(starts):
-        starts = stops = np.flatnonzero(calm)
-    seconds, lengths = frames / request.fps, np.minimum(stops - starts, LONGEST_SWAY * RATE) / RATE
+    stands = spans(calm & (graph.track == np.roll(graph.track, 1)))
+    if not len(stands[0]):
+        stands = np.flatnonzero(calm), np.flatnonzero(calm)
+
+    def unnatural(sway: Poses) -> float:
+        heads = to_world(free_parents(repertoire.library), sway).heads
+        moved = np.ptp(heads, axis=0).max() / repertoire.library.body.hip_height
+        return abs(float(np.log(moved / LIVELY + 1e-6)))
+
+    sways = (_sway(repertoire, stands, frames, request, random) for _ in range(SWAYS_TRIED))
+    return min(sways, key=unnatural)
+
+
+def _sway(
+    repertoire: Repertoire,
+    stands: tuple[Ints, Ints],
+    frames: int,
+    request: Request,
+    random: np.random.Generator,
+) -> Poses:
+    """To and fro in one of the stands, never faster than it was captured."""
+    graph, (starts, stops) = repertoire.graph, stands
+    seconds, lengths = frames / request.fps, np.minimum((stops - starts) / RATE, LONGEST_SWAY)
     chosen = random.choice(np.flatnonzero(lengths >= min(seconds, lengths.max()) / 2))
     passes = max(1, int(seconds / (np.pi / 2 * max(lengths[chosen], QUICKEST_SWAY))))
     passes += passes % 2 * request.loop  # to end where it began

@@ -5,9 +5,11 @@ left in each other's way plan again. A take strays a little from its plan, so th
 done with the takes, and it is the real hips that count.
 """
 
+import math
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
@@ -15,6 +17,7 @@ from ..errors import RequestError
 from ..graph.build import Progress
 from ..graph.model import Graph
 from ..library.model import Library
+from ..request import Request
 from ..search.repertoire import Repertoire, repertoire_of
 from .lanes import WIDEST
 from .takes import Placed, perform
@@ -34,6 +37,15 @@ TWINS = 1.2  # seconds of moving as one
 TRIES = 6  # for each twin
 # In a large crowd some will always fall into step, and only the worst are worth the time.
 TWIN_RETAKES, FEWEST_TWIN_RETAKES = 40, 10  # less one for each member
+
+
+class _Faults(NamedTuple):
+    """The worst first, so that the lesser of two is the better."""
+
+    near: float
+    unmet: bool
+    waited: int
+    twinned: float
 
 
 def place(
@@ -73,8 +85,7 @@ class _Cast:
     def add(self, plan: Plan) -> None:
         index = len(self.placed)
         walker, rest = self.walkers[index], _without(self.tracks, index)
-        # Whoever it was to wait for may have made other plans since.
-        if plan.patient or _shortfall(walker, plan.track, rest, GOOD_TAKE):
+        if _shortfall(walker, plan.track, rest, GOOD_TAKE):
             plan = _plan(walker, rest, AIMS[0], plan.patient)
         self.placed.append(_first_take(self.repertoire, walker, plan))
         self.tracks[index] = self.placed[index].track
@@ -85,8 +96,8 @@ class _Cast:
             improved = False
             for index, walker in reversed(list(enumerate(self.walkers))):
                 own, rest = self.placed[index], _without(self.tracks, index)
-                held_up = own.waits and not own.take.report.met
-                if held_up or _shortfall(walker, own.track, rest, GOOD_TAKE):
+                # Whoever it waits for may have made other plans since.
+                if _waited(own.request) or _shortfall(walker, own.track, rest, GOOD_TAKE):
                     improved |= self._retake(index, walker, aim, number)
             if not improved and number >= len(AIMS) / 2:
                 break
@@ -116,8 +127,11 @@ class _Cast:
         """Whether it found a better take."""
         own, rest = self.placed[index], _without(self.tracks, index)
         faults = _faults(walker, own, rest)
-        plan = _plan(walker, rest, aim, patient=bool(faults[0]) or own.waits)
-        if _shortfall(walker, plan.track, rest, GOOD_TAKE) > faults[0]:
+        plan = _plan(walker, rest, aim, patient=bool(faults.near or faults.waited))
+        if _shortfall(walker, plan.track, rest, GOOD_TAKE) > faults.near:
+            return False
+        only_waits = faults.waited and not (faults.near or faults.unmet or faults.twinned)
+        if only_waits and _waited(plan.request) >= faults.waited:
             return False
         try:
             again = perform(self.repertoire, walker, plan, number)
@@ -176,10 +190,15 @@ def _first_take(repertoire: Repertoire, walker: Walker, plan: Plan) -> Placed:
         return perform(repertoire, walker, Plan(walker.member.request, plan.track), 0)
 
 
-def _faults(walker: Walker, placed: Placed, others: list[Track]) -> tuple[float, bool, float]:
-    """The worst first: it comes too near, it falls short of its request, and it has a twin."""
+def _faults(walker: Walker, placed: Placed, others: list[Track]) -> _Faults:
     near = _shortfall(walker, placed.track, others, GOOD_TAKE)
-    return near, not placed.take.report.met, _twinned(placed.track, others)
+    unmet, twinned = not placed.take.report.met, _twinned(placed.track, others)
+    return _Faults(near, unmet, _waited(placed.request), twinned)
+
+
+def _waited(request: Request) -> int:
+    """In whole seconds: to save less is not worth another take."""
+    return math.ceil(sum(waypoint.wait for waypoint in request.waypoints))
 
 
 def _twinned(track: Track, others: list[Track]) -> float:

@@ -24,10 +24,6 @@ class Placed:
     take: Take
     track: Track
 
-    @property
-    def waits(self) -> bool:
-        return bool(self.request.waypoints)
-
 
 def perform(repertoire: Repertoire, walker: Walker, plan: Plan, number: int) -> Placed:
     """Another `number` gives another take."""
