@@ -11,7 +11,7 @@ import numpy as np
 
 from ..arrays import Floats, Ground, Ints
 from ..signals import direction, running_sum
-from .lanes import LANE, SAMPLES, Lanes
+from .lanes import LANE, SAMPLES, STRIDE, Lanes
 from .tracks import Track
 
 TICK = 0.05  # seconds between looks at the others
@@ -30,6 +30,7 @@ LATE = 0.02  # seconds
 CROWDED, TOUCHING = 1.0, 300.0  # for each sample with no elbow room, and within the clearance
 SAMPLE_SECONDS = 0.2  # of standing count as one sample
 BARRED = 1e5
+RUN_UP = 1.2  # seconds at its pace
 OFF_DELAY = 0.4  # seconds from its own, which cost 1
 DELAYS = 3.0  # seconds beyond its own, for one who is not patient
 STOPPING, WAITING = 30.0, 1.0  # for a stop on the way, and for each second of it
@@ -50,6 +51,11 @@ class Pacing:
     shortest_stop: float = 0.0  # lost to a stop on the way; 0 if it cannot make one
     eagerness: float = 0.0  # its haste on the first leg, which it gives back by the last
     early: bool = False  # it may arrive before the deadline, and stand
+
+    @property
+    def run_up(self) -> int:
+        """The legs that it needs to stop in, or to get going."""
+        return int(np.ceil(self.own * RUN_UP / STRIDE))
 
 
 @dataclass(frozen=True, eq=False)
@@ -86,8 +92,7 @@ def give_way(
     lane, shift = np.zeros((2, len(delays)), int)
     time, haste = delays, np.zeros(len(delays))
     beam = BEAM_PER_LANE * (PATIENT_BEAM if patient else 1)
-    # A start and a stop each need a leg or two of their own.
-    stops = range(1 + bool(pacing.setting_off), lanes.legs - 1)
+    stops = range(pacing.run_up + bool(pacing.setting_off), lanes.legs - pacing.run_up)
     liked, history = pacing.eagerness * np.linspace(1, -1, lanes.legs), []
     for leg in range(lanes.legs):
         rows, last = lanes.leg(leg), leg == lanes.legs - 1

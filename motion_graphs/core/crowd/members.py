@@ -173,12 +173,14 @@ def _agree(walkers: list[Walker], tracks: list[Track], progress: Progress) -> di
 def _plan(walker: Walker, others: list[Track], aim: float, patient: bool = False) -> Plan:
     """Each way of keeping clear is tried only where the milder ones fail."""
     tried = []
-    for waits in (False, True)[: 1 + patient]:
+    for waits in False, True:
         for reach in NARROW, WIDEST:
             plan = walker.plan(others, aim, reach, waits)
             if not (short := _shortfall(walker, plan.track, others, GOOD_PLAN)):
                 return plan
         tried.append((short / (WORTH_A_WAIT if waits else 1), plan))
+        if not (patient and _shortfall(walker, plan.track, others, GOOD_TAKE)):
+            break
     return min(tried, key=lambda pair: pair[0])[1]
 
 

@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from ..errors import RequestError
 from ..report import Report
 from ..request import Request
 from ..search.repertoire import Repertoire
@@ -15,6 +16,7 @@ from .tracks import Track
 from .twins import moments
 from .walkers import WAIT, Plan, Walker
 
+ASTRAY = 0.5  # metres: a take that waits, and then walks through the wall, is no cure
 A_TIME = re.compile(r"\d s\b")
 
 
@@ -29,12 +31,14 @@ def perform(repertoire: Repertoire, walker: Walker, plan: Plan, number: int) -> 
     """Another `number` gives another take."""
     library, request = repertoire.library, replace(plan.request, seed=plan.request.seed + number)
     take = make_take(library, repertoire.graph, request)
+    waits = tuple(waypoint for waypoint in request.waypoints if waypoint.wait)
+    if waits and max(take.report.miss, *take.report.path_error or ()) > ASTRAY * request.scale:
+        raise RequestError("The clips cannot stop and go on there")
     report = _as_asked(take.report, walker.member.request, plan)
     take = replace(take, report=report)
     take = lingering(repertoire, take, plan.delay, plan.rest, request)
     hips = from_above(take.motion.heads[:, library.body.hips])
     track = walker.track(np.arange(len(hips)) / request.fps, hips)
-    waits = tuple(waypoint for waypoint in request.waypoints if waypoint.wait)
     track = replace(track, moments=moments(library, take.report))
     return Placed(replace(request, waypoints=waits), take, track)
 

@@ -26,6 +26,7 @@ LONGEST_LEG = 3  # stations: over more, a take drifts from an even pace
 EAGER = 1.5  # times that spread, at either end of a take whose length is given
 STAGGER = 2.0  # seconds: the most that a standing start is put off
 SPARED = 0.8  # for that, of the time that hurrying would save
+TWINS_HURRY = 0.08  # of its time, that a twin spares even where there is none
 LEAST_WAIT, GOING_ON = 0.3, 1.2  # seconds: of standing on the way, and lost in leaving it
 WAIT = "Wait"  # the name of a stop on the way
 
@@ -69,7 +70,8 @@ class Walker:
         give = RETIMED if request.polish else 1.0
         slow, fast, own = slow / give, fast * give, asked or usual
         haste = np.random.default_rng(request.seed + draw).uniform(-PACE_SPREAD, PACE_SPREAD)
-        delay, rest = _stagger(request, turn, moving - path.length / fast)
+        to_spare = max(moving - path.length / fast, TWINS_HURRY * moving * bool(draw))
+        delay, rest = _stagger(request, turn, to_spare)
         if request.seconds:
             own = path.length / (moving - delay - rest / request.fps)
         early = bool(request.seconds) and own < slow and repertoire.can_idle and not request.loop
@@ -140,10 +142,11 @@ class Walker:
     def _timed(self, request: Request, stations: Ground, times: Floats, pauses: Floats) -> Request:
         # A start or a stop needs more room than one leg, and closing a loop in step still more.
         inner = range(1 + request.start_still, len(times) - 1 - max(request.stop, 2 * request.loop))
-        stops = np.flatnonzero(pauses)
+        stops, run_up = np.flatnonzero(pauses), self.pacing.run_up
         walked = times - running_sum(pauses)[:-1]
         marks = {*_changes_of_pace(walked), *inner[: request.start_still]}
-        marks |= {*inner[::-1][: request.stop or request.loop], *(stops + 1)}
+        marks |= {*inner[::-1][: request.stop or request.loop], *(stops + run_up)}
+        marks -= {stop + legs for stop in stops for legs in range(1 - run_up, run_up)}
         waypoints = tuple(
             _mark(complex(stations[mark]), float(times[mark]), float(pauses[mark]))
             for mark in sorted({*marks.intersection(inner), *stops})
