@@ -36,7 +36,7 @@ NARROW = 1.25  # metres aside, which is tried before the widest
 TWINS = 1.2  # seconds of moving as one
 TRIES = 6  # for each twin
 # In a large crowd some will always fall into step, and only the worst are worth the time.
-TWIN_RETAKES, FEWEST_TWIN_RETAKES = 40, 10  # less one for each member
+TWIN_RETAKES, FEWEST_TWIN_RETAKES = 40, 5  # less one for each member
 
 
 class _Faults(NamedTuple):
