@@ -23,7 +23,8 @@ MOST_WARP = 1.5  # of one clip's time, to keep its steps with the other's
 END_FRAMES = 3  # a clip's end is bridged from the best of this many frames
 SHORTLIST = 600  # frames on each side of a change of gait that are weighed in full
 ROWS = 48  # scored at once, so that they stay in the cache
-MOST_FRAMES = 3000  # to choose from on each side, evenly spread
+FEW_MORE = 0.1  # of the frames of a gait
+MOST_FRAMES = 2000  # to choose from on each side, evenly spread
 
 
 class Bridger:
@@ -50,20 +51,34 @@ class Bridger:
     def connect(self) -> tuple[Transitions, Flags]:
         """The bridges, and the frames at the heart of the graph: a walk's, where there is one."""
         gaits = self.frames.gaits
-        kinds = (gaits & Gait.WALK > 0, gaits & Gait.RUN > 0, self.frames.still)
-        hubs = [self._loop(kind & self.plain) for kind in kinds]
-        walk, _, stand = hubs
-        captured = self.all[~self.all.bridge] if self.kept else self.all
-        network = Network.of(captured, self.matcher.track, self.plain)
-        stops, starts = (network.leading_to(b)[a].any() for a, b in ((walk, stand), (stand, walk)))
-        hubs = [hub for hub in hubs if hub.any()] or [self._loop(self.frames.clean)]
+        kinds = [gaits & Gait.WALK > 0, gaits & Gait.RUN > 0, self.frames.still]
+        walking, _, standing = kinds = [kind & self.plain for kind in kinds]
+        walk = self._loop(walking)
+        # A few more clips of gaits that are joined already need only their own ends tied.
+        settled = self.kept and all(
+            np.count_nonzero(kind & self.fresh) <= FEW_MORE * np.count_nonzero(kind)
+            for kind in kinds
+        )
+        if settled and walk.any():
+            hubs = [walk]
+        else:
+            hubs = [hub for hub in (walk, *map(self._loop, kinds[1:])) if hub.any()]
+        stops = starts = True
+        if (self.frames.still & self.fresh).any():
+            captured = Network.of(self.all[~self.all.bridge], self.matcher.track, self.plain)
+            stand = self._loop(standing)
+            stops, starts = (
+                captured.leading_to(stand)[walk].any(),
+                captured.leading_to(walk)[stand].any(),
+            )
+        hubs = hubs or [self._loop(self.frames.clean)]
         for a, b in combinations(hubs, 2):
             # To get from a run to a walk by way of a halt is no change of gait.
             between = self.plain & (self.stepping | (not self.stepping[a | b].all()))
             self._change_gait(a, b, between)
             self._change_gait(b, a, between)
-        if walk.any():
-            self._join_paces(walk, kinds[0] & self.plain)
+        if walk.any() and not settled:
+            self._join_paces(walk, walking)
         self._tie_gestures(walk, not stops, not starts)
         if hubs[0].any():
             self._tie_ends(hubs[0])
