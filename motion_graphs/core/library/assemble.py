@@ -14,7 +14,7 @@ from .anatomy import find_anatomy
 from .capture import Capture
 from .floor import levelled
 from .limbs import find_limbs
-from .loops import looped
+from .loops import all_looped
 from .matching import by_skeleton, same_tree, scale_to_join
 from .measures import USUAL_LEG, find_up, real_unit, true_rate, turn_upright
 from .model import Clip, Library
@@ -170,8 +170,8 @@ def _with_clips(
 def _finished(_: None, library: Library) -> Library:
     """Its clips put on the floor, and its loops repeated."""
     skeleton, body = library.skeleton, library.body
-    level = (replace(c, poses=levelled(skeleton, body, c.poses, c.fps)) for c in library.clips)
-    return replace(library, clips=tuple(looped(library, clip) for clip in level))
+    level = [replace(c, poses=levelled(skeleton, body, c.poses, c.fps)) for c in library.clips]
+    return replace(library, clips=all_looped(library, level))
 
 
 def _is_among(clips: Sequence[Clip], capture: Capture, poses: Poses, same: float) -> bool:

@@ -1,6 +1,7 @@
 """Game loops: gives one that runs on the spot its travel, and lets any follow itself."""
 
 import math
+from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -8,7 +9,7 @@ import numpy as np
 from ..arrays import Floats
 from ..skeleton import Poses, WorldPoses, at_height, from_above, to_local, to_world
 from .model import Body, Clip, Library
-from .sampling import foot_points
+from .sampling import concatenate, foot_points
 
 # Lengths are in hip heights.
 ON_THE_SPOT = 0.3  # the most that the hips wander, in a clip without travel
@@ -23,12 +24,24 @@ ROUGH_SEAM = 0.25  # of a frame's largest step, in a loop on the spot that was c
 IDLING = 0.12  # the most that any joint strays, in a standing loop that is no gesture
 LOOP_SECONDS = 4.0  # a loop is repeated to last this long, so that blends fit in it
 FEWEST_LAPS = 2
+LOOKS = 5  # frames
+
+
+def all_looped(library: Library, clips: Sequence[Clip]) -> tuple[Clip, ...]:
+    """As `looped`. A look at a few frames of each spares most captures the rest."""
+    looks = [clip.poses[np.linspace(0, len(clip.poses) - 1, LOOKS).astype(int)] for clip in clips]
+    heads = to_world(library.skeleton.parents, concatenate(looks)).heads
+    shapes = _shapes(library, heads)
+    seams = np.abs(shapes[::LOOKS] - shapes[LOOKS - 1 :: LOOKS]).max(axis=(1, 2))
+    wanders = np.ptp(heads[:, library.body.hips, :2].reshape(-1, LOOKS, 2), axis=1).max(axis=1)
+    likely = (wanders < ON_THE_SPOT * library.body.hip_height) | (seams < 2 * SEAM)
+    return tuple(looped(library, c) if may else c for c, may in zip(clips, likely, strict=True))
 
 
 def looped(library: Library, clip: Clip) -> Clip:
     """The clip with its travel recovered and its laps laid out, where it needs either."""
     body, parents, count = library.body, library.skeleton.parents, len(clip.poses)
-    if count < 4 or not _may_need_it(library, clip):
+    if count < 4:
         return clip
     world = to_world(parents, clip.poses)
     world = WorldPoses(world.rotations, world.heads.astype(float))
@@ -65,15 +78,6 @@ def as_captured(library: Library, clip: Clip) -> Poses:
 def _stored(library: Library, world: WorldPoses) -> Poses:
     poses = to_local(library.skeleton.parents, world)
     return Poses(poses.rotations.astype(np.float32), poses.offsets.astype(np.float32))
-
-
-def _may_need_it(library: Library, clip: Clip) -> bool:
-    """A look at a few frames spares most captures the rest."""
-    rows = np.linspace(0, len(clip.poses) - 1, 5).astype(int)
-    heads = to_world(library.skeleton.parents, clip.poses[rows]).heads
-    shapes, size = _shapes(library, heads), library.body.hip_height
-    wander = np.ptp(heads[:, library.body.hips, :2], axis=0).max()
-    return bool(wander < ON_THE_SPOT * size or np.abs(shapes[0] - shapes[-1]).max() < ON_THE_SPOT)
 
 
 def _shapes(library: Library, heads: Floats) -> Floats:
