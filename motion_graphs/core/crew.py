@@ -99,7 +99,7 @@ class Crew:
         folder = self._folder / f"round{self._rounds}"
         folder.mkdir()
         for number, task in enumerate(tasks):
-            (folder / f"{number}.task").write_bytes(pack(task))
+            (folder / f"{number}.task").write_bytes(pack(task, compact=False))
         if not any(shared is saved for saved in self._saved):
             _save(shared, self._folder / f"shared{len(self._saved)}")
             self._saved.append(shared)
@@ -170,7 +170,7 @@ def _help(home: Path) -> None:
                 return
             task = unpack(task_kind, (folder / f"{number}.task").read_bytes())
             draft = folder / f"{number}.draft"
-            draft.write_bytes(pack(function(shared, task)))
+            draft.write_bytes(pack(function(shared, task), compact=False))
             draft.rename(draft.with_suffix(".result"))
         print(flush=True)
 

@@ -25,10 +25,17 @@ _NUMBER_KINDS = "biufc"
 _MIN_ROWS = 8  # in a shorter array, finding constant columns saves less than it adds
 
 
-def pack(value: object) -> bytes:
-    body = bytearray()
+class _Body:
+    def __init__(self, compact: bool) -> None:
+        self.compact, self.size = compact, 0
+        self.parts: list[Any] = []
+
+
+def pack(value: object, compact: bool = True) -> bytes:
+    """Compact is smaller, for storing, and otherwise quicker, for sending to another process."""
+    body = _Body(compact)
     header = json.dumps(_encode(value, body), separators=(",", ":")).encode()
-    return b"".join([len(header).to_bytes(_LENGTH_BYTES, "little"), header, body])
+    return b"".join([len(header).to_bytes(_LENGTH_BYTES, "little"), header, *body.parts])
 
 
 def unpack(kind: type[T], data: bytes) -> T:
@@ -42,7 +49,7 @@ def unpack(kind: type[T], data: bytes) -> T:
     return value
 
 
-def _encode(value: Any, body: bytearray) -> Any:
+def _encode(value: Any, body: _Body) -> Any:
     if isinstance(value, np.ndarray):
         return _encode_array(value, body)
     if dataclasses.is_dataclass(value):
@@ -61,10 +68,10 @@ def _encode(value: Any, body: bytearray) -> Any:
     raise TypeError(f"cannot pack a {type(value).__name__}")
 
 
-def _encode_array(array: np.ndarray[Any, Any], body: bytearray) -> Any:
+def _encode_array(array: np.ndarray[Any, Any], body: _Body) -> Any:
     if array.dtype.kind not in _NUMBER_KINDS:
         raise TypeError(f"cannot pack an array of {array.dtype}")
-    if array.ndim > 1 and len(array) >= _MIN_ROWS and array.size:
+    if body.compact and array.ndim > 1 and len(array) >= _MIN_ROWS and array.size:
         # Most joints' offsets never change: such a column is stored once.
         rows = array.reshape(len(array), -1)
         varies = (rows != rows[0]).any(axis=0)
@@ -74,9 +81,9 @@ def _encode_array(array: np.ndarray[Any, Any], body: bytearray) -> Any:
     return _encode_raw(array, body)
 
 
-def _encode_raw(array: np.ndarray[Any, Any], body: bytearray) -> Any:
-    start = len(body)
-    body += array.tobytes()
+def _encode_raw(array: np.ndarray[Any, Any], body: _Body) -> Any:
+    start, body.size = body.size, body.size + array.nbytes
+    body.parts.append(np.ascontiguousarray(array).reshape(-1).view(np.uint8))
     return {"array": array.dtype.str, "shape": array.shape, "at": start}
 
 

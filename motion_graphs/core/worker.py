@@ -51,7 +51,7 @@ class Worker:
                 prefix="motion_graphs_", ignore_cleanup_errors=True
             )
             self._folder = Path(self._temporary.name)
-            (self._folder / _JOB).write_bytes(pack(job))
+            (self._folder / _JOB).write_bytes(pack(job, compact=False))
             (self._folder / _PROGRESS).write_text("0 Starting\n", "utf-8")
             with (self._folder / _LOG).open("wb") as log:
                 streams = {"stdin": subprocess.DEVNULL, "stdout": log, "stderr": log}
@@ -123,7 +123,10 @@ def _work(verb: str, folder: Path) -> None:
             print(f"{furthest:.3f}", *stage.split(), file=lines, flush=True)
 
         try:
-            (folder / _RESULT).write_bytes(pack(job.run(crew, progress)))
+            # A graph is stored just as it is sent.
+            (folder / _RESULT).write_bytes(
+                pack(job.run(crew, progress), compact=job.VERB == Job.VERB)
+            )
         except errors.MotionGraphsError as error:
             (folder / _REFUSAL).write_text(f"{type(error).__name__} {error}", "utf-8", "replace")
 
