@@ -67,10 +67,8 @@ class Bridger:
         if (self.frames.still & self.fresh).any():
             captured = Network.of(self.all[~self.all.bridge], self.matcher.track, self.plain)
             stand = self._loop(standing)
-            stops, starts = (
-                captured.leading_to(stand)[walk].any(),
-                captured.leading_to(walk)[stand].any(),
-            )
+            stops = bool(captured.leading_to(stand)[walk].any())
+            starts = bool(captured.leading_to(walk)[stand].any())
         hubs = hubs or [self._loop(self.frames.clean)]
         for a, b in combinations(hubs, 2):
             # To get from a run to a walk by way of a halt is no change of gait.

@@ -23,6 +23,7 @@ RETIMING = 0.08  # in the logarithm of the rate
 MOST_BEND = (0.7, 1.4, 2.5, 5.5), (1.3, 0.9, 1.2, 1.9)
 MOST_BEND_PER_METRE = 3.0  # so that a stand does not spin
 RUN_SURGE, FLAGGING = 0.88, 0.035  # of a run's pace: what its hips dip to, and dipping further
+MOST_FLAGGING = 14.0  # a second
 FIDGETING = 0.04  # m/s, in a wait
 MOST_RETIME = 0.15
 # Each is the amount that costs 1 at the end of a leg.
@@ -94,12 +95,11 @@ class Leg:
         off_pace = (graph.frames.pace - self.pace) / (self.off_pace * max(self.pace, 0.5))
         slowest = -peak(-graph.hips_speed, STEP // 2)
         flagging = np.maximum(RUN_SURGE * self.pace - slowest, 0) / (FLAGGING * max(self.pace, 0.5))
-        off_pace = np.where(
-            graph.frames.gaits & Gait.RUN > 0, np.hypot(off_pace, flagging), off_pace
-        )
+        flagging = soft_square(flagging, 4) * (graph.frames.gaits & Gait.RUN > 0)
         if not self.counts:
             off_pace = peak(graph.hips_speed, STEP // 2) / FIDGETING
-        playing = style.frame_costs + np.minimum(off_pace**2, 3 + np.abs(off_pace)) * style.wanted
+        pacing = np.minimum(off_pace**2, 3 + np.abs(off_pace)) + np.minimum(flagging, MOST_FLAGGING)
+        playing = style.frame_costs + pacing * style.wanted
         playing += VARIETY * random.random(len(graph.tracks.keys))[graph.track]
         cuts = style.transition_costs + SEED_SPREAD * random.random(len(graph.transitions))
         return playing * STEP / RATE, np.r_[cuts, 0]
