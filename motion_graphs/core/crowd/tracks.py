@@ -21,7 +21,7 @@ class Track:
     loops: bool = False
     # Between these times nobody knows yet where it will be.
     undecided: tuple[float, float] = (0.0, 0.0)
-    moments: Floats = field(default_factory=lambda: np.zeros(0))  # see `twins.moments`
+    moments: Floats = field(default_factory=lambda: np.zeros((2, 0)))  # see `twins.moments`
 
     def scaled(self, factor: float) -> "Track":
         return replace(self, places=self.places * factor)
