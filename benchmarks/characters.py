@@ -1,7 +1,5 @@
 """Real captures on real characters, game loops, and the readers against Blender's own."""
 
-import importlib.util
-import sys
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
@@ -10,12 +8,11 @@ import bpy
 import numpy as np
 
 import motion_graphs
+from benchmarks.measuring import FPS, SHARED, ruler
 from motion_graphs import api
 from motion_graphs.blender import storage
 from motion_graphs.blender.space import fit
 
-SHARED = Path(__file__).resolve().parents[2] / "shared"
-FPS = 30
 CHARACTERS = (
     ("mannequin", "human-base-animations.glb", 1.0),
     ("Mixamo", "mixamo-sample-rig.glb", 1.0),
@@ -24,14 +21,6 @@ CHARACTERS = (
     ("Rigify human", "", 1.0),
 )
 FRAMES_COMPARED = 20  # of each BVH file
-
-
-def _ruler() -> Any:
-
-    spec: Any = importlib.util.spec_from_file_location("ruler", SHARED / "ruler.py")
-    sys.modules["ruler"] = module = importlib.util.module_from_spec(spec)
-    spec.loader.exec_module(module)
-    return module
 
 
 def _empty() -> Any:
@@ -67,7 +56,7 @@ def _add_character(file: str) -> Any:
     return next(own for own in set(bpy.data.objects) - before if own.type == "ARMATURE")
 
 
-def _measured(ruler: Any, character: Any, curve: Any, toes: list[str]) -> str:
+def _measured(character: Any, curve: Any, toes: list[str]) -> str:
     pattern = "ORG-*" if "rig_id" in character.data else "*"
     names, parents = ruler.skeleton(character, pattern)
     motion = ruler.sample(character, pattern=pattern)
@@ -79,7 +68,7 @@ def _measured(ruler: Any, character: Any, curve: Any, toes: list[str]) -> str:
     return f"{slide:.2f} | {mean:.1f} / {worst:.1f} | {lowest.min():.1f} / {np.median(lowest):.1f}"
 
 
-def _retargets(ruler: Any) -> Iterator[str]:
+def _retargets() -> Iterator[str]:
     for captures in "cmu16", "accad":
         _empty()
         library = api.import_clips(SHARED / "mocap" / captures).armature
@@ -91,11 +80,11 @@ def _retargets(ruler: Any) -> Iterator[str]:
             curve = _slalom(16 * size, 8 * size, 0.8 * size)
             api.follow_path(library, curve)
             toes = [bones["left_toe"], bones["right_toe"]]
-            yield f"| {captures} on {label} | {_measured(ruler, character, curve, toes)} |"
+            yield f"| {captures} on {label} | {_measured(character, curve, toes)} |"
             bpy.data.objects.remove(character)
 
 
-def _loops(ruler: Any) -> Iterator[str]:
+def _loops() -> Iterator[str]:
     _empty()
     library = api.import_clips(SHARED / "rigs" / CHARACTERS[0][1]).armature
     api.build_graph(library)
@@ -103,7 +92,7 @@ def _loops(ruler: Any) -> Iterator[str]:
     for tags in "walk", "jog":
         api.follow_path(library, curve, tags=tags)
         toes = [bones["left_toe"], bones["right_toe"]]
-        yield f"| the mannequin's own loops, {tags} | {_measured(ruler, library, curve, toes)} |"
+        yield f"| the mannequin's own loops, {tags} | {_measured(library, curve, toes)} |"
 
 
 def _against_blender(file: Path) -> float | None:
@@ -130,8 +119,7 @@ def _against_blender(file: Path) -> float | None:
 
 def main() -> None:
     motion_graphs.register()
-    ruler = _ruler()
-    rows = [*_retargets(ruler), *_loops(ruler)]
+    rows = [*_retargets(), *_loops()]
     files = [f for f in sorted((SHARED / "mocap/dialects").iterdir()) if f.suffix.lower() == ".bvh"]
     files += sorted((SHARED / "mocap/accad").glob("*.bvh"))[:1]
     gaps = {file.name: _against_blender(file) for file in files}

@@ -3,11 +3,9 @@
 It needs ../shared and Linux, and takes about two minutes on two idle cores.
 """
 
-import importlib.util
 import io
 import os
 import resource
-import sys
 import tarfile
 import tempfile
 import time
@@ -21,6 +19,7 @@ import numpy as np
 
 import motion_graphs
 from benchmarks.exhaustive import exhaustive_candidates, share_found
+from benchmarks.measuring import FPS, SHARED, ruler
 from motion_graphs import api
 from motion_graphs.blender import importing, rig, storage
 from motion_graphs.cli.outputs import operator
@@ -36,8 +35,6 @@ from motion_graphs.core.shotfile.model import Order
 from motion_graphs.core.skeleton import at_height, to_world
 from motion_graphs.core.worker import watched_by
 
-SHARED = Path(__file__).resolve().parents[2] / "shared"
-FPS = 30
 BASELINE_WINDOWS, BASELINE_TILE = 8000, 1000
 BLENDER_FILES = 20  # that its own importer is timed on
 LOOK_SECONDS = 0.25  # between two looks at the memory
@@ -125,10 +122,6 @@ def _bake_path(armature: Any, seconds: float) -> tuple[float, api.Report, Any]:
 
 def _quality(armature: Any, report: api.Report, line: Any) -> str:
     """As the ruler measures the action."""
-    spec: Any = importlib.util.spec_from_file_location("ruler", SHARED / "ruler.py")
-    ruler: Any = importlib.util.module_from_spec(spec)
-    sys.modules[spec.name] = ruler
-    spec.loader.exec_module(ruler)
     library = storage.load_library(armature)
     skeleton, heads = library.skeleton, []
     bones = [armature.pose.bones[bone.name] for bone in rig.find_bones(armature, skeleton)]

@@ -58,7 +58,7 @@ def plant(
     """held says whether the first frame, and the last, must stay exactly as they are."""
     body, size = library.body, library.body.hip_height
     points = foot_points(body, world)
-    free = _freedom(len(world), held, fps)
+    free = freedom(len(world), held, 3 * DROP_SECONDS * fps)
     goals, turns, drop = [], [], np.zeros(len(world))
     legs = [Leg(library, world, limb, free) for limb in body.legs]
     for side, leg in enumerate(legs):
@@ -98,9 +98,9 @@ def _frames_of(steps: Flags) -> Flags:
     return np.r_[steps, False] | np.r_[False, steps]
 
 
-def _freedom(count: int, held: tuple[bool, bool], fps: float) -> Floats:
-    """0 on a frame that is held, rising to 1 away from it."""
-    rise = ease(np.arange(count) / (3 * DROP_SECONDS * fps))
+def freedom(count: int, held: tuple[bool, bool], frames: float) -> Floats:
+    """0 on a frame that is held, rising to 1 so many frames from it."""
+    rise = ease(np.arange(count) / frames)
     return np.where(held[0], rise, 1) * np.where(held[1], rise[::-1], 1)
 
 

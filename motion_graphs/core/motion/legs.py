@@ -54,3 +54,10 @@ class Leg:
             around = quat.rotate(turn[:, None], heads[:, joints] - pivot[:, None])
             heads[:, joints] = moved[:, None] + around
             rotations[:, joints] = quat.multiply(turn[:, None], rotations[:, joints])
+
+
+def raise_foot(library: Library, world: WorldPoses, limb: Limb, lifts: Floats) -> None:
+    """Straight up by so much on each frame, unturned."""
+    goal = world.heads[:, limb.ankle] + lifts[:, None] * np.array([0.0, 0.0, 1.0])
+    unturned = np.tile(quat.IDENTITY, (len(world), 1))
+    Leg(library, world, limb, np.zeros(len(world))).reach(world, goal, unturned)

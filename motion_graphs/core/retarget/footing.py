@@ -5,10 +5,9 @@ import numpy as np
 from .. import quat
 from ..arrays import Flags, Floats
 from ..graph.contacts import find_slow
-from ..library.feet import UP
 from ..library.sampling import foot_points
 from ..motion.feet import plant
-from ..motion.legs import Leg
+from ..motion.legs import raise_foot
 from ..signals import smooth
 from ..skeleton import WorldPoses, from_above, subtree
 from .figure import FORWARD, Figure
@@ -49,11 +48,10 @@ def ground_under(soles: Floats, stances: Flags) -> Floats:
 
 def stand(figure: Figure, world: WorldPoses, soles: Floats, ground: Floats) -> None:
     """Bends the legs to put the soles at these heights, and the toes to keep out of the ground."""
-    library, unturned = figure.library, np.tile(quat.IDENTITY, (len(world), 1))
+    library = figure.library
     lifts = soles - sole_heights(figure, world)
     for side, limb in enumerate(library.body.legs):
-        goal = world.heads[:, limb.ankle] + lifts[:, side, None] * UP
-        Leg(library, world, limb, np.zeros(len(world))).reach(world, goal, unturned)
+        raise_foot(library, world, limb, lifts[:, side])
         if limb.toe != limb.ankle:
             room = world.heads[:, limb.toe, 2] - figure.floor[side, 1] - ground[:, side]
             _lift_toe(figure, world, limb.toe, room / (TOE_LENGTH * library.body.hip_height))

@@ -4,12 +4,12 @@ import numpy as np
 
 from .. import quat
 from ..arrays import Flags, Floats
-from ..library.model import Library, Limb
+from ..library.model import Library
 from ..library.sampling import foot_points
-from ..motion.feet import settle
-from ..motion.legs import Leg
+from ..motion.feet import freedom, settle
+from ..motion.legs import raise_foot
 from ..retarget.figure import FORWARD, Figure
-from ..signals import ease, peak, smooth
+from ..signals import peak, smooth
 from ..skeleton import WorldPoses, from_above, subtree
 from .footholds import SINK, UP, soles
 from .surface import Terrain
@@ -29,7 +29,7 @@ def retread(
     clearances = -_depths(terrain, sole).max(axis=2)
     down = np.zeros((count - 1, 2), bool) if stances is None else stances.any(axis=2)
     for side, limb in enumerate(library.body.legs):
-        _raise(library, world, limb, settle(clearances[:, side], down[:, side], size, fps))
+        raise_foot(library, world, limb, settle(clearances[:, side], down[:, side], size, fps))
         if limb.toe == limb.ankle:
             continue
         own = quat.multiply(world.rotations[:, limb.toe], quat.inverse(figure.ease[limb.toe]))
@@ -55,16 +55,9 @@ def lift_out(
     """Undoes what a hand-off pressed into the ground. A held end stays as it is."""
     sole = soles(foot_points(library.body, world), floor, terrain.size)[:, :, 1:3]
     lifts = _eased((_depths(terrain, sole) - SINK * terrain.size).max(axis=2), fps)
-    free = ease(np.arange(len(world)) / (2 * LIFT_SECONDS * fps))
-    lifts *= (np.where(held[0], free, 1) * np.where(held[1], free[::-1], 1))[:, None]
+    lifts *= freedom(len(world), held, 2 * LIFT_SECONDS * fps)[:, None]
     for side, limb in enumerate(library.body.legs):
-        _raise(library, world, limb, lifts[:, side])
-
-
-def _raise(library: Library, world: WorldPoses, limb: Limb, lifts: Floats) -> None:
-    goal = world.heads[:, limb.ankle] + lifts[:, None] * UP
-    unturned = np.tile(quat.IDENTITY, (len(world), 1))
-    Leg(library, world, limb, np.zeros(len(world))).reach(world, goal, unturned)
+        raise_foot(library, world, limb, lifts[:, side])
 
 
 def _depths(terrain: Terrain, points: Floats) -> Floats:
