@@ -10,8 +10,8 @@ import numpy as np
 import motion_graphs
 from benchmarks.measuring import FPS, SHARED, ruler
 from motion_graphs import api
-from motion_graphs.blender import storage
-from motion_graphs.blender.space import fit
+from motion_graphs.blender.data import storage
+from motion_graphs.blender.scene.space import fit
 
 CHARACTERS = (
     ("mannequin", "human-base-animations.glb", 1.0),

@@ -10,8 +10,8 @@ import numpy as np
 
 from benchmarks.measuring import FPS, Bench, print_table, ruler
 from motion_graphs import api
-from motion_graphs.blender import storage
-from motion_graphs.blender.mannequin import add_mannequin
+from motion_graphs.blender.data import storage
+from motion_graphs.blender.scene.mannequin_mesh import add_mannequin
 
 COUNT = 50
 LINE = np.array([-10.0, 10.0])

@@ -2,14 +2,14 @@
 
 import numpy as np
 
-from motion_graphs.core.crew import ALONE
+from motion_graphs.core.base.pool import ALONE
 from motion_graphs.core.graph.analysis import analyse
 from motion_graphs.core.graph.candidates import HEADROOM, Finder
+from motion_graphs.core.graph.comparison import Matcher
 from motion_graphs.core.graph.distance import all_distances
-from motion_graphs.core.graph.matching import Matcher
-from motion_graphs.core.graph.model import Graph, Transitions
+from motion_graphs.core.graph.graph_model import Graph, Transitions
 from motion_graphs.core.graph.windows import NEIGHBOURS
-from motion_graphs.core.library.model import Library
+from motion_graphs.core.library.library_model import Library
 
 ROWS = 256
 

@@ -21,19 +21,21 @@ import motion_graphs
 from benchmarks.exhaustive import exhaustive_candidates, share_found
 from benchmarks.measuring import FPS, SHARED, ruler
 from motion_graphs import api
-from motion_graphs.blender import importing, rig, storage
+from motion_graphs.blender.data import storage
+from motion_graphs.blender.features.clips import importing
+from motion_graphs.blender.scene import rig
 from motion_graphs.cli.outputs import operator
-from motion_graphs.cli.stage import Stage
-from motion_graphs.core.crew import cores
+from motion_graphs.cli.shot_runner import Stage
+from motion_graphs.core.base.pool import cores
+from motion_graphs.core.base.skeleton import at_height, to_world
 from motion_graphs.core.formats.files import capture_files
+from motion_graphs.core.formats.shot_orders import Order
 from motion_graphs.core.graph.analysis import analyse
+from motion_graphs.core.graph.comparison import Matcher
 from motion_graphs.core.graph.distance import all_distances
-from motion_graphs.core.graph.matching import Matcher
 from motion_graphs.core.graph.measuring import frame_count
+from motion_graphs.core.jobs.worker import watched_by
 from motion_graphs.core.library.sampling import play
-from motion_graphs.core.shotfile.model import Order
-from motion_graphs.core.skeleton import at_height, to_world
-from motion_graphs.core.worker import watched_by
 
 BASELINE_WINDOWS, BASELINE_TILE = 8000, 1000
 BLENDER_FILES = 20  # that its own importer is timed on

@@ -6,7 +6,7 @@ from typing import Any
 import bpy
 import numpy as np
 
-from motion_graphs.core.arrays import Floats, Ground
+from motion_graphs.core.base.arrays import Floats, Ground
 
 Heights = Callable[[Ground], Floats]
 Box = tuple[complex, complex]  # opposite corners, seen from above

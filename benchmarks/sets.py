@@ -8,8 +8,9 @@ import numpy as np
 from benchmarks import set_pieces as pieces
 from benchmarks.measuring import FPS, Bench, Measured, print_table
 from motion_graphs import api
-from motion_graphs.blender import rig, storage
-from motion_graphs.core.arrays import Floats
+from motion_graphs.blender.data import storage
+from motion_graphs.blender.scene import rig
+from motion_graphs.core.base.arrays import Floats
 
 GROUNDS = {"A 15° ramp": pieces.ramp, "Rolling ground": pieces.rolling, "15 cm steps": pieces.steps}
 SETS = {

@@ -7,14 +7,14 @@ import numpy as np
 
 from benchmarks.measuring import FPS, Bench, Measured, path_error, print_table, ruler, worst_pair
 from motion_graphs import api
-from motion_graphs.blender import storage
-from motion_graphs.core.graph.model import Gait
+from motion_graphs.blender.data import storage
+from motion_graphs.core.base.signals import smooth
+from motion_graphs.core.base.skeleton import from_above
+from motion_graphs.core.controller import Controller
+from motion_graphs.core.graph.graph_model import Gait
 from motion_graphs.core.graph.network import Network
 from motion_graphs.core.graph.usage import playable
-from motion_graphs.core.live.controller import Controller
 from motion_graphs.core.search.repertoire import repertoire_of
-from motion_graphs.core.signals import smooth
-from motion_graphs.core.skeleton import from_above
 
 ROUND = np.exp(2j * np.pi * np.arange(400) / 400)
 STILL, RUNNING = 0.15, 2.2  # m/s

@@ -11,8 +11,8 @@ import bpy
 
 import motion_graphs
 from motion_graphs import api
-from motion_graphs.blender import blobs, storage
-from motion_graphs.blender.view import commands, memo, sources
+from motion_graphs.blender.data import blobs, memo, storage
+from motion_graphs.blender.features.graph import graph_commands, picture_sources
 from scripts.display import find_blender, run_in_window
 
 ROOT = Path(__file__).resolve().parents[1]
@@ -34,11 +34,11 @@ def measure(armature: Any, folder: Path) -> None:
     blobs.forget()
     memo.forget()
     started = time.perf_counter()
-    commands.show_graph(armature)
+    graph_commands.show_graph(armature)
     shown = time.perf_counter() - started
-    threshold = sources.shown_atlas(armature).graph.threshold
+    threshold = picture_sources.shown_atlas(armature).graph.threshold
     started = time.perf_counter()
-    sources.remains(armature, 0.8 * threshold)
+    picture_sources.remains(armature, 0.8 * threshold)
     dialled = time.perf_counter() - started
 
     file = folder / "hour.blend"

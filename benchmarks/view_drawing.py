@@ -12,9 +12,9 @@ import gui
 from gui import bpy
 
 import motion_graphs
-from motion_graphs.blender import current
-from motion_graphs.blender.view import editor, overlay, trees
-from motion_graphs.core.view import layout
+from motion_graphs.blender.features import current
+from motion_graphs.blender.features.graph import editor, overlay, trees
+from motion_graphs.core.picture import layout
 
 EDITOR = "NODE_EDITOR"
 REDRAWS = 15

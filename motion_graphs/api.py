@@ -8,16 +8,31 @@ from typing import Unpack
 
 from bpy.types import ID, Collection, Object
 
-from .blender import adopting, current, importing, scene, takes
-from .blender.building import Build, ClipUse, GraphReport
-from .blender.characters.casting import CharacterReport, push_to_nla, set_character, set_output
-from .blender.characters.merging import retarget_clips
-from .blender.clips import ImportReport
-from .blender.crowd import baking as crowds
-from .blender.crowd.baking import CrowdMember, CrowdReport, rebake_member
-from .blender.shots import baking, markers, route, tagging
-from .blender.shots.options import CHASE, PATH, ROUTE, TARGET, WANDER, BakeOptions, Options, Shot
-from .blender.view.commands import (
+from .blender.bake import crowds, shots, takes
+from .blender.bake.crowds import CrowdMember, CrowdReport, rebake_member
+from .blender.data import route_properties
+from .blender.data.shot_options import (
+    CHASE,
+    PATH,
+    ROUTE,
+    TARGET,
+    WANDER,
+    BakeOptions,
+    Options,
+    Shot,
+)
+from .blender.features import current
+from .blender.features.character.choose_character import (
+    CharacterReport,
+    push_to_nla,
+    set_character,
+    set_output,
+)
+from .blender.features.clips import adopting, importing, tagging
+from .blender.features.clips.clip_actions import ImportReport
+from .blender.features.clips.merging import retarget_clips
+from .blender.features.graph.building import Build, ClipUse, GraphReport
+from .blender.features.graph.graph_commands import (
     ClipFrame,
     add_transition,
     ban_transition,
@@ -26,7 +41,8 @@ from .blender.view.commands import (
     set_blend,
     show_graph,
 )
-from .core.errors import FileError, GraphError, LibraryError, MotionGraphsError, RequestError
+from .blender.scene import markers, scenes
+from .core.base.errors import FileError, GraphError, LibraryError, MotionGraphsError, RequestError
 from .core.report import Arrival, Piece, Report
 
 __all__ = [
@@ -92,7 +108,7 @@ def import_clips(
 
 def add_actions(armature: Object, pattern: str = "*") -> ImportReport:
     """Takes the armature's actions whose names match as clips."""
-    scene.require(armature, "armature", LibraryError)
+    scenes.require(armature, "armature", LibraryError)
     report = adopting.add_actions(armature, pattern)
     current.choose(armature)
     return report
@@ -105,13 +121,13 @@ def load_sample() -> Object:
 
 def build_graph(armature: Object, *, threshold: float = 0.0, mirror: bool = True) -> GraphReport:
     """Finds the transitions. `threshold` is an RMS distance in metres, or 0 for automatic."""
-    scene.require(armature, "armature", LibraryError)
+    scenes.require(armature, "armature", LibraryError)
     return Build(armature, threshold, mirror).run()
 
 
 def tag_clip(armature: Object, clip: str, tags: str, first: int = 0, last: int = -1) -> None:
     """Sets your own tags on a clip, or on a range of its frames. No tags takes them off."""
-    scene.require(armature, "armature", LibraryError)
+    scenes.require(armature, "armature", LibraryError)
     tagging.tag_clip(armature, clip, tags, first, last)
 
 
@@ -119,19 +135,19 @@ def follow_path(
     armature: Object, curve: ID, tolerance: float = 0.0, **options: Unpack[BakeOptions]
 ) -> Report:
     """Bakes a take along a curve, Grease Pencil, hair curves or an annotation."""
-    return baking.bake(armature, Shot(PATH, Options(**options), curve, tolerance=tolerance))
+    return shots.bake(armature, Shot(PATH, Options(**options), curve, tolerance=tolerance))
 
 
 def reach_target(
     armature: Object, target: Object, face: bool = False, **options: Unpack[BakeOptions]
 ) -> Report:
     """Bakes a take from the character's location to the target, facing its -Y there if `face`."""
-    return baking.bake(armature, Shot(TARGET, Options(**options), target, face))
+    return shots.bake(armature, Shot(TARGET, Options(**options), target, face))
 
 
 def random_walk(armature: Object, **options: Unpack[BakeOptions]) -> Report:
     """Bakes varied motion from the character's location, for `seconds` (10 if 0)."""
-    return baking.bake(armature, Shot(WANDER, Options(**options)))
+    return shots.bake(armature, Shot(WANDER, Options(**options)))
 
 
 def add_waypoint(
@@ -144,17 +160,17 @@ def add_waypoint(
     perform: str = "",
 ) -> None:
     """Appends to the character's route. `seconds` is the arrival time from the take's start."""
-    route.add(baking.character_for(armature), target, seconds, tags, face, wait, perform)
+    route_properties.add(shots.character_for(armature), target, seconds, tags, face, wait, perform)
 
 
 def clear_route(armature: Object) -> None:
     """Empties the character's route. Its objects stay in the scene."""
-    route.clear(baking.character_for(armature))
+    route_properties.clear(shots.character_for(armature))
 
 
 def follow_route(armature: Object, **options: Unpack[BakeOptions]) -> Report:
     """Bakes a take from the character's location to each waypoint in turn."""
-    return baking.bake(armature, Shot(ROUTE, Options(**options)))
+    return shots.bake(armature, Shot(ROUTE, Options(**options)))
 
 
 def chase(
@@ -169,7 +185,7 @@ def chase(
 ) -> Report:
     """Bakes the live controller keeping after an animated object, to the scene's end if 0 s."""
     options = Options(seconds=seconds, speed=speed, tags=tags, frame_start=frame_start, seed=seed)
-    return baking.bake(armature, Shot(CHASE, options, target))
+    return shots.bake(armature, Shot(CHASE, options, target))
 
 
 def bake_crowd(
@@ -194,12 +210,12 @@ def another_take(armature: Object) -> Report:
 
 def redo_range(armature: Object, first: int, last: int, *, seed: int | None = None) -> Report:
     """Finds other motion for these scene frames of the playing take, and keeps the rest."""
-    return baking.redo_range(armature, first, last, seed)
+    return shots.redo_range(armature, first, last, seed)
 
 
 def show_markers(
     armature: Object, *, arrivals: bool = True, transitions: bool = True, footfalls: bool = True
 ) -> None:
     """Chooses which events of the playing take are its pose markers, from now on."""
-    baking.character_for(armature)
+    shots.character_for(armature)
     markers.show(takes.require_own(armature), arrivals, transitions, footfalls)

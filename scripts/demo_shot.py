@@ -12,8 +12,8 @@ import studio
 from provision import leave, say
 
 import motion_graphs
-from motion_graphs.core.errors import MotionGraphsError
-from motion_graphs.core.skeleton import at_height, from_above
+from motion_graphs.core.base.errors import MotionGraphsError
+from motion_graphs.core.base.skeleton import at_height, from_above
 
 _FPS = 30
 # In metres: a path that winds toward the camera, which looks along +Y.
@@ -34,8 +34,8 @@ def _add_path(scene: Any) -> Any:
 def make_shot(out: Path, mocap: Path | None, width: int = 1600) -> None:
     """In the current scene, with the add-on registered. Writes demo.blend and demo.png."""
     from motion_graphs import api
-    from motion_graphs.blender import storage
-    from motion_graphs.blender.mannequin import add_mannequin
+    from motion_graphs.blender.data import storage
+    from motion_graphs.blender.scene.mannequin_mesh import add_mannequin
 
     scene: Any = bpy.context.scene
     scene.render.fps = _FPS

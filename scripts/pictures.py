@@ -8,10 +8,11 @@ import bpy
 import numpy as np
 import studio
 
-from motion_graphs.blender import rig, storage
-from motion_graphs.blender.mannequin import plain_material
-from motion_graphs.core.arrays import Floats, Ground
-from motion_graphs.core.skeleton import at_height, from_above
+from motion_graphs.blender.data import storage
+from motion_graphs.blender.scene import rig
+from motion_graphs.blender.scene.mannequin_mesh import plain_material
+from motion_graphs.core.base.arrays import Floats, Ground
+from motion_graphs.core.base.skeleton import at_height, from_above
 
 # How to turn a character whose left is at +X, for a camera that looks along +Y.
 SIDES = {"front": 1, "right": 1j, "back": -1, "left": -1j}

@@ -12,7 +12,7 @@ from mathutils import Euler
 
 import motion_graphs
 from motion_graphs import api
-from motion_graphs.blender.view import commands, editor, trees
+from motion_graphs.blender.features.graph import editor, graph_commands, trees
 
 EDITOR, VIEWPORT = "NODE_EDITOR", "VIEW_3D"
 SEEDS = 8
@@ -92,7 +92,7 @@ def scenes() -> gui.Steps:
     bpy.context.scene.frame_set(report.arrivals[1].take_frame + 2)
     tidy_viewport(armature)
 
-    tree: Any = commands.show_graph(armature)
+    tree: Any = graph_commands.show_graph(armature)
     with gui.inside(VIEWPORT):
         bpy.ops.screen.area_split(direction="VERTICAL", factor=0.27)
     yield from gui.settle()

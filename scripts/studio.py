@@ -8,8 +8,8 @@ from typing import Any
 import bpy
 import numpy as np
 
-from motion_graphs.blender.mannequin import plain_material
-from motion_graphs.core.arrays import Floats
+from motion_graphs.blender.scene.mannequin_mesh import plain_material
+from motion_graphs.core.base.arrays import Floats
 
 _SKY, _SKY_STRENGTH = (0.82, 0.88, 1.0, 1.0), 0.55
 _FLOOR, _FLOOR_TILE = (0.6, 0.61, 0.63, 1.0), (0.565, 0.575, 0.6, 1.0)

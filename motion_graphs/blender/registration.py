@@ -4,36 +4,34 @@ from typing import Any
 
 import bpy
 
-from . import blobs, characters, current, properties, rig, view
-from .crowd import registration as crowd
-from .shots import auto, dials, route
-from .ui import (
-    bake,
+from .data import blobs, properties, route_properties, shot_properties
+from .features import character, current, graph
+from .features.clips import clip_tools, clips_panel, import_operators, tag_tools
+from .features.crowd import crowd_registration as crowd
+from .features.graph import build_operator, graph_panel
+from .features.live import live_panel
+from .features.shot import (
+    add_guides,
+    auto,
+    bake_operators,
     bake_panel,
-    clip_tools,
-    clips_panel,
     drawing,
-    graph,
-    graph_panel,
-    guides,
-    live,
     route_panel,
-    sources,
-    tag_tools,
     take_panel,
     take_tools,
 )
+from .scene import rig
 
 _CLASSES: tuple[Any, ...] = (
     *properties.CLASSES,
     *current.CLASSES,
-    *dials.CLASSES,
-    *route.CLASSES,
-    *sources.CLASSES,
+    *shot_properties.CLASSES,
+    *route_properties.CLASSES,
+    *import_operators.CLASSES,
     *clip_tools.CLASSES,
-    *graph.CLASSES,
-    *bake.CLASSES,
-    *guides.CLASSES,
+    *build_operator.CLASSES,
+    *bake_operators.CLASSES,
+    *add_guides.CLASSES,
     *drawing.CLASSES,
     *route_panel.CLASSES,
     *take_tools.CLASSES,
@@ -42,17 +40,17 @@ _CLASSES: tuple[Any, ...] = (
     *graph_panel.CLASSES,
     *bake_panel.CLASSES,
     *take_panel.CLASSES,
-    *live.CLASSES,
+    *live_panel.CLASSES,
 )
 _ATTACHMENTS = (
     *properties.ATTACHMENTS,
     *current.ATTACHMENTS,
     *graph_panel.ATTACHMENTS,
-    *dials.ATTACHMENTS,
-    *route.ATTACHMENTS,
-    *live.ATTACHMENTS,
+    *shot_properties.ATTACHMENTS,
+    *route_properties.ATTACHMENTS,
+    *live_panel.ATTACHMENTS,
 )
-_FEATURES = (characters, auto, view, crowd)
+_FEATURES = (character, auto, graph, crowd)
 
 
 def register() -> None:
@@ -66,7 +64,7 @@ def register() -> None:
     setattr(bpy.types.Bone, rig.JOINT_MARK, props.IntProperty(default=-1, options={"HIDDEN"}))
     for handlers, handler in current.HANDLERS:
         handlers.append(handler)
-    bpy.types.TOPBAR_MT_file_import.append(sources.draw_import_entry)
+    bpy.types.TOPBAR_MT_file_import.append(import_operators.draw_import_entry)
     for feature in _FEATURES:
         feature.register()
 
@@ -74,8 +72,8 @@ def register() -> None:
 def unregister() -> None:
     for feature in reversed(_FEATURES):
         feature.unregister()
-    graph.stop_build()
-    bpy.types.TOPBAR_MT_file_import.remove(sources.draw_import_entry)
+    build_operator.stop_build()
+    bpy.types.TOPBAR_MT_file_import.remove(import_operators.draw_import_entry)
     for handlers, handler in current.HANDLERS:
         handlers.remove(handler)
     delattr(bpy.types.Bone, rig.JOINT_MARK)

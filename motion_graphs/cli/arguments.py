@@ -5,8 +5,8 @@ import re
 from pathlib import Path
 from typing import Any, NoReturn
 
-from ..core.errors import RequestError
-from ..core.shotfile.model import OPTIONS
+from ..core.base.errors import RequestError
+from ..core.formats.shot_orders import OPTIONS
 
 VERSION = "0.1.0"  # as in pyproject.toml and the manifest
 

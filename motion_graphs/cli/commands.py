@@ -10,13 +10,16 @@ import bpy
 from bpy.types import Action, Object
 
 from .. import api, register
-from ..blender import current, curves, scene, storage, takes
-from ..blender.mannequin import add_mannequin
-from ..blender.properties import stored
-from ..core.errors import FileError, LibraryError
+from ..blender.bake import takes
+from ..blender.data import storage
+from ..blender.data.properties import stored
+from ..blender.features import current
+from ..blender.scene import curves, scenes
+from ..blender.scene.mannequin_mesh import add_mannequin
+from ..core.base.errors import FileError, LibraryError
 from . import mocap, outputs, preview
 from .plan import Delivery, blamed
-from .stage import Stage, check_names, named, skins
+from .shot_runner import Stage, check_names, named, skins
 
 if TYPE_CHECKING:
     from .session import Messages
@@ -142,10 +145,10 @@ def info(flags: Namespace) -> dict[str, Any]:
     _require_libraries(flags.blend)
     baked = [action for action in bpy.data.actions if stored(action).version]
     return {
-        "fps": round(scene.frame_rate(), 3),
+        "fps": round(scenes.frame_rate(), 3),
         "libraries": [_describe(armature) for armature in _libraries()],
         "takes": [_describe_take(action, takes.read_report(action)) for action in baked],
-        "curves": [item.name for item in scene.current().objects if item.type in curves.TYPES],
+        "curves": [item.name for item in scenes.current().objects if item.type in curves.TYPES],
     }
 
 
@@ -161,13 +164,13 @@ def _open(file: Path) -> None:
 
 def _set_rate(fps: float | None) -> None:
     if fps:
-        render = scene.current().render
+        render = scenes.current().render
         render.fps, render.fps_base = math.ceil(fps), math.ceil(fps) / fps
-        scene.view_layer().update()
+        scenes.view_layer().update()
 
 
 def _libraries() -> list[Object]:
-    return list(filter(storage.is_library, scene.current().objects))
+    return list(filter(storage.is_library, scenes.current().objects))
 
 
 def _require_libraries(file: Path) -> None:

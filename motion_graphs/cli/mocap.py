@@ -4,10 +4,10 @@ import os
 from argparse import Namespace
 from pathlib import Path
 
-from ..blender import importing
-from ..blender.characters.scene_files import found_in
-from ..blender.clips import ImportReport
-from ..core.errors import FileError
+from ..blender.features.clips import importing
+from ..blender.features.clips.clip_actions import ImportReport
+from ..blender.features.clips.scene_files import found_in
+from ..core.base.errors import FileError
 from ..core.formats.files import capture_files, read_captures
 
 _SKIPPED = "Skipped "

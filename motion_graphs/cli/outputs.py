@@ -16,11 +16,11 @@ import bpy
 import numpy as np
 from bpy.types import Action, Object
 
-from ..blender import actions, scene
-from ..blender.characters import home
-from ..core import quat
+from ..blender.data import home
+from ..blender.scene import actions, scenes
+from ..core.base import quat
+from ..core.base.skeleton import Skeleton, WorldPoses, to_local
 from ..core.formats.bvh_writer import bvh_text
-from ..core.skeleton import Skeleton, WorldPoses, to_local
 from .scenery import Scenery
 from .stopping import swept
 
@@ -69,7 +69,7 @@ def drafted(file: Path) -> Iterator[Path]:
 
 
 def write(file: Path, takes: list[Played]) -> None:
-    scene.leave_mode()
+    scenes.leave_mode()
     with drafted(file) as draft:
         if draft.suffix == ".blend":
             bpy.ops.wm.save_as_mainfile(filepath=str(draft), copy=True, compress=True)
@@ -82,7 +82,7 @@ def write(file: Path, takes: list[Played]) -> None:
 def _export(file: Path, takes: list[Played]) -> None:
     """The characters and their meshes, with an animation for each take and no other."""
     wanted = {item for take in takes for item in (take.character, *take.meshes)}
-    for item in scene.view_layer().objects:
+    for item in scenes.view_layer().objects:
         if item in wanted:
             item.hide_viewport = item.hide_select = False
             item.hide_set(False)
@@ -98,7 +98,7 @@ def _export(file: Path, takes: list[Played]) -> None:
                 export_anim_slide_to_zero=True,
                 export_optimize_animation_keep_anim_object=True,
             )
-            _scale_glb(file, scene.metres_per_unit())
+            _scale_glb(file, scenes.metres_per_unit())
         else:
             operator("export_scene", "fbx")(
                 filepath=str(file),
@@ -172,11 +172,11 @@ def _bvh(take: Played) -> str:
     parents = np.array([names.index(bone.parent.name) if bone.parent else -1 for bone in bones])
     matrices = []
     for frame in take.frames:
-        scene.current().frame_set(frame)
+        scenes.current().frame_set(frame)
         matrices.append([rig.matrix_world @ rig.pose.bones[name].matrix for name in names])
     posed = np.array(matrices)
     rest = np.array([rig.matrix_world @ bone.matrix_local for bone in bones])
-    metres = scene.metres_per_unit()
+    metres = scenes.metres_per_unit()
 
     def turns(matrix: Any) -> Any:
         axes = matrix[..., :3, :3]
@@ -189,4 +189,4 @@ def _bvh(take: Played) -> str:
     heads = rest[:, :3, 3] * metres
     tips = rest[:, :3, 1] * np.array([bone.length for bone in bones])[:, None] * metres
     skeleton = Skeleton(tuple(names), parents, heads - heads[np.maximum(parents, 0)], tips)
-    return bvh_text(skeleton, poses, scene.frame_rate())
+    return bvh_text(skeleton, poses, scenes.frame_rate())

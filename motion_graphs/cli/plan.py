@@ -7,10 +7,10 @@ from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from ..core.errors import FileError, MotionGraphsError, RequestError
-from ..core.shotfile.model import OPTIONS, Mark, Order, layered
-from ..core.shotfile.points import point_of, read_points
-from ..core.shotfile.reading import NO_EXTEND, path_of, read_shots
+from ..core.base.errors import FileError, MotionGraphsError, RequestError
+from ..core.formats.path_points import point_of, read_points
+from ..core.formats.shot_file import NO_EXTEND, path_of, read_shots
+from ..core.formats.shot_orders import OPTIONS, Mark, Order, layered
 
 EACH = "{take}"
 _UNSAFE_NAME = re.compile(r'[<>:"/\\|?*\x00-\x1f]|^\.|\.$')

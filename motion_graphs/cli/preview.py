@@ -11,12 +11,13 @@ import bpy
 import numpy as np
 from mathutils import Matrix
 
-from ..blender import actions, scene, space, storage
-from ..blender.mannequin import add_mannequin, plain_material
-from ..core.arrays import Floats, Ground
-from ..core.errors import RequestError
-from ..core.signals import smooth
-from ..core.skeleton import at_height, from_above
+from ..blender.data import storage
+from ..blender.scene import actions, scenes, space
+from ..blender.scene.mannequin_mesh import add_mannequin, plain_material
+from ..core.base.arrays import Floats, Ground
+from ..core.base.errors import RequestError
+from ..core.base.signals import smooth
+from ..core.base.skeleton import at_height, from_above
 from . import scenery
 from .outputs import Played, drafted
 
@@ -39,7 +40,7 @@ def render(take: Played, file: Path, progress: Callable[[float, str], None]) -> 
     actions.play(take.character, take.action)
     with _passing(), drafted(file) as draft:
         meshes = take.meshes or _stand_in(take.character)
-        step = max(1, round(_CAMERA_SECONDS * scene.frame_rate()))
+        step = max(1, round(_CAMERA_SECONDS * scenes.frame_rate()))
         film = draft.suffix == ".mp4"
         frames = [*take.frames[: -1 : step if film else 2], take.frames[-1]]
         boxes = np.array([_corners(meshes, frame) for frame in frames])
@@ -102,7 +103,7 @@ def _stand_in(character: Any) -> list[Any]:
 
 
 def _posed(meshes: list[Any], frame: int) -> list[Any]:
-    scene.current().frame_set(frame)
+    scenes.current().frame_set(frame)
     return [mesh.evaluated_get(bpy.context.evaluated_depsgraph_get()) for mesh in meshes]
 
 
@@ -147,7 +148,7 @@ def _engine() -> str:
 def _floor(way: Ground, feet: Floats, height: float) -> Any:
     ground, reach = np.c_[way.real, way.imag], _FLOOR_REACH * height
     low, high = ground.min(axis=0) - reach, ground.max(axis=0) + reach
-    metre = 1 / scene.metres_per_unit()
+    metre = 1 / scenes.metres_per_unit()
     tile = metre * np.ceil((high - low).max() / metre / _MOST_TILES)
     x, y = np.mgrid[low[0] // tile : high[0] / tile, low[1] // tile : high[1] / tile].reshape(2, -1)
     corners = tile * ((x + 1j * y)[:, None] + [0, 1, 1 + 1j, 1j])
@@ -163,7 +164,7 @@ def _floor(way: Ground, feet: Floats, height: float) -> Any:
 def _studio(pixels: tuple[int, int], yaw: float, elevation: float) -> Any:
     """A scene with a sun and a camera."""
     shot: Any = bpy.data.scenes.new("Preview")
-    render, own = shot.render, scene.current().render
+    render, own = shot.render, scenes.current().render
     render.resolution_x, render.resolution_y, render.resolution_percentage = *pixels, 100
     render.engine, render.fps, render.fps_base = _engine(), own.fps, own.fps_base
     shot.cycles.samples, shot.cycles.max_bounces, shot.cycles.use_denoising = _SAMPLES, 0, False

@@ -8,9 +8,10 @@ import bpy
 from bpy.types import Object
 
 from .. import api
-from ..blender import clips, scene
-from ..core.errors import FileError
-from ..core.library.measures import USUAL_LEG, real_unit
+from ..blender.features.clips import clip_actions
+from ..blender.scene import scenes
+from ..core.base.errors import FileError
+from ..core.library.units import USUAL_LEG, real_unit
 from .outputs import operator
 
 _SOURCE = "motion_graphs_source"  # a property of the rig: the digest of its file
@@ -29,7 +30,7 @@ def from_file(file: Path, library: Object) -> tuple[Object, list[str]]:
         digest = hashlib.sha256(file.read_bytes()).hexdigest()
     except OSError as error:
         raise FileError(f"{file}: cannot be opened ({error.strerror})") from None
-    for known in scene.current().objects:
+    for known in scenes.current().objects:
         if known.get(_SOURCE) == digest:
             return known, []
     objects = _import(file)
@@ -45,7 +46,7 @@ def from_file(file: Path, library: Object) -> tuple[Object, list[str]]:
     for top in (own for own in objects if own.parent is None):
         top.location *= factor
         top.scale *= factor
-    scene.view_layer().update()
+    scenes.view_layer().update()
     return rig, [
         f"The rig in {file.name} is {size:.3g} times the size of the captured actor, as if saved in"
         f" the wrong unit, so it was scaled by {factor:.3g}. To keep its size, import it into the"
@@ -56,7 +57,7 @@ def from_file(file: Path, library: Object) -> tuple[Object, list[str]]:
 def _import(file: Path) -> list[Any]:
     """The new objects, without the file's animation."""
     before = set(bpy.data.objects)
-    with clips.keeping_scene_time():
+    with clip_actions.keeping_scene_time():
         try:
             if file.suffix.lower() == ".fbx":
                 operator("import_scene", "fbx")(filepath=str(file.absolute()), use_anim=False)

@@ -8,15 +8,16 @@ import numpy as np
 from bpy.types import Action, Object
 from mathutils.bvhtree import BVHTree
 
-from ..blender import curves
-from ..blender.characters.settings import settings
-from ..blender.mannequin import plain_material
-from ..blender.shots import dials, staging
-from ..blender.shots.options import PATH
-from ..blender.stage.meshes import triangles_of
-from ..blender.stage.pieces import obstacles_of
-from ..core.arrays import Floats, Ground
-from ..core.skeleton import at_height, from_above
+from ..blender.bake import make_request
+from ..blender.data import shot_properties
+from ..blender.data.character_properties import settings
+from ..blender.data.shot_options import PATH
+from ..blender.scene import curves
+from ..blender.scene.mannequin_mesh import plain_material
+from ..blender.scene.meshes import triangles_of
+from ..blender.scene.set_objects import obstacles_of
+from ..core.base.arrays import Floats, Ground
+from ..core.base.skeleton import at_height, from_above
 
 _GROUND, _OBSTACLE = (0.62, 0.68, 0.58, 1), (0.3, 0.36, 0.48, 0.6)
 _PATH, _MARK = (0.03, 0.25, 0.9, 1), (0.9, 0.05, 0.03, 1)
@@ -42,8 +43,8 @@ def of(character: Object, take: Action) -> Scenery:
     """Ask as soon as it is baked: the next take may have another route."""
     if settings(character).travel == "NONE":
         return Scenery(in_place=True)
-    shot = dials.read(dials.of_take(take))
-    line, marks = _nowhere(), staging.marks_of(character, shot)
+    shot = shot_properties.read(shot_properties.of_take(take))
+    line, marks = _nowhere(), make_request.marks_of(character, shot)
     if shot.goal == PATH:
         line = curves.ground_line(shot.guide, closing=shot.options.loop)[0]
         marks.remove(shot.guide)

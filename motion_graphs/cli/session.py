@@ -9,8 +9,8 @@ from argparse import Namespace
 from contextlib import redirect_stdout, suppress
 from typing import Any, TextIO
 
-from ..core.errors import MotionGraphsError
-from ..core.worker import watched_by
+from ..core.base.errors import MotionGraphsError
+from ..core.jobs.worker import watched_by
 from . import plan, stopping, summary
 from .arguments import parse
 

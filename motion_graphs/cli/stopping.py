@@ -63,8 +63,8 @@ def ending_on_signals(last_words: Callable[[int], None]) -> Iterator[None]:
         _ignore_signals()  # so that the clearing up is not cut short
         try:
             # It is loaded late, with numpy, and until then there is no worker.
-            crew = sys.modules.get(f"{__name__.rsplit('.', 2)[0]}.core.crew")
-            for child in list(getattr(crew, "started", ())):
+            pool = sys.modules.get(f"{__name__.rsplit('.', 2)[0]}.core.base.pool")
+            for child in list(getattr(pool, "started", ())):
                 with suppress(OSError, subprocess.TimeoutExpired):
                     child.kill()
                     child.wait(1)

@@ -4,11 +4,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from .arrays import Ground, Ints
-from .graph.model import RATE, Gait
+from .base.arrays import Ground, Ints
+from .graph.graph_model import RATE, Gait
 from .request import Request
 from .search.repertoire import Repertoire
-from .search.stages import HALT_SECONDS, Stage
+from .search.segments import HALT_SECONDS, Segment
 from .search.timing import leg_pace
 from .search.walk import Mark, Walk
 
@@ -25,7 +25,7 @@ ROUNDABOUT = 3.0  # metres walked beyond twice the straight line
 class Verdict:
     repertoire: Repertoire
     request: Request
-    stage: Stage
+    segment: Segment
     walk: Walk
     since: Mark  # where the leg began
     mark: Mark  # its arrival
@@ -64,7 +64,7 @@ class Verdict:
                 f"character stands there until {self.timed.due:g} s"
             )
         walked, straight = np.abs(np.diff(self.trail)).sum(), abs(self.trail[-1] - self.trail[0])
-        free = self.request.path is None and self.stage.visit.way is None and self.mark.name
+        free = self.request.path is None and self.segment.visit.way is None and self.mark.name
         if free and walked > 2 * straight + ROUNDABOUT:
             cure = (
                 "give it less time" if self.timed.due else "move it further on, or drop its facing"
@@ -78,7 +78,7 @@ class Verdict:
     def _off_mark(self) -> str:
         mark, what, metres = self.mark, self._what, f"{self.miss * self.request.scale:.2f} m"
         hurried = mark.needs > mark.due or (
-            not mark.needs and self.stage.pace > self.stage.style.paces[0]
+            not mark.needs and self.segment.pace > self.segment.style.paces[0]
         )
         if self.late > 0 or (mark.due and self.miss > ON_MARK and hurried):
             return self._too_soon(metres)
@@ -100,13 +100,13 @@ class Verdict:
         return ""
 
     def _too_soon(self, metres: str) -> str:
-        stage, mark, since = self.stage, self.timed, self.since
-        _, usual, fast = stage.style.paces
-        halts = stage.halts + (self.request.start_still and not since.tick)
-        needs = since.seconds + stage.visit.length / max(fast, 0.1) + HALT_SECONDS * halts
+        segment, mark, since = self.segment, self.timed, self.since
+        _, usual, fast = segment.style.paces
+        halts = segment.halts + (self.request.start_still and not since.tick)
+        needs = since.seconds + segment.visit.length / max(fast, 0.1) + HALT_SECONDS * halts
         needs = max(mark.needs or needs, mark.seconds + self.miss / max(2 * usual, 0.1))
         about = f"{needs:.0f}" if needs > mark.due + 4 else f"{np.ceil(needs * 10) / 10:g}"
-        runs = self.repertoire.tagging.gaits[stage.style.home] & Gait.RUN > 0
+        runs = self.repertoire.tagging.gaits[segment.style.home] & Gait.RUN > 0
         result = (
             f"ends {metres} from it" if self.miss > ON_MARK else f"arrives {self.late:.1f} s late"
         )
@@ -116,8 +116,8 @@ class Verdict:
         )
 
     def _off_tags(self) -> str:
-        visit, frames = self.stage.visit, self._frames
-        wanted = self.stage.style.wanted[frames]
+        visit, frames = self.segment.visit, self._frames
+        wanted = self.segment.style.wanted[frames]
         if not visit.tags:
             return ""
         if not wanted.any():
@@ -125,7 +125,7 @@ class Verdict:
             return f"{too_short} again: make it longer" if visit.length > WORTH_A_GAIT else ""
         inside = np.flatnonzero(wanted)
         share = 1 - wanted[inside[0] : inside[-1] + 1].mean()
-        if not self.stage.style.inner.endless.any() and visit.length > WORTH_A_GAIT:
+        if not self.segment.style.inner.endless.any() and visit.length > WORTH_A_GAIT:
             share = 1 - wanted.mean()
         elif inside[-1] - inside[0] < SHORT_LEG:
             return ""

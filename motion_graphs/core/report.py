@@ -1,6 +1,9 @@
 """What a bake tells its caller. Lengths are in metres; take frames count from `frame_start`."""
 
-from dataclasses import dataclass
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
+
+from .base.notices import Notice, all_met, texts
 
 
 @dataclass(frozen=True)
@@ -33,11 +36,18 @@ class Report:
     miss: float  # from the hips to the last mark, on the last frame
     path_error: tuple[float, float] | None  # mean and worst, along a path
     foot_slide: float  # m/s
-    met: bool  # False when the take falls short of the request; a warning then says why
-    warnings: tuple[str, ...]
+    # These two follow from the notices: see `with_notices`. The first release stored them alone.
+    met: bool = True
+    warnings: tuple[str, ...] = ()
     arrivals: tuple[Arrival, ...] = ()
     footfalls: tuple[tuple[int, ...], tuple[int, ...]] = ((), ())  # take frames: left, right
+    notices: tuple[Notice, ...] = ()
 
     @property
     def transitions(self) -> int:
         return len(self.pieces) - 1
+
+    def with_notices(self, notices: Iterable[Notice]) -> "Report":
+        """With these in place of its own."""
+        told = tuple(dict.fromkeys(notices))
+        return replace(self, notices=told, met=all_met(told), warnings=texts(told))

@@ -6,8 +6,8 @@ Directions are complex numbers of length 1.
 
 from dataclasses import dataclass
 
-from .arrays import Flags, Ground
-from .skeleton import WorldPoses
+from .base.arrays import Flags, Ground
+from .base.skeleton import WorldPoses
 
 
 @dataclass(frozen=True)

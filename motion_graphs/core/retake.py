@@ -5,17 +5,17 @@ from dataclasses import replace
 
 import numpy as np
 
-from .arrays import Ground
-from .errors import RequestError
-from .graph.model import Graph
-from .library.model import Library
-from .motion.render import joined
+from .base.arrays import Ground
+from .base.errors import RequestError
+from .base.signals import smooth
+from .base.skeleton import from_above
+from .graph.graph_model import Graph
+from .library.library_model import Library
+from .passes.render import joined
+from .pipeline import Take, make_take
 from .report import Report
 from .request import Request, Waypoint
 from .search.path import Path
-from .signals import smooth
-from .skeleton import from_above
-from .take import Take, make_take
 
 SHORTEST = 1.0  # seconds: both hand-offs must fit
 OWN_TRACK = 0.3  # metres that a redone wander may stray from where it went before

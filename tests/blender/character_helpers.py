@@ -4,7 +4,7 @@ import addon_utils
 import bpy
 import numpy as np
 
-from motion_graphs.blender import scene
+from motion_graphs.blender.scene import scenes
 from tests.blender.helpers import add_object
 from tests.core.rig_helpers import rest_pose
 
@@ -13,7 +13,7 @@ def add_character(style="unreal", name="Hero", y_up=False, **shape):
     """With any roll and any tails. If y_up, in centimetres, and stood up by its object."""
     bones, _ = rest_pose(style, **shape)
     character = add_object(name, bpy.data.armatures.new(name))
-    scene.activate(character)
+    scenes.activate(character)
     bpy.ops.object.mode_set(mode="EDIT")
     made, random = character.data.edit_bones, np.random.default_rng(1)
     unit = 100 if y_up else 1

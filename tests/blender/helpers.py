@@ -5,11 +5,13 @@ import functools
 import bpy
 import numpy as np
 
-from motion_graphs.blender import actions, clips, current, rig
-from motion_graphs.core import quat
+from motion_graphs.blender.features import current
+from motion_graphs.blender.features.clips import clip_actions
+from motion_graphs.blender.scene import actions, rig
+from motion_graphs.core.base import quat
+from motion_graphs.core.base.skeleton import to_world
 from motion_graphs.core.library.assemble import adopt
-from motion_graphs.core.sample import sample_captures
-from motion_graphs.core.skeleton import to_world
+from motion_graphs.core.library.sample import sample_captures
 
 NAMES = ("walk", "walk curve left", "walk turn left", "walk start turn left")
 ops = bpy.ops.motion_graphs
@@ -23,7 +25,7 @@ def captures():
 def small_library():
     library = adopt(captures()).library
     armature = rig.add_armature("Actor", library)
-    clips.add(armature, library, len(library.clips))
+    clip_actions.add(armature, library, len(library.clips))
     current.choose(armature)
     return armature
 

@@ -3,7 +3,8 @@ import numpy as np
 import pytest
 
 from motion_graphs import api
-from motion_graphs.blender import curves, takes
+from motion_graphs.blender.bake import takes
+from motion_graphs.blender.scene import curves
 from tests.blender.helpers import (
     add_curve,
     add_object,

@@ -3,7 +3,7 @@ import numpy as np
 import pytest
 
 from motion_graphs import api
-from motion_graphs.blender import scene
+from motion_graphs.blender.scene import scenes
 from tests.blender.character_helpers import add_character, add_rigify, matrices, points, slide
 from tests.blender.helpers import add_curve, add_object, curves_of, ops, state
 
@@ -156,7 +156,7 @@ def test_rigify_shows_one_motion_in_ik_and_fk_and_its_takes_become_clips(armatur
     assert np.abs(points(rig, names) - shown["ik"]).max() < 0.01
 
     api.set_character(armature, None)
-    scene.activate(rig)
+    scenes.activate(rig)
     api.add_actions(rig, take.name)
     api.build_graph(rig)
     api.set_output(rig, travel="HIPS", thin=0)

@@ -8,11 +8,11 @@ import bpy
 import numpy as np
 import pytest
 
-from motion_graphs.blender.shots.options import BakeOptions
+from motion_graphs.blender.data.shot_options import BakeOptions
 from motion_graphs.cli import outputs
+from motion_graphs.core.base.skeleton import to_world
 from motion_graphs.core.formats.files import read_captures
-from motion_graphs.core.shotfile.model import OPTIONS
-from motion_graphs.core.skeleton import to_world
+from motion_graphs.core.formats.shot_orders import OPTIONS
 from tests.blender.command_helpers import SHOTS, animations_in, command, library_file, run
 
 ROOT = Path(__file__).resolve().parents[2]

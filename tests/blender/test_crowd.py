@@ -7,11 +7,11 @@ import numpy as np
 import pytest
 
 from motion_graphs import api
-from motion_graphs.blender.crowd import baking, staging
-from motion_graphs.blender.shots.options import PATH, Shot
-from motion_graphs.core.crowd.job import Crowd
-from motion_graphs.core.packing import unpack
-from motion_graphs.core.worker import Worker
+from motion_graphs.blender.bake import crowd_request, crowds
+from motion_graphs.blender.data.shot_options import PATH, Shot
+from motion_graphs.core.base.packing import unpack
+from motion_graphs.core.crowd.crowd_job import Crowd
+from motion_graphs.core.jobs.worker import Worker
 from tests.blender.character_helpers import add_character
 from tests.blender.helpers import add_curve, add_object, keys_of, ops, state
 
@@ -264,13 +264,13 @@ def test_a_member_whose_curve_is_deleted_is_named_and_kept(armature, for_good):
 def test_a_worker_plans_it_and_cancelling_leaves_nothing(armature):
     curves = paths(*HEAD_ON)
     before = state(), len(bpy.data.collections)
-    staged = staging.stage_crowd(armature, curves, Shot(PATH))
+    staged = crowd_request.stage_crowd(armature, curves, Shot(PATH))
     worker = Worker(staged.job)
     try:
         crowd = unpack(Crowd, worker.result())
     finally:
         worker.close()
-    steps = baking.write(staged, crowd)
+    steps = crowds.write(staged, crowd)
     next(steps)
     assert state() != before[0]
     steps.close()

@@ -5,7 +5,8 @@ import numpy as np
 import pytest
 
 from motion_graphs import api
-from motion_graphs.blender import scene, storage
+from motion_graphs.blender.data import storage
+from motion_graphs.blender.scene import scenes
 from tests.blender.character_helpers import add_character, points, slide
 from tests.blender.helpers import (
     add_curve,
@@ -36,7 +37,7 @@ def bake(armature, **output):
 
 
 def export(character, path):
-    scene.activate(character)
+    scenes.activate(character)
     shown = bpy.context.scene
     shown.frame_start, shown.frame_end = map(round, character.animation_data.action.frame_range)
     if path.suffix == ".glb":

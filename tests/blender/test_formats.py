@@ -7,9 +7,10 @@ import numpy as np
 import pytest
 
 from motion_graphs import api
-from motion_graphs.blender import blobs, storage, takes
-from motion_graphs.blender.view import edits, trees
-from motion_graphs.core.shotfile.reading import read_shots
+from motion_graphs.blender.bake import takes
+from motion_graphs.blender.data import blobs, graph_edits, storage
+from motion_graphs.blender.features.graph import trees
+from motion_graphs.core.formats.shot_file import read_shots
 from tests.blender.character_helpers import points
 
 FOLDER = Path(__file__).with_name("formats")
@@ -29,7 +30,7 @@ def test_the_clips_the_graph_and_its_edits_are_as_saved(library):
         ("tired", 10, 200)
     ]
     assert not storage.is_out_of_date(library.data.motion_graphs)
-    assert [edit.disabled for edit in edits.load_edits(library)] == [True]
+    assert [edit.disabled for edit in graph_edits.load_edits(library)] == [True]
     assert trees.tree_of(library) == api.show_graph(library)
     assert api.random_walk(library, seconds=2, tags="tired").pieces[0].clip == "walk curve left"
 

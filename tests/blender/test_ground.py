@@ -8,8 +8,8 @@ import pytest
 
 from benchmarks import set_pieces as pieces
 from motion_graphs import api
-from motion_graphs.blender import storage
-from motion_graphs.blender.shots import dials, staging
+from motion_graphs.blender.bake import make_request
+from motion_graphs.blender.data import shot_properties, storage
 from tests.blender.helpers import add_curve, add_object, heads, ops, state
 
 LINE = [(0, 0), (14, 0)]
@@ -215,12 +215,12 @@ def test_a_rebake_follows_an_edit_to_the_ground(armature):
     ground = pieces.add_ground(pieces.ramp)
     api.follow_path(armature, add_curve([(0, 0), (5, 0)]), ground=ground)
     take = armature.animation_data.action
-    shot = dials.read(dials.of_take(take))
-    assert staging.layout_digest(armature, shot) == take.motion_graphs.layout
+    shot = shot_properties.read(shot_properties.of_take(take))
+    assert make_request.layout_digest(armature, shot) == take.motion_graphs.layout
     for vertex in ground.data.vertices:
         vertex.co.z *= -1
     ground.data.update()
-    assert staging.layout_digest(armature, shot) != take.motion_graphs.layout
+    assert make_request.layout_digest(armature, shot) != take.motion_graphs.layout
     api.rebake(armature)
     assert_stands_on(armature, lambda places: -pieces.ramp(places))
 

@@ -5,7 +5,8 @@ import numpy as np
 import pytest
 
 from motion_graphs import api
-from motion_graphs.blender import clips, storage
+from motion_graphs.blender.data import storage
+from motion_graphs.blender.features.clips import clip_actions
 from tests.blender.helpers import captures, heads, ops, state, write_bvh
 
 
@@ -67,7 +68,7 @@ def test_selected_files_import_and_a_bad_one_is_skipped(empty, tmp_path):
 
 
 def test_in_a_long_library_a_clip_gets_its_action_when_shown(empty, monkeypatch, tmp_path):
-    monkeypatch.setattr(clips, "ACTION_SECONDS", 1)
+    monkeypatch.setattr(clip_actions, "ACTION_SECONDS", 1)
     write_bvh(tmp_path / "a.bvh")
     truth = write_bvh(tmp_path / "b.bvh", captures()[1])
     armature = api.import_clips(tmp_path).armature

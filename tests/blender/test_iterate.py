@@ -3,8 +3,8 @@ import numpy as np
 import pytest
 
 from motion_graphs import api
-from motion_graphs.blender import takes
-from motion_graphs.blender.shots import auto
+from motion_graphs.blender.bake import takes
+from motion_graphs.blender.features.shot import auto
 from tests.blender.helpers import (
     add_curve,
     add_object,

@@ -3,8 +3,8 @@ import numpy as np
 import pytest
 
 from motion_graphs import api
-from motion_graphs.blender import takes
-from motion_graphs.blender.shots.steering import Session
+from motion_graphs.blender.bake import takes
+from motion_graphs.blender.features.live.steering import Session
 from tests.blender.helpers import add_object, heads, hips_track, ops, state
 
 

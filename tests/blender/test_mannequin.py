@@ -4,8 +4,8 @@ import bpy
 import numpy as np
 import pytest
 
-from motion_graphs.blender import storage
-from motion_graphs.blender.mannequin import add_mannequin
+from motion_graphs.blender.data import storage
+from motion_graphs.blender.scene.mannequin_mesh import add_mannequin
 
 pytestmark = pytest.mark.usefixtures("empty")
 

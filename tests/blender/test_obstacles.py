@@ -6,11 +6,11 @@ import pytest
 
 from benchmarks import set_pieces as pieces
 from motion_graphs import api
-from motion_graphs.blender.characters.performer import performer_of
-from motion_graphs.blender.shots.options import WANDER, Options, Shot
-from motion_graphs.blender.stage.staged import Stage
+from motion_graphs.blender.bake.read_environment import Stage
+from motion_graphs.blender.data.shot_options import WANDER, Options, Shot
+from motion_graphs.blender.scene.performer import performer_of
+from motion_graphs.core.environment.floor_plan import floor_plan
 from motion_graphs.core.request import Request
-from motion_graphs.core.terrain.plan import floor_plan
 from tests.blender.helpers import add_curve, add_object, hips_track, ops, state
 
 
@@ -20,7 +20,7 @@ def mark(place):
 
 def blocked(armature, places, **options):
     stage = Stage(performer_of(armature), Shot(WANDER, Options(**options)))
-    plan = floor_plan(stage.scenery, Request(30), whole=True, edges=False)
+    plan = floor_plan(stage.environment, Request(30), whole=True, edges=False)
     at = np.rint((np.array(places) - plan.origin) / plan.cell)
     return plan.blocked[at.real.astype(int), at.imag.astype(int)].tolist()
 

@@ -8,11 +8,11 @@ from hypothesis import strategies as st
 from mathutils import Euler, Matrix, Quaternion
 
 from motion_graphs import api
-from motion_graphs.blender import storage
-from motion_graphs.blender.rotation_modes import to_mode
-from motion_graphs.core import quat
-from motion_graphs.core.skeleton import to_world
-from motion_graphs.core.terrain import ways
+from motion_graphs.blender.data import storage
+from motion_graphs.blender.scene.rotation_modes import to_mode
+from motion_graphs.core.base import quat
+from motion_graphs.core.base.skeleton import to_world
+from motion_graphs.core.passes import ways
 from tests.blender.helpers import add_object, bone_matrices, edit_bones, heads, ops, state
 
 MODES = ("QUATERNION", "AXIS_ANGLE", "XYZ", "XZY", "YXZ", "YZX", "ZXY", "ZYX")

@@ -6,8 +6,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 from hypothesis.extra.numpy import array_shapes, arrays
 
-from motion_graphs.core.errors import LibraryError
-from motion_graphs.core.packing import pack, unpack
+from motion_graphs.core.base.errors import LibraryError
+from motion_graphs.core.base.packing import pack, unpack
 
 
 @dataclass(frozen=True)

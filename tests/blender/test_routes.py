@@ -3,7 +3,7 @@ import numpy as np
 import pytest
 
 from motion_graphs import api
-from motion_graphs.blender import takes
+from motion_graphs.blender.bake import takes
 from tests.blender.helpers import add_curve, add_object, heads, hips_track, keys_of, ops, state
 
 

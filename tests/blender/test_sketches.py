@@ -3,7 +3,7 @@ import numpy as np
 import pytest
 
 from motion_graphs import api
-from motion_graphs.blender import curves, sketches
+from motion_graphs.blender.scene import curves, sketches
 from tests.blender.helpers import add_object, hips_track, ops, state
 
 

@@ -4,7 +4,9 @@ import pytest
 
 import motion_graphs
 from motion_graphs import api
-from motion_graphs.blender import blobs, building, current, storage
+from motion_graphs.blender.data import blobs, storage
+from motion_graphs.blender.features import current
+from motion_graphs.blender.features.graph import building
 from tests.blender.helpers import NAMES, add_object, heads, ops, state
 
 

@@ -2,8 +2,8 @@ import bpy
 import pytest
 
 from motion_graphs import api
-from motion_graphs.blender import storage
-from motion_graphs.blender.shots import tagging
+from motion_graphs.blender.data import storage
+from motion_graphs.blender.features.clips import tagging
 from tests.blender.helpers import add_curve, ops
 
 

@@ -8,11 +8,13 @@ import pytest
 
 import motion_graphs
 from motion_graphs import api
-from motion_graphs.blender import clips, storage, takes
-from motion_graphs.blender.view import preview, sources, trees
-from motion_graphs.blender.view.edits import edited_graph, load_edits
-from motion_graphs.blender.view.trails import read_trail
-from motion_graphs.core.view.route import cuts_of
+from motion_graphs.blender.bake import takes
+from motion_graphs.blender.data import storage
+from motion_graphs.blender.data.graph_edits import edited_graph, load_edits
+from motion_graphs.blender.data.trails import read_trail
+from motion_graphs.blender.features.clips import clip_actions
+from motion_graphs.blender.features.graph import picture_sources, transition_preview, trees
+from motion_graphs.core.picture.walk_overlay import cuts_of
 from tests.blender.helpers import NAMES, hips_track, ops, state
 
 
@@ -66,7 +68,7 @@ def test_a_ban_holds_through_a_rebuild_with_a_new_clip_and_a_reopening(armature,
 
     library = storage.load_library(armature)
     more = replace(library.clips[1], name="more", key=7)
-    clips.add(armature, replace(library, clips=(*library.clips, more)), 1)
+    clip_actions.add(armature, replace(library, clips=(*library.clips, more)), 1)
     api.build_graph(armature)
     bpy.ops.wm.save_as_mainfile(filepath=str(tmp_path / "edited.blend"))
     bpy.ops.wm.open_mainfile(filepath=str(tmp_path / "edited.blend"))
@@ -115,7 +117,7 @@ def test_a_preview_loops_the_pick_and_gives_the_take_back(armature):
     assert scene.use_preview_range and 10 < scene.frame_preview_end < 65
     assert np.abs(np.diff(hips_track(armature))).max() < 0.1
     tree.blend = 0.2
-    assert tree.blend == pytest.approx(0.2) and sources.preview_of(armature)
+    assert tree.blend == pytest.approx(0.2) and picture_sources.preview_of(armature)
     scene.frame_set(1)
     ops.play_transition()
     assert state() == before and not scene.use_preview_range
@@ -127,7 +129,7 @@ def test_a_ban_during_a_loop_is_of_the_transition_that_loops(armature):
     ops.pick_at_playhead()
     ops.play_transition()
     ops.step_pick()
-    looping = preview.looping(armature)
+    looping = transition_preview.looping(armature)
     assert not looping.is_near(used[0])
     ops.ban_transition()
     assert [edit.cut.is_near(looping) for edit in load_edits(armature)] == [True]
@@ -139,11 +141,11 @@ def test_a_take_is_rebaked_from_a_loop_and_says_when_it_needs_to_be(armature):
     api.show_graph(armature)
     ops.pick_at_playhead()
     ops.play_transition()
-    assert not sources.uses_disabled(armature)
+    assert not picture_sources.uses_disabled(armature)
     ops.switch_transition()
-    assert sources.uses_disabled(armature)
+    assert picture_sources.uses_disabled(armature)
     ops.stop_and_rebake()
-    assert takes.playing(armature) and not sources.uses_disabled(armature)
+    assert takes.playing(armature) and not picture_sources.uses_disabled(armature)
 
 
 def test_a_ban_that_a_rebake_would_not_reach_is_refused(armature):

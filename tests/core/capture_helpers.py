@@ -4,9 +4,9 @@ from dataclasses import replace
 
 import numpy as np
 
-from motion_graphs.core import quat
+from motion_graphs.core.base import quat
+from motion_graphs.core.base.skeleton import Poses, Skeleton, to_local, to_world
 from motion_graphs.core.library.capture import Capture
-from motion_graphs.core.skeleton import Poses, Skeleton, to_local, to_world
 
 PLACE = ["Xposition", "Yposition", "Zposition"]
 TURN = ["Zrotation", "Xrotation", "Yrotation"]

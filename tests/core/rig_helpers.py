@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from motion_graphs.core import quat
-from motion_graphs.core.skeleton import Skeleton
+from motion_graphs.core.base import quat
+from motion_graphs.core.base.skeleton import Skeleton
 
 # Each bone's parent and head, in a T-pose. Those with a side are the left ones.
 TRUNK = {

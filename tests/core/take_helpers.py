@@ -4,14 +4,14 @@ import functools
 
 import numpy as np
 
+from motion_graphs.core.base.skeleton import from_above
 from motion_graphs.core.graph.build import build_graph
-from motion_graphs.core.graph.model import Settings
+from motion_graphs.core.graph.graph_model import Settings
 from motion_graphs.core.library.assemble import adopt
+from motion_graphs.core.library.sample import sample_captures
 from motion_graphs.core.library.sampling import facing
+from motion_graphs.core.pipeline import make_take
 from motion_graphs.core.request import Request
-from motion_graphs.core.sample import sample_captures
-from motion_graphs.core.skeleton import from_above
-from motion_graphs.core.take import make_take
 
 FPS = 30
 CIRCLE = np.exp(2j * np.pi * np.linspace(0, 1, 200))

@@ -3,7 +3,7 @@ import re
 import numpy as np
 import pytest
 
-from motion_graphs.core.errors import FileError, LibraryError
+from motion_graphs.core.base.errors import FileError, LibraryError
 from motion_graphs.core.formats.files import read_captures
 from motion_graphs.core.library.assemble import assemble
 from tests.core.capture_helpers import heads, plain_amc_heads, small

@@ -3,11 +3,11 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from motion_graphs.core import quat
-from motion_graphs.core.errors import LibraryError
+from motion_graphs.core.base import quat
+from motion_graphs.core.base.errors import LibraryError
+from motion_graphs.core.base.skeleton import Poses, Skeleton, rest_heads, to_world
 from motion_graphs.core.library.assemble import adopt, assemble
 from motion_graphs.core.library.mirror import mirror
-from motion_graphs.core.skeleton import Poses, Skeleton, rest_heads, to_world
 from tests.core.capture_helpers import heads, in_other_space, moved, renamed, walker, with_axes
 
 WALK = walker()

@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from motion_graphs.core.errors import FileError
+from motion_graphs.core.base.errors import FileError
 from motion_graphs.core.formats import limits, text
 from motion_graphs.core.formats.bvh import read_bvh
 from motion_graphs.core.formats.files import read_captures

@@ -1,8 +1,8 @@
 import numpy as np
 import pytest
 
-from motion_graphs.core.errors import RequestError
-from motion_graphs.core.live.controller import Controller
+from motion_graphs.core.base.errors import RequestError
+from motion_graphs.core.controller import Controller
 from tests.core.take_helpers import FPS, built, hips, jolt, slide
 
 

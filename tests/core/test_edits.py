@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from motion_graphs.core.errors import GraphError
+from motion_graphs.core.base.errors import GraphError
 from motion_graphs.core.graph.build import build_graph
 from motion_graphs.core.graph.edits import (
     LEAST_HALF,
@@ -18,10 +18,10 @@ from motion_graphs.core.graph.edits import (
     matching,
     revised,
 )
-from motion_graphs.core.graph.model import Settings
+from motion_graphs.core.graph.graph_model import Settings
+from motion_graphs.core.picture.walk_overlay import cuts_of
+from motion_graphs.core.pipeline import make_take
 from motion_graphs.core.request import Request
-from motion_graphs.core.take import make_take
-from motion_graphs.core.view.route import cuts_of
 from tests.core.view_helpers import built
 
 WANDER = Request(fps=30, seconds=8)

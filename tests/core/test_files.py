@@ -1,6 +1,6 @@
 import pytest
 
-from motion_graphs.core.errors import FileError
+from motion_graphs.core.base.errors import FileError
 from motion_graphs.core.formats.files import read_captures
 from tests.core.capture_helpers import small
 

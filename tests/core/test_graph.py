@@ -5,13 +5,13 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from motion_graphs.core import quat
-from motion_graphs.core.errors import GraphError
-from motion_graphs.core.graph.model import Gait
+from motion_graphs.core.base import quat
+from motion_graphs.core.base.errors import GraphError
+from motion_graphs.core.base.skeleton import Poses
+from motion_graphs.core.graph.graph_model import Gait
 from motion_graphs.core.graph.network import Network
 from motion_graphs.core.library.sampling import interpolate
 from motion_graphs.core.request import Waypoint
-from motion_graphs.core.skeleton import Poses
 from tests.core.take_helpers import built, captures, graph_of, hips, jolt, slide, speeds, take_of
 
 

@@ -4,10 +4,10 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
+from motion_graphs.core.base.skeleton import Poses
 from motion_graphs.core.library.assemble import adopt
-from motion_graphs.core.library.loops import as_captured
-from motion_graphs.core.sample import sample_captures
-from motion_graphs.core.skeleton import Poses
+from motion_graphs.core.library.game_loops import as_captured
+from motion_graphs.core.library.sample import sample_captures
 
 
 @functools.cache

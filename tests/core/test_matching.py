@@ -7,19 +7,19 @@ import numpy as np
 import pytest
 
 from benchmarks.exhaustive import exhaustive_candidates, share_found
-from motion_graphs.core.crew import Crew
+from motion_graphs.core.base.pool import Pool
 from motion_graphs.core.formats.files import read_captures
 from motion_graphs.core.graph import candidates, reuse
 from motion_graphs.core.graph.analysis import analyse
 from motion_graphs.core.graph.build import build_graph
+from motion_graphs.core.graph.comparison import Matcher
 from motion_graphs.core.graph.distance import best_turn, clouds, distance, limit
-from motion_graphs.core.graph.matching import Matcher
-from motion_graphs.core.graph.model import Settings
+from motion_graphs.core.graph.graph_model import Settings
+from motion_graphs.core.graph.projections import Sketches
 from motion_graphs.core.graph.selection import BLOCK, ENTRIES, EXITS, Allowances
-from motion_graphs.core.graph.sketches import Sketches
 from motion_graphs.core.graph.windows import NEIGHBOURS
 from motion_graphs.core.library.assemble import assemble
-from motion_graphs.core.sample import sample_library
+from motion_graphs.core.library.sample import sample_library
 
 SETTINGS = Settings(threshold=0.035)
 HALF = SETTINGS.half
@@ -121,9 +121,9 @@ def test_copies_of_a_clip_do_not_multiply_its_transitions(library):
 
 def test_helpers_build_the_same_graph(library, graph, tmp_path, monkeypatch):
     monkeypatch.setattr(candidates, "PAIRS_A_TASK", 300)
-    with closing(Crew(tmp_path, helpers=1)) as crew:
-        shared = build_graph(library, SETTINGS, crew=crew)
-        assert crew.helpers[0].poll() is None
+    with closing(Pool(tmp_path, helpers=1)) as pool:
+        shared = build_graph(library, SETTINGS, pool=pool)
+        assert pool.helpers[0].poll() is None
     assert share_found(graph.candidates, shared.candidates) > 0.999
 
 

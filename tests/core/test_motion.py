@@ -1,13 +1,13 @@
 import numpy as np
 import pytest
 
-from motion_graphs.core import quat
-from motion_graphs.core.errors import RequestError
+from motion_graphs.core.base import quat
+from motion_graphs.core.base.errors import RequestError
+from motion_graphs.core.base.skeleton import from_above, to_world
 from motion_graphs.core.library.sampling import foot_points, play
+from motion_graphs.core.pipeline import make_take
 from motion_graphs.core.request import Request, Waypoint
 from motion_graphs.core.retake import redo
-from motion_graphs.core.skeleton import from_above, to_world
-from motion_graphs.core.take import make_take
 from tests.core.take_helpers import CIRCLE, FPS, built, hips, jolt, slide, take_of
 
 SLALOM = np.linspace(0, 14, 200) + 1j * np.sin(np.linspace(0, 14, 200))

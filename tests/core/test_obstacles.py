@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from motion_graphs.core.errors import RequestError
+from motion_graphs.core.base.errors import RequestError
 from motion_graphs.core.request import FloorPlan, Waypoint
 from tests.core.take_helpers import FPS, hips, speeds, take_of
 

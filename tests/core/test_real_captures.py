@@ -4,12 +4,12 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from motion_graphs.core import quat
+from motion_graphs.core.base import quat
+from motion_graphs.core.base.skeleton import Poses, WorldPoses, rest_heads, to_local, to_world
 from motion_graphs.core.formats.files import read_captures
 from motion_graphs.core.library.assemble import assemble
 from motion_graphs.core.library.floor import ball_height
 from motion_graphs.core.library.mirror import mirror
-from motion_graphs.core.skeleton import Poses, WorldPoses, rest_heads, to_local, to_world
 from tests.core.capture_helpers import heads
 
 LEFT = re.compile(r"left|^l(?!ower)|_l$", re.IGNORECASE)

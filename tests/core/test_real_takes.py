@@ -7,13 +7,13 @@ import sys
 import numpy as np
 import pytest
 
+from motion_graphs.core.base.skeleton import at_height, from_above, to_world
 from motion_graphs.core.formats.files import read_captures
 from motion_graphs.core.graph.build import build_graph
-from motion_graphs.core.graph.model import Gait, Settings
+from motion_graphs.core.graph.graph_model import Gait, Settings
 from motion_graphs.core.library.assemble import assemble
 from motion_graphs.core.library.sampling import play
 from motion_graphs.core.request import Waypoint
-from motion_graphs.core.skeleton import at_height, from_above, to_world
 from tests.core.take_helpers import CIRCLE, FPS, take_of
 
 

@@ -4,16 +4,16 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from motion_graphs.core import quat
-from motion_graphs.core.errors import LibraryError
+from motion_graphs.core.base import quat
+from motion_graphs.core.base.errors import LibraryError
+from motion_graphs.core.base.skeleton import WorldPoses, to_local, to_world
 from motion_graphs.core.library.assemble import adopt
+from motion_graphs.core.library.retarget.figure import character_figure, leg_length, library_figure
+from motion_graphs.core.library.retarget.mapping import check_parts, find_parts
+from motion_graphs.core.library.sample import sample_captures
 from motion_graphs.core.library.sampling import foot_points
-from motion_graphs.core.retarget.figure import character_figure, leg_length, library_figure
-from motion_graphs.core.retarget.footing import guess_stances, sole_heights
-from motion_graphs.core.retarget.mapping import check_parts, find_parts
-from motion_graphs.core.retarget.transfer import Transfer
-from motion_graphs.core.sample import sample_captures
-from motion_graphs.core.skeleton import WorldPoses, to_local, to_world
+from motion_graphs.core.passes.footing import guess_stances, sole_heights
+from motion_graphs.core.passes.retarget import Transfer
 from tests.core.rig_helpers import STYLES, rest_pose, skeleton_of
 
 

@@ -3,11 +3,11 @@
 import numpy as np
 import pytest
 
-from motion_graphs.core import quat
-from motion_graphs.core.library.loops import as_captured
-from motion_graphs.core.sample import sample_captures, sample_library
-from motion_graphs.core.sample.figure import BALL, HEEL, SKELETON
-from motion_graphs.core.skeleton import from_above, to_world
+from motion_graphs.core.base import quat
+from motion_graphs.core.base.skeleton import from_above, to_world
+from motion_graphs.core.library.game_loops import as_captured
+from motion_graphs.core.library.sample import sample_captures, sample_library
+from motion_graphs.core.library.sample.sample_skeleton import BALL, HEEL, SKELETON
 
 CLIPS = {capture.name: capture.poses for capture in sample_captures()}
 JOINT = {name: joint for joint, name in enumerate(SKELETON.names)}

@@ -1,12 +1,12 @@
 import numpy as np
 import pytest
 
-from motion_graphs.core.errors import RequestError
+from motion_graphs.core.base.errors import RequestError
 from motion_graphs.core.request import Waypoint
 from motion_graphs.core.search.beam import Beam, search
 from motion_graphs.core.search.guides import AlongPath, ToMark
-from motion_graphs.core.search.leg import Leg
 from motion_graphs.core.search.path import Path
+from motion_graphs.core.search.problem import Leg
 from motion_graphs.core.search.repertoire import repertoire_of
 from motion_graphs.core.search.states import States
 from tests.core.take_helpers import CIRCLE, FPS, built, faces, hips, slide, speeds, take_of

@@ -2,10 +2,10 @@
 
 import pytest
 
-from motion_graphs.core.errors import FileError
-from motion_graphs.core.shotfile.model import Mark, Order
-from motion_graphs.core.shotfile.points import read_points
-from motion_graphs.core.shotfile.reading import read_shots
+from motion_graphs.core.base.errors import FileError
+from motion_graphs.core.formats.path_points import read_points
+from motion_graphs.core.formats.shot_file import read_shots
+from motion_graphs.core.formats.shot_orders import Mark, Order
 
 POINTS = ((0.0, 0.0), (1.5, -2.0), (4.0, 3.25))
 SHOTS = """version = 1

@@ -2,8 +2,8 @@ from dataclasses import replace
 
 import pytest
 
-from motion_graphs.core.graph.model import Gait
-from motion_graphs.core.library.model import TagRange
+from motion_graphs.core.graph.graph_model import Gait
+from motion_graphs.core.library.library_model import TagRange
 from motion_graphs.core.request import Waypoint
 from motion_graphs.core.search.tags import Tagging, name_tags
 from tests.core.take_helpers import built, captures, graph_of, take_of

@@ -8,23 +8,23 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from motion_graphs.core.graph.edits import Edit
-from motion_graphs.core.graph.model import Transitions
-from motion_graphs.core.library.model import TagRange
+from motion_graphs.core.graph.graph_model import Transitions
+from motion_graphs.core.library.library_model import TagRange
+from motion_graphs.core.picture import cards, layout, strips, wires
+from motion_graphs.core.picture.atlas import Atlas, Kind
+from motion_graphs.core.picture.audition import audition
+from motion_graphs.core.picture.cards import Card, Deck
+from motion_graphs.core.picture.coverage import advise, coverage_of, draw_coverage
+from motion_graphs.core.picture.distance_map import distance_map, draw_map
+from motion_graphs.core.picture.markings import markings_of
+from motion_graphs.core.picture.palette import DARK
+from motion_graphs.core.picture.sketch import evenly
+from motion_graphs.core.picture.trail import trail_of
+from motion_graphs.core.picture.usable_share import remains_at
+from motion_graphs.core.picture.walk_overlay import playhead, route_of
+from motion_graphs.core.picture.wire_curves import arrow_curves
+from motion_graphs.core.pipeline import make_take
 from motion_graphs.core.request import Request, Waypoint
-from motion_graphs.core.take import make_take
-from motion_graphs.core.view import cards, layout, strips, wires
-from motion_graphs.core.view.atlas import Atlas, Kind
-from motion_graphs.core.view.audition import audition
-from motion_graphs.core.view.cards import Card, Deck
-from motion_graphs.core.view.coverage import advise, coverage_of, draw_coverage
-from motion_graphs.core.view.curves import arrow_curves
-from motion_graphs.core.view.distance_map import distance_map, draw_map
-from motion_graphs.core.view.markings import markings_of
-from motion_graphs.core.view.palette import DARK
-from motion_graphs.core.view.reach import remains_at
-from motion_graphs.core.view.route import playhead, route_of
-from motion_graphs.core.view.sketch import evenly
-from motion_graphs.core.view.trail import trail_of
 from tests.core.view_helpers import built
 
 

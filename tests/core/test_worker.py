@@ -5,27 +5,27 @@ from contextlib import closing
 
 import pytest
 
-from motion_graphs.core.crew import Crew
-from motion_graphs.core.errors import FileError
+from motion_graphs.core.base.errors import FileError
+from motion_graphs.core.base.packing import pack, unpack
+from motion_graphs.core.base.pool import Pool
 from motion_graphs.core.formats.files import read_all
-from motion_graphs.core.packing import pack, unpack
-from motion_graphs.core.worker import Imported, ImportJob, Worker, watched_by
+from motion_graphs.core.jobs.worker import Imported, ImportJob, Worker, watched_by
 
 
 @pytest.mark.parametrize("killed", [False, True])
 def test_helpers_read_what_one_process_does_even_if_they_die(shared, tmp_path, killed):
     paths = [shared / "mocap" / "bandai", tmp_path / "missing.bvh"]
-    with closing(Crew(tmp_path, helpers=1)) as crew:
+    with closing(Pool(tmp_path, helpers=1)) as pool:
         if killed:
-            crew.helpers[0].kill()
-        together = read_all(paths, 120, crew)
-        assert killed or crew.helpers[0].poll() is None
+            pool.helpers[0].kill()
+        together = read_all(paths, 120, pool)
+        assert killed or pool.helpers[0].poll() is None
     assert pack(together) == pack(read_all(paths, 120))
     assert "missing.bvh" in together.warnings[-1]
 
 
 def test_a_helper_ends_when_its_leader_is_gone(tmp_path):
-    helper = Crew(tmp_path, helpers=1).helpers[0]
+    helper = Pool(tmp_path, helpers=1).helpers[0]
     helper.stdin.close()
     assert helper.wait(60) == 0
     helper.stdout.close()

@@ -3,9 +3,9 @@
 import functools
 
 from motion_graphs.core.graph.build import build_graph
-from motion_graphs.core.graph.model import Settings
+from motion_graphs.core.graph.graph_model import Settings
 from motion_graphs.core.library.assemble import adopt
-from motion_graphs.core.sample import sample_captures
+from motion_graphs.core.library.sample import sample_captures
 
 NAMES = (
     "walk curve left",

@@ -5,8 +5,9 @@ import gui
 
 import motion_graphs
 from motion_graphs import api
-from motion_graphs.blender.crowd import members, panel
-from motion_graphs.blender.crowd.operators import Background
+from motion_graphs.blender.data import member_properties
+from motion_graphs.blender.features.crowd import crowd_panel
+from motion_graphs.blender.features.crowd.crowd_operators import Background
 from tests.blender.helpers import add_curve, keys_of, small_library, state
 
 VIEWPORT = "VIEW_3D"
@@ -17,8 +18,8 @@ def only_the_crowd_panel():
         for own in other.__subclasses__():
             if own.__name__.startswith("MOTIONGRAPHS") and own.is_registered:
                 bpy.utils.unregister_class(own)
-    panel.MOTIONGRAPHS_PT_crowd.bl_options = set()
-    bpy.utils.register_class(panel.MOTIONGRAPHS_PT_crowd)
+    crowd_panel.MOTIONGRAPHS_PT_crowd.bl_options = set()
+    bpy.utils.register_class(crowd_panel.MOTIONGRAPHS_PT_crowd)
 
 
 def scenario():
@@ -43,16 +44,16 @@ def scenario():
 
     yield from gui.click(button)
     yield from gui.until(lambda: not Background.steps, "the crowd")
-    assert len(members.in_scene()) == 3
+    assert len(member_properties.in_scene()) == 3
     with gui.inside(VIEWPORT):
         bpy.ops.ed.undo()
         assert state()[0] == before
         bpy.ops.ed.redo()
 
-    member = bpy.context.view_layer.objects.active = members.in_scene()[0]
-    keys = keys_of(members.take_of(member))
+    member = bpy.context.view_layer.objects.active = member_properties.in_scene()[0]
+    keys = keys_of(member_properties.take_of(member))
     yield from gui.click_button(VIEWPORT, "rebake_member", across=0.7)
-    assert keys_of(members.take_of(member)) != keys
+    assert keys_of(member_properties.take_of(member)) != keys
     print("the scenario ran to its end")
 
 

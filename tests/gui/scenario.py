@@ -9,12 +9,14 @@ import gui
 import numpy as np
 
 import motion_graphs
-from motion_graphs.blender import current, storage, takes
-from motion_graphs.blender.ui.graph import Background
-from motion_graphs.blender.view import edits, memo, overlay, sources, trees
-from motion_graphs.core.view import cards
-from motion_graphs.core.view.route import cuts_of
-from motion_graphs.core.view.sketch import distances_to, evenly
+from motion_graphs.blender.bake import takes
+from motion_graphs.blender.data import graph_edits, memo, storage
+from motion_graphs.blender.features import current
+from motion_graphs.blender.features.graph import overlay, picture_sources, trees
+from motion_graphs.blender.features.graph.build_operator import Background
+from motion_graphs.core.picture import cards
+from motion_graphs.core.picture.sketch import distances_to, evenly
+from motion_graphs.core.picture.walk_overlay import cuts_of
 from tests.blender.helpers import captures, write_bvh
 
 VIEWPORT, EDITOR = "VIEW_3D", "NODE_EDITOR"
@@ -116,17 +118,17 @@ def disable_and_rebake():
     cut = shown.board.deck.atlas.cut(route.links[arrow])
     assert any(cut.is_near(used) for used in take_cuts())
     yield from gui.click(on_screen(complex(*point)))
-    assert edits.read_cut(trees.tree_of(armature).pick).is_near(cut)
+    assert graph_edits.read_cut(trees.tree_of(armature).pick).is_near(cut)
 
     take, before = takes.playing(armature), take_cuts()
     loop = yield from gui.find_button(EDITOR, "play_transition")
     yield from gui.click(loop)
-    assert sources.preview_of(armature) and gui.window().screen.is_animation_playing
+    assert picture_sources.preview_of(armature) and gui.window().screen.is_animation_playing
     yield from gui.click(loop + 4)
     assert takes.playing(armature) == take and not gui.window().screen.is_animation_playing
 
     yield from gui.click_button(EDITOR, "switch_transition", across=0.65)
-    assert [edit.disabled for edit in edits.load_edits(armature)] == [True]
+    assert [edit.disabled for edit in graph_edits.load_edits(armature)] == [True]
     yield from gui.click_button(EDITOR, "rebake")
     yield from gui.until(lambda: take_cuts() != before, "the rebake")
     assert not any(cut.is_near(used) for used in take_cuts())
@@ -136,7 +138,7 @@ def undo_and_redo():
     over = middle(gui.region(EDITOR))
     for _ in ("rebake", "disable"):
         yield from gui.press("Z", over, ctrl=True)
-    assert not edits.load_edits(current.library()) and not picture().board.deck.atlas.edits
+    assert not graph_edits.load_edits(current.library()) and not picture().board.deck.atlas.edits
     yield from gui.press("Z", over, ctrl=True, shift=True)
     assert picture().board.deck.atlas.edits
 
@@ -185,7 +187,7 @@ def add_a_transition():
     for card in (1, 3):
         yield from gui.click(on_screen(board.on_strip(card, 0.5, down=29)), ctrl=True)
     yield from gui.click_button(EDITOR, "add_transition")
-    added = edits.load_edits(current.library())[-1]
+    added = graph_edits.load_edits(current.library())[-1]
     names = [f"clip {end.key}" for end in (added.cut.source, added.cut.target)]
     assert added.added and names == [board.deck.cards[card].name for card in (1, 3)]
 

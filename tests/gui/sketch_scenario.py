@@ -7,7 +7,7 @@ from bpy_extras.view3d_utils import location_3d_to_region_2d
 
 import motion_graphs
 from motion_graphs import api
-from motion_graphs.blender import sketches
+from motion_graphs.blender.scene import sketches
 from tests.blender.helpers import hips_track, small_library
 
 VIEWPORT = "VIEW_3D"

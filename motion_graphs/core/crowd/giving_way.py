@@ -9,8 +9,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..arrays import Floats, Ground, Ints
-from ..signals import direction, running_sum
+from ..base.arrays import Floats, Ground, Ints
+from ..base.signals import direction, running_sum
 from .lanes import LANE, SAMPLES, STRIDE, Lanes
 from .tracks import Track
 

@@ -4,9 +4,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..arrays import Floats, Ground, Ints
+from ..base.arrays import Floats, Ground, Ints
+from ..base.signals import direction, slope, smooth
 from ..search.path import Path
-from ..signals import direction, slope, smooth
 
 STRIDE = 2.0  # metres between the stations where pace and course may change: about three steps
 SAMPLES = 8  # places looked at from one station to the next

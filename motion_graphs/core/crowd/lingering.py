@@ -8,19 +8,19 @@ from dataclasses import replace
 
 import numpy as np
 
-from .. import quat
-from ..arrays import Ints
-from ..graph.model import RATE
+from ..base import quat
+from ..base.arrays import Ints
+from ..base.signals import spans
+from ..base.skeleton import Poses, WorldPoses, from_above, to_local, to_world
+from ..graph.graph_model import RATE
 from ..library.sampling import facing, free_parents, move, play, set_free
-from ..motion.feet import plant
-from ..motion.handoff import ease_into
-from ..motion.render import joined
+from ..passes.handoff import ease_into
+from ..passes.plant import plant
+from ..passes.render import joined
+from ..pipeline import Take
 from ..report import Report
 from ..request import Request
 from ..search.repertoire import Repertoire
-from ..signals import spans
-from ..skeleton import Poses, WorldPoses, from_above, to_local, to_world
-from ..take import Take
 
 LONGEST_SWAY = 2.0  # seconds of a stand: over more, it drifts too far from the pose
 QUICKEST_SWAY = 0.8  # a shorter stand is slowed, or it would tremble

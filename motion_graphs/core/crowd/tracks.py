@@ -5,7 +5,7 @@ from dataclasses import dataclass, field, replace
 
 import numpy as np
 
-from ..arrays import Floats, Ground
+from ..base.arrays import Floats, Ground
 
 
 @dataclass(frozen=True, eq=False)

@@ -5,14 +5,14 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from ..arrays import Floats, Ground
+from ..base.arrays import Floats, Ground
+from ..base.signals import running_sum
 from ..request import Request, Waypoint
 from ..search.itinerary import RELAXED, lay_out
 from ..search.path import Path
 from ..search.repertoire import Repertoire
-from ..search.stages import HALT_SECONDS
+from ..search.segments import HALT_SECONDS
 from ..search.style import Style
-from ..signals import running_sum
 from .giving_way import Pacing, give_way
 from .lanes import Lanes
 from .tracks import Track

@@ -7,10 +7,10 @@ from itertools import accumulate
 
 import numpy as np
 
-from .. import quat
-from ..arrays import Flags, Floats, Ints
+from ..base import quat
+from ..base.arrays import Flags, Floats, Ints
+from ..base.skeleton import Poses
 from ..library.capture import Capture
-from ..skeleton import Poses
 from .asf import DEGREE, Asf
 from .channels import Reading, Table, euler_rotations, part_names, whole_stretches
 from .limits import MAX_JOINTS, too_long

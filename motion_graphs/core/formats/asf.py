@@ -5,9 +5,9 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from .. import quat
-from ..arrays import Quats
-from ..skeleton import Skeleton
+from ..base import quat
+from ..base.arrays import Quats
+from ..base.skeleton import Skeleton
 from .limits import MAX_DEPTH, MAX_JOINTS
 from .text import Text, quoted
 

@@ -4,9 +4,9 @@ from functools import partial
 
 import numpy as np
 
-from ..arrays import Floats
+from ..base.arrays import Floats
+from ..base.skeleton import Poses, Skeleton
 from ..library.capture import Capture
-from ..skeleton import Poses, Skeleton
 from .bvh_header import Joint, read_header
 from .bvh_rows import read_rows
 from .channels import Reading, euler_rotations, part_names, whole_stretches

@@ -3,7 +3,7 @@
 import re
 from dataclasses import dataclass, field
 
-from ..errors import FileError
+from ..base.errors import FileError
 from .limits import FPS_RANGE, MAX_DEPTH, MAX_JOINTS
 from .text import Text, quoted
 

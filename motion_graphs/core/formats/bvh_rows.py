@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from ..arrays import Floats
+from ..base.arrays import Floats
 from .bvh_header import Header
 from .channels import Table
 from .limits import too_long

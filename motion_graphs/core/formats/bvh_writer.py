@@ -4,9 +4,9 @@ import re
 
 import numpy as np
 
-from .. import quat
-from ..arrays import Floats, Quats
-from ..skeleton import Poses, Skeleton
+from ..base import quat
+from ..base.arrays import Floats, Quats
+from ..base.skeleton import Poses, Skeleton
 
 STILL = 1e-4  # metres: a joint that slides by less gets no position channels
 _Y_UP = np.array([[1.0, 0, 0], [0, 0, 1], [0, -1, 0]])

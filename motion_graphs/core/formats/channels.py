@@ -5,10 +5,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from .. import quat
-from ..arrays import Floats, Ints, Quats
+from ..base import quat
+from ..base.arrays import Floats, Ints, Quats
+from ..base.skeleton import Poses
 from ..library.capture import Capture
-from ..skeleton import Poses
 from .limits import MAX_VALUE
 from .text import Text
 

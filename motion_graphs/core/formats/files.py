@@ -7,8 +7,8 @@ from dataclasses import dataclass
 from itertools import islice
 from pathlib import Path
 
-from ..crew import ALONE, MOST_PROCESSES, Crew
-from ..errors import FileError
+from ..base.errors import FileError
+from ..base.pool import ALONE, MOST_PROCESSES, Pool
 from ..library.capture import Capture
 from .amc import read_amc
 from .asf import read_asf
@@ -45,7 +45,7 @@ def read_captures(path: Path, amc_fps: float = 120) -> Reading:
 def read_all(
     paths: Sequence[Path],
     amc_fps: float,
-    crew: Crew = ALONE,
+    pool: Pool = ALONE,
     progress: Callable[[float], None] = lambda share: None,
 ) -> Reading:
     """Files and folders. A bad one among good ones is only a warning."""
@@ -53,7 +53,7 @@ def read_all(
     sources = [source for group in listed for source in group]
     size = min(FILES_A_TASK, len(sources) // (4 * MOST_PROCESSES) + 1)
     tasks = [Batch(tuple(sources[at : at + size])) for at in range(0, len(sources), size)]
-    batches = crew.map(_read_batch, Options(amc_fps), tasks, progress)
+    batches = pool.map(_read_batch, Options(amc_fps), tasks, progress)
     readings = (reading for batch in batches for reading in batch.readings)
     captures: list[Capture] = []
     warnings: list[str] = []

@@ -5,7 +5,7 @@ import re
 from dataclasses import dataclass
 from pathlib import Path
 
-from ..errors import FileError
+from ..base.errors import FileError
 from .limits import MAX_FILE_BYTES, MAX_VALUE
 
 _MARKS = (

@@ -5,15 +5,15 @@ from dataclasses import dataclass, fields, replace
 
 import numpy as np
 
-from .. import quat
-from ..arrays import Flags, Floats, Ints
-from ..crew import ALONE, Crew
-from ..library.model import Library
-from ..signals import peak, ranges
-from ..skeleton import subtree
+from ..base import quat
+from ..base.arrays import Flags, Floats, Ints
+from ..base.pool import ALONE, Pool
+from ..base.signals import peak, ranges
+from ..base.skeleton import subtree
+from ..library.library_model import Library
 from .glitches import MOMENTUM, find_clean
+from .graph_model import UNUSUAL, Frames, Gait, Graph, Tracks
 from .measuring import frame_count, main_joints, measure, measure_by, posed
-from .model import UNUSUAL, Frames, Gait, Graph, Tracks
 
 # Frames. The norms come from all of a library up to the first size, and else from a sample.
 WHOLE_UP_TO, SAMPLE = 15_000, 5000
@@ -47,7 +47,7 @@ def analyse(
     library: Library,
     mirror: bool,
     progress: Callable[[float], None] = lambda share: None,
-    crew: Crew = ALONE,
+    pool: Pool = ALONE,
     known: tuple[Graph, Ints] | None = None,
 ) -> Analysis:
     """known is an earlier graph, and for each frame the same one in it, or -1."""
@@ -67,7 +67,7 @@ def analyse(
     sample = np.arange(len(clips)) % (1 if total <= WHOLE_UP_TO else total // SAMPLE) == 0
     new = batches(~sample & (earlier[firsts] < 0))
     parts = [measure(part(np.flatnonzero(sample)))]
-    parts += crew.map(measure_by, parts[0].norms, [part(numbers) for numbers in new], progress)
+    parts += pool.map(measure_by, parts[0].norms, [part(numbers) for numbers in new], progress)
     order = np.concatenate([np.flatnonzero(sample), *new])
     rows = ranges(firsts[order], counts[order])[0]
 

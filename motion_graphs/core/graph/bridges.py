@@ -5,11 +5,11 @@ from itertools import combinations
 
 import numpy as np
 
-from ..arrays import Flags, Floats, Ints
-from ..signals import ranges, slope, smooth
+from ..base.arrays import Flags, Floats, Ints
+from ..base.signals import ranges, slope, smooth
+from .comparison import Matcher
 from .gaits import stride_phase
-from .matching import Matcher
-from .model import RATE, UNUSUAL, Gait, Transitions
+from .graph_model import RATE, UNUSUAL, Gait, Transitions
 from .network import Network
 
 BETWEEN_GAITS = 8  # bridges each way, and their mirror images

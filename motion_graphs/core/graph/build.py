@@ -5,14 +5,14 @@ from dataclasses import replace
 
 import numpy as np
 
-from ..crew import ALONE, Crew
-from ..errors import GraphError
-from ..library.model import Library
+from ..base.errors import GraphError
+from ..base.pool import ALONE, Pool
+from ..library.library_model import Library
 from .analysis import analyse
 from .bridges import Bridger
 from .candidates import Finder
-from .matching import Matcher
-from .model import Graph, Settings
+from .comparison import Matcher
+from .graph_model import Graph, Settings
 from .reuse import Reuse
 from .usage import measure_usage
 
@@ -26,7 +26,7 @@ def build_graph(
     library: Library,
     settings: Settings,
     progress: Progress = lambda share, stage: None,
-    crew: Crew = ALONE,
+    pool: Pool = ALONE,
     reuse: Reuse | None = None,
 ) -> Graph:
     """The pairs that `reuse` holds are not measured again."""
@@ -34,7 +34,7 @@ def build_graph(
     progress(0, "Measuring clips")
     known = (reuse.graph, reuse.earlier) if reuse else None
     analysis = analyse(
-        library, settings.mirror, lambda at: progress(0.2 * at, "Measuring clips"), crew, known
+        library, settings.mirror, lambda at: progress(0.2 * at, "Measuring clips"), pool, known
     )
     progress(0.2, "Comparing frames")
     matcher = Matcher(analysis, settings.half)
@@ -43,7 +43,7 @@ def build_graph(
             f"No clip has {2 * settings.half + 1} frames in a row to blend over: import longer "
             "clips, trim less, or shorten the blend window"
         )
-    finder = Finder(matcher, crew, lambda at, stage: progress(0.25 + 0.65 * at, stage))
+    finder = Finder(matcher, pool, lambda at, stage: progress(0.25 + 0.65 * at, stage))
     if reuse:
         threshold = reuse.graph.threshold
         candidates = finder.extend(reuse.matches(), reuse.changed, threshold)

@@ -8,11 +8,11 @@ from collections.abc import Callable
 
 import numpy as np
 
-from ..arrays import Flags, Ints
-from ..crew import Crew
+from ..base.arrays import Flags, Ints
+from ..base.pool import Pool
+from .comparison import Matcher
+from .graph_model import Transitions
 from .index import DOUBT, Index, Scan, Shortlist, group_blocks, joined, scan, settle_and_measure
-from .matching import Matcher
-from .model import Transitions
 from .selection import LEAST_THRESHOLD, MOST_THRESHOLD, Allowances, automatic_threshold
 from .windows import Matches
 
@@ -23,9 +23,9 @@ NEAR_A_BLOCK = 300  # frames that a scan sketches for each of a few blocks
 
 class Finder:
     def __init__(
-        self, matcher: Matcher, crew: Crew, progress: Callable[[float, str], None]
+        self, matcher: Matcher, pool: Pool, progress: Callable[[float, str], None]
     ) -> None:
-        self.matcher, self.crew, self.progress = matcher, crew, progress
+        self.matcher, self.pool, self.progress = matcher, pool, progress
         self.allowances = Allowances.of(matcher)
         own = np.arange(matcher.originals)
         self.blocks = own[matcher.fits[own] & (self.allowances.block[own] == own)]
@@ -76,7 +76,7 @@ class Finder:
         starts = range(0, len(groups), GROUPS_A_TASK)
         tasks = [Scan(tuple(groups[at : at + GROUPS_A_TASK]), ceiling, both_ways) for at in starts]
         return joined(
-            self.crew.map(
+            self.pool.map(
                 scan, index, tasks, lambda at: self.progress(0.6 * at, "Comparing frames")
             )
         )
@@ -85,7 +85,7 @@ class Finder:
         pairs = found.pairs[found.levels <= HEADROOM * threshold * (1 + DOUBT)]
         count = len(self.matcher.fits)
         pairs = np.c_[np.divmod(np.unique(self._set_numbers(*pairs.T)), count)]
-        parts = self.crew.map(
+        parts = self.pool.map(
             settle_and_measure,
             index,
             np.array_split(pairs, len(pairs) // PAIRS_A_TASK + 1),

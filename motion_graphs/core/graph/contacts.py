@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from ..arrays import Flags, Floats
-from ..signals import slope, smooth
-from ..skeleton import from_above
+from ..base.arrays import Flags, Floats
+from ..base.signals import slope, smooth
+from ..base.skeleton import from_above
 
 # In hip heights, and hip heights a second. Captured feet creep, and more so the faster they land.
 CREEP = 0.22

@@ -13,9 +13,9 @@ from functools import cached_property
 
 import numpy as np
 
-from ..arrays import Floats, Ground, Ints
-from ..signals import direction
-from ..skeleton import from_above
+from ..base.arrays import Floats, Ground, Ints
+from ..base.signals import direction
+from ..base.skeleton import from_above
 
 TILE = 1 << 18  # products that fit in the cache
 

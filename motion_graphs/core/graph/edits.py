@@ -10,13 +10,13 @@ from typing import Any
 
 import numpy as np
 
-from ..arrays import Flags, Floats, Ints
-from ..errors import GraphError
-from ..library.model import Library
+from ..base.arrays import Flags, Floats, Ints
+from ..base.errors import GraphError
+from ..base.skeleton import to_world
+from ..library.library_model import Library
 from ..library.sampling import play
-from ..skeleton import to_world
 from .distance import Clouds, best_turn, clouds, distance, limit
-from .model import RATE, Graph, Transitions
+from .graph_model import RATE, Graph, Transitions
 
 TOLERANCE = 2.5 / RATE  # seconds: a new trim or new weights move a minimum by a frame or two
 SAME = 0.5 / RATE  # seconds: the same frame

@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from ..arrays import Flags, Floats, Ground, Ints
-from ..signals import peak, slope, smooth
-from .model import RATE, Gait
+from ..base.arrays import Flags, Floats, Ground, Ints
+from ..base.signals import peak, slope, smooth
+from .graph_model import RATE, Gait
 
 STEP = 0.25 * RATE  # frames: a blur this wide hides the rhythm of the steps
 WALK_FROM = 0.28  # a second

@@ -2,10 +2,10 @@
 
 import numpy as np
 
-from .. import quat
-from ..arrays import Flags, Floats, Ints
-from ..signals import peak, smooth
-from .model import RATE
+from ..base import quat
+from ..base.arrays import Flags, Floats, Ints
+from ..base.signals import peak, smooth
+from .graph_model import RATE
 
 # A jolt is a glitch when it is this many times what the joint usually peaks at, at such a pace.
 TIMES_USUAL = 2.6

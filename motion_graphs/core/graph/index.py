@@ -10,12 +10,12 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..arrays import Flags, Floats, Ints
-from ..signals import direction
+from ..base.arrays import Flags, Floats, Ints
+from ..base.signals import direction
+from .comparison import Matcher, apart
 from .distance import TILE, Clouds, all_distances, as_real, squares
-from .matching import Matcher, apart
+from .projections import BARRED, Sketches, leading, stacked
 from .selection import BLOCK, WANTED_EXITS, Allowances, lowest
-from .sketches import BARRED, Sketches, leading, stacked
 from .windows import Matches
 
 COARSE_AXES = 12, 8  # on the ground and in height: enough to tell what is nowhere near

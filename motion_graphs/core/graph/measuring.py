@@ -6,15 +6,15 @@ from itertools import pairwise
 
 import numpy as np
 
-from ..arrays import Flags, Floats, Ground
-from ..library.model import Clip, Library
+from ..base.arrays import Flags, Floats, Ground
+from ..base.signals import slope, smooth
+from ..base.skeleton import Poses, WorldPoses, at_height, from_above, to_world
+from ..library.library_model import Clip, Library
 from ..library.sampling import concatenate, facing, foot_points, play
-from ..signals import slope, smooth
-from ..skeleton import Poses, WorldPoses, at_height, from_above, to_world
 from .contacts import find_contacts, find_slow, floor_heights, foot_speeds, ground_heights
 from .gaits import STEP, find_still, measure_gaits
 from .glitches import jolts
-from .model import RATE, Frames
+from .graph_model import RATE, Frames
 
 MOST_PHASES = 4
 POSTURE_SECONDS = 0.4  # a blur this wide leaves how the limbs are held, without their swing

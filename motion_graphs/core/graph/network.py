@@ -9,9 +9,9 @@ from functools import cached_property
 
 import numpy as np
 
-from ..arrays import Flags, Floats, Ints
-from ..signals import running_sum
-from .model import Transitions
+from ..base.arrays import Flags, Floats, Ints
+from ..base.signals import running_sum
+from .graph_model import Transitions
 
 WALL = 1e6  # costs more than any real route
 SAMPLE = 16  # one link in so many is followed first

@@ -5,11 +5,11 @@ from functools import cached_property
 
 import numpy as np
 
-from ..arrays import Ints
-from ..library.model import Library
-from ..signals import ranges
+from ..base.arrays import Ints
+from ..base.signals import ranges
+from ..library.library_model import Library
 from .analysis import WHOLE_UP_TO, tracks_of
-from .model import Graph, Settings, Tracks, Transitions
+from .graph_model import Graph, Settings, Tracks, Transitions
 from .windows import Matches
 
 # The share of the frames. Past it, the threshold and the norms should be found afresh.

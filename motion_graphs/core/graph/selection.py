@@ -4,9 +4,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..arrays import Flags, Floats, Ints
-from .matching import Matcher
-from .model import RATE, Gait
+from ..base.arrays import Flags, Floats, Ints
+from .comparison import Matcher
+from .graph_model import RATE, Gait
 
 BLOCK = 5  # frames that share one allowance of transitions
 EXITS_PER_KIND, EXITS, ENTRIES = 2, 14, 2  # for each block

@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from ..arrays import Flags
-from ..signals import peak, ranges
-from .model import ClipUsage, Gait, Graph
+from ..base.arrays import Flags
+from ..base.signals import peak, ranges
+from .graph_model import ClipUsage, Gait, Graph
 from .network import Network
 
 MENTION_FROM = 0.1  # the share of a clip that makes a gait worth naming

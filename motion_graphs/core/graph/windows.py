@@ -6,7 +6,7 @@ from functools import cached_property
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
-from ..arrays import Flags, Floats, Ground, Ints
+from ..base.arrays import Flags, Floats, Ground, Ints
 from .distance import Clouds, as_real, best_turn, distance, squares
 
 BATCH = 256  # pairs whose windows fit in the cache together

@@ -4,16 +4,16 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from .. import quat
-from ..arrays import Flags, Floats, Ints, Quats
-from ..skeleton import subtree
-from .feet import UP, Foot, find_foot
+from ..base import quat
+from ..base.arrays import Flags, Floats, Ints, Quats
+from ..base.skeleton import subtree
 from .floor import BALL_HEIGHT
+from .foot_shape import UP, Foot, find_foot
+from .library_model import Body
 from .limbs import Limbs
-from .model import Body
+from .mirror_pairs import find_twins
 from .survey import Survey, frame_of, lineage, usual_rotation
 from .symmetry import find_mirror_fix
-from .twins import find_twins
 
 UPRIGHT = 0.7  # leg lengths from the ankles up to the thighs, for someone on their feet
 STANDING_REACH = 0.99  # of a leg's length: knees are never quite locked

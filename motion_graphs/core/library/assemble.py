@@ -6,21 +6,21 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from .. import quat
-from ..crew import ALONE, Crew
-from ..errors import LibraryError
-from ..skeleton import Poses
+from ..base import quat
+from ..base.errors import LibraryError
+from ..base.pool import ALONE, Pool
+from ..base.skeleton import Poses
 from .anatomy import find_anatomy
 from .capture import Capture
 from .floor import levelled
+from .game_loops import all_looped
+from .library_model import Clip, Library
 from .limbs import find_limbs
-from .loops import all_looped
-from .matching import by_skeleton, same_tree, scale_to_join
-from .measures import USUAL_LEG, find_up, real_unit, true_rate, turn_upright
-from .model import Clip, Library
 from .names import unique_names, unnumbered
 from .rest import against_rest, empty_library
+from .same_skeleton import by_skeleton, same_tree, scale_to_join
 from .survey import survey
+from .units import USUAL_LEG, find_up, real_unit, true_rate, turn_upright
 
 CLIPS_A_TASK = 16
 UNIT_RANGE = (1e-6, 1e3)  # metres
@@ -43,7 +43,7 @@ def assemble(
     onto: Library | None = None,
     metres_per_unit: float = 0,
     up: str = "AUTO",
-    crew: Crew = ALONE,
+    pool: Pool = ALONE,
 ) -> tuple[Assembled, ...]:
     """One library for each skeleton among the captures. Those that match `onto` join it."""
     if up != "AUTO":
@@ -56,7 +56,7 @@ def assemble(
     refusals = []
     for group in by_skeleton(_checked(captures)):
         try:
-            _add_group(results, group, metres_per_unit, up, crew)
+            _add_group(results, group, metres_per_unit, up, pool)
         except LibraryError as error:
             others = f" and {len(group) - 1} more" if len(group) > 1 else ""
             refusals.append(f"{group[0].name}{others}: {error}")
@@ -108,7 +108,7 @@ def _checked(captures: Sequence[Capture]) -> Sequence[Capture]:
 
 
 def _add_group(
-    results: list[Assembled], group: list[Capture], unit: float, up: str, crew: Crew
+    results: list[Assembled], group: list[Capture], unit: float, up: str, pool: Pool
 ) -> None:
     """Adds captures of one skeleton to the result that has it, or as a new one."""
     seen = survey(group)
@@ -131,7 +131,7 @@ def _add_group(
     place = int(np.flatnonzero(scales)[0])
     result = results[place]
     poses = [against_rest(result.library, capture.poses, turn, scales[place]) for capture in group]
-    results[place] = _with_clips(result, group, poses, skip_known=True, crew=crew)
+    results[place] = _with_clips(result, group, poses, skip_known=True, pool=pool)
 
 
 def _with_clips(
@@ -139,7 +139,7 @@ def _with_clips(
     captures: Sequence[Capture],
     poses: list[Poses],
     skip_known: bool,
-    crew: Crew = ALONE,
+    pool: Pool = ALONE,
     same: float = SAME_ROTATION,
 ) -> Assembled:
     library, clips = result.library, list(result.library.clips)
@@ -158,7 +158,7 @@ def _with_clips(
         raw.append(Clip(name, fps, own, key))
     starts = range(0, len(raw), CLIPS_A_TASK)
     tasks = [replace(library, clips=tuple(raw[at : at + CLIPS_A_TASK])) for at in starts]
-    clips += [clip for part in crew.map(_finished, None, tasks) for clip in part.clips]
+    clips += [clip for part in pool.map(_finished, None, tasks) for clip in part.clips]
     warnings = result.warnings
     if any(known):
         others = f" and {sum(known) - 1} more" if sum(known) > 1 else ""

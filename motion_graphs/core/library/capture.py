@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from ..skeleton import Poses, Skeleton
+from ..base.skeleton import Poses, Skeleton
 
 
 @dataclass(frozen=True, eq=False)

@@ -2,10 +2,10 @@
 
 import numpy as np
 
-from .. import quat
-from ..arrays import Floats
-from ..skeleton import Poses, Skeleton, WorldPoses, rest_heads, subtree, to_world
-from .model import Body
+from ..base import quat
+from ..base.arrays import Floats
+from ..base.skeleton import Poses, Skeleton, WorldPoses, rest_heads, subtree, to_world
+from .library_model import Body
 
 BALL_HEIGHT = 0.025  # leg lengths from the sole up to the joint at the ball of the foot
 HIGHEST_BALL = 0.1  # leg lengths: a rest pose with its balls higher is not standing on the floor

@@ -5,9 +5,9 @@ from itertools import combinations
 
 import numpy as np
 
-from .. import quat
-from ..arrays import Floats
-from ..errors import LibraryError
+from ..base import quat
+from ..base.arrays import Floats
+from ..base.errors import LibraryError
 from .names import ends_a_limb, limb_hint, other_sides
 from .survey import Survey, children_of, lineage, reaches, spread
 

@@ -2,10 +2,10 @@
 
 import numpy as np
 
-from .. import quat
-from ..arrays import Quats
-from ..skeleton import WorldPoses
-from .model import Body
+from ..base import quat
+from ..base.arrays import Quats
+from ..base.skeleton import WorldPoses
+from .library_model import Body
 
 
 def mirror(body: Body, world: WorldPoses) -> Quats:

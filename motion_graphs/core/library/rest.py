@@ -4,14 +4,14 @@ from dataclasses import replace
 
 import numpy as np
 
-from .. import quat
-from ..arrays import Floats, Quats
-from ..skeleton import Poses, Skeleton, rest_heads, subtree
+from ..base import quat
+from ..base.arrays import Floats, Quats
+from ..base.skeleton import Poses, Skeleton, rest_heads, subtree
 from .anatomy import Anatomy
-from .feet import UP
 from .floor import BALL_HEIGHT
+from .foot_shape import UP
+from .library_model import Body, Library
 from .mirror import reflect
-from .model import Body, Library
 from .survey import frame_of
 from .symmetry import FLIP
 from .tips import bone_tips

@@ -6,12 +6,12 @@ do not travel (a dummy root) stay at rest.
 
 import numpy as np
 
-from .. import quat
-from ..arrays import Flags, Floats, Ground, Ints
-from ..signals import direction
-from ..skeleton import Poses, WorldPoses, from_above, rest_heads, to_local, to_world
+from ..base import quat
+from ..base.arrays import Flags, Floats, Ground, Ints
+from ..base.signals import direction
+from ..base.skeleton import Poses, WorldPoses, from_above, rest_heads, to_local, to_world
+from .library_model import Body, Clip, Library
 from .mirror import mirror
-from .model import Body, Clip, Library
 
 
 def free_parents(library: Library) -> Ints:

@@ -5,9 +5,9 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from .. import quat
-from ..arrays import Flags, Floats, Ints, Quats
-from ..skeleton import Poses, Skeleton, WorldPoses, to_world
+from ..base import quat
+from ..base.arrays import Flags, Floats, Ints, Quats
+from ..base.skeleton import Poses, Skeleton, WorldPoses, to_world
 from .capture import Capture
 
 SURVEY_FRAMES = 1200  # more changes no finding by a visible amount

@@ -10,10 +10,10 @@ from itertools import permutations, product
 
 import numpy as np
 
-from .. import quat
-from ..arrays import Flags, Floats, Ints, Quats
-from ..skeleton import rest_heads
-from .feet import UP, Foot
+from ..base import quat
+from ..base.arrays import Flags, Floats, Ints, Quats
+from ..base.skeleton import rest_heads
+from .foot_shape import UP, Foot
 from .mirror import reflect
 from .survey import Survey
 

@@ -4,10 +4,10 @@ from itertools import pairwise
 
 import numpy as np
 
-from .. import quat
-from ..arrays import Floats
-from ..skeleton import Skeleton, rest_heads, subtree
-from .model import Body
+from ..base import quat
+from ..base.arrays import Floats
+from ..base.skeleton import Skeleton, rest_heads, subtree
+from .library_model import Body
 from .survey import children_of, reaches
 
 UPRIGHT_HEAD = 0.3  # the least upward share of the direction of the topmost bone

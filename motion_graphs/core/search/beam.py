@@ -9,9 +9,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..arrays import Floats, Ints
-from ..signals import rank_in_group
-from .leg import UNMET, Leg
+from ..base.arrays import Floats, Ints
+from ..base.signals import rank_in_group
+from .problem import UNMET, Leg
 from .states import STEP, States
 
 CROWDING = 0.15

@@ -4,8 +4,8 @@ from collections.abc import Callable
 
 import numpy as np
 
-from ..arrays import Floats, Ground
-from ..signals import direction, running_sum, slope
+from ..base.arrays import Floats, Ground
+from ..base.signals import direction, running_sum, slope
 from .room import resampled
 
 # At places, on courses, and so far along the request's path if it has one: the rise over run.

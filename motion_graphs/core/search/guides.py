@@ -8,9 +8,9 @@ from typing import Protocol
 
 import numpy as np
 
-from ..arrays import Floats, Ground
+from ..base.arrays import Floats, Ground
+from .cost_to_go import Prospects
 from .path import Path
-from .prospects import Prospects
 from .room import Room
 
 OFF_PATH = 0.05  # metres aside that cost 1 a second

@@ -4,12 +4,12 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from ..arrays import Floats, Ground
-from ..errors import RequestError
-from ..library.model import Body
+from ..base.arrays import Floats, Ground
+from ..base.errors import RequestError
+from ..base.skeleton import from_above
+from ..library.library_model import Body
 from ..library.sampling import facing
 from ..request import Request, Waypoint
-from ..skeleton import from_above
 from .gradient import Grades, climbing
 from .path import Path
 from .room import BlockedError, Room

@@ -4,9 +4,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..arrays import Floats, Ground
-from ..errors import RequestError
-from ..signals import direction, running_sum, slope, smooth
+from ..base.arrays import Floats, Ground
+from ..base.errors import RequestError
+from ..base.signals import direction, running_sum, slope, smooth
 
 SPACING = 0.02  # metres between samples, about
 SHORTEST, LONGEST = 0.05, 20_000.0  # metres

@@ -5,13 +5,13 @@ from functools import cached_property, lru_cache
 
 import numpy as np
 
-from ..arrays import Flags, Floats
-from ..errors import RequestError
-from ..graph.model import RATE, Gait, Graph
-from ..library.model import Library
+from ..base.arrays import Flags, Floats
+from ..base.errors import RequestError
+from ..base.signals import running_sum, slope, spans
+from ..base.skeleton import WorldPoses, from_above
+from ..graph.graph_model import RATE, Gait, Graph
+from ..library.library_model import Library
 from ..library.sampling import facing
-from ..signals import running_sum, slope, spans
-from ..skeleton import WorldPoses, from_above
 from .style import Style, style_of
 from .tags import Tagging
 

@@ -5,10 +5,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..arrays import Flags, Floats, Ground, Ints
-from ..errors import RequestError
+from ..base.arrays import Flags, Floats, Ground, Ints
+from ..base.errors import RequestError
+from ..base.signals import running_sum, smooth
 from ..request import FloorPlan
-from ..signals import running_sum, smooth
 
 COMFORT = 0.35  # metres that people leave beyond what they must, where they can
 SQUEEZE = 0.5  # a step with none of that to spare counts for this much more than its length

@@ -2,18 +2,18 @@
 
 import numpy as np
 
-from .. import quat
-from ..arrays import Flags, Floats, Ints
-from ..errors import RequestError
+from ..base import quat
+from ..base.arrays import Flags, Floats, Ints
+from ..base.errors import RequestError
+from ..base.skeleton import to_world
+from ..graph.graph_model import RATE, Gait
 from ..graph.measuring import main_joints
-from ..graph.model import RATE, Gait
 from ..library.sampling import concatenate, play
 from ..request import Request
-from ..skeleton import to_world
 from .itinerary import Itinerary
-from .leg import OFF_PACE
+from .problem import OFF_PACE
 from .repertoire import SETTLED, Repertoire
-from .stages import NO_STAND, Stage
+from .segments import NO_STAND, Segment
 from .states import STEP, States, moves_of
 
 STARTS = 600
@@ -24,9 +24,9 @@ FORESEEN_TURN = np.radians(35)  # the wrong turn that costs 1
 
 
 def first_states(
-    repertoire: Repertoire, request: Request, itinerary: Itinerary, stage: Stage
+    repertoire: Repertoire, request: Request, itinerary: Itinerary, segment: Segment
 ) -> States:
-    style = stage.style
+    style = segment.style
     usable = np.isfinite(style.homeward.cost)
     cost = np.zeros(len(usable))
     if request.before is not None:
@@ -35,18 +35,20 @@ def first_states(
         frames = frames[np.argsort(cost[frames] + style.homeward.cost[frames] / 4)[: STARTS // 6]]
     elif request.start_still:
         frames = _likeliest(
-            request, itinerary, stage, repertoire.at_rest(usable & np.roll(usable, -SETTLED), 0)
+            request, itinerary, segment, repertoire.at_rest(usable & np.roll(usable, -SETTLED), 0)
         )
         if not len(frames):
             raise RequestError("start_still: " + NO_STAND.format("walk on from", "start"))
-    elif stage.halts and stage.visit.place is not None and stage.visit.length < ON_THE_SPOT:
+    elif segment.halts and segment.visit.place is not None and segment.visit.length < ON_THE_SPOT:
         ready = (
-            np.isfinite(style.approach(stage.ending).cost) if stage.ending is not None else usable
+            np.isfinite(style.approach(segment.ending).cost)
+            if segment.ending is not None
+            else usable
         )
-        frames = _likeliest(request, itinerary, stage, ready & (repertoire.still | style.wanted))
+        frames = _likeliest(request, itinerary, segment, ready & (repertoire.still | style.wanted))
         frames = np.r_[np.flatnonzero(ready & repertoire.still)[::STEP][:STARTS], frames]
     else:
-        frames = _likeliest(request, itinerary, stage, style.wanted & (usable | ~usable.any()))
+        frames = _likeliest(request, itinerary, segment, style.wanted & (usable | ~usable.any()))
     states = states_on(repertoire, request, itinerary, frames, cost[frames])
     if request.start_still and request.before is None:
         states.free = states.frame + SETTLED
@@ -63,15 +65,15 @@ def states_on(
     return States.starting(frames, np.array(itinerary.start), itinerary.facing * own.conj(), cost)
 
 
-def _likeliest(request: Request, itinerary: Itinerary, stage: Stage, among: Flags) -> Ints:
+def _likeliest(request: Request, itinerary: Itinerary, segment: Segment, among: Flags) -> Ints:
     """The frames that are at about the right pace, and about to turn about the right way."""
-    style, frames = stage.style, np.flatnonzero(among)
+    style, frames = segment.style, np.flatnonzero(among)
     measured, course = style.graph.frames, moves_of(style.graph).course
     later = np.minimum(frames + FORESIGHT, style.outer.run_end[frames])
-    pace = np.clip(stage.pace, style.paces[0], style.paces[2])
+    pace = np.clip(segment.pace, style.paces[0], style.paces[2])
     cost = ((measured.pace[later] - pace) / (2 * OFF_PACE * max(pace, 0.5))) ** 2
-    if stage.visit.place is not None:
-        aim = stage.visit.place - itinerary.start
+    if segment.visit.place is not None:
+        aim = segment.visit.place - itinerary.start
         if itinerary.path is not None:
             aim = itinerary.path.at(np.array([pace * FORESIGHT / RATE]))[1][0]
         wanted = np.clip(np.angle(aim / itinerary.facing), -2, 2)
@@ -82,9 +84,11 @@ def _likeliest(request: Request, itinerary: Itinerary, stage: Stage, among: Flag
     return frames[np.argsort(cost)[:STARTS]]
 
 
-def loop_anchors(repertoire: Repertoire, request: Request, stage: Stage, count: int) -> list[int]:
+def loop_anchors(
+    repertoire: Repertoire, request: Request, segment: Segment, count: int
+) -> list[int]:
     """Frames for a loop to begin and end on: steady ones that many transitions come back to."""
-    style = stage.style
+    style = segment.style
     frames = style.graph.frames
     halted = request.start_still or request.stop
     network = style.outer if halted or not style.inner.hub.any() else style.inner
@@ -95,7 +99,7 @@ def loop_anchors(repertoire: Repertoire, request: Request, stage: Stage, count: 
     reach, size = np.ones(RATE // 2), len(among)
     entries = np.convolve(np.bincount(network.land, ease, size), reach)[:size]
     exits = np.convolve(np.bincount(network.leave, ease, size), reach)[len(reach) - 1 :]
-    pace = 0 if halted else np.clip(stage.pace, style.paces[0], style.paces[2])
+    pace = 0 if halted else np.clip(segment.pace, style.paces[0], style.paces[2])
     cost = ((frames.pace - pace) / (OFF_PACE * max(pace, 0.5))) ** 2 + style.frame_costs
     cost += (frames.gaits & Gait.TURN > 0) - np.log(np.minimum(entries, exits) + 1e-3)
     cost += 0.5 * np.random.default_rng(request.seed).random(size)

@@ -5,9 +5,9 @@ from functools import lru_cache
 
 import numpy as np
 
-from ..arrays import Flags, Floats, Ground, Ints
-from ..graph.model import Graph
-from ..signals import direction
+from ..base.arrays import Flags, Floats, Ground, Ints
+from ..base.signals import direction
+from ..graph.graph_model import Graph
 
 UNDER_WAY = (0.2, 0.45)  # m/s, from which the hips' travel is a course and not a sway
 STEP = 5  # frames that each move plays; no more than two half blends, so it cuts once at most

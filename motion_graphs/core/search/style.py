@@ -8,10 +8,10 @@ from functools import cached_property, lru_cache
 
 import numpy as np
 
-from ..arrays import Flags, Floats, Ints
-from ..graph.model import RATE, Gait, Graph
+from ..base.arrays import Flags, Floats, Ints
+from ..base.signals import ranges, running_sum
+from ..graph.graph_model import RATE, Gait, Graph
 from ..graph.network import Network
-from ..signals import ranges, running_sum
 
 TIME = 0.5  # a second
 OFF_TAG, PAUSE = 3.5, 8.0  # a second of leading into the motion asked for or out; of standing

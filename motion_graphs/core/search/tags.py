@@ -6,10 +6,10 @@ from functools import cached_property, lru_cache
 
 import numpy as np
 
-from ..arrays import Flags, Ints
-from ..errors import RequestError
-from ..graph.model import RATE, UNUSUAL, Gait, Graph
-from ..library.model import Clip, Library
+from ..base.arrays import Flags, Ints
+from ..base.errors import RequestError
+from ..graph.graph_model import RATE, UNUSUAL, Gait, Graph
+from ..library.library_model import Clip, Library
 
 GAITS = {str(gait.name).lower(): gait for gait in Gait}
 PACES = Gait.STAND | Gait.WALK | Gait.RUN

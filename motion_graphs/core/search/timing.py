@@ -4,11 +4,11 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from ..arrays import Ints
-from ..graph.model import RATE, Gait, Graph
+from ..base.arrays import Ints
+from ..graph.graph_model import RATE, Gait, Graph
 from ..request import Request
 from .beam import Move
-from .leg import MOST_RETIME
+from .problem import MOST_RETIME
 from .walk import Mark, Walk
 
 STRETCH_LIMITS = 1 / (1 + MOST_RETIME), 1 + MOST_RETIME

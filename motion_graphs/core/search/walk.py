@@ -4,8 +4,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..arrays import Flags, Floats, Ints
-from ..graph.model import Graph, Transitions
+from ..base.arrays import Flags, Floats, Ints
+from ..graph.graph_model import Graph, Transitions
 from .beam import Move
 
 

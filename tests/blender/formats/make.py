@@ -10,7 +10,7 @@ import bpy
 
 import motion_graphs
 from motion_graphs import api
-from motion_graphs.blender import blobs
+from motion_graphs.blender.data import blobs
 from tests.blender.character_helpers import add_character
 from tests.blender.helpers import add_curve, add_object, small_library
 

@@ -1,0 +1,1 @@
+"""From a shot to a request, and from a take to keys."""

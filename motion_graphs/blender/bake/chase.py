@@ -1,0 +1,30 @@
+"""The live controller, run over the scene's frames after an animated object."""
+
+from bpy.types import Object
+
+from ...core.base.errors import RequestError
+from ...core.controller import Controller
+from ...core.graph.graph_model import Graph
+from ...core.pipeline import Take
+from ...core.request import Request
+from ..scene import scenes
+from ..scene.performer import Performer
+
+
+def chase(performer: Performer, graph: Graph, request: Request, target: Object, first: int) -> Take:
+    last = scenes.current().frame_end
+    if request.seconds:
+        last = first + round(request.seconds * request.fps)
+    if last <= first:
+        raise RequestError(
+            f"A chase from frame {first} to {last} has no length: give seconds, or an earlier start"
+        )
+    controller = Controller(
+        performer.library, graph, request.fps, request.start, request.facing, request.seed
+    )
+    with scenes.at_frame(first):
+        for frame in range(first, last + 1):
+            scenes.current().frame_set(frame)
+            scenes.evaluate(target)
+            controller.chase(performer.place_of(target), request.speed, request.tags)
+    return controller.record()

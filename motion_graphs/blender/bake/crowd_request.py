@@ -1,0 +1,143 @@
+"""From a collection of curves to the core's job. It changes nothing."""
+
+import zlib
+from dataclasses import dataclass, replace
+
+from bpy.types import Collection, Object
+
+from ...core.base.errors import LibraryError, RequestError
+from ...core.crowd.crowd_job import CrowdJob
+from ...core.crowd.placing import concerning
+from ...core.crowd.side_room import room_beside
+from ...core.crowd.walkers import Member
+from ...core.environment.floor_plan import Environment
+from ..data import changes, member_properties, storage
+from ..data.graph_edits import edited_graph
+from ..data.member_properties import membership
+from ..data.properties import stored
+from ..data.shot_options import Shot, check
+from ..scene import curves as lines
+from ..scene import scenes
+from ..scene.performer import Performer, character_of, performer_of
+from . import copies, make_request, takes
+from .read_environment import Stage
+
+Stages = dict[tuple[float, float], Stage]  # by a character's size, and the height of its floor
+
+
+@dataclass(frozen=True)
+class Role:
+    name: str
+    member: Object | None  # none until it has been copied from the character
+    shot: Shot
+    asked: Member
+    environment: Environment
+    notes: list[str]
+
+
+@dataclass(frozen=True)
+class Staged:
+    """It holds Blender's data: do not keep it past an undo."""
+
+    armature: Object
+    character: Object
+    title: str
+    first: int
+    roles: list[Role]
+    job: CrowdJob
+
+
+def stage_crowd(armature: Object, curves: Collection, shot: Shot) -> Staged:
+    """A curve that already has a copy of this character keeps it."""
+    scenes.require(armature, "armature", LibraryError)
+    armature = member_properties.library_of(armature)
+    storage.readable(armature)
+    character = character_of(armature)
+    _check(shot, character)
+    known = {
+        membership(member).curve: member
+        for member in reversed(member_properties.in_scene())
+        if membership(member).original == character
+    }
+    with changes.baking():
+        original, roles = performer_of(armature, character), []
+        stages: Stages = {}
+        for curve in _curves_in(curves, character):
+            # By name, so that adding a curve leaves the others their paces.
+            seed = zlib.crc32(f"{shot.options.seed} {curve.name}".encode()) >> 2
+            own = replace(shot, guide=curve, options=replace(shot.options, seed=seed))
+            member = known.get(curve)
+            performer = performer_of(armature, member) if member else original
+            name = member.name if member else f"{character.name} on {curve.name}"
+            roles.append(_role(name, member, performer, own, stages))
+    return _staged(armature, character, f"Crowd {curves.name}", roles)
+
+
+def stage_member(member: Object, shot: Shot) -> Staged:
+    armature = member_properties.library_of(member)
+    _check(shot, member)
+    with changes.baking():
+        role = _role(member.name, member, performer_of(armature, member), shot, {})
+    return _staged(armature, member, "", [role])
+
+
+def _check(shot: Shot, character: Object) -> None:
+    check(shot, character)
+    for name in ("extend", "from_animation"):
+        if getattr(shot.options, name):
+            raise RequestError(
+                f"A crowd cannot use {name}: its members have no earlier motion to go on from."
+                " Use start_still, or frame_start"
+            )
+
+
+def _curves_in(curves: Collection, character: Object) -> list[Object]:
+    if not isinstance(curves, Collection):
+        raise RequestError(f"The curves must be a collection, not {type(curves).__name__}")
+    try:
+        inside = list(curves.all_objects)
+    except ReferenceError:
+        raise RequestError("The collection of curves has been deleted: choose another") from None
+    worn = copies.family(character)  # hair is curves too
+    found = [
+        o
+        for o in inside
+        if o.type in lines.TYPES and not (o in worn or member_properties.owner_of(o))
+    ]
+    if not found:
+        raise RequestError(
+            f'The collection "{curves.name}" has no curves: put one in it for each member of the'
+            " crowd"
+        )
+    return sorted(found, key=lambda curve: curve.name)
+
+
+def _role(
+    name: str, member: Object | None, performer: Performer, shot: Shot, stages: Stages
+) -> Role:
+    request, notes = make_request.request_for(performer, shot)
+    request = replace(request, waypoints=())  # the character's route is its own
+    key = round(performer.size, 5), round(float(performer.to_world.shift[2]), 5)
+    stage = stages[key] = stages.get(key) or Stage(performer, shot)
+    environment = replace(stage.environment, terrain=stage.terrain_for(shot.guide))
+    with concerning(shot.guide.name):
+        asked = Member(shot.guide.name, request, room_beside(environment, request))
+    return Role(name, member, shot, asked, environment, notes + stage.notes)
+
+
+def _staged(armature: Object, character: Object, title: str, roles: list[Role]) -> Staged:
+    options = roles[0].shot.options
+    first = scenes.current().frame_start if options.frame_start is None else options.frame_start
+    takes.check_frames(first, options.seconds * scenes.frame_rate())
+    if storage.is_out_of_date(stored(armature.data)):
+        roles[0].notes.append("The graph is out of date: build it again to use your changes")
+    baked, library = {role.member for role in roles}, storage.load_library(armature)
+    others = tuple(
+        member_properties.track_of(
+            other, first, library if membership(other).library == armature else None
+        )
+        for other in member_properties.in_scene()
+        if other not in baked
+    )
+    job = CrowdJob(library, edited_graph(armature), tuple(role.asked for role in roles), others)
+    return Staged(armature, character, title, first, roles, job)

@@ -1,0 +1,1 @@
+"""Every property that a .blend stores. Their names are a file format."""

@@ -1,0 +1,88 @@
+"""What a .blend holds of characters. These names are a file format."""
+
+from typing import Any
+
+import bpy
+from bpy.props import (
+    EnumProperty,
+    FloatProperty,
+    FloatVectorProperty,
+    IntProperty,
+    PointerProperty,
+)
+from bpy.types import Object, PropertyGroup
+
+from ...core.library.retarget.body_parts import PARTS, label
+
+_props: Any = bpy.props
+OVERRIDABLE: Any = {"LIBRARY_OVERRIDABLE"}
+TRAVELS = (
+    ("HIPS", "Hips", "The hips carry the character, and its object stays put", 0),
+    ("ROOT", "Root Bone", "The root bone follows along the ground: root motion, for an engine", 1),
+    ("OBJECT", "Object", "The object follows along the ground", 2),
+    ("NONE", "In Place", "The character walks on the spot, for a game that moves it itself", 3),
+)
+
+
+def settings(character: Any) -> Any:
+    return character.motion_graphs_character
+
+
+def cast_of(scene: Any) -> Any:
+    return scene.motion_graphs_cast
+
+
+class MOTIONGRAPHS_PG_character(PropertyGroup):
+    version: IntProperty(override=OVERRIDABLE)  # 0 until its bones have been mapped
+    travel: EnumProperty(
+        name="Travel",
+        description="What carries the character over the ground in a take",
+        items=TRAVELS,
+        options=set(),
+        override=OVERRIDABLE,
+    )
+    thin: FloatProperty(
+        name="Thin Keys",
+        description="Leave out keys, so long as no joint moves by more than this. 0 keys every"
+        " frame, which keeps planted feet stillest",
+        min=0.0,
+        soft_max=0.02,
+        step=0.1,
+        precision=4,
+        subtype="DISTANCE",
+        options=set(),
+        override=OVERRIDABLE,
+    )
+    home: FloatVectorProperty(size=16, override=OVERRIDABLE)  # see `home`; zeros for none
+
+
+# The bone map. A library override can change plain properties, but not a collection's items.
+MOTIONGRAPHS_PG_character.__annotations__ = {
+    **MOTIONGRAPHS_PG_character.__annotations__,
+    **{
+        part: _props.StringProperty(
+            name=label(part).title(),
+            description=f"The bone that is the {label(part)}",
+            override=OVERRIDABLE,
+        )
+        for part in PARTS
+    },
+}
+
+
+class MOTIONGRAPHS_PG_role(PropertyGroup):
+    """It is on the scene, as the library may be linked, and then cannot be changed."""
+
+    library: PointerProperty(type=Object)
+    character: PointerProperty(type=Object)
+
+
+CLASSES = (MOTIONGRAPHS_PG_character, MOTIONGRAPHS_PG_role)
+ATTACHMENTS = (
+    (
+        Object,
+        "motion_graphs_character",
+        _props.PointerProperty(type=MOTIONGRAPHS_PG_character, override=OVERRIDABLE),
+    ),
+    (bpy.types.Scene, "motion_graphs_cast", _props.CollectionProperty(type=MOTIONGRAPHS_PG_role)),
+)

@@ -1,0 +1,1 @@
+"""Operators and panels, a folder for each feature."""

@@ -1,0 +1,183 @@
+"""The characters' operators."""
+
+from typing import Any
+
+import bpy
+from bpy.props import EnumProperty, FloatProperty, StringProperty
+from bpy.types import Context, Object
+
+from ....core.base.errors import MotionGraphsError, RequestError
+from ...data import storage
+from ...data.character_properties import TRAVELS
+from ...scene import actions, bone_map, scenes
+from ...scene.performer import character_of
+from .. import current
+from ..clips import merging
+from ..common import ARGUMENT, Command, count, form
+from . import choose_character
+
+
+def _object(name: str) -> Object:
+    found = scenes.current().objects.get(name) or bpy.data.objects.get(name)
+    if found is None:
+        raise RequestError(f'There is no object named "{name}"')
+    return found
+
+
+def _library_beside(other: Object | None) -> Object:
+    """The current library; or, if that is the other object, the scene's only other library."""
+    library = current.require_library()
+    rest = [o for o in scenes.current().objects if storage.is_library(o) and o != other]
+    return (
+        rest[0]
+        if library == other and len(rest) == 1 and character_of(library) == library
+        else library
+    )
+
+
+class OnLibrary(Command):
+    @classmethod
+    def obstacle(cls, context: Context) -> str:
+        return "" if current.library() else current.NO_CLIPS
+
+
+class MOTIONGRAPHS_OT_set_character(OnLibrary):
+    """Bake onto this rig from now on"""
+
+    bl_idname = "motion_graphs.set_character"
+    bl_label = "Set Character"
+
+    character: StringProperty(
+        name="Character",
+        description="An armature, or a mesh that it deforms. Empty for the library's own armature",
+        options=ARGUMENT,
+    )
+
+    def run(self, context: Any) -> None:
+        character = _object(self.character) if self.character else None
+        report = choose_character.set_character(_library_beside(character), character)
+        summary = (
+            f'Takes now go to "{report.character.name}", at {report.size:.0%} of the clips\' size'
+        )
+        self.tell(summary, report.warnings)
+
+
+class MOTIONGRAPHS_OT_pick_character(OnLibrary):
+    """Bake onto this rig from now on"""
+
+    bl_idname = "motion_graphs.pick_character"
+    bl_label = "Set Character"
+    bl_options = {"UNDO", "INTERNAL"}  # noqa: RUF012
+
+    character: StringProperty(options=ARGUMENT)
+
+    def run(self, context: Any) -> None:
+        armature, character = current.require_library(), _object(self.character)
+        try:
+            warnings = choose_character.set_character(armature, character).warnings
+        except MotionGraphsError as error:
+            # It is chosen all the same, so that the panel shows its map to correct.
+            actions.check_assignable(character)
+            bone_map.store_map(character, bone_map.bone_map(character))
+            choose_character.cast(armature, character)
+            warnings = (str(error),)
+        self.tell(f'Takes now go to "{character.name}"', warnings)
+
+
+class MOTIONGRAPHS_OT_map_bones(OnLibrary):
+    """Find each part of the body from the bones' names and shape, in place of any corrections"""
+
+    bl_idname = "motion_graphs.map_bones"
+    bl_label = "Find Bones"
+    bl_options = {"UNDO", "INTERNAL"}  # noqa: RUF012
+
+    rig: StringProperty(options=ARGUMENT)
+
+    def run(self, context: Any) -> None:
+        rig = _object(self.rig)
+        actions.check_assignable(rig)
+        scenes.finish_editing(rig)
+        bone_map.stored_map(rig)  # refuses a newer format
+        own = storage.load_library(rig) if storage.is_library(rig) else None
+        names = bone_map.library_map(rig, own) if own else bone_map.detect(rig)
+        bone_map.store_map(rig, names)
+        self.tell(f'Found {count(len(names), "part")} in "{rig.name}"')
+
+
+class MOTIONGRAPHS_OT_set_output(OnLibrary):
+    """Choose how later takes are keyed on the character"""
+
+    bl_idname = "motion_graphs.set_output"
+    bl_label = "Set Output"
+
+    travel: EnumProperty(name="Travel", items=TRAVELS, options=ARGUMENT)
+    thin: FloatProperty(
+        name="Thin Keys",
+        description="Metres by which a joint may stray. 0 keys every frame",
+        soft_min=0,
+        precision=4,
+        options=ARGUMENT,
+    )
+
+    def run(self, context: Any) -> None:
+        choose_character.set_output(current.require_library(), travel=self.travel, thin=self.thin)
+
+
+class MOTIONGRAPHS_OT_push_to_nla(OnLibrary):
+    """Move the playing take onto a new NLA track"""
+
+    bl_idname = "motion_graphs.push_to_nla"
+    bl_label = "Push to NLA"
+
+    def run(self, context: Any) -> None:
+        self.tell(
+            f'"{choose_character.push_to_nla(current.require_library()).name}" is now an NLA strip'
+        )
+
+
+def _other_libraries(_: Any, context: Any, text: str) -> list[str]:
+    own = current.library()
+    return [o.name for o in context.scene.objects if storage.is_library(o) and o != own]
+
+
+class MOTIONGRAPHS_OT_retarget_clips(OnLibrary):
+    """Copy another library's clips into this one, retargeted to its skeleton"""
+
+    bl_idname = "motion_graphs.retarget_clips"
+    bl_label = "Retarget Clips"
+
+    source: StringProperty(
+        name="From", description="The other library", search=_other_libraries, options=ARGUMENT
+    )
+    pattern: StringProperty(
+        name="Names",
+        description="Which clips to take: * stands for any text, as in Walk*",
+        default="*",
+        options=ARGUMENT,
+    )
+
+    def invoke(self, context: Any, event: Any) -> Any:
+        self.source = self.source or next(iter(_other_libraries(self, context, "")), "")
+        return context.window_manager.invoke_props_dialog(self)
+
+    def draw(self, context: Any) -> None:
+        column = form(self.layout)
+        column.prop(self, "source")
+        column.prop(self, "pattern")
+
+    def run(self, context: Any) -> None:
+        source = _object(self.source)
+        report = merging.retarget_clips(_library_beside(source), source, self.pattern)
+        self.tell(
+            f'Added {count(len(report.clips), "clip")} to "{report.armature.name}"', report.warnings
+        )
+
+
+CLASSES = (
+    MOTIONGRAPHS_OT_set_character,
+    MOTIONGRAPHS_OT_pick_character,
+    MOTIONGRAPHS_OT_map_bones,
+    MOTIONGRAPHS_OT_set_output,
+    MOTIONGRAPHS_OT_push_to_nla,
+    MOTIONGRAPHS_OT_retarget_clips,
+)

@@ -1,0 +1,115 @@
+"""The Character panel: who performs, how takes are keyed, and the bone maps."""
+
+from typing import Any
+
+from bpy.types import Menu, Object
+
+from ....core.library.retarget.body_parts import NEEDED, PARTS, SIDES, label
+from ...data import storage
+from ...data.character_properties import settings
+from ...data.properties import stored
+from ...scene.performer import character_of
+from .. import current
+from ..common import Sidebar, form, note, shown_library
+
+
+class MOTIONGRAPHS_MT_characters(Menu):
+    """The rig that takes are baked onto"""
+
+    bl_label = "Character"
+
+    def draw(self, context: Any) -> None:
+        layout: Any = self.layout
+        armature = current.library()
+        rigs = [o for o in context.scene.objects if o.type == "ARMATURE"]
+        for rig in sorted(rigs, key=lambda rig: (rig != armature, rig.name)):
+            icon = "ANIM_DATA" if rig == armature else "OUTLINER_OB_ARMATURE"
+            entry = layout.operator(
+                "motion_graphs.pick_character", text=rig.name, icon=icon, translate=False
+            )
+            entry.character = rig.name
+        if len(rigs) < 2:
+            layout.label(text="Add or import a rig to bake onto it", icon="INFO")
+
+
+class MOTIONGRAPHS_PT_character(Sidebar):
+    bl_label = "Character"
+    bl_options = {"DEFAULT_CLOSED"}  # noqa: RUF012
+    bl_order = 5
+
+    @classmethod
+    def poll(cls, context: Any) -> bool:
+        return shown_library() is not None
+
+    def draw(self, context: Any) -> None:
+        layout: Any = self.layout
+        armature = current.require_library()
+        character = character_of(armature)
+        layout.menu(
+            "MOTIONGRAPHS_MT_characters",
+            text=character.name,
+            icon="OUTLINER_OB_ARMATURE",
+            translate=False,
+        )
+        own = settings(character)
+        if own.version and (missing := [label(p) for p in NEEDED if not getattr(own, p)]):
+            note(layout, context, f"Choose bones for: {', '.join(missing)}", "ERROR")
+        column = form(layout)
+        column.prop(own, "travel")
+        column.prop(own, "thin")
+        animation = character.animation_data
+        row = layout.row()
+        row.enabled = bool(animation and animation.action and stored(animation.action).version)
+        row.operator("motion_graphs.push_to_nla", icon="NLA_PUSHDOWN")
+        if any(storage.is_library(o) and o != armature for o in context.scene.objects):
+            layout.operator(
+                "motion_graphs.retarget_clips", text="Retarget Clips From...", icon="PASTEDOWN"
+            )
+
+
+class BoneMap(Sidebar):
+    bl_parent_id = "MOTIONGRAPHS_PT_character"
+    bl_options = {"DEFAULT_CLOSED"}  # noqa: RUF012
+
+    def draw_map(self, rig: Object, parts: list[str]) -> None:
+        layout: Any = self.layout
+        own, data = settings(rig), rig.data
+        layout.operator("motion_graphs.map_bones", icon="VIEWZOOM").rig = rig.name
+        for side in ("", *SIDES) if own.version else ():
+            column = form(layout).column(align=True)
+            for part in parts:
+                if part.rpartition("_")[0].partition("_")[0] == side:
+                    row, name = column.row(), getattr(own, part)
+                    row.alert = name not in data.bones if name else part in NEEDED  # type: ignore[union-attr]
+                    row.prop_search(own, part, data, "bones")
+
+
+class MOTIONGRAPHS_PT_bone_map(BoneMap):
+    bl_label = "Bone Map"
+
+    def draw(self, context: Any) -> None:
+        self.draw_map(character_of(current.require_library()), list(PARTS))
+
+
+class MOTIONGRAPHS_PT_library_map(BoneMap):
+    bl_label = "Library's Bone Map"
+
+    @classmethod
+    def poll(cls, context: Any) -> bool:
+        armature = current.library()
+        return armature is not None and character_of(armature) != armature
+
+    def draw(self, context: Any) -> None:
+        # Its legs were found from its motion, and the graph depends on them.
+        parts = [
+            part for part in PARTS if part not in NEEDED and not part.endswith(("toe", "root"))
+        ]
+        self.draw_map(current.require_library(), parts)
+
+
+CLASSES = (
+    MOTIONGRAPHS_MT_characters,
+    MOTIONGRAPHS_PT_character,
+    MOTIONGRAPHS_PT_bone_map,
+    MOTIONGRAPHS_PT_library_map,
+)

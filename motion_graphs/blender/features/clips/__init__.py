@@ -1,0 +1,1 @@
+"""Bringing clips into a library, and editing them."""

@@ -1,0 +1,145 @@
+"""Takes an armature's own actions as clips, by playing them as Blender does."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from fnmatch import fnmatchcase
+
+import bpy
+import numpy as np
+from bpy.types import Action, Object
+
+from ....core.base.arrays import Floats
+from ....core.base.errors import LibraryError
+from ....core.base.skeleton import Poses, Skeleton, to_local
+from ....core.library.assemble import Assembled, adopt
+from ....core.library.capture import Capture
+from ....core.library.library_model import Library
+from ....core.library.limbs import find_limbs
+from ....core.library.survey import survey
+from ....core.library.units import USUAL_LEG, real_unit
+from ...data import storage
+from ...data.properties import stored
+from ...scene import actions, playback, rig, root_motion, scenes, space
+from ...scene.binding import Binding, bind, bind_bones
+from ...scene.bone_map import body_tree
+from .clip_actions import ImportReport
+
+_MOST_FRAMES = 1_000_000  # nine hours at 30 fps: past that, a stray key has stretched the range
+_LEGS = (0.2, 3.0)  # metres from hip to ankle: a rig outside these is in the wrong unit
+_LONGEST_STEP = 1.5  # frames between keys that were sampled at another rate
+
+
+def add_actions(armature: Object, pattern: str) -> ImportReport:
+    storage.writable(armature)
+    actions.check_assignable(armature)
+    scenes.finish_editing(armature)
+    scenes.evaluate(armature)
+    return take_in(armature, _choose(armature, pattern))
+
+
+def take_in(armature: Object, chosen: Sequence[Action]) -> ImportReport:
+    """Makes the armature a library if it is none, with these actions as clips."""
+    data = storage.writable(armature)
+    onto = storage.load_library(armature) if data.version else None
+    if onto:
+        result = adopt(record(armature, chosen, armature, onto), onto)
+    else:
+        result = _new_library(armature, chosen)
+        rig.mark_joints(armature, result.library.skeleton.names)
+        root_motion.suit_skin(armature)
+        data.keyed_fps = scenes.frame_rate()
+    new = result.library.clips[len(result.library.clips) - result.new_clips :]
+    for item, action in zip(storage.add_clips(armature, result.library, new), chosen, strict=True):
+        frames = _frames(action)
+        item.action, item.adopted = action, True
+        item.action_start, item.action_step = frames[0], frames[1] - frames[0]
+    return ImportReport(armature, tuple(clip.name for clip in new), tuple(result.warnings))
+
+
+def record(
+    player: Object, chosen: Sequence[Action], armature: Object, library: Library, size: float = 1
+) -> list[Capture]:
+    """Actions of a rig that has the same bones as a library's armature, at `size` times theirs."""
+    binding = bind(armature, library.skeleton)
+    size *= space.placement(player).scale * binding.from_library.scale
+    to_library = space.standing(player, size).inverse()
+    return [_capture(player, action, library.skeleton, binding, to_library) for action in chosen]
+
+
+def _new_library(armature: Object, chosen: Sequence[Action]) -> Assembled:
+    """The rest pose is read as it stands in the world, but for its place and heading."""
+    to_library = space.standing(armature, 1 / scenes.metres_per_unit()).inverse()
+    from_armature, tree = to_library.after(space.placement(armature)), body_tree(armature)
+    if not tree[0]:
+        raise LibraryError(f'"{armature.name}" has no bones')
+    skeleton = rig.read_skeleton(tree, from_armature)
+    binding = bind_bones(tree[0], np.arange(len(tree[0])), from_armature.inverse())
+    captures = [_capture(armature, action, skeleton, binding, to_library) for action in chosen]
+    leg = find_limbs(survey(captures)).leg_length
+    if _LEGS[0] <= leg <= _LEGS[1]:
+        return adopt(captures)
+    # Gaits are told apart by speed, so the clips are kept at a person's size whatever the rig's.
+    unit = real_unit(leg, 0) or USUAL_LEG / leg
+    skeleton = replace(skeleton, offsets=skeleton.offsets * unit, tips=skeleton.tips * unit)
+    captures = [
+        replace(c, skeleton=skeleton, poses=Poses(c.poses.rotations, c.poses.offsets * unit))
+        for c in captures
+    ]
+    warning = (
+        f'"{armature.name}" has legs {leg:.3g} m long, and takes steps to match:'
+        f" scale its object by {unit:.3g} for a person's size"
+    )
+    return replace(adopt(captures), warnings=(warning,))
+
+
+def _choose(armature: Object, pattern: str) -> list[Action]:
+    known = {item.action for item in stored(armature.data).clips}
+    named = [a for a in bpy.data.actions if a.name == pattern or fnmatchcase(a.name, pattern)]
+    fitting = usable(armature, named)
+    # A take is made of clips, so it becomes one only when asked for by name.
+    new = [a for a in fitting if a not in known and not (stored(a).version and pattern == "*")]
+    if not named and pattern != "*":
+        raise LibraryError(f'No action\'s name matches "{pattern}"')
+    if not fitting:
+        raise LibraryError(f'No action matching "{pattern}" moves the bones of "{armature.name}"')
+    if not new:
+        raise LibraryError(f'The actions of "{armature.name}" are all clips or takes already')
+    return new
+
+
+def usable(armature: Object, candidates: Sequence[Action]) -> list[Action]:
+    return [a for a in candidates if actions.fits(armature, a) and len(playback.frames_of(a)) > 1]
+
+
+def _frames(action: Action) -> Floats:
+    """Every frame; or every key, where they were sampled at another rate than the scene's."""
+    first, last = action.frame_range[:]
+    if last - first > _MOST_FRAMES:
+        raise LibraryError(
+            f'"{action.name}" is over {_MOST_FRAMES:,} frames long: look for a stray key'
+        )
+    curves = (curve for _, own in actions.channel_sets(action) for curve in own)
+    keys = max((curve.keyframe_points for curve in curves), key=len)
+    points = np.empty(2 * len(keys), np.float32)
+    keys.foreach_get("co", points)
+    even = np.linspace(first, last, len(keys))
+    if (
+        len(keys) > 1
+        and even[1] - even[0] < _LONGEST_STEP
+        and np.allclose(points[::2], even, atol=0.01)
+    ):
+        return even
+    return np.linspace(first, last, max(round(last - first), 1) + 1)
+
+
+def _capture(
+    player: Object,
+    action: Action,
+    skeleton: Skeleton,
+    binding: Binding,
+    to_library: space.Similarity,
+) -> Capture:
+    frames = _frames(action)
+    matrices = playback.record_action(player, action, frames)
+    poses = to_local(skeleton.parents, playback.joint_poses(player, matrices, binding, to_library))
+    return Capture(action.name, scenes.frame_rate() / (frames[1] - frames[0]), skeleton, poses)

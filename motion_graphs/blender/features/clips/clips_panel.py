@@ -1,0 +1,106 @@
+"""The Clips panel."""
+
+from typing import Any
+
+from bpy.types import Menu, UIList
+
+from ...data.properties import stored
+from .. import current
+from ..common import Sidebar, main_button, note, unreadable
+from .clip_tools import active_clip, is_playing
+
+
+class MOTIONGRAPHS_UL_clips(UIList):
+    def draw_item(
+        self,
+        context: Any,
+        layout: Any,
+        data: Any,
+        item: Any,
+        icon: Any,
+        active_data: Any,
+        active_property: Any,
+        index: Any = 0,
+        flt_flag: Any = 0,
+    ) -> None:
+        layout = layout.row(align=True)
+        tick = "CHECKBOX_HLT" if item.enabled else "CHECKBOX_DEHLT"
+        layout.prop(item, "enabled", text="", icon=tick, emboss=False)
+        name = layout.row()
+        name.active = item.enabled
+        name.prop(item, "name", text="", emboss=False)
+        if item.enabled and item.usable >= 0:
+            share = layout.row()
+            share.alignment, share.active = "RIGHT", False
+            share.label(text=f"{item.usable:.0%}")
+        playing = context.screen.is_animation_playing and is_playing(item)
+        icon = "PAUSE" if playing else "PLAY"
+        layout.operator(
+            "motion_graphs.preview_clip", text="", icon=icon, emboss=False
+        ).index = index
+
+
+class MOTIONGRAPHS_MT_clips(Menu):
+    bl_label = "Clips"
+    bl_description = "More for the list of clips"
+
+    def draw(self, context: Any) -> None:
+        layout: Any = self.layout
+        layout.operator_context = "INVOKE_DEFAULT"
+        layout.operator("motion_graphs.switch_clips", text="All On", icon="CHECKBOX_HLT").on = True
+        layout.operator(
+            "motion_graphs.switch_clips", text="All Off", icon="CHECKBOX_DEHLT"
+        ).on = False
+        layout.separator()
+        layout.operator("motion_graphs.add_actions", icon="ACTION")
+        layout.operator("motion_graphs.load_sample", icon="ARMATURE_DATA")
+        layout.operator("motion_graphs.add_mannequin", icon="USER")
+
+
+class MOTIONGRAPHS_PT_clips(Sidebar):
+    bl_label = "Clips"
+    bl_order = 1
+
+    def draw(self, context: Any) -> None:
+        layout: Any = self.layout
+        armature = current.library()
+        if armature is None:
+            main_button(layout, context, "motion_graphs.browse_clips", "", icon="IMPORT")
+            layout.operator("motion_graphs.add_actions", icon="ACTION")
+            layout.operator("motion_graphs.load_sample", icon="ARMATURE_DATA")
+            return
+        if stored(context.scene).library == armature:
+            layout.prop(stored(context.scene), "library", text="", icon="ARMATURE_DATA")
+        else:
+            layout.label(text=armature.name, icon="ARMATURE_DATA", translate=False)
+        if reason := unreadable(armature):
+            note(layout, context, reason, "ERROR")
+            return
+
+        data = stored(armature.data)
+        row = layout.row()
+        row.template_list("MOTIONGRAPHS_UL_clips", "", data, "clips", data, "active_clip", rows=5)
+        side = row.column(align=True)
+        side.operator("motion_graphs.browse_clips", text="", icon="ADD")
+        side.operator("motion_graphs.remove_clip", text="", icon="REMOVE")
+        side.separator()
+        side.menu("MOTIONGRAPHS_MT_clips", text="", icon="DOWNARROW_HLT")
+        if item := active_clip(data):
+            _draw_clip(layout, context, item)
+        if not any(child.type == "MESH" for child in armature.children):
+            layout.operator("motion_graphs.add_mannequin", icon="USER")
+
+
+def _draw_clip(layout: Any, context: Any, item: Any) -> None:
+    row = layout.row(align=True)
+    row.operator("motion_graphs.trim_clip", text="", icon="TRACKING_CLEAR_BACKWARDS").end = "first"
+    row.prop(item, "first")
+    row.prop(item, "last")
+    row.operator("motion_graphs.trim_clip", text="", icon="TRACKING_CLEAR_FORWARDS").end = "last"
+    facts = f"{(item.last - item.first) / item.fps:.1f} s at {item.fps:.4g} fps"
+    note(layout, context, f"{facts}: {item.gaits}" if item.gaits else facts, "TIME")
+    if item.reason:
+        note(layout, context, f"{item.usable:.0%} usable: {item.reason}")
+
+
+CLASSES = (MOTIONGRAPHS_UL_clips, MOTIONGRAPHS_MT_clips, MOTIONGRAPHS_PT_clips)

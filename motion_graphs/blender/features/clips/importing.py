@@ -1,0 +1,149 @@
+"""From files, or the sample, to libraries in the scene."""
+
+import math
+import os
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+import bpy
+from bpy.types import Object
+
+from ....core.base.errors import FileError, LibraryError, MotionGraphsError
+from ....core.formats.files import capture_files
+from ....core.jobs.worker import Imported, ImportJob, import_clips
+from ....core.library.sample import sample_library
+from ...data import storage
+from ...scene import actions, rig, scenes
+from ...scene.mannequin_mesh import add_mannequin
+from .. import current
+from . import clip_actions, scene_files
+from .clip_actions import ImportReport
+from .merging import add_retargeted
+
+
+@dataclass(frozen=True)
+class Order:
+    """What to import, and how."""
+
+    captures: list[Path]  # BVH and AMC files, and folders of them
+    scenes: list[Path]  # FBX and glTF files
+    metres_per_unit: float
+    up: str
+    amc_fps: float
+    retarget: bool
+
+    def job(self, armature: Object | None) -> ImportJob:
+        """The part that needs no Blender."""
+        paths = tuple(map(os.path.abspath, self.captures))
+        onto = storage.load_library(armature) if armature else None
+        return ImportJob(paths, self.amc_fps, onto, self.metres_per_unit, self.up)
+
+
+def import_files(
+    filepaths: Sequence[str | os.PathLike[str]],
+    armature: Object | None,
+    metres_per_unit: float,
+    up: str,
+    amc_fps: float,
+    retarget: bool = False,
+) -> ImportReport:
+    return run(order_of(filepaths, metres_per_unit, up, amc_fps, retarget), armature)
+
+
+def run(order: Order, armature: Object | None) -> ImportReport:
+    armature = library_to_join(armature)
+    return carry_out(order, armature, lambda: import_clips(order.job(armature)))
+
+
+def order_of(
+    filepaths: Sequence[str | os.PathLike[str]],
+    metres_per_unit: float,
+    up: str,
+    amc_fps: float,
+    retarget: bool,
+) -> Order:
+    if not filepaths or not all(map(os.fspath, filepaths)):
+        raise FileError("No file was given: choose a BVH, AMC, FBX or glTF file, or a folder")
+    if not math.isfinite(metres_per_unit) or metres_per_unit < 0:
+        raise FileError(f"metres_per_unit is {metres_per_unit}: give more than 0, or 0 to detect")
+    if not math.isfinite(amc_fps) or amc_fps <= 0:
+        raise FileError(f"amc_fps is {amc_fps}: give the capture's frames a second, such as 120")
+    captures, scenes = [], []
+    for path in (Path(bpy.path.abspath(os.fspath(path))).expanduser() for path in filepaths):
+        own = scene_files.found_in(path)
+        scenes += own
+        if not own or (path.is_dir() and capture_files(path)):
+            captures.append(path)
+    return Order(captures, scenes, metres_per_unit, up, amc_fps, retarget)
+
+
+def carry_out(order: Order, armature: Object | None, read: Callable[[], Imported]) -> ImportReport:
+    """`read` does the order's job. As in a folder, a bad file among good ones is a warning."""
+    if armature:
+        scenes.finish_editing(armature)
+    reports: list[ImportReport] = []
+    refusals: list[MotionGraphsError] = []
+    try:
+        reports += _add_captures(order, armature, read()) if order.captures else []
+    except MotionGraphsError as error:
+        refusals.append(error)
+    for path in order.scenes:
+        homes = [*filter(None, [armature]), *(report.armature for report in reports)]
+        try:
+            reports += scene_files.add(path, list(dict.fromkeys(homes)), order.retarget)
+        except MotionGraphsError as error:
+            refusals.append(error)
+    if not reports:
+        raise refusals[0]
+
+    warnings = [warning for report in reports for warning in report.warnings]
+    warnings += [f"Skipped {refusal}" for refusal in refusals]
+    armatures = list(dict.fromkeys(report.armature for report in reports))
+    if len(armatures) > 1:
+        listed = ", ".join(f'"{home.name}"' for home in armatures)
+        warnings.append(f"The files have {len(armatures)} skeletons, so they went to {listed}")
+    current.choose(armatures[0])
+    scenes.view_layer().update()
+    names = tuple(name for report in reports for name in report.clips)
+    return ImportReport(armatures[0], names, tuple(warnings))
+
+
+def _add_captures(order: Order, armature: Object | None, read: Imported) -> list[ImportReport]:
+    paths, warnings, reports = order.captures, read.warnings, []
+    name = paths[0].stem if len(paths) == 1 else paths[0].parent.name
+    # The library that is joined goes first: only it can still refuse.
+    for result in sorted(read.results, key=lambda result: not result.joined):
+        if armature and (result.joined or order.retarget):
+            actions.check_assignable(armature)
+        if armature and order.retarget and not result.joined:
+            report = add_retargeted(armature, result.library)
+        else:
+            joins = armature if result.joined else None
+            home = joins or rig.add_armature(name or "Library", result.library)
+            report = ImportReport(
+                home, clip_actions.add(home, result.library, result.new_clips), ()
+            )
+            armature = armature or home
+        reports.append(replace(report, warnings=(*warnings, *result.warnings, *report.warnings)))
+        warnings = ()
+    return reports
+
+
+def load_sample() -> Object:
+    library = sample_library()
+    armature = rig.add_armature("Sample (synthetic)", library)
+    clip_actions.add(armature, library, len(library.clips))
+    add_mannequin(armature, library)
+    current.choose(armature)
+    scenes.view_layer().update()
+    return armature
+
+
+def library_to_join(armature: Object | None) -> Object | None:
+    if armature is not None:
+        scenes.require(armature, "armature", LibraryError)
+        storage.writable(armature)
+        return armature
+    found = current.library()
+    return None if found is None or storage.is_linked(found.data) else found

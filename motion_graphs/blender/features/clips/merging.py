@@ -1,0 +1,66 @@
+"""Clips of another skeleton, retargeted into a library."""
+
+from dataclasses import replace
+from fnmatch import fnmatchcase
+
+from bpy.types import Object
+
+from ....core.base.errors import LibraryError
+from ....core.library.assemble import Assembled, adopt
+from ....core.library.library_model import Clip, Library
+from ....core.library.retarget.figure import Figure, library_figure
+from ....core.library.retarget.mapping import check_parts, find_parts
+from ....core.passes import retarget_clips as core
+from ...data import storage
+from ...scene import actions, scenes
+from ...scene.rig_fitting import figure_of, unmatched
+from .. import current
+from . import clip_actions
+from .clip_actions import ImportReport
+
+
+def retarget_clips(armature: Object, source: Object, pattern: str = "*") -> ImportReport:
+    """Adds copies of another library's clips whose names match, on this library's skeleton."""
+    scenes.require(armature, "armature", LibraryError)
+    scenes.require(source, "source", LibraryError)
+    storage.writable(armature)
+    actions.check_assignable(armature)
+    if source.data == armature.data:
+        raise LibraryError(f'"{source.name}" has these clips already: choose another library')
+    theirs = storage.load_library(source).clips
+    chosen = [clip for clip in theirs if clip.name == pattern or fnmatchcase(clip.name, pattern)]
+    if not chosen:
+        raise LibraryError(f'No clip of "{source.name}" matches "{pattern}"')
+    report = _add(armature, figure_of(source), chosen, source.name)
+    current.choose(armature)
+    return report
+
+
+def add_retargeted(armature: Object, library: Library) -> ImportReport:
+    """From a library that is in no scene."""
+    parts, name = find_parts(library.skeleton, library.body), library.clips[0].name
+    check_parts(library.skeleton, parts, name)
+    return _add(armature, library_figure(library, parts), list(library.clips), name)
+
+
+def _add(armature: Object, source: Figure, chosen: list[Clip], name: str) -> ImportReport:
+    scenes.finish_editing(armature)
+    target = figure_of(armature)
+    captures = core.retarget_clips(source, target, chosen)
+    result = adopt(captures, storage.load_library(armature), skip_known=True, retargeted=True)
+    result = _as_the_user_left_them(result, chosen)
+    names = clip_actions.add(armature, result.library, result.new_clips)
+    warnings = result.warnings + unmatched(name, source.parts, target.parts)
+    return ImportReport(armature, names, warnings)
+
+
+def _as_the_user_left_them(result: Assembled, originals: list[Clip]) -> Assembled:
+    """With their trims and tags."""
+    old = len(result.library.clips) - result.new_clips
+    sources = [originals[index] for index in result.sources]
+    new = (
+        replace(clip, enabled=own.enabled, first=own.first, last=own.last, tags=own.tags)
+        for clip, own in zip(result.library.clips[old:], sources, strict=True)
+    )
+    library = replace(result.library, clips=(*result.library.clips[:old], *new))
+    return replace(result, library=library)

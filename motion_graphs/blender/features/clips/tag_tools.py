@@ -1,0 +1,164 @@
+"""Tags in the panel: a field with a menu of the known ones, and the user's own on a clip."""
+
+from typing import Any
+
+from bpy.props import IntProperty, StringProperty
+from bpy.types import Menu
+
+from .... import api
+from ....core.search.tags import split_tags
+from ...data import storage
+from .. import current
+from ..common import ARGUMENT, Command, Sidebar, note, shown_library
+from . import clip_actions, tagging
+from .clip_tools import ClipTool, LibraryTool, active_clip, is_playing
+
+_MENU_ROWS, _MOST_LISTED = 20, 60
+
+
+def draw_tags(layout: Any, owner: Any) -> None:
+    row = layout.row(align=True)
+    row.prop(owner, "tags")
+    row.context_pointer_set("motion_graphs_tagged", owner)
+    row.menu("MOTIONGRAPHS_MT_tags", text="", icon="DOWNARROW_HLT")
+
+
+class MOTIONGRAPHS_OT_tag_clip(LibraryTool):
+    """Set your own tags on a clip, or on a range of its frames"""
+
+    bl_idname = "motion_graphs.tag_clip"
+    bl_label = "Tag Clip"
+    bl_options = {"UNDO"}  # noqa: RUF012
+
+    clip: StringProperty(name="Clip", description="The clip's name", options=ARGUMENT)
+    tags: StringProperty(name="Tags", description="Words. None takes them off", options=ARGUMENT)
+    first: IntProperty(name="Start", description="In the clip's frames, from 0", options=ARGUMENT)
+    last: IntProperty(name="End", description="-1: the clip's end", default=-1, options=ARGUMENT)
+
+    def run(self, context: Any) -> None:
+        api.tag_clip(current.require_library(), self.clip, self.tags, self.first, self.last)
+
+
+class MOTIONGRAPHS_OT_toggle_tag(Command):
+    """Put this tag in, or take it out"""
+
+    bl_idname = "motion_graphs.toggle_tag"
+    bl_label = "Toggle Tag"
+    bl_options = {"UNDO", "INTERNAL"}  # noqa: RUF012
+
+    tag: StringProperty()
+
+    @classmethod
+    def obstacle(cls, context: Any) -> str:
+        return "" if getattr(context, "motion_graphs_tagged", None) else "Use a field's own menu"
+
+    def run(self, context: Any) -> None:
+        owner = context.motion_graphs_tagged
+        words = split_tags(owner.tags)
+        others = [word for word in words if word.removeprefix("-") != self.tag]
+        owner.tags = " ".join(others if self.tag in words else [*others, self.tag])
+
+
+class MOTIONGRAPHS_MT_tags(Menu):
+    bl_label = "Known Tags"
+    bl_description = "The tags that this library knows. Type a - before one to rule it out"
+
+    def draw(self, context: Any) -> None:
+        layout: Any = self.layout
+        armature, chosen = current.library(), split_tags(context.motion_graphs_tagged.tags)
+        known = tagging.known(armature) if armature else []
+        if not known:
+            layout.label(text="Build the graph first")
+        row = layout.row()
+        for index, tag in enumerate(known):
+            if index % _MENU_ROWS == 0:
+                column = row.column()
+            icon = "CHECKBOX_HLT" if tag in chosen else "CHECKBOX_DEHLT"
+            entry = column.operator(
+                "motion_graphs.toggle_tag", text=tag, icon=icon, translate=False
+            )
+            entry.tag = tag
+
+
+class MOTIONGRAPHS_OT_add_tag_range(ClipTool):
+    """Tag part of the clip: from the playhead if it is being previewed"""
+
+    bl_idname = "motion_graphs.add_tag_range"
+    bl_label = "Tag a Range"
+
+    def run(self, context: Any) -> None:
+        data = storage.writable(current.require_library())
+        item = active_clip(data)
+        first = _playhead(context, data, item) if is_playing(item) else item.first
+        tagging.add_range(item, "", min(first, item.last), item.last)
+
+
+class MOTIONGRAPHS_OT_edit_tag_range(ClipTool):
+    bl_idname = "motion_graphs.edit_tag_range"
+    bl_label = "Edit Tagged Range"
+
+    index: IntProperty(min=0)
+    end: StringProperty(options=ARGUMENT)  # "first" or "last"; neither removes the range
+
+    @classmethod
+    def description(cls, context: Any, properties: Any) -> str:
+        return "Put this end at the playhead" if properties.end else "Remove this range"
+
+    def run(self, context: Any) -> None:
+        data = storage.writable(current.require_library())
+        item = active_clip(data)
+        if self.end:
+            setattr(item.ranges[self.index], self.end, _playhead(context, data, item))
+        else:
+            item.ranges.remove(self.index)
+
+
+def _playhead(context: Any, data: Any, item: Any) -> int:
+    since = context.scene.frame_current - item.action_start
+    return min(max(0, round(since / clip_actions.frames_per_sample(data, item))), item.frames - 1)
+
+
+class MOTIONGRAPHS_PT_tags(Sidebar):
+    bl_label = "Tags"
+    bl_parent_id = "MOTIONGRAPHS_PT_clips"
+    bl_options = {"DEFAULT_CLOSED"}  # noqa: RUF012
+
+    @classmethod
+    def poll(cls, context: Any) -> bool:
+        return active_clip(shown_library()) is not None
+
+    def draw(self, context: Any) -> None:
+        layout: Any = self.layout
+        item = active_clip(shown_library())
+        layout.prop(item, "tags", text="", placeholder="Your tags for the whole clip")
+        for index, own in enumerate(item.ranges):
+            column = layout.column(align=True)
+            row = column.row(align=True)
+            row.prop(own, "tags", text="", placeholder="Tags for these frames")
+            row.operator("motion_graphs.edit_tag_range", text="", icon="X").index = index
+            row = column.row(align=True)
+            _draw_playhead(row, item, index, "first", "TRACKING_CLEAR_BACKWARDS")
+            row.prop(own, "first")
+            row.prop(own, "last")
+            _draw_playhead(row, item, index, "last", "TRACKING_CLEAR_FORWARDS")
+        layout.operator("motion_graphs.add_tag_range", icon="ADD")
+        if known := tagging.known(current.require_library()):
+            more = f" and {len(known) - _MOST_LISTED} more" if len(known) > _MOST_LISTED else ""
+            note(layout, context, f"Known: {', '.join(known[:_MOST_LISTED])}{more}", "BOOKMARKS")
+
+
+def _draw_playhead(layout: Any, item: Any, index: int, end: str, icon: str) -> None:
+    cell = layout.row(align=True)
+    cell.enabled = is_playing(item)
+    button = cell.operator("motion_graphs.edit_tag_range", text="", icon=icon)
+    button.index, button.end = index, end
+
+
+CLASSES = (
+    MOTIONGRAPHS_OT_tag_clip,
+    MOTIONGRAPHS_OT_toggle_tag,
+    MOTIONGRAPHS_MT_tags,
+    MOTIONGRAPHS_OT_add_tag_range,
+    MOTIONGRAPHS_OT_edit_tag_range,
+    MOTIONGRAPHS_PT_tags,
+)

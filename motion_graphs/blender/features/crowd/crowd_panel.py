@@ -1,0 +1,84 @@
+"""The Crowd panel."""
+
+from dataclasses import fields
+from typing import Any
+
+from bpy.props import PointerProperty
+from bpy.types import Collection, Object, PropertyGroup, Scene
+
+from ....core.base.errors import MotionGraphsError
+from ...bake import crowds, takes
+from ...data import member_properties, shot_properties
+from ...data.shot_options import LINKS
+from ...scene import curves, scenes
+from ..common import Sidebar, count, main_button, note
+from ..shot.bake_operators import figures
+from ..shot.bake_panel import draw_options
+from .crowd_operators import Background, MOTIONGRAPHS_OT_bake_crowd
+
+
+class MOTIONGRAPHS_PG_crowd(PropertyGroup):
+    curves: PointerProperty(
+        name="Curves",
+        description="A collection with a curve for each member to walk along",
+        type=Collection,
+    )
+    dials: PointerProperty(type=shot_properties.MOTIONGRAPHS_PG_dials)
+
+
+class MOTIONGRAPHS_PT_crowd(Sidebar):
+    bl_label = "Crowd"
+    bl_order = 4
+    bl_options = {"DEFAULT_CLOSED"}  # noqa: RUF012
+
+    def draw(self, context: Any) -> None:
+        layout: Any = self.layout
+        own = context.scene.motion_graphs_crowd
+        layout.prop(own, "curves", text="", placeholder="A collection of curves")
+        draw_options(layout, own.dials, "crowd")
+        if Background.steps:
+            row = layout.row(align=True)
+            row.scale_y = 1.5
+            row.progress(factor=Background.progress[0], text=Background.progress[1])
+            row.operator("motion_graphs.cancel_crowd", text="", icon="X")
+            return
+        _draw_bake(layout, context, own)
+        if member := member_properties.owner_of(scenes.active()):
+            _draw_member(layout.box(), context, member)
+
+
+def _draw_bake(layout: Any, context: Any, own: Any) -> None:
+    found = sum(o.type in curves.TYPES for o in own.curves.all_objects) if own.curves else 0
+    reason = MOTIONGRAPHS_OT_bake_crowd.obstacle(context)
+    if not (reason or found):
+        reason = "Choose a collection with a curve for each member"
+    text = f"Bake {count(found, 'Member')}" if found else "Bake Crowd"
+    operator = "motion_graphs.bake_crowd"
+    button = main_button(layout, context, operator, reason, text=text, icon="COMMUNITY")
+    shot = shot_properties.read(own.dials)
+    values = {field.name: getattr(shot.options, field.name) for field in fields(shot.options)}
+    values |= {name: values[name] and values[name].name for name in LINKS}
+    values |= {"curves": own.curves and own.curves.name, "tolerance": shot.tolerance}
+    for name, value in values.items():
+        if value is not None:
+            setattr(button, name, value)
+
+
+def _draw_member(layout: Any, context: Any, member: Object) -> None:
+    layout.label(text=member.name, icon="USER", translate=False)
+    if (take := member_properties.take_of(member)) is None:
+        note(layout, context, "It is not playing a take")
+        return
+    row = layout.row(align=True)
+    row.operator("motion_graphs.rebake_member", text="Rebake", icon="FILE_REFRESH")
+    row.operator("motion_graphs.rebake_member", text="New Seed").seed = crowds.next_seed(member)
+    try:
+        for warning in takes.read_report(take).warnings:
+            note(layout, context, warning, "ERROR")
+        note(layout, context, figures(take)[0], "DOT")
+    except MotionGraphsError as error:
+        note(layout, context, str(error), "ERROR")
+
+
+CLASSES = (MOTIONGRAPHS_PG_crowd, MOTIONGRAPHS_PT_crowd)
+ATTACHMENTS = ((Scene, "motion_graphs_crowd", MOTIONGRAPHS_PG_crowd),)

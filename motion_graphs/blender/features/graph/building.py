@@ -1,0 +1,89 @@
+"""A build of an armature's graph, from its start in a worker to its storing."""
+
+import math
+from contextlib import closing
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+import bpy
+from bpy.types import Object
+
+from ....core.base.errors import GraphError, LibraryError
+from ....core.base.packing import pack
+from ....core.base.pool import ALONE
+from ....core.graph.graph_model import Graph, Settings
+from ....core.jobs.worker import Job, Worker
+from ...data import blobs, storage
+
+
+@dataclass(frozen=True)
+class ClipUse:
+    name: str
+    usable: float  # the share of its frames that a walk can use
+    reason: str  # why not the rest
+    gaits: tuple[str, ...]
+
+
+@dataclass(frozen=True)
+class GraphReport:
+    threshold: float  # the one in force, in metres
+    transitions: int
+    clips: tuple[ClipUse, ...]
+    warnings: tuple[str, ...]
+
+
+class Build:
+    """Holds none of Blender's data, since the user may undo or delete while it runs."""
+
+    def __init__(self, armature: Object, threshold: float, mirror: bool) -> None:
+        data = storage.writable(armature)
+        library = storage.load_library(armature)
+        if not math.isfinite(threshold) or threshold < 0:
+            raise GraphError(f"The threshold is {threshold}: give metres, or 0 for automatic")
+        if not any(clip.enabled for clip in library.clips):
+            raise GraphError(f'"{armature.name}" has no clip that is switched on')
+        if not library.weights.any():
+            raise GraphError("Every bone's weight is 0: raise those that should match")
+        self._name, self._owner = armature.name, armature.session_uid
+        self._source = storage.fingerprint(data)
+        self._clips = {clip.key: clip.name for clip in library.clips}
+        self._contents = {item.key: item.packed.digest for item in data.clips}
+        settings = Settings(threshold, mirror, data.window)
+        self._job = Job(library, settings, _previous_graph(data))
+
+    @cached_property
+    def worker(self) -> Worker:
+        """Started by the first use."""
+        return Worker(self._job)
+
+    def run(self) -> GraphReport:
+        """To the end, for a caller that waits."""
+        if self._job.is_slight():
+            return self._store(pack(self._job.run(ALONE, lambda share, stage: None)))
+        return self.finish()
+
+    def finish(self) -> GraphReport:
+        """Waits for the worker, and stores its graph."""
+        with closing(self.worker) as worker:
+            packed = worker.result()
+        return self._store(packed)
+
+    def _store(self, packed: bytes) -> GraphReport:
+        armature = next((o for o in bpy.data.objects if o.session_uid == self._owner), None)
+        if armature is None or not storage.is_library(armature):
+            raise GraphError(f'"{self._name}" was deleted while its graph was being built')
+        now = {item.key: item.packed.digest for item in storage.readable(armature).clips}
+        if not self._contents.items() <= now.items():
+            raise GraphError(f'"{self._name}" lost clips during the build: build again')
+        graph = storage.store_graph(armature, packed, self._source)
+        uses = (ClipUse(self._clips[u.key], u.usable, u.reason, u.gaits) for u in graph.usage)
+        return GraphReport(graph.threshold, graph.transition_count, tuple(uses), graph.warnings)
+
+
+def _previous_graph(data: Any) -> Graph | None:
+    """Only one that is out of date can save work. A damaged one must not stop its own repair."""
+    try:
+        return blobs.read(data.graph.packed, Graph) if storage.is_out_of_date(data) else None
+    except LibraryError:
+        return None

@@ -1,0 +1,144 @@
+"""Opens a node editor on a tree, and frames the picture in it."""
+
+from contextlib import suppress
+from typing import Any
+
+import bpy
+import numpy as np
+from bpy.types import Context, Object, Operator
+
+from ..common import Sidebar
+from . import painter, trees
+from .nodes import COVERAGE, MAP, TREE
+from .overlay import free_span, placement_of, shown_tree
+
+SHARE = 0.62  # of the area that is split goes to the graph
+MARGINS = 14, 78, 40  # pixels: at the sides, for the legend below, and for the headings above
+LEGIBLE, LARGEST = 0.62, 1.25  # zooms
+WORTH_IT = 1.25  # the gain in zoom that is worth leaving the plots out of view
+SETTLING = 0.05  # seconds for a new area to be laid out
+
+_unframed: set[int] = set()  # the addresses of areas
+
+
+def open_editor(context: Any, tree: Any) -> None:
+    """In an editor that shows a graph already, or else beside the area that asked."""
+    areas = [area for window in context.window_manager.windows for area in window.screen.areas]
+    area = next((area for area in areas if area.ui_type == TREE), None) or _new_area(context)
+    space = area.spaces.active
+    if space.node_tree != tree:
+        space.node_tree = tree
+    frame_soon(area)
+
+
+def _new_area(context: Any) -> Any:
+    screen, asking = context.screen, context.area
+    if screen.show_fullscreen or asking is None or asking.type != "VIEW_3D":
+        bpy.ops.wm.window_new()
+        area = context.window_manager.windows[-1].screen.areas[0]
+    else:
+        before = set(screen.areas)
+        # The old area keeps the larger part, and the new one is a copy of it.
+        bpy.ops.screen.area_split(direction="VERTICAL", factor=SHARE)
+        area = asking
+        for copy in set(screen.areas) - before:
+            frame_soon(copy)  # it has forgotten its sidebar's tab
+    area.ui_type = TREE
+    space = area.spaces.active
+    space.show_region_ui, space.show_region_toolbar = True, False
+    space.overlay.show_context_path = False
+    return area
+
+
+def open_group(context: Any, armature: Object, tree: Any, group: str) -> None:
+    """One group is open at a time, so that the ring stays readable. No name closes it."""
+    tree.opened = group
+    trees.fill(armature, tree)
+    for node in tree.nodes:
+        node.select = False
+    if context.area:
+        frame_soon(context.area)
+
+
+def frame_soon(area: Any) -> None:
+    _unframed.add(area.as_pointer())
+    if not bpy.app.timers.is_registered(frame_waiting):
+        bpy.app.timers.register(frame_waiting, first_interval=SETTLING)
+
+
+def frame_waiting() -> None:
+    manager: Any = bpy.context.window_manager
+    for window in manager.windows:
+        for area in window.screen.areas:
+            if area.as_pointer() in _unframed:
+                _show_tab(area)
+                if area.ui_type == TREE:
+                    frame(window, area)
+    _unframed.clear()
+
+
+def _show_tab(area: Any) -> None:
+    for region in area.regions:
+        if region.type == "UI":
+            with suppress(AttributeError, TypeError):  # it has no tabs until it has been drawn
+                region.active_panel_category = Sidebar.bl_category
+            region.tag_redraw()
+
+
+def _bounds(nodes: list[Any]) -> tuple[complex, complex]:
+    corners = np.array([trees.corner_of(node) for node in nodes])
+    far = corners + [complex(node.width, -node.painted_height()) for node in nodes]
+    return complex(corners.real.min(), far.imag.min()), complex(far.real.max(), corners.imag.max())
+
+
+def frame(window: Any, area: Any, everything: bool = False) -> None:
+    """Blender's View All never zooms in, and knows nothing of the legend, nor of the sidebar."""
+    tree, regions = area.spaces.active.edit_tree, {region.type: region for region in area.regions}
+    nodes = list(trees.card_nodes(tree).values()) if tree else []
+    region, scale = regions["WINDOW"], painter.interface_scale()
+    side, below, above = (margin * scale for margin in MARGINS)
+    left, right = free_span(area)
+    room = complex(right - left - 2 * side, region.height - below - above)
+    if not nodes or min(room.real, room.imag) <= 0:
+        return
+
+    def fit(shown: list[Any]) -> tuple[float, complex]:
+        low, high = _bounds(shown)
+        zooms = room.real / (high - low).real, room.imag / (high - low).imag, LARGEST * scale
+        return min(zooms), (low + high) / 2
+
+    zoom, middle = fit(nodes)
+    # In a narrow editor the cards come first, and the plots are a pan away.
+    closer = fit([node for node in nodes if node.card not in (MAP, COVERAGE)] or nodes)
+    if not everything and zoom < LEGIBLE * scale and closer[0] > WORTH_IT * zoom:
+        zoom, middle = closer
+    origin = middle - (complex(left + side, below) + room / 2) / zoom
+    now = placement_of(region)
+    a, b = now(origin), now(origin + complex(region.width, region.height) / zoom)
+    with bpy.context.temp_override(window=window, area=area, region=region):
+        bpy.ops.view2d.zoom_border(
+            xmin=round(a.real),
+            xmax=round(b.real),
+            ymin=round(a.imag),
+            ymax=round(b.imag),
+            wait_for_input=False,
+        )
+
+
+class MOTIONGRAPHS_OT_frame_graph(Operator):
+    """Fit the cards and the plots in the editor"""
+
+    bl_idname = "motion_graphs.frame_graph"
+    bl_label = "Frame All"
+    bl_options = {"INTERNAL"}  # noqa: RUF012
+
+    @classmethod
+    def poll(cls, context: Context | None) -> bool:
+        return shown_tree(context) is not None
+
+    def execute(self, context: Any) -> Any:
+        frame(context.window, context.area, everything=True)
+        return {"FINISHED"}
+
+
+CLASSES = (MOTIONGRAPHS_OT_frame_graph,)

@@ -1,0 +1,256 @@
+"""The node editor's sidebar."""
+
+from typing import Any
+
+import bpy
+import numpy as np
+from bpy.props import FloatProperty
+from bpy.types import Panel, UIList
+
+from ....core.base.errors import MotionGraphsError
+from ....core.graph.edits import LEAST_HALF
+from ....core.graph.graph_model import RATE
+from ....core.picture import accents
+from ....core.picture.atlas import Atlas, Kind
+from ...data import storage
+from ...data.graph_edits import entries
+from ...data.properties import stored
+from .. import current
+from ..common import Sidebar, note
+from . import graph_commands, picture_sources, transition_preview, trees
+from .editor_picture import picked_link
+from .graph_operators import GraphCommand, library_in, selected_group
+from .graph_panel import ban_text, draw_build, draw_dial
+from .nodes import redraw
+from .overlay import shown_tree
+
+
+def _picked() -> tuple[Any, Atlas, int] | None:
+    armature = library_in(bpy.context)
+    tree = armature and trees.tree_of(armature)
+    if not tree:
+        return None
+    try:
+        atlas = picture_sources.shown_atlas(armature)
+    except MotionGraphsError:
+        return None
+    link = picked_link(armature, tree, atlas)
+    return None if link is None else (armature, atlas, link)
+
+
+def _get_blend(_: Any) -> float:
+    found = _picked()
+    return accents.blend_seconds(*found[1:]) if found else 0.0
+
+
+def _set_blend(_: Any, seconds: float) -> None:
+    found = _picked()
+    if found and not storage.is_linked(found[0].data) and abs(seconds - _get_blend(_)) > 1 / RATE:
+        armature, atlas, link = found
+        graph_commands.revise(armature, atlas.cut(link), blend=seconds)
+        if picture_sources.preview_of(armature):
+            transition_preview.start(armature, atlas.cut(link))
+        redraw()
+
+
+class GraphPanel(Panel):
+    bl_space_type = "NODE_EDITOR"
+    bl_region_type = "UI"
+    bl_category = Sidebar.bl_category
+
+    @classmethod
+    def poll(cls, context: Any) -> bool:
+        return shown_tree(context) is not None and not GraphCommand.obstacle(context)
+
+    def draw(self, context: Any) -> None:
+        armature = library_in(context)
+        try:
+            self.fill(
+                context,
+                self.layout,
+                armature,
+                shown_tree(context),
+                picture_sources.shown_atlas(armature),
+            )
+        except MotionGraphsError as error:
+            note(self.layout, context, str(error), "ERROR")
+
+    def fill(self, context: Any, layout: Any, armature: Any, tree: Any, atlas: Atlas) -> None:
+        raise NotImplementedError
+
+
+class MOTIONGRAPHS_PT_transition(GraphPanel):
+    bl_label = "Transition"
+    bl_order = 1
+
+    def fill(self, context: Any, layout: Any, armature: Any, tree: Any, atlas: Atlas) -> None:
+        row = layout.row(align=True)
+        row.operator("motion_graphs.step_pick", text="", icon="TRIA_LEFT").step = -1
+        row.operator("motion_graphs.pick_at_playhead", text="At Playhead")
+        row.operator("motion_graphs.step_pick", text="", icon="TRIA_RIGHT").step = 1
+        link, playing = picked_link(armature, tree, atlas), picture_sources.preview_of(armature)
+        if link is None:
+            note(layout, context, "Click an arrow to pick it, or a clip to see its own")
+        else:
+            box = layout.box().column()
+            for line, icon in zip(
+                accents.describe(atlas, link), ("IPO_EASE_IN_OUT", "EXPORT", "IMPORT"), strict=True
+            ):
+                note(box, context, line, icon)
+        row = layout.row(align=True)
+        if link is not None or playing:
+            text, icon = ("Stop", "PAUSE") if playing else ("Loop", "PLAY")
+            row.operator(
+                "motion_graphs.play_transition", text=text, icon=icon, depress=bool(playing)
+            )
+        if link is not None:
+            disabled = bool(atlas.links.kind[link] == Kind.DISABLED)
+            text, icon = ("Enable", "CHECKMARK") if disabled else ("Disable", "CANCEL")
+            row.operator(
+                "motion_graphs.switch_transition", text=text, icon=icon
+            ).disabled = not disabled
+            row = layout.row()
+            row.enabled = not storage.is_linked(armature.data)
+            row.prop(tree, "blend")
+        column = layout.column(align=True)
+        column.operator("motion_graphs.ban_transition", text=ban_text(armature), icon="TRASH")
+        if playing:
+            column.operator("motion_graphs.stop_and_rebake", icon="FILE_REFRESH")
+        elif armature == current.library():
+            column.operator("motion_graphs.rebake", icon="FILE_REFRESH")
+        if picture_sources.uses_disabled(armature):
+            note(layout, context, "The take still has a disabled transition: rebake", "ERROR")
+
+
+class MOTIONGRAPHS_PT_two_clips(GraphPanel):
+    bl_label = "Compare and Join"
+    bl_order = 2
+
+    def fill(self, context: Any, layout: Any, armature: Any, tree: Any, atlas: Atlas) -> None:
+        for end, icon in (("from", "EXPORT"), ("to", "IMPORT")):
+            column = layout.column(align=True)
+            column.prop_search(
+                tree, f"{end}_clip", stored(armature.data), "clips", text="", icon=icon
+            )
+            column.prop(tree, f"{end}_frame")
+        if atlas.graph.settings.mirror or tree.mirrored:
+            layout.prop(tree, "mirrored")
+        layout.operator("motion_graphs.add_transition", icon="ADD")
+        hint = (
+            "Now Ctrl-click the frame to enter"
+            if tree.choosing_target
+            else "Or Ctrl-click two frames, or click the map"
+        )
+        note(layout, context, hint)
+
+
+class MOTIONGRAPHS_UL_edits(UIList):
+    def draw_item(
+        self,
+        context: Any,
+        layout: Any,
+        data: Any,
+        item: Any,
+        icon: Any,
+        active_data: Any,
+        active_property: Any,
+        index: Any = 0,
+        flt_flag: Any = 0,
+    ) -> None:
+        clips = stored(data.id_data).clips
+        keys = storage.column(clips, "key", np.int32).tolist()
+        ends = [(clips[keys.index(e.key)], e) for e in (item.source, item.target) if e.key in keys]
+        text = " → ".join(f"{clip.name} {end.seconds * clip.fps:.0f}" for clip, end in ends)
+        text += " mirrored" if item.source.mirrored != item.target.mirrored else ""
+        icon = "CANCEL" if item.disabled else "ADD" if item.added else "IPO_EASE_IN_OUT"
+        text = text if len(ends) == 2 else "Of a removed clip"
+        layout.operator(
+            "motion_graphs.pick_edit", text=text, icon=icon, emboss=False, translate=False
+        ).index = index
+        layout.operator("motion_graphs.remove_edit", text="", icon="X", emboss=False).index = index
+
+
+class MOTIONGRAPHS_PT_edits(GraphPanel):
+    bl_label = "Edits"
+    bl_order = 3
+
+    @classmethod
+    def poll(cls, context: Any) -> bool:
+        return super().poll(context) and len(entries(library_in(context))) > 0
+
+    def fill(self, context: Any, layout: Any, armature: Any, tree: Any, atlas: Atlas) -> None:
+        edits = armature.data.motion_graphs_edits
+        layout.template_list(
+            "MOTIONGRAPHS_UL_edits", "", edits, "entries", tree, "active_edit", rows=2
+        )
+        layout.operator("motion_graphs.remove_edit", text="Remove All", icon="LOOP_BACK").index = -1
+
+
+class MOTIONGRAPHS_PT_threshold(GraphPanel):
+    bl_label = "Threshold"
+    bl_order = 4
+
+    @classmethod
+    def poll(cls, context: Any) -> bool:
+        return super().poll(context) and library_in(context) == current.library()
+
+    def draw(self, context: Any) -> None:
+        draw_dial(self.layout, context)
+        draw_build(self.layout, context)
+
+
+class MOTIONGRAPHS_PT_graph_view(GraphPanel):
+    bl_label = "View"
+    bl_order = 5
+
+    def fill(self, context: Any, layout: Any, armature: Any, tree: Any, atlas: Atlas) -> None:
+        row = layout.row(align=True)
+        for name, text in (
+            ("show_route", "Take"),
+            ("show_map", "Map"),
+            ("show_coverage", "Coverage"),
+        ):
+            row.prop(tree, name, text=text, toggle=True)
+        row = layout.row(align=True)
+        row.operator("motion_graphs.frame_graph", icon="ZOOM_ALL")
+        row.operator("motion_graphs.arrange_graph", icon="SNAP_GRID")
+        if selected_group(armature, tree):
+            layout.operator("motion_graphs.open_group", icon="FULLSCREEN_ENTER")
+        elif tree.opened:
+            layout.operator("motion_graphs.open_group", text="Close Group", icon="FULLSCREEN_EXIT")
+
+
+class MOTIONGRAPHS_PT_coverage(GraphPanel):
+    bl_label = "Coverage"
+    bl_order = 6
+    bl_options = {"DEFAULT_CLOSED"}  # noqa: RUF012
+
+    def fill(self, context: Any, layout: Any, armature: Any, tree: Any, atlas: Atlas) -> None:
+        for advice in picture_sources.shown_coverage(armature).advice:
+            note(layout, context, advice, "DOT")
+
+
+def blend_property() -> Any:
+    """Not stored: it reads and writes the edit of the picked transition."""
+    return FloatProperty(
+        name="Blend",
+        description="Seconds over which one clip fades into the other, as far as both have room",
+        min=2 * LEAST_HALF / RATE,
+        max=2.0,
+        step=round(200 / RATE),
+        subtype="TIME_ABSOLUTE",
+        options=set(),
+        get=_get_blend,
+        set=_set_blend,
+    )
+
+
+CLASSES = (
+    MOTIONGRAPHS_UL_edits,
+    MOTIONGRAPHS_PT_transition,
+    MOTIONGRAPHS_PT_two_clips,
+    MOTIONGRAPHS_PT_edits,
+    MOTIONGRAPHS_PT_threshold,
+    MOTIONGRAPHS_PT_graph_view,
+    MOTIONGRAPHS_PT_coverage,
+)

@@ -1,0 +1,287 @@
+"""The buttons of the graph."""
+
+from typing import Any
+
+import bpy
+import numpy as np
+from bpy.props import BoolProperty, IntProperty
+from bpy.types import Context
+
+from ....core.base.errors import GraphError
+from ....core.graph.edits import Cut
+from ....core.picture.walk_overlay import route_of
+from ....core.picture.wires import links_of
+from ...bake import crowds
+from ...data import storage
+from ...data.graph_edits import load_edits
+from ...data.properties import stored
+from ...scene import scenes
+from .. import current
+from ..common import Command, count, unreadable
+from . import editor, graph_commands, picking, picture_sources, transition_preview, trees
+from .editor_picture import drafted_cut, picked_link
+from .nodes import redraw
+from .overlay import shown_tree
+
+NO_GRAPH = "There is no graph yet: press Build Graph first"
+
+
+def library_in(context: Any) -> Any:
+    """That of the tree in this editor, or else the scene's current one."""
+    tree = shown_tree(context)
+    return trees.owner_of(tree) if tree else current.library()
+
+
+class GraphCommand(Command):
+    bl_options = {"UNDO", "INTERNAL"}  # noqa: RUF012
+
+    @classmethod
+    def obstacle(cls, context: Context) -> str:
+        armature = library_in(context)
+        return unreadable(armature) or (
+            "" if storage.has_graph(stored(armature.data)) else NO_GRAPH
+        )
+
+    def run(self, context: Any) -> None:
+        armature = library_in(context)
+        self.act(context, armature, trees.tree_of(armature))
+        redraw()
+
+    def act(self, context: Any, armature: Any, tree: Any) -> None:
+        raise NotImplementedError
+
+
+class TreeCommand(GraphCommand):
+    @classmethod
+    def obstacle(cls, context: Context) -> str:
+        return super().obstacle(context) or (
+            "" if trees.tree_of(library_in(context)) else "Press Show Graph first"
+        )
+
+
+def _picked(armature: Any, tree: Any) -> Cut:
+    atlas = picture_sources.atlas_of(armature)
+    link = picked_link(armature, tree, atlas)
+    if link is None:
+        raise GraphError("Click a transition first")
+    return atlas.cut(link)
+
+
+class MOTIONGRAPHS_OT_show_graph(GraphCommand):
+    """See the clips and their transitions, the take's way through them, and what they cover"""
+
+    bl_idname = "motion_graphs.show_graph"
+    bl_label = "Show Graph"
+    bl_options = {"UNDO"}  # noqa: RUF012
+
+    def act(self, context: Any, armature: Any, tree: Any) -> None:
+        graph_commands.show_graph(armature)
+
+    def invoke(self, context: Any, event: Any) -> Any:
+        armature, result = library_in(context), self.execute(context)
+        if "FINISHED" in result and not bpy.app.background:
+            editor.open_editor(context, trees.tree_of(armature))
+        return result
+
+
+class MOTIONGRAPHS_OT_ban_transition(GraphCommand):
+    """Disable the take's transition that is nearest to the playhead, and rebake without it"""
+
+    bl_idname = "motion_graphs.ban_transition"
+    bl_label = "Ban Transition"
+    bl_options = {"UNDO"}  # noqa: RUF012
+
+    @classmethod
+    def obstacle(cls, context: Context) -> str:
+        return super().obstacle(context) or (
+            "" if picture_sources.shown_take(library_in(context)) else "Bake a take first"
+        )
+
+    def act(self, context: Any, armature: Any, tree: Any) -> None:
+        report = graph_commands.ban_transition(armature)
+        self.tell(
+            f"Banned, and rebaked with {count(report.transitions, 'transition')}", report.warnings
+        )
+
+
+class MOTIONGRAPHS_OT_pick_at_playhead(TreeCommand):
+    """Pick the take's transition that is nearest to the playhead"""
+
+    bl_idname = "motion_graphs.pick_at_playhead"
+    bl_label = "Pick at Playhead"
+
+    def act(self, context: Any, armature: Any, tree: Any) -> None:
+        transition_preview.stop(armature)
+        picking.pick(
+            armature, tree, *graph_commands.at_playhead(armature, scenes.current().frame_current)
+        )
+
+
+class MOTIONGRAPHS_OT_step_pick(TreeCommand):
+    """Pick the next transition of the selected clips, in order of cost, or else of the take"""
+
+    bl_idname = "motion_graphs.step_pick"
+    bl_label = "Next Transition"
+
+    step: IntProperty(default=1)
+
+    def act(self, context: Any, armature: Any, tree: Any) -> None:
+        atlas, nodes = picture_sources.atlas_of(armature), trees.card_nodes(tree)
+        deck = picture_sources.deck_of(armature, atlas, tree.opened)
+        selected = np.array([card.name in nodes and nodes[card.name].select for card in deck.cards])
+        links = links_of(deck, selected).tolist()
+        if not selected.any() and (take := picture_sources.shown_take(armature)):
+            links = [
+                link for link in dict.fromkeys(route_of(atlas, take[1]).links.tolist()) if link >= 0
+            ]
+        if not links:
+            raise GraphError("Select a clip that has transitions, or bake a take")
+        now = picked_link(armature, tree, atlas)
+        picking.pick(
+            armature,
+            tree,
+            atlas,
+            links[(links.index(now) + self.step) % len(links) if now in links else 0],
+        )
+
+
+class MOTIONGRAPHS_OT_play_transition(TreeCommand):
+    """Play the picked transition in a loop on the character, unpolished, or go back to the take"""
+
+    bl_idname = "motion_graphs.play_transition"
+    bl_label = "Play Transition"
+
+    def act(self, context: Any, armature: Any, tree: Any) -> None:
+        running = bool(context.screen and context.screen.is_animation_playing)
+        if picture_sources.preview_of(armature):
+            if running:
+                bpy.ops.screen.animation_cancel(restore_frame=False)
+            transition_preview.stop(armature)
+            return
+        transition_preview.start(armature, _picked(armature, tree))
+        if not running and not bpy.app.background:
+            bpy.ops.screen.animation_play()
+
+
+class MOTIONGRAPHS_OT_stop_and_rebake(TreeCommand):
+    """Leave the loop, and bake the take again with the edits"""
+
+    bl_idname = "motion_graphs.stop_and_rebake"
+    bl_label = "Rebake"
+
+    @classmethod
+    def obstacle(cls, context: Context) -> str:
+        return super().obstacle(context) or (
+            "" if picture_sources.shown_take(library_in(context)) else "Bake a take first"
+        )
+
+    def act(self, context: Any, armature: Any, tree: Any) -> None:
+        transition_preview.stop(armature)
+        report = crowds.rebake(armature)
+        self.tell(f"Rebaked with {count(report.transitions, 'transition')}", report.warnings)
+
+
+class MOTIONGRAPHS_OT_switch_transition(TreeCommand):
+    """Keep bakes from the picked transition and its mirror image, or let them use it again"""
+
+    bl_idname = "motion_graphs.switch_transition"
+    bl_label = "Disable Transition"
+
+    disabled: BoolProperty(default=True)
+
+    def act(self, context: Any, armature: Any, tree: Any) -> None:
+        graph_commands.revise(armature, _picked(armature, tree), disabled=self.disabled)
+
+
+class MOTIONGRAPHS_OT_add_transition(TreeCommand):
+    """Let bakes cut between these two frames, however poor the match"""
+
+    bl_idname = "motion_graphs.add_transition"
+    bl_label = "Add Transition"
+
+    def act(self, context: Any, armature: Any, tree: Any) -> None:
+        cut = drafted_cut(tree, picture_sources.atlas_of(armature))
+        if cut is None:
+            raise GraphError("Choose two clips that are in the graph")
+        cut = graph_commands.add(armature, cut)
+        atlas = picture_sources.atlas_of(armature)
+        picking.pick(armature, tree, atlas, atlas.find(cut) or 0)
+
+
+class MOTIONGRAPHS_OT_pick_edit(TreeCommand):
+    """Pick the transition of this edit"""
+
+    bl_idname = "motion_graphs.pick_edit"
+    bl_label = "Pick Edit"
+
+    index: IntProperty(min=0)
+
+    def act(self, context: Any, armature: Any, tree: Any) -> None:
+        atlas = picture_sources.atlas_of(armature)
+        link = atlas.find(atlas.edits[self.index].cut) if self.index < len(atlas.edits) else None
+        if link is None:
+            raise GraphError("The graph has no such transition now. The edit waits until it has")
+        picking.pick(armature, tree, atlas, link)
+
+
+class MOTIONGRAPHS_OT_remove_edit(GraphCommand):
+    """Take this back, to the graph as built"""
+
+    bl_idname = "motion_graphs.remove_edit"
+    bl_label = "Remove Edit"
+
+    index: IntProperty(default=-1)  # -1 for all
+
+    def act(self, context: Any, armature: Any, tree: Any) -> None:
+        edits = enumerate(load_edits(armature))
+        graph_commands.store(
+            armature, tuple(edit for row, edit in edits if self.index not in (row, -1))
+        )
+
+
+class MOTIONGRAPHS_OT_open_group(TreeCommand):
+    """Show the clips of the selected group, or close the one that is open"""
+
+    bl_idname = "motion_graphs.open_group"
+    bl_label = "Open Group"
+
+    def act(self, context: Any, armature: Any, tree: Any) -> None:
+        editor.open_group(context, armature, tree, selected_group(armature, tree))
+
+
+def selected_group(armature: Any, tree: Any) -> str:
+    nodes = trees.card_nodes(tree)
+    cards = picture_sources.deck_of(
+        armature, picture_sources.shown_atlas(armature), tree.opened
+    ).cards
+    return next(
+        (c.name for c in cards if c.closed and c.name in nodes and nodes[c.name].select), ""
+    )
+
+
+class MOTIONGRAPHS_OT_arrange_graph(TreeCommand):
+    """Put every card back in its place, and show them all"""
+
+    bl_idname = "motion_graphs.arrange_graph"
+    bl_label = "Arrange"
+
+    def act(self, context: Any, armature: Any, tree: Any) -> None:
+        trees.fill(armature, tree, rearrange=True)
+        if context.area:
+            editor.frame_soon(context.area)
+
+
+CLASSES = (
+    MOTIONGRAPHS_OT_show_graph,
+    MOTIONGRAPHS_OT_ban_transition,
+    MOTIONGRAPHS_OT_pick_at_playhead,
+    MOTIONGRAPHS_OT_step_pick,
+    MOTIONGRAPHS_OT_play_transition,
+    MOTIONGRAPHS_OT_stop_and_rebake,
+    MOTIONGRAPHS_OT_switch_transition,
+    MOTIONGRAPHS_OT_add_transition,
+    MOTIONGRAPHS_OT_pick_edit,
+    MOTIONGRAPHS_OT_remove_edit,
+    MOTIONGRAPHS_OT_open_group,
+    MOTIONGRAPHS_OT_arrange_graph,
+)

@@ -1,0 +1,144 @@
+"""The node tree's types. Its nodes are handles to select and drag: the overlay paints them."""
+
+from typing import Any
+
+import bpy
+from bpy.props import (
+    BoolProperty,
+    CollectionProperty,
+    FloatProperty,
+    FloatVectorProperty,
+    IntProperty,
+    PointerProperty,
+    StringProperty,
+)
+from bpy.types import Armature, Context, Node, NodeTree, PropertyGroup
+
+from ....core.picture import layout, plots
+from ...data.graph_edits import MOTIONGRAPHS_PG_moment
+
+TREE = "MOTIONGRAPHS_NT_graph"
+MAP, COVERAGE = "Distance Map", "Coverage"
+_ROW, _TRIM = 20.0, 39.0  # the height of a row of buttons, and of the rest of a node
+
+
+def redraw(_owner: Any = None, _context: Any = None) -> None:
+    manager: Any = bpy.context.window_manager
+    for window in manager.windows:
+        for area in window.screen.areas:
+            if area.type in {"NODE_EDITOR", "VIEW_3D"}:
+                area.tag_redraw()
+
+
+def _on_draft(tree: Any, _: Context) -> None:
+    tree.drafting = True
+    redraw()
+
+
+class MOTIONGRAPHS_PG_placing(PropertyGroup):
+    """Where the user has put a card. It outlasts the node, whose group may be closed."""
+
+    location: FloatVectorProperty(size=2)
+    width: FloatProperty()
+
+
+class MOTIONGRAPHS_PG_pick(PropertyGroup):
+    made: BoolProperty()
+    source: PointerProperty(type=MOTIONGRAPHS_PG_moment)
+    target: PointerProperty(type=MOTIONGRAPHS_PG_moment)
+
+
+def _switch(name: str, description: str) -> Any:
+    return BoolProperty(
+        name=name, description=description, default=True, options=set(), update=redraw
+    )
+
+
+def _end(name: str, description: str) -> Any:
+    return StringProperty(name=name, description=description, update=redraw)
+
+
+def _frame(description: str) -> Any:
+    description += ", counted from 0 at the clip's own rate"
+    return IntProperty(
+        name="Frame", description=description, min=0, options=set(), update=_on_draft
+    )
+
+
+class MOTIONGRAPHS_NT_graph(NodeTree):
+    """The clips of a Motion Graphs library, and the transitions between them"""
+
+    bl_idname = TREE
+    bl_label = "Motion Graph"
+    bl_icon = "ARMATURE_DATA"
+
+    # A library points to its tree, so that the tree goes with it. A linked one cannot.
+    linked_library: PointerProperty(type=Armature)
+    opened: StringProperty()  # the group whose clips are shown
+    placings: CollectionProperty(type=MOTIONGRAPHS_PG_placing)
+    pick: PointerProperty(type=MOTIONGRAPHS_PG_pick)
+
+    from_clip: _end("From", "The clip to leave")
+    from_frame: _frame("The frame to leave")
+    to_clip: _end("To", "The clip to enter")
+    to_frame: _frame("The frame to enter")
+    mirrored: BoolProperty(
+        name="Into Its Mirror Image",
+        description="Enter the clip with left and right swapped",
+        options=set(),
+        update=redraw,
+    )
+    active_edit: IntProperty(name="Edit", options=set())
+    drafting: BoolProperty()  # those frames have been chosen, and are shown
+    choosing_target: BoolProperty()  # the next Ctrl-click is the frame to enter
+
+    show_route: _switch("Take", "Show the way that the current take goes through the graph")
+    show_map: _switch(MAP, "Show how alike every moment of one clip is to every moment of another")
+    show_coverage: _switch(COVERAGE, "Show which speeds and turns the usable frames cover")
+
+
+class Card(Node):
+    card: StringProperty()  # which one it stands for
+    placed: FloatVectorProperty(size=3)  # the location and the width that the layout gave it
+
+    @classmethod
+    def poll(cls, node_tree: Any) -> bool:
+        return bool(node_tree.bl_idname == TREE)
+
+    def painted_height(self) -> float:
+        return layout.HEIGHT
+
+    def draw_buttons(self, context: Any, layout: Any) -> None:
+        """An empty row makes the node as tall as its picture, so that all of it can be dragged."""
+        row = layout.row()
+        row.scale_y = max((self.painted_height() - _TRIM) / _ROW, 0.05)
+        row.label(text="")
+
+
+class MOTIONGRAPHS_ND_clip(Card):
+    """A clip, or a group of clips"""
+
+    bl_idname = "MOTIONGRAPHS_ND_clip"
+    bl_label = "Clip"
+    bl_width_min, bl_width_max = 100, 2000
+
+
+class MOTIONGRAPHS_ND_plot(Card):
+    """The distance map, or the coverage"""
+
+    bl_idname = "MOTIONGRAPHS_ND_plot"
+    bl_label = "Plot"
+    bl_width_min, bl_width_max = 200, 4000
+
+    def painted_height(self) -> float:
+        return self.width * plots.HEIGHT / plots.WIDTH
+
+
+CLASSES = (
+    MOTIONGRAPHS_PG_placing,
+    MOTIONGRAPHS_PG_pick,
+    MOTIONGRAPHS_NT_graph,
+    MOTIONGRAPHS_ND_clip,
+    MOTIONGRAPHS_ND_plot,
+)
+ATTACHMENTS = ((Armature, "motion_graphs_tree", NodeTree),)

@@ -1,0 +1,146 @@
+"""A library's one node tree: finding it, and filling it with a node for each card."""
+
+from typing import Any
+
+import bpy
+import numpy as np
+from bpy.types import Object
+
+from ....core.picture import layout, plots
+from ....core.picture.cards import Deck
+from ...data import storage
+from ...scene import scenes
+from .. import current
+from . import picture_sources
+from .nodes import COVERAGE, MAP, TREE, Card, MOTIONGRAPHS_ND_clip, MOTIONGRAPHS_ND_plot
+
+PLOT_GAP = 40.0  # between the ring and the plots
+MOVED = 0.5  # units: a smaller difference from the layout is rounding
+
+
+def tree_of(armature: Any) -> Any:
+    if storage.is_linked(armature.data):
+        local = (tree for tree in bpy.data.node_groups if is_graph(tree) and not tree.library)
+        return next((tree for tree in local if tree.linked_library == armature.data), None)  # type: ignore[attr-defined]
+    tree = armature.data.motion_graphs_tree
+    return tree if is_graph(tree) and not tree.library else None
+
+
+def is_graph(tree: Any) -> bool:
+    return tree is not None and tree.bl_idname == TREE
+
+
+def owner_of(tree: Any) -> Object | None:
+    """The library in this scene whose tree it is."""
+    first = current.library()
+    if first is None or tree_of(first) == tree:
+        return first
+    libraries = filter(storage.is_library, scenes.current().objects)
+    return next((armature for armature in libraries if tree_of(armature) == tree), None)
+
+
+def ensure_tree(armature: Any) -> Any:
+    tree, data = tree_of(armature), armature.data
+    others: Any = (other for other in bpy.data.armatures if other != data and other.users)
+    if tree is None:
+        tree = bpy.data.node_groups.new(armature.name, TREE)  # type: ignore[arg-type]
+    elif any(other.motion_graphs_tree == tree for other in others):
+        tree = tree.copy()  # the armature is a duplicate, or has one
+    if storage.is_linked(data):
+        tree.linked_library, tree.use_fake_user = data, True
+    elif data.motion_graphs_tree != tree:
+        data.motion_graphs_tree, tree.use_fake_user = tree, False
+    return tree
+
+
+def card_nodes(tree: Any) -> dict[str, Any]:
+    """By the name of the card. Of a node and its duplicates, the oldest."""
+    return {node.card: node for node in reversed(tree.nodes) if isinstance(node, Card)}
+
+
+def has_duplicates(tree: Any) -> bool:
+    cards = [node.card for node in tree.nodes if isinstance(node, Card)]
+    return len(cards) > len(set(cards))
+
+
+def corner_of(node: Any) -> complex:
+    """A node in a frame has its location from the frame's."""
+    return complex(*node.location) + (corner_of(node.parent) if node.parent else 0)
+
+
+def wanted_nodes(tree: Any, deck: Deck) -> dict[str, str]:
+    """The name of each card, and its title."""
+    shown = (MAP, tree.show_map), (COVERAGE, tree.show_coverage)
+    return {card.name: card.title for card in deck.cards} | {name: name for name, on in shown if on}
+
+
+def fill(armature: Object, tree: Any, rearrange: bool = False) -> None:
+    """Unless it is to rearrange them, nodes that the user has moved stay where they are."""
+    deck = picture_sources.deck_of(armature, picture_sources.atlas_of(armature), tree.opened)
+    nodes, wanted = card_nodes(tree), wanted_nodes(tree, deck)
+    if rearrange:
+        tree.placings.clear()
+    else:
+        _note_placings(tree, nodes)
+    node: Any
+    for node in [node for node in tree.nodes if isinstance(node, Card)]:
+        if node.card not in wanted or nodes[node.card] != node:
+            tree.nodes.remove(node)
+
+    for name, (corner, width) in _plan(deck, tree.placings, wanted).items():
+        node = nodes.get(name)
+        if node is None:
+            kind = MOTIONGRAPHS_ND_plot if name in (MAP, COVERAGE) else MOTIONGRAPHS_ND_clip
+            node = tree.nodes.new(kind.bl_idname)
+            node.card, node.select = name, False
+        if node.label != wanted[name]:
+            node.name = node.label = wanted[name]
+        inside = corner - (corner_of(node.parent) if node.parent else 0)
+        node.location, node.width = (inside.real, inside.imag), width
+        node.placed = corner.real, corner.imag, node.width
+    if not tree.from_clip:
+        _choose_first_pair(tree, deck)
+
+
+def _note_placings(tree: Any, nodes: dict[str, Any]) -> None:
+    for name, node in nodes.items():
+        corner = corner_of(node)
+        if abs(corner - complex(*node.placed[:2])) + abs(node.width - node.placed[2]) > MOVED:
+            placing = tree.placings.get(name) or tree.placings.add()
+            placing.name, placing.location, placing.width = (
+                name,
+                (corner.real, corner.imag),
+                node.width,
+            )
+
+
+def _plan(deck: Deck, placings: Any, wanted: dict[str, str]) -> dict[str, tuple[complex, float]]:
+    moved = {p.name: (complex(*p.location), p.width) for p in placings if p.name in wanted}
+    names = [card.name for card in deck.cards]
+    fixed = {row: moved[name] for row, name in enumerate(names) if name in moved}
+    corners = layout.around(layout.ring(deck.cards), fixed)
+    plan = {
+        name: (corner, layout.WIDTH) for name, corner in zip(names, corners.tolist(), strict=True)
+    }
+
+    # The plots stand to the right of the ring, together as tall as it is.
+    free = corners[[row for row in range(len(names)) if row not in fixed] or slice(None)]
+    tall = max((np.ptp(free.imag) + layout.HEIGHT - layout.GAP) / 2, plots.HEIGHT)
+    left, width = free.real.max() + layout.WIDTH + PLOT_GAP, tall * plots.WIDTH / plots.HEIGHT
+    for name, top in ((MAP, tall + layout.GAP), (COVERAGE, -layout.GAP)):
+        if name in wanted:
+            plan[name] = complex(left, top), width
+    return plan | moved
+
+
+def _choose_first_pair(tree: Any, deck: Deck) -> None:
+    """For the distance map: two clips with many transitions between them."""
+    atlas = deck.atlas
+    links, count = atlas.links, len(atlas.clips)
+    source, target = atlas.graph.track[links.source], atlas.graph.track[links.target]
+    # For their size, since long clips make a fine-grained map; in motion, since a stand's is blank.
+    sizes = np.diff(atlas.bounds)
+    weights = atlas.graph.frames.pace[links.source] ** 0.2 / (sizes[source] * sizes[target])
+    weights *= ~links.flips * np.where(source == target, 1e-6, 1)
+    pair = np.bincount(source * count + target, weights, minlength=1).argmax()
+    tree.from_clip, tree.to_clip = atlas.clips[pair // count].name, atlas.clips[pair % count].name

@@ -1,0 +1,110 @@
+"""Draws the take's trail in the 3D viewport."""
+
+from typing import Any
+
+import bpy
+import numpy as np
+from bpy.props import BoolProperty
+from bpy.types import PropertyGroup, Scene
+from mathutils import Matrix
+
+from ....core.base.errors import MotionGraphsError
+from ....core.picture.legend import draw_tags
+from ....core.picture.markings import Markings, markings_of
+from ...bake import takes
+from ...data.memo import remembered
+from ...data.trails import read_trail
+from ...scene.performer import character_of
+from ...scene.root_motion import home_matrix
+from .. import current
+from ..common import unreadable
+from . import painter
+from .nodes import redraw
+from .painter import gpu
+
+TRACK_WIDTH = 2.2  # pixels
+
+
+class MOTIONGRAPHS_PG_view(PropertyGroup):
+    trail: BoolProperty(
+        name="Trail",
+        description="Show the take's track by clip, with its footprints, transitions and arrivals",
+        default=True,
+        options=set(),
+        update=redraw,
+    )
+    names: BoolProperty(
+        name="Clip Names",
+        description="Name the clip that begins at each transition of the trail",
+        default=True,
+        options=set(),
+        update=redraw,
+    )
+
+
+def _shown(context: Any) -> tuple[Any, Markings, Any] | None:
+    if not (context.space_data.overlay.show_overlays and context.scene.motion_graphs_view.trail):
+        return None
+    armature = current.library()
+    take = None if armature is None or unreadable(armature) else takes.playing(armature)
+    if armature is None or take is None:
+        return None
+    try:
+        report, trail = takes.read_report(take), read_trail(take)
+    except MotionGraphsError:
+        return None  # the Take panel says why
+    if trail is None or len(trail.asked) != len(report.arrivals):
+        return None
+    marks = remembered(armature, "markings", (trail, report), lambda: markings_of(trail, report))
+    return armature, marks, Matrix(home_matrix(character_of(armature)).tolist())
+
+
+def draw_trail() -> None:
+    if (found := _shown(bpy.context)) is None:
+        return
+    armature, marks, matrix = found
+
+    def upload() -> tuple[Any, Any]:
+        return (
+            painter.fill_batch(marks.triangles, marks.triangle_colours),
+            painter.line_batch(marks.lines, marks.line_colours),
+        )
+
+    fills, lines = remembered(armature, "trail batches", marks, upload)
+    gpu.state.blend_set("ALPHA")
+    gpu.state.depth_test_set("LESS_EQUAL")
+    with gpu.matrix.push_pop():
+        gpu.matrix.multiply_matrix(matrix)
+        painter.draw_fills(fills)
+        painter.draw_lines(lines, TRACK_WIDTH * painter.interface_scale())
+    gpu.state.depth_test_set("NONE")
+    gpu.state.blend_set("NONE")
+
+
+def draw_notes() -> None:
+    context: Any = bpy.context
+    if (found := _shown(context)) is None:
+        return
+    armature, marks, matrix = found
+    notes = [note for note in marks.notes if note.major or context.scene.motion_graphs_view.names]
+    if not notes:
+        return
+    projection = np.array(context.region_data.perspective_matrix @ matrix)
+    x, y, _, depth = projection @ np.array([(*note.at, 1) for note in notes]).T
+    seen = (abs(x) < depth) & (abs(y) < depth)
+    scale, region = painter.interface_scale(), context.region
+    x, y = (
+        np.round((v[seen] / depth[seen] + 1) * size / 2)
+        for v, size in ((x, region.width), (y, region.height))
+    )
+    inputs = (
+        [notes[row] for row in np.flatnonzero(seen)],
+        ((x + 1j * y) / scale).tolist(),
+        region.width / scale,
+    )
+    tags = remembered(armature, "tags", inputs, lambda: draw_tags(*inputs, painter.measure))
+    painter.draw(tags, painter.Placement(0j, scale))
+
+
+CLASSES = (MOTIONGRAPHS_PG_view,)
+ATTACHMENTS = ((Scene, "motion_graphs_view", MOTIONGRAPHS_PG_view),)

@@ -1,0 +1,1 @@
+"""Steering the character with the keys, or after an object."""

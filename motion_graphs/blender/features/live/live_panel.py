@@ -1,0 +1,209 @@
+"""The Live panel: steer the character with the keys, or have it chase an object."""
+
+import time
+from typing import Any
+
+from bpy.props import BoolProperty, EnumProperty, FloatProperty, PointerProperty, StringProperty
+from bpy.types import Object, PropertyGroup, Scene
+from mathutils import Vector
+
+from ....core.base.errors import MotionGraphsError, RequestError
+from ....core.search.tags import GAITS
+from ...data.shot_options import as_typed
+from ...scene import scenes
+from .. import current
+from ..clips import tagging
+from ..clips.tag_tools import draw_tags
+from ..common import Sidebar, form, main_button, note
+from ..shot.bake_operators import Baker
+from ..shot.drawing import NAVIGATION, on_floor, viewport
+from .steering import Session
+
+# On the screen, with up as 1j.
+_WAYS = {"W": 1j, "S": -1j, "A": -1, "D": 1}
+_WAYS |= {"UP_ARROW": 1j, "DOWN_ARROW": -1j, "LEFT_ARROW": -1, "RIGHT_ARROW": 1}
+_SHIFTS = {"LEFT_SHIFT", "RIGHT_SHIFT"}
+_DIGITS = ("ZERO", "ONE", "TWO", "THREE", "FOUR", "FIVE", "SIX", "SEVEN", "EIGHT", "NINE")
+_MOST_STEPS = 4  # frames to a redraw: a scene that is slower still plays in slow motion
+_GAITS = GAITS.keys() - {"stand", "turn"}  # those that there is travelling by
+
+
+class MOTIONGRAPHS_PG_live(PropertyGroup):
+    mode: EnumProperty(
+        name="Steer With",
+        items=[
+            ("KEYS", "Keys", "Steer with W, A, S and D, or the arrows"),
+            ("CHASE", "Chase", "Keep after an object, which may be animated or dragged"),
+        ],
+        options=set(),
+    )
+    target: PointerProperty(name="Target", description="The object to keep after", type=Object)
+    tags: StringProperty(name="Tags", description="The motion to begin with. Empty: a walk")
+    switches: StringProperty(
+        name="Keys 1-9",
+        description="The tags that the number keys switch to, with commas between."
+        " Empty: the gaits that the library has",
+    )
+    speed: FloatProperty(
+        name="m/s", description="The pace. 0: each gait's own", min=0, soft_max=6, options=set()
+    )
+    follow: BoolProperty(
+        name="View Follows", description="Keep the character in view", default=True, options=set()
+    )
+
+
+def _choices(own: Any) -> list[str]:
+    """The tags for each of the number keys, from 0."""
+    listed = [words.strip() for words in own.switches.split(",") if words.strip()]
+    if not listed:
+        listed = [tag for tag in tagging.known(current.require_library()) if tag in _GAITS]
+    return [own.tags, *listed][: len(_DIGITS)]
+
+
+class MOTIONGRAPHS_OT_go_live(Baker):
+    """Steer the character in the viewport, from the current frame. Enter keeps it as a take"""
+
+    bl_idname = "motion_graphs.go_live"
+    bl_label = "Go Live"
+    bl_options = {"UNDO", "INTERNAL"}  # noqa: RUF012
+
+    @classmethod
+    def obstacle(cls, context: Any) -> str:
+        own = context.scene.motion_graphs_live
+        if own.mode == "CHASE" and not scenes.contains(own.target):
+            return super().obstacle(context) or "Choose an object to chase"
+        in_view = context.area and context.area.type == "VIEW_3D"
+        return super().obstacle(context) or ("" if in_view else "Use it in a 3D viewport")
+
+    def invoke(self, context: Any, event: Any) -> Any:
+        return self.attempt(lambda: self._begin(context), "RUNNING_MODAL")
+
+    def _begin(self, context: Any) -> None:
+        own = context.scene.motion_graphs_live
+        self._armature, self._choices = current.require_library(), _choices(own)
+        self._target: Any = own.target if own.mode == "CHASE" else None
+        if context.screen.is_animation_playing:
+            raise RequestError("Stop the playback first: going live plays the scene itself")
+        self._session = session = Session(self._armature)
+        try:
+            session.advance(1, 0j, 0, own.tags)
+        except MotionGraphsError:
+            session.end()
+            raise
+        self._held: set[str] = set()
+        self._tags = own.tags
+        self._refusal, self._due = "", time.monotonic()
+        if own.follow and not self._target:
+            place = session.place
+            viewport(context).data.view_location.xy = place.real, place.imag
+        manager = context.window_manager
+        self._timer = manager.event_timer_add(0.5 / scenes.frame_rate(), window=context.window)
+        manager.modal_handler_add(self)
+
+    def modal(self, context: Any, event: Any) -> Any:
+        pressed = event.value == "PRESS"
+        if event.type in NAVIGATION:
+            return {"PASS_THROUGH"}
+        if event.type in {"ESC", "RIGHTMOUSE"} and pressed:
+            self.cancel(context)
+            return {"CANCELLED"}
+        if event.type in {"RET", "NUMPAD_ENTER", "SPACE"} and pressed:
+            self._release(context)
+            return self.attempt(lambda: self.tell_of(self._armature, self._session.keep()))
+        if event.type == "TIMER":
+            try:
+                self._tick(context)
+            except Exception as error:
+                self.cancel(context)  # or the rig would be left without its animation
+                if not isinstance(error, MotionGraphsError):
+                    raise
+                return self.refuse(error)
+        elif event.type == "WINDOW_DEACTIVATE":
+            self._held.clear()  # their release goes to another window
+        elif event.type in _DIGITS[: len(self._choices)] and pressed:
+            if self._allows(tags := self._choices[_DIGITS.index(event.type)]):
+                self._tags = tags
+        elif pressed and (event.type not in _SHIFTS or self._allows("run")):
+            self._held.add(event.type)
+        elif event.value == "RELEASE":
+            self._held.discard(event.type)
+        if self._target and "LEFTMOUSE" in self._held and "MOUSE" in event.type:
+            self._drag(on_floor(viewport(context), event, self._session.floor))
+        # Any other key could undo, or edit the rig, under the session's feet.
+        return {"RUNNING_MODAL"}
+
+    def _allows(self, tags: str) -> bool:
+        self._refusal = ""
+        try:
+            self._session.check(tags)
+        except RequestError as error:
+            self._refusal = f"Not switched: {error}"
+        return not self._refusal
+
+    def _drag(self, to: complex | None) -> None:
+        if to is not None:
+            matrix = self._target.matrix_world.copy()
+            matrix.translation.xy = to.real, to.imag
+            self._target.matrix_world = matrix
+
+    def _tick(self, context: Any) -> None:
+        own, session, fps = context.scene.motion_graphs_live, self._session, scenes.frame_rate()
+        count = int((time.monotonic() - self._due) * fps)
+        if count < 1:
+            return
+        self._due += count / fps
+        view, before = viewport(context).data, session.place
+        right = complex(*(view.view_rotation @ Vector((1, 0, 0))).xy) or 1
+        way = right * sum(_WAYS.get(key, 0) for key in self._held)
+        aim = self._target or complex(way and way / abs(way))
+        tags, speed = ("run", 0) if self._held & _SHIFTS else (self._tags, own.speed)
+        session.advance(min(count, _MOST_STEPS), aim, speed, tags)
+        if own.follow and not self._target and view.view_perspective != "CAMERA":
+            moved = session.place - before
+            view.view_location += Vector((moved.real, moved.imag, 0))
+        steer = "Drag: move the target" if self._target else "WASD: steer"
+        digits = "  ".join(f"{n}: {words}" for n, words in enumerate(self._choices) if n)
+        keys = f"Enter: keep  Esc: discard  {steer}  Shift: run  {digits}"
+        state = f"Live, {session.frames / fps:.1f} s{f', {tags}' if tags else ''}"
+        context.area.header_text_set(f"{state}  |  {self._refusal or keys}")
+
+    def cancel(self, context: Any) -> None:
+        self._release(context)
+        self._session.end()
+
+    def _release(self, context: Any) -> None:
+        context.window_manager.event_timer_remove(self._timer)
+        if context.area:
+            context.area.header_text_set(None)
+
+
+class MOTIONGRAPHS_PT_live(Sidebar):
+    bl_label = "Live"
+    bl_order = 4
+    bl_options = {"DEFAULT_CLOSED"}  # noqa: RUF012
+
+    def draw(self, context: Any) -> None:
+        layout: Any = self.layout
+        own = context.scene.motion_graphs_live
+        layout.row().prop(own, "mode", expand=True)
+        column = form(layout)
+        if own.mode == "CHASE":
+            column.prop(own, "target")
+        draw_tags(column, own)
+        column.prop(own, "switches", placeholder="walk, run")
+        column.prop(own, "speed")
+        if own.mode == "KEYS":
+            column.prop(own, "follow")
+        reason = MOTIONGRAPHS_OT_go_live.obstacle(context)
+        main_button(layout, context, "motion_graphs.go_live", reason, icon="PLAY")
+        if reason:
+            return
+        if own.mode == "KEYS":
+            note(layout, context, "WASD steers and Shift runs. Enter keeps the take, Esc does not")
+            return
+        button = layout.operator("motion_graphs.chase", text="Bake over Scene Range", icon="ACTION")
+        button.target, button.tags, button.speed = own.target.name, own.tags, as_typed(own.speed)
+
+
+CLASSES = (MOTIONGRAPHS_PG_live, MOTIONGRAPHS_OT_go_live, MOTIONGRAPHS_PT_live)
+ATTACHMENTS = ((Scene, "motion_graphs_live", MOTIONGRAPHS_PG_live),)

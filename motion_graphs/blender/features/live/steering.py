@@ -1,0 +1,90 @@
+"""A live session: the controller poses the character frame by frame, and may become a take."""
+
+from typing import Any
+
+import numpy as np
+from bpy.types import Object
+
+from ....core.controller import Controller
+from ....core.report import Report
+from ....core.search.repertoire import repertoire_of
+from ...bake import shots, takes
+from ...data import changes, home
+from ...data.graph_edits import edited_graph
+from ...data.shot_options import STEER, Options, Shot
+from ...scene import root_motion, scenes
+from ...scene.performer import performer_of
+
+_SUSPENDED = ("action", "action_slot", "use_nla")
+
+
+class Session:
+    """Runs from the scene's current frame. It holds the rig, which must not be edited meanwhile."""
+
+    def __init__(self, armature: Object) -> None:
+        graph = edited_graph(armature)
+        self._performer = performer = performer_of(armature)
+        self._controller = Controller(
+            performer.library, graph, scenes.frame_rate(), performer.start, performer.facing
+        )
+        self._first, self.frames, self._tags = scenes.current().frame_current, 0, set[str]()
+        self.floor = float(performer.to_world.shift[2])
+
+        character: Any = performer.character
+        self._transform = character.matrix_basis.copy()
+        self._pose = np.empty(16 * len(character.pose.bones), np.float32)
+        character.pose.bones.foreach_get("matrix_basis", self._pose)
+        animation = character.animation_data
+        names = [name for name in _SUSPENDED if animation and hasattr(animation, name)]
+        self._settings = [(animation, name, getattr(animation, name)) for name in names]
+        self._settings.append((character.data, "pose_position", character.data.pose_position))
+        if root_motion.is_carried(character):
+            home.go(character)
+        if animation:
+            animation.action, animation.use_nla = None, False
+        character.data.pose_position = "POSE"
+
+    @property
+    def place(self) -> complex:
+        """In the world."""
+        return self._controller.place * self._performer.size
+
+    def check(self, tags: str) -> None:
+        """Refuses tags that there is no moving by."""
+        controller = self._controller
+        repertoire_of(controller.library, controller.graph).travel(tags, may_stand=True)
+
+    def advance(self, count: int, aim: complex | Object, speed: float, tags: str) -> None:
+        """Goes on for some frames: in a direction (0 stops), or after an object. Speed is m/s."""
+        performer, controller = self._performer, self._controller
+        takes.check_frames(self._first, self.frames + count)
+        for _ in range(count):
+            if isinstance(aim, Object):
+                pose = controller.chase(performer.place_of(aim), speed / performer.scale, tags)
+            else:
+                pose = controller.step(aim, speed / performer.scale, tags)
+            self.frames += 1
+        self._tags.add(tags)
+        performer.pose(pose)
+        scenes.current().frame_set(self._first + self.frames - 1)
+
+    def end(self) -> None:
+        """Puts the rig and the playhead back as they were."""
+        character: Any = self._performer.character
+        with changes.baking():
+            if character.matrix_basis != self._transform:
+                character.matrix_basis = self._transform
+            character.pose.bones.foreach_set("matrix_basis", self._pose)
+            for owner, name, value in self._settings:
+                if getattr(owner, name) != value:
+                    setattr(owner, name, value)
+            character.update_tag()
+            scenes.current().frame_set(self._first)
+
+    def keep(self) -> Report:
+        """Ends, and makes a polished take of it all."""
+        self.end()
+        take = self._controller.record()
+        # A range that is redone later keeps to the tags, if they were the same throughout.
+        shot = Shot(STEER, Options(tags=min(self._tags) if len(self._tags) == 1 else ""))
+        return shots.keep(self._performer, shot, take, self._first)

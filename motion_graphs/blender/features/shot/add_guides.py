@@ -1,0 +1,92 @@
+"""Buttons that add a ready path, target or waypoint in front of the character."""
+
+import cmath
+from collections.abc import Iterable
+from typing import Any
+
+import bpy
+from bpy.types import Object
+from mathutils import Vector
+
+from ...scene import scenes, space
+from ...scene.performer import character_of, performer_of
+from .. import current
+from ..clips.clip_tools import LibraryTool
+
+# In hip heights, so that they suit a character of any size. The character faces -Y.
+_PATH = (0j, -2j, 1.5 - 5j, -8.5j)
+_NEXT_WAYPOINT = (0.0, -4.0, 0.0)
+_TARGET = (2.0, -4.0, 0.0)
+# No empty is drawn pointing along -Y, so the target is a wire arrowhead.
+_ARROW = ((0.0, -0.5), (0.3, 0.25), (0.0, 0.0), (-0.3, 0.25), (0.0, -0.5))
+_RESOLUTION = 32  # points a segment: Blender's 12 shows corners on a curve this long
+
+
+def hip_height() -> float:
+    """The character's, in the world's units."""
+    performer = performer_of(current.require_library())
+    return performer.library.body.hip_height * performer.size
+
+
+def shape(data: Any, points: Iterable[complex]) -> None:
+    """Makes a curve one smooth spline through these points."""
+    places = list(points)
+    data.dimensions, data.resolution_u = "3D", _RESOLUTION
+    data.splines.clear()
+    spline = data.splines.new("BEZIER")
+    spline.resolution_u = _RESOLUTION
+    spline.bezier_points.add(len(places) - 1)
+    for point, place in zip(spline.bezier_points, places, strict=True):
+        point.co = (place.real, place.imag, 0)
+        point.handle_left_type = point.handle_right_type = "AUTO"
+
+
+def _add(name: str, data: Any, beside: Object | None = None) -> Object:
+    """A new object where the character stands, or another object, and turned as that is."""
+    beside = beside or character_of(current.require_library())
+    guide = bpy.data.objects.new(name, data)
+    guide.location = beside.matrix_world.translation
+    guide.rotation_euler.z = cmath.phase(space.facing(beside) / -1j)
+    scenes.add_object(guide)
+    return guide
+
+
+def _add_arrow(name: str, offset: tuple[float, ...], beside: Object | None = None) -> Object:
+    size = hip_height()
+    arrow = bpy.data.meshes.new(name)
+    corners = [(size * x, size * y, 0) for x, y in _ARROW]
+    arrow.from_pydata(corners, [(i - 1, i) for i in range(1, len(corners))], [])
+    mark = _add(name, arrow, beside)
+    mark.location = mark.matrix_basis @ (size * Vector(offset))
+    mark.show_name = mark.hide_render = True
+    return mark
+
+
+def add_waypoint_after(marks: list[Object]) -> Object:
+    return _add_arrow("Waypoint", _NEXT_WAYPOINT, marks[-1] if marks else None)
+
+
+class MOTIONGRAPHS_OT_add_path(LibraryTool):
+    """Add a curve that starts at the character. Shape it in Edit Mode"""
+
+    bl_idname = "motion_graphs.add_path"
+    bl_label = "Add Path"
+
+    def run(self, context: Any) -> None:
+        size = hip_height()
+        data = bpy.data.curves.new("Path", "CURVE")
+        shape(data, (size * point for point in _PATH))
+        context.scene.motion_graphs_bake.curve = _add("Path", data)
+
+
+class MOTIONGRAPHS_OT_add_target(LibraryTool):
+    """Add an arrow to walk to. Move it, and turn it about Z to set the facing"""
+
+    bl_idname = "motion_graphs.add_target"
+    bl_label = "Add Target"
+
+    def run(self, context: Any) -> None:
+        context.scene.motion_graphs_bake.target = _add_arrow("Target", _TARGET)
+
+
+CLASSES = (MOTIONGRAPHS_OT_add_path, MOTIONGRAPHS_OT_add_target)

@@ -1,0 +1,133 @@
+"""The take that is playing: its report, its own settings, and the tools to rework it."""
+
+from typing import Any
+
+import bpy
+from bpy.types import Action, Menu
+
+from ....core.base.errors import MotionGraphsError
+from ....core.report import Report
+from ...bake import takes
+from ...data import shot_properties
+from ...data.properties import stored
+from ...data.shot_options import STEER
+from ...scene import actions, markers
+from ...scene.performer import character_of
+from .. import current
+from ..common import Sidebar, note
+from . import auto
+from .bake_operators import distance, figures, piece_text
+from .bake_panel import draw_guide, draw_options
+
+_MOST_PIECES = 40  # rows in the panel; the Info editor has them all
+
+
+class MOTIONGRAPHS_MT_takes(Menu):
+    bl_label = "Takes"
+    bl_description = "Every bake is kept: choose which one plays"
+
+    def draw(self, context: Any) -> None:
+        layout: Any = self.layout
+        character = character_of(current.require_library())
+        for action in bpy.data.actions:
+            if stored(action).version and actions.fits(character, action):
+                entry = layout.operator(
+                    "motion_graphs.show_take", text=action.name, translate=False
+                )
+                entry.name = action.name
+
+
+class MOTIONGRAPHS_PT_take(Sidebar):
+    bl_label = "Take"
+    bl_parent_id = "MOTIONGRAPHS_PT_bake"
+
+    @classmethod
+    def poll(cls, context: Any) -> bool:
+        return current.library() is not None and any(stored(a).version for a in bpy.data.actions)
+
+    def draw(self, context: Any) -> None:
+        layout: Any = self.layout
+        take = takes.playing(current.require_library())
+        if take is None:
+            layout.menu("MOTIONGRAPHS_MT_takes", text="Choose a Take", icon="ACTION")
+            return
+        layout.menu("MOTIONGRAPHS_MT_takes", text=take.name, icon="ACTION", translate=False)
+        try:
+            report = takes.read_report(take)
+        except MotionGraphsError as error:
+            note(layout, context, str(error), "ERROR")
+            return
+        planned = shot_properties.of_take(take).goal != STEER
+        if planned:
+            _draw_rebake(layout, context)
+        _draw_report(layout, context, take, report)
+        if planned and (body := _fold(layout, "Settings of This Take")):
+            draw_guide(body, shot_properties.of_take(take))
+            draw_options(body, shot_properties.of_take(take), "take")
+        if body := _fold(layout, "Redo a Range"):
+            _draw_redo(body, stored(context.scene))
+        if body := _fold(layout, "Pose Markers"):
+            _draw_markers(body, stored(take))
+        if body := _fold(layout, "Clips Used"):
+            _draw_pieces(body, context, take, report)
+
+
+def _fold(layout: Any, title: str) -> Any:
+    header, body = layout.panel(f"motion_graphs_{title}", default_closed=True)
+    header.label(text=title)
+    return body
+
+
+def _draw_rebake(layout: Any, context: Any) -> None:
+    column = layout.column(align=True)
+    row = column.row(align=True)
+    row.operator("motion_graphs.rebake", icon="FILE_REFRESH")
+    row.prop(stored(context.scene), "auto", toggle=True)
+    column.operator("motion_graphs.another_take", icon="DUPLICATE")
+    if stored(context.scene).auto and auto.state.refusal:
+        note(layout, context, f"Not rebaked. {auto.state.refusal}", "CANCEL")
+
+
+def _draw_report(layout: Any, context: Any, take: Action, report: Report) -> None:
+    for warning in report.warnings:
+        note(layout, context, warning, "ERROR")
+    column = layout.column(align=True)
+    for line in figures(take):
+        note(column, context, line[0].upper() + line[1:], "DOT")
+    for arrival in report.arrivals[:_MOST_PIECES] if len(report.arrivals) > 1 else ():
+        frame = stored(take).frame_start + arrival.take_frame
+        text = f"{frame}: {arrival.name or 'End'}, {distance(arrival.miss)} off"
+        note(column, context, text, "CHECKMARK" if arrival.met else "ERROR")
+
+
+def _draw_redo(layout: Any, state: Any) -> None:
+    column = layout.column(align=True)
+    for name in ("redo_first", "redo_last"):
+        row = column.row(align=True)
+        row.prop(state, name)
+        button = row.operator("motion_graphs.range_from_playhead", text="", icon="TIME")
+        button.last = name == "redo_last"
+    button = layout.operator("motion_graphs.redo_range", icon="FILE_REFRESH")
+    button.first, button.last = state.redo_first, state.redo_last
+
+
+def _draw_markers(layout: Any, record: Any) -> None:
+    shown = {kind: getattr(record, f"show_{kind}") for kind in markers.KINDS}
+    column = layout.column(align=True)
+    for kind, on in shown.items():
+        button = column.operator("motion_graphs.show_markers", text=kind.title(), depress=on)
+        for name, value in (shown | {kind: not on}).items():
+            setattr(button, name, value)
+
+
+def _draw_pieces(layout: Any, context: Any, take: Action, report: Report) -> None:
+    column = layout.column(align=True)
+    for piece in report.pieces[:_MOST_PIECES]:
+        frame = stored(take).frame_start + piece.take_frame
+        bridge = ", by a bridge" if piece.bridged else ""
+        note(column, context, f"{frame}: {piece_text(piece)}{bridge}", "KEYFRAME")
+    if len(report.pieces) > _MOST_PIECES:
+        column.label(text=f"and {len(report.pieces) - _MOST_PIECES} more")
+
+
+CLASSES = (MOTIONGRAPHS_MT_takes, MOTIONGRAPHS_PT_take)

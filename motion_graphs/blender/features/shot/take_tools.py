@@ -1,0 +1,130 @@
+"""The operators that work on the take that is playing."""
+
+from typing import Any
+
+import bpy
+from bpy.props import BoolProperty, IntProperty, StringProperty
+from bpy.types import Context
+
+from .... import api
+from ...bake import takes
+from ...data import changes
+from ...scene import actions, scenes
+from ...scene.performer import character_of
+from .. import current
+from ..clips.clip_tools import LibraryTool
+from ..common import ARGUMENT
+from . import auto
+from .bake_operators import Baker
+
+
+class TakeTool(Baker):
+    @classmethod
+    def obstacle(cls, context: Context) -> str:
+        if reason := super().obstacle(context):
+            return reason
+        playing = takes.playing(current.require_library())
+        return "" if playing else "The character is not playing a take: bake one, or choose one"
+
+
+class MOTIONGRAPHS_OT_rebake(TakeTool):
+    """Bake this take again, as its curve and marks now are. Hand edits are kept in a copy"""
+
+    bl_idname = "motion_graphs.rebake"
+    bl_label = "Rebake"
+
+    def run(self, context: Any) -> None:
+        armature = current.require_library()
+        self.tell_of(armature, api.rebake(armature))
+        auto.forget()
+
+
+class MOTIONGRAPHS_OT_another_take(TakeTool):
+    """Bake the same shot with a new seed, and keep this take too"""
+
+    bl_idname = "motion_graphs.another_take"
+    bl_label = "Another Take"
+
+    def run(self, context: Any) -> None:
+        armature = current.require_library()
+        self.tell_of(armature, api.another_take(armature))
+
+
+class MOTIONGRAPHS_OT_redo_range(TakeTool):
+    """Find other motion for a range of the take's frames, and keep the rest"""
+
+    bl_idname = "motion_graphs.redo_range"
+    bl_label = "Redo Range"
+
+    first: IntProperty(name="From", description="The first frame to redo", options=ARGUMENT)
+    last: IntProperty(name="To", description="The last frame to redo", options=ARGUMENT)
+    seed: IntProperty(
+        name="Seed", description="If not given, a new one each time", options=ARGUMENT
+    )
+
+    def run(self, context: Any) -> None:
+        armature = current.require_library()
+        seed = self.seed if self.properties.is_property_set("seed") else None
+        self.tell_of(armature, api.redo_range(armature, self.first, self.last, seed=seed))
+
+
+class MOTIONGRAPHS_OT_show_markers(LibraryTool):
+    """Choose which of the take's events are its pose markers"""
+
+    bl_idname = "motion_graphs.show_markers"
+    bl_label = "Show Markers"
+    bl_options = {"UNDO"}  # noqa: RUF012
+
+    arrivals: BoolProperty(name="Arrivals", default=True, options=ARGUMENT)
+    transitions: BoolProperty(name="Transitions", default=True, options=ARGUMENT)
+    footfalls: BoolProperty(name="Footfalls", default=True, options=ARGUMENT)
+
+    def run(self, context: Any) -> None:
+        api.show_markers(
+            current.require_library(),
+            arrivals=self.arrivals,
+            transitions=self.transitions,
+            footfalls=self.footfalls,
+        )
+        for area in context.screen.areas if context.screen and context.area else ():
+            if area.type == "DOPESHEET_EDITOR" and area.spaces.active.mode == "ACTION":
+                area.spaces.active.show_pose_markers = True
+
+
+class MOTIONGRAPHS_OT_range_from_playhead(LibraryTool):
+    """Put this end of the range at the playhead"""
+
+    bl_idname = "motion_graphs.range_from_playhead"
+    bl_label = "Range from Playhead"
+
+    last: BoolProperty(options=ARGUMENT)
+
+    def run(self, context: Any) -> None:
+        name = "redo_last" if self.last else "redo_first"
+        setattr(context.scene.motion_graphs, name, context.scene.frame_current)
+
+
+class MOTIONGRAPHS_OT_show_take(LibraryTool):
+    """Put this take back on the character"""
+
+    bl_idname = "motion_graphs.show_take"
+    bl_label = "Show Take"
+
+    name: StringProperty()
+
+    def run(self, context: Any) -> None:
+        character = character_of(current.require_library())
+        actions.check_assignable(character)
+        scenes.finish_editing(character)
+        with changes.baking():  # to look at an older take is not to ask Auto for a new one
+            takes.show(character, bpy.data.actions[self.name])
+
+
+CLASSES = (
+    MOTIONGRAPHS_OT_rebake,
+    MOTIONGRAPHS_OT_another_take,
+    MOTIONGRAPHS_OT_redo_range,
+    MOTIONGRAPHS_OT_show_markers,
+    MOTIONGRAPHS_OT_range_from_playhead,
+    MOTIONGRAPHS_OT_show_take,
+)

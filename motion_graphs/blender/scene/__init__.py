@@ -1,0 +1,1 @@
+"""Rigs, curves, meshes and keys, to arrays and back."""

@@ -1,0 +1,96 @@
+"""Objects as triangles in the world, as Blender shows them: with modifiers and instances."""
+
+from collections.abc import Iterable
+from typing import Any
+
+import bpy
+import numpy as np
+from bpy.types import Object
+
+from ...core.base.arrays import Floats
+from . import scenes
+from .sketches import transformed
+
+_NEAR = 0.1  # of an object's size: a plan's cells are coarser than it is
+_SURFACES = {"MESH", "CURVE", "SURFACE", "FONT", "META"}
+
+
+def triangles_of(objects: Iterable[Object]) -> Floats:
+    """(n, 3, 3). Hidden objects count too: a stand-in for a set is often hidden."""
+    wanted = set(objects)
+    parts, seen, shapes = [np.empty((0, 3, 3))], set(), {}
+    for instance in bpy.context.evaluated_depsgraph_get().object_instances:
+        shown: Any = instance.object
+        source: Any = instance.parent if instance.is_instance else shown
+        if source.original not in wanted:
+            continue
+        seen.add(source.original)
+        # A curve's or a text's surface comes as an instance of a mesh.
+        if shown.type == "MESH":
+            key = shown.data.as_pointer()
+            if key not in shapes:
+                shapes[key] = _own_triangles(shown)
+            parts.append(_placed(shapes[key], np.array(instance.matrix_world)))
+    hidden = [own for own in wanted - seen if own.type in _SURFACES or own.instance_collection]
+    if hidden:
+        parts.append(_hidden_triangles(sorted(hidden, key=lambda own: own.name_full)))
+    triangles = np.concatenate(parts)
+    return triangles[np.isfinite(triangles).all(axis=(1, 2))]
+
+
+def object_at(objects: list[Object], place: complex) -> Object | None:
+    """The smallest that lies about a place in the world, seen from above, and has some height."""
+    at, sizes = np.array([place.real, place.imag]), {}
+    for own in objects:
+        box = transformed(np.array(own.bound_box), np.array(own.matrix_world))
+        if own.type != "MESH" or own.instance_type != "NONE":
+            box = triangles_of([own]).reshape(-1, 3)
+        if len(box):
+            low, high = box.min(axis=0), box.max(axis=0)
+            beside = np.maximum(low[:2] - at, at - high[:2]).max()
+            if beside < _NEAR * (high - low).max() and high[2] > low[2]:
+                sizes[own] = (beside > 0, np.prod((high - low)[:2]))
+    return min(sizes, key=sizes.__getitem__, default=None)
+
+
+def _own_triangles(evaluated: Any) -> Floats:
+    mesh = evaluated.to_mesh()
+    points = np.empty((len(mesh.vertices), 3), np.float32)
+    mesh.vertices.foreach_get("co", points.ravel())
+    corners = np.empty((len(mesh.loop_triangles), 3), np.int32)
+    mesh.loop_triangles.foreach_get("vertices", corners.ravel())
+    evaluated.to_mesh_clear()
+    return points[corners]
+
+
+def _placed(triangles: Floats, matrix: Floats) -> Floats:
+    mirrored = np.linalg.det(matrix[:3, :3]) < 0
+    return transformed(triangles[:, ::-1] if mirrored else triangles, matrix)
+
+
+def _hidden_triangles(objects: list[Object]) -> Floats:
+    """Blender evaluates a hidden object only for one that is shown and needs it."""
+    scenes.evaluate(*(own for own in objects if own.parent or min(own.scale[:]) < 0))
+    tree: Any = bpy.data.node_groups.new("Set", "GeometryNodeTree")
+    mesh = bpy.data.meshes.new("Set")
+    reader: Any = bpy.data.objects.new("Set", mesh)
+    try:
+        tree.interface.new_socket("Geometry", in_out="OUTPUT", socket_type="NodeSocketGeometry")
+        steps = ("GeometryNodeJoinGeometry", "GeometryNodeRealizeInstances", "NodeGroupOutput")
+        join, realize, output = map(tree.nodes.new, steps)
+        tree.links.new(join.outputs[0], realize.inputs[0])
+        tree.links.new(realize.outputs[0], output.inputs[0])
+        for own in objects:
+            source = tree.nodes.new("GeometryNodeObjectInfo")
+            source.transform_space, source.inputs["Object"].default_value = "RELATIVE", own
+            geometry = source.outputs["Geometry"]
+            if own.matrix_world.is_negative:
+                flip = tree.nodes.new("GeometryNodeFlipFaces")
+                tree.links.new(geometry, flip.inputs[0])
+                geometry = flip.outputs[0]
+            tree.links.new(geometry, join.inputs[0])
+        reader.modifiers.new("Set", "NODES").node_group = tree
+        scenes.current().collection.objects.link(reader)
+        return _own_triangles(reader.evaluated_get(bpy.context.evaluated_depsgraph_get()))
+    finally:
+        bpy.data.batch_remove([reader, mesh, tree])

@@ -1,0 +1,187 @@
+"""Turns a skeleton's poses into the channels that make an armature show them, and reads them."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from bpy.types import Object
+
+from ...core.base import quat
+from ...core.base.arrays import Flags, Floats, Quats
+from ...core.base.skeleton import WorldPoses
+from ...core.library.library_model import Library
+from ..data import storage
+from . import playback, rig, rigify, space
+from .actions import Channel
+from .binding import Binding, bind, bind_bones, bone_poses, bone_values, local_values
+from .bone_map import library_map
+from .rotation_modes import to_mode
+
+_UNTURNED = 1e-4  # of a quaternion's vector: a hundredth of a degree
+
+
+@dataclass(frozen=True, eq=False)
+class Carriage:
+    """A root bone, and how it moves the armature's space on each frame: turn, then shift."""
+
+    bone: str
+    turns: Quats
+    shifts: Floats
+
+    def carry(self, poses: WorldPoses) -> WorldPoses:
+        turns = self.turns[:, None]
+        heads = quat.rotate(turns, poses.heads) + self.shifts[:, None]
+        return WorldPoses(quat.multiply(turns, poses.rotations), heads)
+
+
+class Puppet:
+    """An armature whose bones are keyed directly."""
+
+    def __init__(
+        self, armature: Object, binding: Binding, hips: int, driven: Flags, slides: Flags
+    ) -> None:
+        """By joint: `driven` always get rotation keys, and `slides` location keys."""
+        self.armature, self.binding, self.hips = armature, binding, hips
+        self.driven, self.slides = driven[binding.joints], slides[binding.joints]
+        pose: Any = armature.pose
+        self.pose_bones = pose.bones
+
+    def keyed(self) -> list[str]:
+        return [b.name for b, driven in zip(self.binding.bones, self.driven, strict=True) if driven]
+
+    def read(self, matrices: Floats, to_library: space.Similarity) -> WorldPoses:
+        return playback.joint_poses(self.armature, matrices, self.binding, to_library)
+
+    def channels(
+        self,
+        world: WorldPoses,
+        to_armature: space.Similarity,
+        posed: Flags,
+        carriage: Carriage | None = None,
+        sparse: bool = False,
+    ) -> list[Channel]:
+        """With a carriage, `world` is on the spot."""
+        binding = self.binding
+        poses = bone_poses(binding, world, to_armature, posed)
+        names = [bone.name for bone in binding.bones]
+        if carriage and carriage.bone in names:
+            row = names.index(carriage.bone)
+            poses.rotations[:, row], poses.heads[:, row] = quat.IDENTITY, binding.heads[row]
+        rotations, locations = bone_values(binding, poses, self.hips)
+        moves = np.abs(locations).max(axis=(0, 2)) > storage.STILL * binding.from_library.scale
+        turns = np.abs(rotations[..., 1:]).max(axis=(0, 2)) > _UNTURNED
+        channels = []
+        for row, bone in enumerate(self.pose_bones[name] for name in names):
+            # Any other bone is keyed only where it keeps a pose that the animator gave it.
+            extra = (moves[row] or turns[row]) and not bone.constraints
+            if (carriage and bone.name == carriage.bone) or not (self.driven[row] or extra):
+                continue
+            if moves[row]:
+                channels.append(Channel(bone, "location", locations[:, row], sparse))
+            elif self.slides[row]:
+                # Unkeyed, it would stay wherever another action left it.
+                channels.append(Channel(bone, "location", np.zeros((len(world), 3)), True))
+            turning = to_mode(bone.rotation_mode, rotations[:, row])
+            channels.append(Channel(bone, *turning, sparse or _is_steady(rotations[:, row])))
+        return self._root_channels(carriage) + channels if carriage else channels
+
+    def _root_channels(self, carriage: Carriage) -> list[Channel]:
+        bone, count = self.pose_bones[carriage.bone], len(carriage.turns)
+        root = bind_bones([bone.bone], np.zeros(1, int), self.binding.from_library)
+        rest = WorldPoses(np.tile(quat.IDENTITY, (count, 1, 1)), np.tile(root.heads, (count, 1, 1)))
+        rotations, locations = bone_values(root, carriage.carry(rest), 0)
+        turning = Channel(bone, *to_mode(bone.rotation_mode, rotations[:, 0]))
+        return [Channel(bone, "location", locations[:, 0]), turning]
+
+
+class RigifyPuppet(Puppet):
+    """Keys FK and IK alike, so that either may be switched on at any frame."""
+
+    def __init__(self, armature: Object, binding: Binding, parts: dict[str, str]) -> None:
+        everything = np.ones(binding.joints.max() + 1, bool)
+        super().__init__(armature, binding, 0, everything, everything)
+        self.parts, self.names = parts, [bone.name for bone in binding.bones]
+        self.controls = rigify.find_controls(armature, self.names, parts)
+
+    def keyed(self) -> list[str]:
+        return list(self.controls)
+
+    def read(self, matrices: Floats, to_library: space.Similarity) -> WorldPoses:
+        """The back's own bones turn with its tweaks; its FK controls hold the bends."""
+        poses, bones = super().read(matrices, to_library), rig.bones_of(self.armature)
+        limbs = {name for part, name in self.parts.items() if "_" in part}
+        back = [
+            (row, bones[name])
+            for row, own in enumerate(self.names)
+            if own not in limbs and (name := rigify.control(own, "_fk")) in bones
+        ]
+        if back:
+            rows, controls = zip(*back, strict=True)
+            binding = bind_bones(list(controls), np.array(rows), self.binding.from_library)
+            read = playback.joint_poses(self.armature, matrices, binding, to_library)
+            poses.rotations[:, binding.joints] = read.rotations
+        return poses
+
+    def channels(
+        self,
+        world: WorldPoses,
+        to_armature: space.Similarity,
+        posed: Flags,
+        carriage: Carriage | None = None,
+        sparse: bool = False,
+    ) -> list[Channel]:
+        poses = bone_poses(self.binding, world, to_armature, posed)
+        if carriage:
+            row = self.names.index(carriage.bone)
+            poses.rotations[:, row], poses.heads[:, row] = quat.IDENTITY, self.binding.heads[row]
+            poses = carriage.carry(poses)
+        mechanism = self._mechanism(poses)
+        own, above = (
+            [np.stack(column, axis=1) for column in zip(*map(find, self.controls), strict=True)]
+            for find in (mechanism.delta, mechanism.inherited)
+        )
+        bones = [self.pose_bones[name] for name in self.controls]
+        controls = bind_bones([b.bone for b in bones], np.arange(len(bones)), to_armature)
+        rotations, locations = local_values(controls, own[0], above[0], own[1] - above[1])
+        channels = []
+        for row, bone in enumerate(bones):
+            still = np.abs(rotations[:, row, 1:]).max() < _UNTURNED
+            if self.controls[bone.name][1]:
+                channels.append(Channel(bone, "location", locations[:, row], sparse or still))
+            elif still and bone.name not in self._main_controls():
+                continue  # fingers that the library does not move are the animator's
+            turning = to_mode(bone.rotation_mode, rotations[:, row])
+            channels.append(Channel(bone, *turning, sparse or _is_steady(rotations[:, row])))
+        return channels
+
+    def _main_controls(self) -> set[str]:
+        return {name for name, (bone, _) in self.controls.items() if bone in self.parts.values()}
+
+    def _mechanism(self, poses: WorldPoses) -> rigify.Mechanism:
+        mechanism = rigify.Mechanism(self.armature, self.binding, poses)
+        for name, (bone, located) in self.controls.items():
+            if located:
+                mechanism.known[name] = mechanism.carried(name, bone)
+            else:
+                mechanism.turns[name] = mechanism.delta(bone)[0]
+        if "neck" in self.controls and "head" in self.parts:
+            # One control spans all the neck's bones.
+            neck, head = self.parts["neck"], self.parts["head"]
+            turn, base = mechanism.delta(neck)
+            led, wanted = mechanism.carried(head, neck)[1], mechanism.delta(head)[1]
+            mechanism.turns["neck"] = quat.multiply(quat.between(led - base, wanted - base), turn)
+        return mechanism
+
+
+def _is_steady(rotations: Quats) -> bool:
+    return bool(np.ptp(quat.unflip(rotations), axis=0).max() < _UNTURNED)
+
+
+def own_puppet(armature: Any, library: Library) -> Puppet:
+    """For an armature that has the library's own skeleton."""
+    binding = bind(armature, library.skeleton, library.body)
+    if rigify.is_rigify(armature):
+        return RigifyPuppet(armature, binding, library_map(armature, library))
+    every, joints = np.ones(len(library.skeleton.names), bool), armature.data.motion_graphs.joints
+    slides = storage.column(joints, "slides", bool) if joints else ~every
+    return Puppet(armature, binding, library.body.hips, every, slides)

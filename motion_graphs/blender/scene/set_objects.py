@@ -1,0 +1,58 @@
+"""Which objects make up a shot's set."""
+
+from typing import Any
+
+import numpy as np
+from bpy.types import Object
+
+from ..data.shot_options import Options
+from . import scenes
+
+
+def obstacles_of(options: Options, character: Object | None = None) -> list[Object]:
+    """Without the ground, the area and the character's own meshes, which may share a collection."""
+    members: Any = options.obstacles.all_objects if options.obstacles else ()
+    others = {options.ground, options.area, *_tools()} if members else set()
+    return [own for own in members if own not in others and not _belongs_to(own, character)]
+
+
+def ground_of(options: Options, character: Object | None = None) -> list[Object]:
+    """The object, and those parented to it that are no obstacles: a floor with its stairs."""
+    if not options.ground or not scenes.contains(options.ground):
+        return []
+    parts = [own for own in options.ground.children_recursive if scenes.contains(own)]
+    others = {options.area, *obstacles_of(options), *_tools()} if parts else set()
+    still = (own for own in parts if not (_belongs_to(own, character) or own.find_armature()))
+    return [options.ground, *(own for own in still if own not in others)]
+
+
+def _tools() -> set[Object]:
+    """Meshes that are no part of a set: the shapes of bones, and what Booleans cut with."""
+    tools: set[Any] = set()
+    objects: Any = scenes.current().objects
+    for own in objects:
+        tools.update(bone.custom_shape for bone in (own.pose.bones if own.pose else ()))
+        for modifier in (m for m in own.modifiers if m.type == "BOOLEAN"):
+            by_collection = modifier.operand_type == "COLLECTION" and modifier.collection
+            tools.update(modifier.collection.all_objects if by_collection else [modifier.object])
+    return tools
+
+
+def pieces_of(options: Options, character: Object | None = None) -> list[Object]:
+    area = [options.area] if options.area and scenes.contains(options.area) else []
+    return ground_of(options, character) + area + obstacles_of(options, character)
+
+
+def shape_digest(piece: Any) -> bytes:
+    """Changes when its mesh is edited, or a modifier changes its size."""
+    points = np.empty((len(piece.data.vertices) if piece.type == "MESH" else 0, 3), np.float32)
+    if len(points):
+        piece.data.vertices.foreach_get("co", points.ravel())
+    return points.tobytes() + np.array(piece.bound_box).tobytes()
+
+
+def _belongs_to(piece: Any, character: Object | None) -> bool:
+    if character is None or piece is None:
+        return False
+    rigs = (modifier.object for modifier in piece.modifiers if modifier.type == "ARMATURE")
+    return piece == character or character in rigs or _belongs_to(piece.parent, character)

@@ -1,1 +1,0 @@
-"""Operators and panels, by feature. They call `api`, or what `api` calls."""

@@ -1,0 +1,168 @@
+"""Sets the scene for a take that was given as data, and bakes it."""
+
+import difflib
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+import bpy
+from bpy.types import Object
+
+from .. import api
+from ..blender.bake import takes
+from ..blender.data.character_properties import settings
+from ..blender.scene import curves, scenes
+from ..blender.scene.performer import character_of
+from ..core.base.errors import RequestError
+from ..core.formats.shot_orders import OPTIONS, Mark, Order, Point, is_rig_file
+from . import rigs, scenery
+from .outputs import Played
+
+
+def named(name: str, among: Iterable[Any], what: str) -> Any:
+    found = {item.name: item for item in among}
+    if name not in found:
+        near = difflib.get_close_matches(name, found, 3, 0.4)
+        advice = "; it has " + ", ".join(f'"{other}"' for other in near) if near else ""
+        raise RequestError(f'The file has no {what} named "{name}"{advice}')
+    return found[name]
+
+
+def skins(character: Object) -> list[Object]:
+    """The meshes that go with a rig."""
+    meshes = (item for item in scenes.current().objects if item.type == "MESH")
+    own = set(character.children_recursive)
+    return [m for m in meshes if not m.hide_render and (m in own or m.find_armature() == character)]
+
+
+def check_names(order: Order, earlier: Sequence[Order]) -> None:
+    """Refuses what the file lacks, before any take is baked. `earlier` go to the same file."""
+    objects = scenes.current().objects
+    if isinstance(order.path, str):
+        named(order.path, objects, "curve")
+    for mark in (order.target, *(order.route or ())):
+        if mark and isinstance(mark.place, str):
+            named(mark.place, objects, "object")
+    for option, value in order.options.items():
+        kind = OPTIONS[option].names
+        if kind and not (kind == "actions" and any(value == take.name for take in earlier)):
+            _linked(option, str(value))
+    rig = str(order.options.get("character", ""))
+    if rig and rig not in objects:
+        if is_rig_file(rig):
+            rigs.require(Path(rig))
+        elif not any(is_rig_file(take.options.get("character", "")) for take in earlier):
+            named(rig, objects, "rig")
+
+
+def _linked(option: str, name: str) -> Any:
+    kind = OPTIONS[option].names
+    return named(name, getattr(bpy.data, kind), kind.removesuffix("s"))
+
+
+class Stage:
+    """No take's character, travel or route passes on to the next."""
+
+    def __init__(self, armature: Object) -> None:
+        self.armature = armature
+        self._rigs = {"": character_of(armature)}
+        self._outputs: dict[Object, dict[str, Any]] = {}
+        self._rerouted: set[Object] = set()
+
+    def bake(self, order: Order) -> tuple[Played, api.Report]:
+        options: dict[str, Any] = dict(order.options)
+        character, notes = self._cast(options)
+        tolerance, face = options.pop("tolerance", 0.0), options.pop("face", False)
+        for name, value in options.items():
+            if OPTIONS[name].names:
+                options[name] = _linked(name, value)
+        if options.get("extend") and not takes.playing(self.armature):
+            raise RequestError(
+                f'"{character.name}" is playing no take for --extend to go on from: bake the first'
+                " part to a .blend, and give that file"
+            )
+        if order.path is not None:
+            assert not isinstance(order.path, Path)
+            curve = _curve(order.path, f"{order.name} Path".strip())
+            if options.get("loop") and not isinstance(order.path, str):
+                _require_closed(curve)
+            report = api.follow_path(self.armature, curve, tolerance, **options)
+        elif order.target is not None:
+            target = _object(order.target, f"{order.name} Target".strip())
+            report = api.reach_target(self.armature, target, face, **options)
+        elif order.route is not None:
+            self._set_route(order, character)
+            report = api.follow_route(self.armature, **options)
+        else:
+            report = api.random_walk(self.armature, **options)
+        action = takes.require_playing(self.armature)
+        action.name, action.use_fake_user = order.name or action.name, True
+        played = Played(character, skins(character), action, scenery.of(character, action))
+        return played, replace(report, warnings=(*notes, *report.warnings))
+
+    def _cast(self, options: dict[str, Any]) -> tuple[Object, list[str]]:
+        """Takes out the options that are the character's. Gives it, and any warnings."""
+        name, objects = options.pop("character", ""), scenes.current().objects
+        notes: list[str] = []
+        if name not in self._rigs:
+            if name not in objects and is_rig_file(name):
+                self._rigs[name], notes = rigs.from_file(Path(name), self.armature)
+            else:
+                self._rigs[name] = named(name, objects, "rig")
+        if self._rigs[name] != character_of(self.armature):
+            api.set_character(self.armature, self._rigs[name])
+        character = character_of(self.armature)
+        own = settings(character)
+        now = {"travel": own.travel, "thin": own.thin * scenes.metres_per_unit()}
+        first = self._outputs.setdefault(character, now)
+        wanted = {key: options.pop(key, value) for key, value in first.items()}
+        if wanted != now:
+            api.set_output(self.armature, travel=wanted["travel"].upper(), thin=wanted["thin"])
+        return character, notes
+
+    def _set_route(self, order: Order, character: Object) -> None:
+        if not order.route and character in self._rerouted:
+            raise RequestError("An earlier take has replaced the file's route: put this one first")
+        if order.route:
+            self._rerouted.add(character)
+            api.clear_route(self.armature)
+        for number, mark in enumerate(order.route or (), 1):
+            options: dict[str, Any] = mark.options
+            api.add_waypoint(self.armature, _object(mark, f"{order.name} {number}"), **options)
+
+
+def _add(name: str, data: Any = None) -> Object:
+    new = bpy.data.objects.new(name, data)
+    scenes.current().collection.objects.link(new)
+    return new
+
+
+def _in_scene(point: Point) -> tuple[float, float, float]:
+    return point[0] / scenes.metres_per_unit(), point[1] / scenes.metres_per_unit(), 0
+
+
+def _object(mark: Mark, name: str) -> Object:
+    if isinstance(mark.place, str):
+        return named(mark.place, scenes.current().objects, "object")
+    empty = _add(name)
+    empty.location = _in_scene(mark.place)
+    return empty
+
+
+def _curve(path: tuple[Point, ...] | str, name: str) -> Object:
+    if isinstance(path, str):
+        return named(path, scenes.current().objects, "curve")
+    data: Any = bpy.data.curves.new(name, "CURVE")
+    data.dimensions, spline = "3D", data.splines.new("POLY")
+    spline.use_cyclic_u = path[0] == path[-1] and len(path) > 3
+    points = path[:-1] if spline.use_cyclic_u else path
+    spline.points.add(len(points) - 1)
+    spline.points.foreach_set("co", [part for point in points for part in (*_in_scene(point), 1)])
+    return _add(name, data)
+
+
+def _require_closed(curve: Object) -> None:
+    line = curves.ground_line(curve, closing=True)[0]
+    if line[0] != line[-1]:
+        raise RequestError("A loop needs a closed path: repeat the first point as the last")

@@ -1,0 +1,1 @@
+"""What all of the core uses: rotations, skeletons, signals, packing, errors and notices."""

@@ -1,0 +1,180 @@
+"""Spreads tasks over the cores, by processes: Blender's numpy often has a single-threaded BLAS.
+
+A round of tasks is a folder. Whoever is free claims the next task by making a file, so no one
+waits for a message, and the leader works too. What all tasks read is mapped into memory once.
+"""
+
+import contextlib
+import dataclasses
+import importlib
+import os
+import subprocess
+import sys
+import typing
+import weakref
+from collections.abc import Callable, Iterator, Sequence
+from pathlib import Path
+from typing import Any, TypeVar
+
+import numpy as np
+
+from .packing import pack, unpack
+
+Shared = TypeVar("Shared")
+Task = TypeVar("Task")
+Result = TypeVar("Result")
+
+MOST_PROCESSES = 16  # past this the steps that cannot be shared take nearly all the time
+_ONE_THREAD = dict.fromkeys(
+    ("OPENBLAS_NUM_THREADS", "OMP_NUM_THREADS", "MKL_NUM_THREADS", "VECLIB_MAXIMUM_THREADS"), "1"
+)
+# Keeps glibc from handing each large temporary array back to the system, only to fault it in again.
+_KEEP_MEMORY = {"MALLOC_MMAP_THRESHOLD_": str(32 << 20), "MALLOC_TRIM_THRESHOLD_": str(128 << 20)}
+
+
+_CORE = str(__package__).rpartition(".")[0]  # Blender installs it under a name of its own
+started: "weakref.WeakSet[subprocess.Popen[bytes]]" = weakref.WeakSet()  # for a signal to end
+
+
+def cores() -> int:
+    """Those that this process may use."""
+    allowed = getattr(os, "sched_getaffinity", None)
+    return min(len(allowed(0)) if allowed else os.cpu_count() or 1, MOST_PROCESSES)
+
+
+def start(module: str, *arguments: str, **streams: Any) -> "subprocess.Popen[bytes]":
+    """Runs a module of the core in a Python of its own, which has numpy and no bpy."""
+    process = subprocess.Popen(
+        [sys.executable, "-E", "-m", f"core.{module}", *arguments],
+        cwd=Path(__file__).parents[2],
+        env=os.environ | _ONE_THREAD | _KEEP_MEMORY,
+        creationflags=getattr(subprocess, "CREATE_NO_WINDOW", 0),
+        **streams,
+    )
+    started.add(process)
+    return process
+
+
+class Pool:
+    """With no helpers, it does every task itself and touches no file."""
+
+    def __init__(self, folder: Path = Path(), helpers: int = 0) -> None:
+        self._folder, self._rounds = folder, 0
+        self._saved: list[object] = []
+        pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "bufsize": 0}
+        self.helpers = [start("base.pool", str(folder), **pipes) for _ in range(helpers)]
+
+    def map(
+        self,
+        function: Callable[[Shared, Task], Result],
+        shared: Shared,
+        tasks: Sequence[Task],
+        progress: Callable[[float], None] = lambda share: None,
+    ) -> list[Result]:
+        """function(shared, task) for each task, in order.
+
+        function is at the top of a module of the core. By its type hints, a task and a result
+        are what `pack` takes, and shared is None, or a dataclass of arrays, numbers and the like.
+        """
+        results: dict[int, Result] = {}
+        if self.helpers and len(tasks) > 1:
+            folder = self._announce(function, shared, tasks)
+            for number in _claims(folder, len(tasks)):
+                progress(number / len(tasks))
+                results[number] = function(shared, tasks[number])
+            for helper in self.helpers:
+                assert helper.stdout
+                helper.stdout.readline()
+            for file in folder.glob("*.result"):
+                results[int(file.stem)] = unpack(_kinds(function)[2], file.read_bytes())
+                file.unlink()
+        # This also makes up for a helper that died, and raises the error that it died of.
+        for number, task in enumerate(tasks):
+            if number not in results:
+                progress(len(results) / len(tasks))
+                results[number] = function(shared, task)
+        return [results[number] for number in range(len(tasks))]
+
+    def _announce(self, function: Callable[..., Any], shared: object, tasks: Sequence[Any]) -> Path:
+        self._rounds += 1
+        folder = self._folder / f"round{self._rounds}"
+        folder.mkdir()
+        for number, task in enumerate(tasks):
+            (folder / f"{number}.task").write_bytes(pack(task, compact=False))
+        if not any(shared is saved for saved in self._saved):
+            _save(shared, self._folder / f"shared{len(self._saved)}")
+            self._saved.append(shared)
+        which = [shared is saved for saved in self._saved].index(True)
+        module = function.__module__.removeprefix(_CORE)
+        order = f"{folder.name} shared{which} {module} {function.__name__} {len(tasks)}\n"
+        for helper in self.helpers:
+            assert helper.stdin
+            with contextlib.suppress(OSError):
+                helper.stdin.write(order.encode())
+        return folder
+
+    def close(self) -> None:
+        for helper in self.helpers:
+            helper.kill()
+            helper.communicate()
+        self.helpers = []
+
+
+ALONE = Pool()
+
+
+def _claims(folder: Path, count: int) -> Iterator[int]:
+    for number in range(count):
+        try:
+            (folder / f"{number}.claim").touch(exist_ok=False)
+        except FileExistsError:
+            continue
+        yield number
+
+
+def _kinds(function: Callable[..., Any]) -> list[Any]:
+    """The classes of what is shared, of a task and of a result."""
+    return [typing.get_origin(hint) or hint for hint in typing.get_type_hints(function).values()]
+
+
+def _save(value: Any, folder: Path) -> None:
+    folder.mkdir()
+    for field in dataclasses.fields(value) if value is not None else ():
+        part = getattr(value, field.name)
+        if dataclasses.is_dataclass(part):
+            _save(part, folder / field.name)
+        else:
+            np.save(folder / f"{field.name}.npy", part, allow_pickle=False)
+
+
+def _load(kind: Any, folder: Path) -> Any:
+    parts = {}
+    for name, hint in typing.get_type_hints(kind).items():
+        if dataclasses.is_dataclass(hint):
+            parts[name] = _load(hint, folder / name)
+        else:
+            array = np.asarray(np.load(folder / f"{name}.npy", mmap_mode="r"))
+            parts[name] = array if array.ndim else array.item()
+    return kind(**parts)
+
+
+def _help(home: Path) -> None:
+    """Ends when the leader's pipe closes, or its folder goes: however the leader itself ended."""
+    leader = os.getppid()
+    for order in sys.stdin:
+        name, saved, module, function_name, count = order.split()
+        function = getattr(importlib.import_module(module, _CORE), function_name)
+        shared_kind, task_kind, _ = _kinds(function)
+        folder, shared = home / name, _load(shared_kind, home / saved)
+        for number in _claims(folder, int(count)):
+            if os.getppid() != leader:
+                return
+            task = unpack(task_kind, (folder / f"{number}.task").read_bytes())
+            draft = folder / f"{number}.draft"
+            draft.write_bytes(pack(function(shared, task), compact=False))
+            draft.rename(draft.with_suffix(".result"))
+        print(flush=True)
+
+
+if __name__ == "__main__":
+    _help(Path(sys.argv[1]))

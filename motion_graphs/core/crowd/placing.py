@@ -1,0 +1,223 @@
+"""A take for each member of a crowd, clear of all the others.
+
+They first agree on their plans as points, which is cheap: each plans in turn, and those who are
+left in each other's way plan again. A take strays a little from its plan, so the same is then
+done with the takes, and it is the real hips that count.
+"""
+
+import math
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+
+from ..base.errors import RequestError
+from ..graph.build import Progress
+from ..graph.graph_model import Graph
+from ..library.library_model import Library
+from ..request import Request
+from ..search.repertoire import Repertoire, repertoire_of
+from .lanes import WIDEST
+from .lockstep import as_one
+from .member_takes import Placed, perform
+from .tracks import Track, meetings
+from .walkers import Member, Plan, Walker
+
+# Metres between hips.
+PERSONAL_SPACE = 0.5  # any nearer, and shoulders touch
+GOOD_TAKE = 0.53  # a character's hips are not quite where the library's are
+GOOD_PLAN = 0.58
+AIMS = (0.65, 0.68, 0.62, 0.72, 0.6, 0.66)  # round by round: another aim finds another way
+PATIENT_FROM = 2  # rounds of plans, before anyone stops to wait
+WORTH_A_WAIT = 0.5  # of the shortfall: a wait that leaves more only looks odd
+NARROW = 1.25  # metres aside, which is tried before the widest
+TWINS = 1.2  # seconds of moving as one
+TRIES = 6  # for each twin
+# In a large crowd some will always fall into step, and only the worst are worth the time.
+TWIN_RETAKES, FEWEST_TWIN_RETAKES = 40, 5  # less one for each member
+
+
+class _Faults(NamedTuple):
+    """The worst first, so that the lesser of two is the better."""
+
+    near: float
+    unmet: bool
+    waited: int
+    twinned: float
+
+
+def place(
+    library: Library,
+    graph: Graph,
+    members: Sequence[Member],
+    others: Sequence[Track] = (),
+    progress: Progress = lambda share, stage: None,
+) -> list[Placed]:
+    """`others` are baked already, and stay as they are."""
+    repertoire, walkers, total = repertoire_of(library, graph), [], len(members)
+    for member, turn in zip(members, _turns(members), strict=True):
+        with concerning(member.name):
+            walkers.append(Walker.of(repertoire, member, turn))
+    tracks = [*(walker.intention() for walker in walkers), *others]
+    plans = _agree(walkers, tracks, progress)
+
+    cast = _Cast(repertoire, walkers, tracks, [])
+    for index, walker in enumerate(walkers):
+        progress(0.25 + 0.55 * index / total, f"Walking {index + 1} of {total}")
+        with concerning(walker.member.name):
+            cast.add(plans[index])
+    cast.make_room(progress)
+    cast.part_twins(progress)
+    return cast.placed
+
+
+@dataclass(frozen=True, eq=False)
+class _Cast:
+    """The takes so far. Each list is in the members' order, and `tracks` ends with the others'."""
+
+    repertoire: Repertoire
+    walkers: list[Walker]
+    tracks: list[Track]
+    placed: list[Placed]
+
+    def add(self, plan: Plan) -> None:
+        index = len(self.placed)
+        walker, rest = self.walkers[index], _without(self.tracks, index)
+        if _shortfall(walker, plan.track, rest, GOOD_TAKE):
+            plan = _plan(walker, rest, AIMS[0], plan.patient)
+        self.placed.append(_first_take(self.repertoire, walker, plan))
+        self.tracks[index] = self.placed[index].track
+
+    def make_room(self, progress: Progress) -> None:
+        for number, aim in enumerate(AIMS, 1):
+            progress(0.8 + 0.1 * number / len(AIMS), "Making room")
+            improved = False
+            for index, walker in reversed(list(enumerate(self.walkers))):
+                own, rest = self.placed[index], _without(self.tracks, index)
+                # Whoever it waits for may have made other plans since.
+                if _waited(own.request) or _shortfall(walker, own.track, rest, GOOD_TAKE):
+                    improved |= self._retake(index, walker, aim, number)
+            if not improved and number >= len(AIMS) / 2:
+                break
+
+    def part_twins(self, progress: Progress) -> None:
+        """The worst first, each with another seed, pace and delay."""
+
+        def twinned(index: int) -> float:
+            return _twinned(self.tracks[index], _without(self.tracks, index))
+
+        total = len(self.placed)
+        tries, retakes = np.zeros(total, int), max(TWIN_RETAKES - total, FEWEST_TWIN_RETAKES)
+        known = np.array([twinned(index) for index in range(total)])
+        while tries.sum() < retakes and (worst := known / (1 + tries) * (tries < TRIES)).any():
+            progress(0.9 + 0.1 * tries.sum() / retakes, "Parting twins")
+            index = int(worst.argmax())
+            if twinned(index) == known[index]:  # else its twin has changed meanwhile
+                tries[index] += 1
+                member, number = self.walkers[index].member, len(AIMS) + int(tries[index])
+                turn = np.random.default_rng([member.request.seed, number]).random()
+                self._retake(
+                    index, Walker.of(self.repertoire, member, turn, number), AIMS[0], number
+                )
+            known[index] = twinned(index)
+
+    def _retake(self, index: int, walker: Walker, aim: float, number: int) -> bool:
+        """Whether it found a better take."""
+        own, rest = self.placed[index], _without(self.tracks, index)
+        faults = _faults(walker, own, rest)
+        plan = _plan(walker, rest, aim, patient=bool(faults.near or faults.waited))
+        if _shortfall(walker, plan.track, rest, GOOD_TAKE) > faults.near:
+            return False
+        only_waits = faults.waited and not (faults.near or faults.unmet or faults.twinned)
+        if only_waits and _waited(plan.request) >= faults.waited:
+            return False
+        try:
+            again = perform(self.repertoire, walker, plan, number)
+        except RequestError:
+            return False
+        if better := _faults(walker, again, rest) < faults:
+            self.placed[index], self.tracks[index] = again, again.track
+        return better
+
+
+@contextmanager
+def concerning(name: str) -> Iterator[None]:
+    """A refusal says which of the many curves it is about."""
+    try:
+        yield
+    except RequestError as cause:
+        raise RequestError(f'"{name}": {cause}') from None
+
+
+def _turns(members: Sequence[Member]) -> list[float]:
+    """From 0 to 1, evenly spread, in an order that their seeds decide."""
+    draws = np.array([np.random.default_rng([m.request.seed, 0, 1]).random() for m in members])
+    return ((draws.argsort().argsort() + draws.min()) / len(members)).tolist()
+
+
+def _agree(walkers: list[Walker], tracks: list[Track], progress: Progress) -> dict[int, Plan]:
+    """Updates the tracks."""
+    plans: dict[int, Plan] = {}
+    for number, aim in enumerate(AIMS[:4]):
+        for index, walker in enumerate(walkers):
+            progress(0.25 * len(plans) / len(walkers), "Giving way")
+            rest = _without(tracks, index)
+            if index not in plans or _shortfall(walker, tracks[index], rest, GOOD_PLAN):
+                plans[index] = _plan(walker, rest, aim, patient=number >= PATIENT_FROM)
+                tracks[index] = plans[index].track
+    return plans
+
+
+def _plan(walker: Walker, others: list[Track], aim: float, patient: bool = False) -> Plan:
+    """Each way of keeping clear is tried only where the milder ones fail."""
+    tried = []
+    for waits in False, True:
+        for reach in NARROW, WIDEST:
+            plan = walker.plan(others, aim, reach, waits)
+            if not (short := _shortfall(walker, plan.track, others, GOOD_PLAN)):
+                return plan
+        tried.append((short / (WORTH_A_WAIT if waits else 1), plan))
+        if not (patient and _shortfall(walker, plan.track, others, GOOD_TAKE)):
+            break
+    return min(tried, key=lambda pair: pair[0])[1]
+
+
+def _first_take(repertoire: Repertoire, walker: Walker, plan: Plan) -> Placed:
+    """Where the clips cannot serve the plan, the path as drawn is better than no crowd."""
+    try:
+        return perform(repertoire, walker, plan, 0)
+    except RequestError:
+        return perform(repertoire, walker, Plan(walker.member.request, plan.track), 0)
+
+
+def _faults(walker: Walker, placed: Placed, others: list[Track]) -> _Faults:
+    near = _shortfall(walker, placed.track, others, GOOD_TAKE)
+    unmet, twinned = not placed.take.report.met, _twinned(placed.track, others)
+    return _Faults(near, unmet, _waited(placed.request), twinned)
+
+
+def _waited(request: Request) -> int:
+    """In whole seconds: to save less is not worth another take."""
+    return math.ceil(sum(waypoint.wait for waypoint in request.waypoints))
+
+
+def _twinned(track: Track, others: list[Track]) -> float:
+    seconds = as_one(track, others)
+    return seconds if seconds >= TWINS else 0.0
+
+
+def _shortfall(walker: Walker, track: Track, others: list[Track], wanted: float) -> float:
+    """By how much it comes too near the others, in all. Where they start cannot be helped."""
+    request, total = walker.member.request, 0.0
+    for meeting in meetings(track, others, request.fps):
+        if meeting.gap < wanted * request.scale:
+            apart = abs(np.subtract(*(t.at(np.zeros(1))[0] for t in (track, meeting.other))))
+            if apart >= PERSONAL_SPACE * request.scale:
+                total += max(min(wanted * request.scale, 0.99 * apart) - meeting.gap, 0)
+    return total
+
+
+def _without(tracks: list[Track], index: int) -> list[Track]:
+    return [*tracks[:index], *tracks[index + 1 :]]

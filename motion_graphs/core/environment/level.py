@@ -1,0 +1,122 @@
+"""The level of the ground along a track, which keeps to its storey, and what is wrong with it."""
+
+from dataclasses import dataclass
+from functools import partial
+
+import numpy as np
+
+from ..base import quat
+from ..base.arrays import Flags, Floats, Ground
+from ..base.errors import RequestError
+from ..base.signals import peak, running_sum, spans
+from ..base.skeleton import at_height
+from .surface import STOREY, Terrain
+
+SPACING = 0.03  # metres between soundings
+WIDEST_GAP = 0.25  # metres: a foot spans the gap between planks, or overhangs an edge
+STEEPEST, HIGHEST_STEP = 20.0, 0.18  # degrees and metres: past these, level walking looks wrong
+STEEPEST_FLIGHT = 0.8  # rise over run: steps of 18 cm on treads of 23
+LEEWAY = 1.03  # so that ground built to a limit is within it
+SHORTEST_SLOPE = 0.3  # metres: a shorter one is a bump or a bevel
+FLIGHT = 1.5  # metres over which a flight's steepness is taken
+SAME_PLACE = 1.0  # metres between faults that are told as one
+MOST_TOLD = 3  # places, for each kind of fault
+
+
+class OffGroundError(RequestError):
+    """The walk goes where the ground does not."""
+
+
+@dataclass(frozen=True, eq=False)
+class Level:
+    places: Ground  # evenly along the track
+    heights: Floats
+    slopes: Floats  # radians
+    at_points: Floats  # the height at each of the track's own points
+
+
+def where(place: complex, scale: float) -> str:
+    x, y = (round(scale * part, 1) + 0.0 for part in (place.real, place.imag))
+    return f"({x:.1f}, {y:.1f})"
+
+
+def trace(terrain: Terrain, track: Ground, scale: float) -> Level:
+    """Refuses a track that leaves the ground. `scale` is as a request's."""
+    along = running_sum(np.abs(np.diff(track)))
+    stations = np.linspace(0, along[-1], 2 + int(along[-1] / SPACING))
+    places = np.interp(stations, along, track)
+    level = terrain.nearest_floor(places[0], terrain.start_height, WIDEST_GAP / 2)
+    if np.isnan(level):
+        raise OffGroundError(
+            f'The walk begins at {where(places[0], scale)}, where the ground "{terrain.name}" is'
+            " neither above nor below it: move the start, or extend the ground"
+        )
+    heights, slopes, last = np.empty(len(places)), np.zeros(len(places)), 0
+    for index in range(len(places)):
+        found, slope = terrain.probe(places[index : index + 1], level)
+        if not np.isnan(found[0]):
+            level, slopes[index], last = float(found[0]), slope[0], index
+        elif stations[index] - stations[last] > WIDEST_GAP:
+            raise _off_ground(terrain, places[last], places[index], level, scale)
+        heights[index] = level
+    return Level(places, heights, slopes, np.interp(along, stations, heights))
+
+
+def _off_ground(
+    terrain: Terrain, edge: complex, beyond: complex, level: float, scale: float
+) -> OffGroundError:
+    change = scale * (terrain.nearest_floor(beyond, level) - level)
+    cliff = f", at a {'wall' if change > 0 else 'drop'} of {abs(change):.1f} m"
+    return OffGroundError(
+        f'The walk leaves the ground "{terrain.name}" at {where(edge, scale)}'
+        f"{'' if np.isnan(change) else cliff}: keep it on the ground, or extend the ground"
+    )
+
+
+def faults(terrain: Terrain, level: Level, scale: float) -> list[str]:
+    """Warnings of ground that is too steep to look right, each with its place."""
+    heights, degrees = level.heights, np.degrees(level.slopes)
+    half = round(SHORTEST_SLOPE / SPACING / 2)
+    sustained = -peak(-degrees, half)
+    sloping = sustained > LEEWAY * STEEPEST
+    # What the slope on either side accounts for is no step.
+    ramp = SPACING * np.tan(np.minimum(level.slopes[1:], level.slopes[:-1]))
+    steps = np.r_[np.abs(np.diff(heights)) - ramp, 0]
+    stepping = steps > LEEWAY * HIGHEST_STEP
+    padded = np.pad(heights, reach := round(FLIGHT / SPACING / 2), "edge")
+    grades = np.abs(padded[2 * reach :] - padded[: -2 * reach]) / FLIGHT
+    climbing = (grades > LEEWAY * STEEPEST_FLIGHT) & ~peak(sloping | stepping, reach)
+    told, most = partial(_told, terrain, level, scale), f"{100 * scale * HIGHEST_STEP:.0f} cm"
+    return [
+        *told(sloping, sustained, f"slopes by {{:.0f}}° at {{}}: steeper than {STEEPEST:.0f}°"),
+        *told(stepping, 100 * scale * steps, f"has a step of {{:.0f}} cm at {{}}: over {most}"),
+        *told(climbing, np.degrees(np.arctan(grades)), "has steps as steep as {:.0f}° at {}"),
+    ]
+
+
+def walls_crossed(terrain: Terrain, level: Level, scale: float) -> list[str]:
+    walls, what = _walls(terrain, level), "has a wall at {1}: the take goes through it"
+    return _told(terrain, level, scale, walls, 1.0 * walls, what)
+
+
+def _told(
+    terrain: Terrain, level: Level, scale: float, flags: Flags, amounts: Floats, what: str
+) -> list[str]:
+    runs = zip(*spans(peak(flags, SAME_PLACE / SPACING / 2)), strict=True)
+    worst = [a + int(np.argmax((np.round(amounts, 2) * flags)[a:b])) for a, b in runs]
+    worst.sort(key=lambda index: -amounts[index])
+    return [
+        f'The ground "{terrain.name}" '
+        + what.format(amounts[index], where(level.places[index], scale))
+        for index in sorted(worst[:MOST_TOLD])
+    ]
+
+
+def _walls(terrain: Terrain, level: Level) -> Flags:
+    """Where something stands across the way, too high to be a step."""
+    heights = np.maximum(level.heights[1:], level.heights[:-1]) + STOREY * terrain.size
+    steps = at_height(np.diff(level.places))
+    if not steps.any():
+        return np.zeros(len(level.places), bool)
+    distances, _ = terrain.cast(at_height(level.places[:-1], heights), quat.normalize(steps))
+    return np.r_[distances <= quat.length(steps), False]

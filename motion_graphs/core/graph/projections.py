@@ -1,0 +1,90 @@
+"""Each window on a few principal axes, where D is cheap and never more than the truth."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from ..base.arrays import Floats, Ground, Ints
+from .distance import Clouds
+from .windows import Windows
+
+GROUND_AXES, HEIGHT_AXES = 64, 46  # leave out a few millimetres, RMS
+AXIS_SAMPLE = 2000  # windows
+STEP = 512  # windows that fit in the cache together
+BARRED = 1e6  # m²: the energy, and so the D, where no window fits
+
+
+@dataclass(frozen=True, eq=False)
+class Sketches:
+    """A frame's row is its ground as real numbers, its heights, its energy and a 1.
+
+    So one gather and one matrix product give D. The axes that matter most come first.
+    """
+
+    windows: Windows
+    ground_axes: Ground
+    height_axes: Floats
+    table: Floats  # every frame's row; or none, and each is made when it is asked for
+
+    @classmethod
+    def of(cls, windows: Windows) -> "Sketches":
+        middles = np.flatnonzero(windows.fits)
+        sample = windows.clouds(middles[:: len(middles) // AXIS_SAMPLE + 1])
+        ground = _principal_axes(sample.ground, GROUND_AXES)
+        heights = _principal_axes(sample.heights, HEIGHT_AXES)
+        width = 2 * ground.shape[1] + heights.shape[1] + 2
+        return cls(windows, ground, heights, np.empty((0, width), "f4"))
+
+    def tabled(self) -> "Sketches":
+        return replace(self, table=self.rows(np.arange(len(self.windows.fits))))
+
+    def rows(self, frames: Ints) -> Floats:
+        """A new array."""
+        if len(self.table):
+            return self.table.take(frames, axis=0)
+        rows = np.empty((len(frames), self.table.shape[1]), "f4")
+        own = self.as_clouds(rows)
+        for start in range(0, len(frames), STEP):
+            batch = slice(start, start + STEP)
+            made = self._projected(frames[batch], GROUND_AXES, HEIGHT_AXES)
+            own.ground[batch], own.heights[batch] = made.ground, made.heights
+            rows[batch, -2], rows[batch, -1] = made.energy, 1
+        rows[~self.windows.fits[frames], -2] = BARRED
+        return rows
+
+    def as_clouds(self, rows: Floats) -> Clouds:
+        """A view of them."""
+        split = 2 * self.ground_axes.shape[1]
+        return Clouds(rows[:, :split].view("c8"), rows[:, split:-2], np.zeros(len(rows), "c8"))
+
+    def rough(self, frames: Ints, ground_axes: int, height_axes: int) -> Clouds:
+        """These frames on the first few axes."""
+        if len(self.table):
+            return leading(self.as_clouds(self.table), ground_axes, height_axes)[frames]
+        batches = np.array_split(frames, len(frames) // STEP + 1)
+        return stacked([self._projected(batch, ground_axes, height_axes) for batch in batches])
+
+    def _projected(self, frames: Ints, ground_axes: int, height_axes: int) -> Clouds:
+        full = self.windows.clouds(frames)
+        ground = full.ground @ self.ground_axes[:, :ground_axes]
+        return Clouds(ground, full.heights @ self.height_axes[:, :height_axes], full.centre)
+
+
+def stacked(parts: list[Clouds]) -> Clouds:
+    columns = zip(*((part.ground, part.heights, part.centre) for part in parts), strict=True)
+    return Clouds(*map(np.concatenate, columns))
+
+
+def leading(sketches: Clouds, ground_axes: int, height_axes: int) -> Clouds:
+    """A rougher sketch, and so a lower bound still."""
+    ground, heights = sketches.ground[:, :ground_axes], sketches.heights[:, :height_axes]
+    return Clouds(ground, heights, sketches.centre)
+
+
+def _principal_axes(rows: Floats, count: int) -> Floats:
+    """By subspace iteration: a long window of many joints is too wide to decompose whole."""
+    spread = rows.conj().T @ rows
+    axes = np.random.default_rng(0).standard_normal((len(spread), count + 16)).astype(rows.dtype)
+    for _ in range(3):
+        axes = np.linalg.qr(spread @ axes)[0]
+    return axes @ np.linalg.eigh(axes.conj().T @ spread @ axes)[1][:, ::-1][:, :count]

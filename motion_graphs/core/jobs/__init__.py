@@ -1,0 +1,1 @@
+"""Work that is long enough for a process of its own."""

@@ -1,0 +1,135 @@
+"""Runs a job in a process of its own, which has numpy and no bpy.
+
+Both ends are here. They talk through files in a temporary folder, which needs no threads and
+cannot block on any platform.
+"""
+
+import os
+import shutil
+import subprocess
+import sys
+import tempfile
+import time
+from collections.abc import Iterator
+from contextlib import closing, contextmanager, suppress
+from pathlib import Path
+from typing import get_args
+
+from ..base import errors
+from ..base.packing import pack, unpack
+from ..base.pool import ALONE, Pool, cores, start
+from ..crowd.crowd_job import CrowdJob
+from ..graph.build import Progress
+from .library_jobs import Imported, ImportJob, Job
+
+__all__ = ["ImportJob", "Imported", "Job", "Worker", "import_clips", "watched_by"]
+
+_JOB, _PROGRESS, _RESULT, _REFUSAL, _LOG = "job", "progress", "result", "refusal", "log"
+AnyJob = Job | ImportJob | CrowdJob
+_JOBS: dict[str, type[AnyJob]] = {kind.VERB: kind for kind in get_args(AnyJob)}
+_POLL_SECONDS = 0.01
+_watchers: list[Progress] = []
+
+
+@contextmanager
+def watched_by(progress: Progress) -> Iterator[None]:
+    """Meanwhile, whoever waits for a worker tells this how far it has come."""
+    _watchers.append(progress)
+    try:
+        yield
+    finally:
+        _watchers.remove(progress)
+
+
+class Worker:
+    """A running job. Close it, whatever the outcome."""
+
+    def __init__(self, job: AnyJob) -> None:
+        self._verb, self._failure = job.VERB, job.FAILURE
+        try:
+            self._temporary = tempfile.TemporaryDirectory(
+                prefix="motion_graphs_", ignore_cleanup_errors=True
+            )
+            self._folder = Path(self._temporary.name)
+            (self._folder / _JOB).write_bytes(pack(job, compact=False))
+            (self._folder / _PROGRESS).write_text("0 Starting\n", "utf-8")
+            with (self._folder / _LOG).open("wb") as log:
+                streams = {"stdin": subprocess.DEVNULL, "stdout": log, "stderr": log}
+                self.process = start("jobs.worker", job.VERB, str(self._folder), **streams)
+        except OSError as error:
+            raise job.FAILURE(f"The {job.VERB} could not start: {error}") from error
+
+    @property
+    def done(self) -> bool:
+        return self.process.poll() is not None
+
+    def progress(self) -> tuple[float, str]:
+        """The share that is done, and what is being done."""
+        # The last line may be half written.
+        line = (self._folder / _PROGRESS).read_text("utf-8", "replace").split("\n")[-2]
+        share, _, stage = line.partition(" ")
+        return float(share), stage
+
+    def result(self) -> bytes:
+        """Waits for what the job's `run` returns, packed."""
+        while _watchers and not self.done:
+            _watchers[-1](*self.progress())
+            time.sleep(_POLL_SECONDS)
+        status = self.process.wait()
+        if (self._folder / _REFUSAL).exists():
+            text = (self._folder / _REFUSAL).read_text("utf-8", "replace")
+            kind, _, message = text.partition(" ")
+            raise getattr(errors, kind, self._failure)(message)
+        if status == 0:
+            return (self._folder / _RESULT).read_bytes()
+        log = (self._folder / _LOG).read_text("utf-8", "replace").strip().splitlines()
+        cause = f"failed ({log[-1]})" if status > 0 and log else "was killed, or ran out of memory"
+        raise self._failure(
+            f"The {self._verb}'s worker process {cause}. Nothing has changed: {self._verb} again"
+        )
+
+    def close(self) -> None:
+        """Its helpers end as soon as they have finished the task in hand."""
+        self.process.kill()
+        self.process.wait()
+        # Once moved, the folder can get no new file from them while it is being emptied.
+        with suppress(OSError):
+            shutil.rmtree(self._folder.rename(f"{self._folder}_done"), ignore_errors=True)
+        self._temporary.cleanup()
+
+
+def import_clips(job: ImportJob) -> Imported:
+    """To the end, and in this process if the files are few."""
+    if job.processes() == 1:
+        return job.run(ALONE, lambda share, stage: None)
+    with closing(Worker(job)) as worker:
+        return unpack(Imported, worker.result())
+
+
+def _work(verb: str, folder: Path) -> None:
+    parent = os.getppid()
+    job = unpack(_JOBS[verb], (folder / _JOB).read_bytes())
+    pool = Pool(folder, min(cores(), job.processes()) - 1)
+    with closing(pool), (folder / _PROGRESS).open("a", encoding="utf-8") as lines:
+        furthest = 0.0
+
+        def progress(share: float, stage: str) -> None:
+            nonlocal furthest
+            if os.getppid() != parent:
+                pool.close()
+                shutil.rmtree(folder, ignore_errors=True)
+                sys.exit("nobody is waiting for this job")
+            furthest = max(furthest, share)
+            print(f"{furthest:.3f}", *stage.split(), file=lines, flush=True)
+
+        try:
+            # A graph is stored just as it is sent.
+            (folder / _RESULT).write_bytes(
+                pack(job.run(pool, progress), compact=job.VERB == Job.VERB)
+            )
+        except errors.MotionGraphsError as error:
+            (folder / _REFUSAL).write_text(f"{type(error).__name__} {error}", "utf-8", "replace")
+
+
+if __name__ == "__main__":
+    _work(sys.argv[1], Path(sys.argv[2]))

@@ -1,6 +1,0 @@
-"""An artist's wooden mannequin that fits any library's skeleton, as a skinned mesh."""
-
-from .parts import mannequin_mesh
-from .shapes import SkinnedMesh
-
-__all__ = ["SkinnedMesh", "mannequin_mesh"]

@@ -1,0 +1,1 @@
+"""From a walk to motion: the blend, and the passes that follow it."""

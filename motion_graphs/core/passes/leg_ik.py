@@ -1,0 +1,63 @@
+"""Leg IK that keeps the capture's knee: it bends about its own hinge, and never snaps straight."""
+
+import numpy as np
+
+from ..base import quat
+from ..base.arrays import Floats, Quats
+from ..base.skeleton import WorldPoses, subtree
+from ..library.library_model import Library, Limb
+
+# A leg's slack is how much shorter it is than when straight. The knee's speed grows without
+# bound as slack runs out, so a share of the capture's own is kept, and always a little.
+KEPT_SLACK = 0.4
+LEAST_SLACK = 0.0025  # of the leg's length: a knee bent by 8 degrees
+
+
+class LegIK:
+    """One leg on every frame. About the hinge, only what is square to it opens or closes."""
+
+    def __init__(self, library: Library, world: WorldPoses, limb: Limb, freedom: Floats) -> None:
+        """With no freedom, a frame's knee may stay as straight as it is."""
+        self.parents, self.limb = library.skeleton.parents, limb
+        hip, knee, ankle = (world.heads[:, joint] for joint in (limb.thigh, limb.knee, limb.ankle))
+        self.thigh, self.shin = thigh, shin = knee - hip, ankle - knee
+        self.hinge = hinge = quat.rotate(world.rotations[:, self.parents[limb.knee]], limb.hinge)
+        along = quat.dot(thigh, hinge) * quat.dot(shin, hinge)
+        cosine: Floats = quat.dot(thigh, shin) - along
+        sine = quat.dot(quat.cross(thigh, shin), hinge)
+        # The leg's length squared is fixed + swing * cos(flex).
+        self.fixed = quat.dot(thigh, thigh) + quat.dot(shin, shin) + 2 * along
+        self.swing, self.flex = 2 * np.hypot(cosine, sine), np.arctan2(sine, cosine)
+        straight = np.sqrt(self.fixed + self.swing)
+        slack = straight - quat.length(ankle - hip)
+        self.kept = np.hypot(KEPT_SLACK * slack, LEAST_SLACK * straight * freedom)
+        self.longest = straight - self.kept
+
+    def reach(self, world: WorldPoses, goal: Floats, foot_turn: Quats) -> None:
+        """Put the ankle at goal, or softly short of it, with the foot turned by so much."""
+        limb, parents, heads, rotations = self.limb, self.parents, world.heads, world.rotations
+        hip, knee, ankle = (heads[:, j].copy() for j in (limb.thigh, limb.knee, limb.ankle))
+        wanted, give = quat.length(goal - hip), self.kept / 2 + 1e-9
+        over = np.maximum(wanted - self.longest, 0)
+        length = wanted - over + give * np.tanh(over / give)
+        flex = np.arccos(np.clip((length**2 - self.fixed) / self.swing, -1, 1))
+        bend = quat.from_rotation_vector(self.hinge * (flex - self.flex)[:, None])
+        bent = self.thigh + quat.rotate(bend, self.shin)
+        aim = quat.between(bent, goal - hip)
+
+        foot, lower = subtree(parents, limb.ankle), subtree(parents, limb.knee)
+        for joints, turn, pivot, moved in (
+            (subtree(parents, limb.thigh) & ~lower, aim, hip, hip),
+            (lower & ~foot, quat.multiply(aim, bend), knee, hip + quat.rotate(aim, self.thigh)),
+            (foot, foot_turn, ankle, hip + quat.rotate(aim, bent)),
+        ):
+            around = quat.rotate(turn[:, None], heads[:, joints] - pivot[:, None])
+            heads[:, joints] = moved[:, None] + around
+            rotations[:, joints] = quat.multiply(turn[:, None], rotations[:, joints])
+
+
+def raise_foot(library: Library, world: WorldPoses, limb: Limb, lifts: Floats) -> None:
+    """Straight up by so much on each frame, unturned."""
+    goal = world.heads[:, limb.ankle] + lifts[:, None] * np.array([0.0, 0.0, 1.0])
+    unturned = np.tile(quat.IDENTITY, (len(world), 1))
+    LegIK(library, world, limb, np.zeros(len(world))).reach(world, goal, unturned)

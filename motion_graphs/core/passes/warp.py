@@ -1,0 +1,145 @@
+"""Spread what the search left over the walk: its retiming, its bends, and its small misses."""
+
+import numpy as np
+
+from ..base import quat
+from ..base.arrays import Floats, Ground, Ints
+from ..base.signals import running_sum, slope, smooth, through
+from ..base.skeleton import Poses, at_height, from_above, to_world
+from ..graph.graph_model import RATE
+from ..library.library_model import Library
+from ..library.sampling import carriers, free_parents, move
+from ..search.itinerary import Itinerary
+from ..search.path import Path
+from ..search.problem import MOST_OFF_FACING
+from ..search.states import STEP
+from ..search.walk import Mark, Walk
+
+# Blurs, in seconds.
+RETIME_BLUR, PIN_BLUR = 0.25, 0.2
+PATH_BLUR = 0.33  # leaves the hips their sway, which is quicker
+MOST_PULL = 0.12  # metres toward the path, each pass: a corner is cut, not slid round
+PASSES, CLEARING_PASSES = 2, 4
+SLIP_SPREAD, LEAST_SPREAD = 20.0, 4.0  # a miss along a path is made up over this many times itself
+FACING_SPREAD = 1.5  # metres
+LEAN, LEAN_BLUR = 0.4, 0.25  # of what would balance the turn; seconds
+GRAVITY = 9.81
+IDLE_PACE = 0.02  # m/s that standing counts for, when a miss is shared out by distance
+
+
+def mark_frames(marks: tuple[Mark, ...], fps: float) -> Ints:
+    return np.array([round(mark.seconds * fps) for mark in marks])
+
+
+def take_ticks(walk: Walk, fps: float, polish: bool) -> Floats:
+    """For each frame of the take, the tick of the walk that it shows."""
+    knots = np.r_[0, mark_frames(walk.marks, fps)]
+    frames = np.arange(knots[-1] + 1)
+    if not polish:
+        return frames * RATE / fps
+    ticks = np.array([0.0] + [mark.tick for mark in walk.marks])
+    knots, ticks = _last_of_each(knots, ticks)
+    return np.maximum.accumulate(through(frames, knots, ticks, RETIME_BLUR * fps))
+
+
+def warp(
+    library: Library,
+    poses: Poses,
+    faces: Ground,
+    walk: Walk,
+    ticks: Floats,
+    itinerary: Itinerary,
+    fps: float,
+) -> Poses:
+    """faces is the way that each of the poses faces."""
+    path, own = itinerary.path, from_above(poses.offsets[:, library.body.hips])
+    bent = smooth(np.cumsum(walk.bends), STEP * 0.6, keep_slope=True)
+    yaw = np.interp(ticks, np.arange(len(bent)), bent)
+    strides = smooth(np.r_[walk.strides, walk.strides[-1:], 1][: len(bent)], STEP * 0.6)
+    strides = np.interp((ticks[1:] + ticks[:-1] - 1) / 2, np.arange(len(bent)), strides)
+    hips = own[0] + running_sum(np.diff(own) * strides * np.exp(0.5j * (yaw[1:] + yaw[:-1])))
+    bending = slope(yaw)
+    marks = list(zip(mark_frames(walk.marks, fps).tolist(), walk.marks, strict=True))
+    marks = [(frame, mark) for frame, mark in marks if mark.reached]
+    if path is not None:
+        progress = np.interp(ticks, np.arange(len(bent)), walk.progress)
+        hips, turned = _onto_path(hips, progress, path, marks, fps)
+        yaw += turned
+
+    along = running_sum(np.abs(np.diff(smooth(hips, PIN_BLUR * fps, True))) + IDLE_PACE / fps)
+    pins = [(0, own[0])] + [(at, mark.place) for at, mark in marks if mark.place is not None]
+    hips = hips + _pinned(along, [(at, place - hips[at]) for at, place in pins], fps)
+    for _ in range(CLEARING_PASSES if itinerary.room else 0):
+        assert itinerary.room is not None
+        hips = hips + 1.5 * smooth(itinerary.room.push(hips, 0.02), PATH_BLUR * fps)
+        hips = hips + _pinned(along, [(at, place - hips[at]) for at, place in pins], fps)
+
+    faces = faces * np.exp(1j * yaw)
+    turns = [(0, -yaw[0])]
+    for at, mark in marks:
+        if mark.facing is not None:
+            ends = along[turns[-1][0]] + FACING_SPREAD, along[at] - FACING_SPREAD
+            if ends[0] < ends[1]:
+                turns += [(int(rest), 0.0) for rest in np.searchsorted(along, ends)]
+            off = np.angle(mark.facing / faces[at])
+            turns.append((at, np.clip(off, -MOST_OFF_FACING, MOST_OFF_FACING)))
+    rest = int(np.searchsorted(along, along[turns[-1][0]] + FACING_SPREAD))
+    yaw += _pinned(along, turns + [(rest, 0.0)] * (rest < len(along)), fps)
+    added = smooth(slope(smooth(hips, LEAN_BLUR * fps, True)) * 1j * bending, LEAN_BLUR * fps)
+    return _leaning(library, move(library, poses, np.exp(1j * yaw), hips), added * fps**2)
+
+
+def _leaning(library: Library, poses: Poses, pull: Ground) -> Poses:
+    """Lean into a bend that the capture did not have, about the hips, with the soles kept level."""
+    tilt = quat.from_rotation_vector(at_height(1j * pull * LEAN / GRAVITY))[:, None]
+    parents, tops = free_parents(library), carriers(library)
+    hips = poses.offsets[:, [library.body.hips]]
+    rotations, offsets = poses.rotations.copy(), poses.offsets.copy()
+    rotations[:, tops] = quat.multiply(tilt, rotations[:, tops])
+    offsets[:, tops] = hips + quat.rotate(tilt, offsets[:, tops] - hips)
+    ankles = [leg.ankle for leg in library.body.legs]
+    shins = to_world(parents, poses).rotations[:, parents[ankles]]
+    level = quat.multiply(quat.inverse(shins), quat.multiply(quat.inverse(tilt), shins))
+    rotations[:, ankles] = quat.multiply(level, rotations[:, ankles])
+    return Poses(rotations, offsets)
+
+
+def _pinned(along: Floats, pins: list[tuple[int, complex]], fps: float) -> Floats:
+    knots, values = _last_of_each(*map(np.array, zip(*pins, strict=True)))
+    return through(along, knots, values, PIN_BLUR * fps)
+
+
+def _last_of_each(knots: Ints, values: Floats) -> tuple[Ints, Floats]:
+    keep = np.diff(knots, append=knots[-1] + 1) > 0
+    return knots[keep], values[keep]
+
+
+def _onto_path(
+    hips: Ground, progress: Floats, path: Path, marks: list[tuple[int, Mark]], fps: float
+) -> tuple[Ground, Floats]:
+    """The hips, drawn toward the path and slid along it to the marks, and the turn that takes."""
+    blur = PATH_BLUR * fps
+
+    def projected(hips: Ground, progress: Floats) -> Floats:
+        point, tangent = path.at(progress)
+        return progress + np.clip(((hips - point) * tangent.conj()).real, -0.2, 0.2)
+
+    progress = projected(hips, progress)
+    knots, slips = [0.0], [0.0]
+    for at, mark in marks:
+        if mark.place is not None and progress[at] > knots[-1]:
+            slip = mark.progress - progress[at]
+            spread = max(LEAST_SPREAD, SLIP_SPREAD * abs(slip - slips[-1]))
+            knots += [max(knots[-1], progress[at] - spread), progress[at]]
+            slips += [slips[-1], slip]
+    slid = progress + np.interp(progress, knots, slips)
+    (point, tangent), (new_point, new_tangent) = path.at(progress), path.at(slid)
+    yaw = smooth(np.angle(new_tangent / tangent), blur, keep_slope=True)
+    hips = hips + smooth(new_point - point, blur / 2, keep_slope=True)
+
+    for _ in range(PASSES):
+        slid = projected(hips, slid)
+        point, tangent = path.at(slid)
+        aside = np.clip(((hips - point) * tangent.conj()).imag, -MOST_PULL, MOST_PULL)
+        hips = hips - smooth(1j * tangent * aside, blur)
+    return hips, yaw

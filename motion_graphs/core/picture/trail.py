@@ -1,0 +1,71 @@
+"""What a take leaves on the ground."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import numpy as np
+
+from ..base.arrays import Floats, Ints
+from ..base.signals import direction, smooth
+from ..base.skeleton import WorldPoses, at_height, from_above
+from ..library.library_model import Library
+from ..library.sampling import foot_points
+from ..report import Report
+from ..request import Request
+
+SETTLING = 0.1  # seconds from a heel's strike until the foot is flat
+FOOT = 0.14  # hip heights from under the ankle to the ball
+FLOOR_BLUR = 0.3  # seconds
+
+
+@dataclass(frozen=True, eq=False)
+class Trail:
+    """Points in the space of the character's object, so that they go where it goes."""
+
+    track: Floats  # (frames, 3) on the floor, under the hips
+    prints: Floats  # (footfalls, 3, 3) under the ankle, under the ball, and as far to the side
+    print_frames: Ints
+    asked: Floats  # (arrivals, 3) where each was meant to be
+    floor_axes: Floats  # (2, 3) level and square to each other, as long as from ankle to ball
+    fps: float
+
+
+def trail_of(
+    library: Library,
+    motion: WorldPoses,
+    request: Request,
+    report: Report,
+    to_object: Callable[[Floats], Floats],
+) -> Trail:
+    feet, last = foot_points(library.body, motion), len(motion) - 1
+    frames = np.array([frame for side in report.footfalls for frame in side], int)
+    sides = np.repeat([0, 1], [len(side) for side in report.footfalls])
+    order = np.argsort(frames)
+    frames, sides = np.minimum(frames[order], last), sides[order]
+    flat = feet[np.minimum(frames + round(SETTLING * request.fps), last), sides]
+
+    # The floor is where the feet come down, which need not be level.
+    soles = flat[..., 2].min(axis=1) if len(frames) else feet[:1, ..., 2].min(axis=(1, 2))
+    floor = np.interp(np.arange(last + 1), frames if len(frames) else [0], soles)
+    floor = smooth(floor, FLOOR_BLUR * request.fps)
+    hips = from_above(motion.heads[:, library.body.hips])
+    ankles, balls = from_above(flat).T
+    foot = FOOT * library.body.hip_height
+    ahead = foot * direction(balls - ankles)
+    prints = np.stack([balls - ahead, balls, balls - ahead * (1 + 1j)], axis=1)
+
+    at = np.minimum([arrival.take_frame for arrival in report.arrivals], last).astype(int)
+    asked = hips[at]
+    for row, arrival in enumerate(report.arrivals):
+        places = [mark.place for mark in request.waypoints if mark.name == arrival.name]
+        if not places and request.path is not None:
+            places = [request.path[-1]]
+        asked[row] = min(places, key=lambda place: abs(place - hips[at[row]]), default=asked[row])
+    return Trail(
+        to_object(at_height(hips, floor)).astype("f4"),
+        to_object(at_height(prints, np.repeat(floor[frames, None], 3, axis=1))).astype("f4"),
+        frames,
+        to_object(at_height(asked, floor[at])).astype("f4"),
+        (to_object(foot * np.eye(3)[:2]) - to_object(np.zeros(3))).astype("f4"),
+        request.fps,
+    )

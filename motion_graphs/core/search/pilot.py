@@ -1,0 +1,125 @@
+"""Looks a little way ahead, again and again, and commits to as few moves as it must."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from ..base.arrays import Floats, Ground
+from ..base.errors import RequestError
+from .beam import Beam, Move, search
+from .guides import OFF_COURSE, Moved, Reading
+from .problem import Leg
+from .repertoire import Repertoire
+from .states import STEP, States, moves_of
+from .style import Style
+
+HORIZON = 7 * STEP  # frames
+BEAM = Beam(width=36, cell=0.3)
+STALE = 5  # moves: a plan with fewer left is made again, even for the same wish
+SAME_WAY = np.radians(6)
+FAR = 100.0  # metres: there is always a long way still to go
+AGILITY = 1.35  # and it may be bent away this much faster
+URGENCY = 2.0  # a wrong course matters this much more live than in a planned shot
+
+
+@dataclass
+class Steering:
+    """A guide that keeps to a heading, which may change between searches."""
+
+    heading: complex | None = None
+
+    def read(self, moved: Moved) -> Reading:
+        nothing = np.zeros(len(moved.line))
+        if self.heading is None:
+            return Reading(nothing + FAR, moved.progress, nothing)
+        turn = np.angle(self.heading * moved.course.conj())
+        bend = np.clip(0.7 * turn, -moved.most_bend, moved.most_bend)
+        astray = np.abs(turn - bend) / OFF_COURSE
+        return Reading(
+            nothing + FAR, moved.progress, bend, URGENCY * astray * np.minimum(astray, 1), astray
+        )
+
+    def miss(self, place: Ground, progress: Floats) -> Floats:
+        return np.zeros(len(place))
+
+
+class Pilot:
+    def __init__(self, repertoire: Repertoire, frame: int, turn: complex, seed: int) -> None:
+        self.repertoire, self.seed = repertoire, seed
+        self.tables = moves_of(repertoire.graph)
+        self.steering = Steering()
+        self.moves: list[Move] = []
+        # The frame, and the turn that transitions alone have made, before each move and after all.
+        self.frames, self.turns = [frame], [turn]
+        self.bent, self.free = 0.0, frame
+        self.plan: list[Move] = []
+        self.leg: Leg | None = None
+        self._legs: dict[tuple[Style, float], Leg] = {}
+
+    def commit(
+        self, tick: float, until: float, style: Style, pace: float, heading: complex | None
+    ) -> None:
+        """Settle all that shows from this tick, which is being shown, until that one."""
+        leg = self._leg(style, pace)
+        last = self.steering.heading
+        turned = (
+            heading != last
+            if None in (heading, last)
+            else abs(np.angle(np.array(heading) / last)) > SAME_WAY
+        )
+        if turned or leg is not self.leg:
+            self.plan, self.leg, self.steering.heading = [], leg, heading
+        while True:
+            if len(self.plan) < STALE:
+                self.plan = self._search(leg, tick)
+            count = int(np.ceil(until / STEP)) - len(self.moves)
+            frame = self.frames[-1]
+            for index, move in enumerate(self.plan):
+                if move.transition >= 0:
+                    begins = (
+                        STEP * (len(self.moves) + index)
+                        + self.tables.leave[move.transition]
+                        - frame
+                    )
+                    count = max(count, index + 1) if begins < until else count
+                frame = self._after(frame, move)
+            for move in self.plan[: max(count, 0)]:
+                self._take(move)
+            self.plan = self.plan[max(count, 0) :]
+            if STEP * len(self.moves) >= until:
+                return
+
+    def _leg(self, style: Style, pace: float) -> Leg:
+        if self.leg is not None and np.isinf(style.homeward.cost[max(self.frames[-1], self.free)]):
+            # It is in motion that the new wish leaves out, and must first find its way from there.
+            style = self.repertoire.widened(style, self.leg.style.allowed)
+        key = style, round(pace, 1)
+        if key not in self._legs:
+            leg = Leg(self.steering, style, key[1], 0, True, self.seed, frames=HORIZON)
+            self._legs[key] = replace(leg, onward=style.homeward, counts=pace > 0, agility=AGILITY)
+        return self._legs[key]
+
+    def _search(self, leg: Leg, tick: float) -> list[Move]:
+        frame, turn = np.array(self.frames[-1:]), np.array(self.turns[-1:]) * np.exp(1j * self.bent)
+        start = States.starting(frame, np.zeros(1, complex), turn, np.zeros(1))
+        # No blend may begin on a frame that has been shown.
+        start.free = np.maximum(self.free, frame - int(STEP * len(self.moves) - tick))
+        outcome = search(leg, start, BEAM)
+        if outcome is None:
+            anywhere = self.repertoire.widened(leg.style, self.repertoire.tagging.usable)
+            outcome = search(replace(leg, style=anywhere, onward=anywhere.homeward), start, Beam())
+        if outcome is None:
+            raise RequestError("Nothing leads from here to that motion: add clips that join them")
+        return outcome.trace(0)[1][:-1]
+
+    def _after(self, frame: int, move: Move) -> int:
+        cut = move.transition
+        return int(frame + STEP + self.tables.target[cut] - self.tables.source[cut])
+
+    def _take(self, move: Move) -> None:
+        self.moves.append(move)
+        self.frames.append(self._after(self.frames[-1], move))
+        self.turns.append(self.turns[-1] * self.tables.turn[move.transition])
+        self.bent += move.bend
+        if move.transition >= 0:
+            self.free = int(self.tables.land[move.transition])

@@ -1,1 +1,0 @@
-"""Takes described as plain data: by flags, by a shot file, and by files of points."""

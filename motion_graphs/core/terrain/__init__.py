@@ -1,1 +1,0 @@
-"""The set: ground to walk on, and a plan of what is in the way."""
