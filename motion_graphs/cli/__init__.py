@@ -25,9 +25,9 @@ def _in_blender(arguments: list[str]) -> int:
 def _run(program: str, arguments: list[str]) -> int:
     with ExitStack() as stack:
         with stopping.held():  # until there is a way to report one
-            from .session import Session, take_stdout
+            from .session import CommandRun, take_stdout
 
-            session = Session(program, arguments, take_stdout(), sys.stderr)
+            session = CommandRun(program, arguments, take_stdout(), sys.stderr)
             stack.enter_context(stopping.ending_on_signals(session.stopped))
         status, result = session.outcome()
     session.report(status, result)

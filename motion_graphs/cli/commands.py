@@ -1,6 +1,7 @@
 """build, bake and info. Each gives its result as plain data."""
 
 import math
+import os
 from argparse import Namespace
 from dataclasses import asdict
 from pathlib import Path
@@ -14,12 +15,14 @@ from ..blender.bake import takes
 from ..blender.data import storage
 from ..blender.data.properties import stored
 from ..blender.features import current
+from ..blender.features.clips import importing
 from ..blender.scene import curves, scenes
 from ..blender.scene.mannequin_mesh import add_mannequin
 from ..core.base.errors import FileError, LibraryError
-from . import mocap, outputs, preview
+from ..core.base.notices import UNMET
+from . import outputs, preview
 from .plan import Delivery, blamed
-from .shot_runner import Stage, check_names, named, skins
+from .shot_runner import ShotRunner, check_names, named, skins
 
 if TYPE_CHECKING:
     from .session import Messages
@@ -81,7 +84,13 @@ def _import(flags: Namespace, messages: "Messages") -> api.ImportReport:
         _require_libraries(flags.onto)
         return api.ImportReport(current.require_library(), (), ())
     messages.progress(0, "Importing")
-    return mocap.import_all(flags)
+    paths = [os.path.abspath(path) for path in flags.mocap]
+    units = flags.metres_per_unit, flags.up, flags.amc_fps
+    report = importing.import_files(paths, None, *units, flags.retarget)
+    for notice in report.notices:
+        if notice.severity == UNMET:  # a path that was named gave no clip
+            raise FileError(notice.text)
+    return report
 
 
 def _clip_count(armature: Object) -> int:
@@ -97,13 +106,13 @@ def bake(flags: Namespace, deliveries: list[Delivery], messages: "Messages") -> 
         # Each file starts afresh, so it is the same whichever others are made with it.
         _open(flags.blend)
         _set_rate(flags.fps)
-        stage, played = Stage(_library(flags)), []
+        runner, played = ShotRunner(_library(flags)), []
         if not baked:
             _check_all(flags, deliveries)
         for order in delivery.orders:
             messages.progress(len(baked) / count, f"Baking {order.name}".strip())
             with blamed(flags.shots, order):
-                take, report = stage.bake(order)
+                take, report = runner.bake(order)
             for warning in report.warnings:
                 messages.say(f"warning: {order.name}{': ' * bool(order.name)}{warning}")
             played.append(take)

@@ -21,7 +21,7 @@ from ..blender.scene import actions, scenes
 from ..core.base import quat
 from ..core.base.skeleton import Skeleton, WorldPoses, to_local
 from ..core.formats.bvh_writer import bvh_text
-from .scenery import Scenery
+from .scenery import PreviewSet
 from .stopping import swept
 
 _ADD_ONS = {"fbx": "io_scene_fbx", "gltf": "io_scene_gltf2", "bvh": "io_anim_bvh"}
@@ -29,11 +29,11 @@ _ROTATIONS = {"QUATERNION": "rotation_quaternion", "AXIS_ANGLE": "rotation_axis_
 
 
 @dataclass(frozen=True)
-class Played:
+class BakedTake:
     character: Object
     meshes: list[Object]
     action: Action
-    scenery: Scenery
+    scenery: PreviewSet
 
     @property
     def frames(self) -> range:
@@ -68,7 +68,7 @@ def drafted(file: Path) -> Iterator[Path]:
         raise OSError(f"{file} could not be written: {cause}") from error
 
 
-def write(file: Path, takes: list[Played]) -> None:
+def write(file: Path, takes: list[BakedTake]) -> None:
     scenes.leave_mode()
     with drafted(file) as draft:
         if draft.suffix == ".blend":
@@ -79,7 +79,7 @@ def write(file: Path, takes: list[Played]) -> None:
             _export(draft, takes)
 
 
-def _export(file: Path, takes: list[Played]) -> None:
+def _export(file: Path, takes: list[BakedTake]) -> None:
     """The characters and their meshes, with an animation for each take and no other."""
     wanted = {item for take in takes for item in (take.character, *take.meshes)}
     for item in scenes.view_layer().objects:
@@ -110,7 +110,7 @@ def _export(file: Path, takes: list[Played]) -> None:
             )
 
 
-def _hold_objects(takes: list[Played]) -> None:
+def _hold_objects(takes: list[BakedTake]) -> None:
     """If one take moves an object, all must key it, or they play from where that one left it."""
     carried = {take.character for take in takes if actions.moves_object(take.action)}
     for take in takes:
@@ -140,7 +140,7 @@ def _scale_glb(file: Path, metres: float) -> None:
 
 
 @contextmanager
-def _as_tracks(takes: list[Played]) -> Iterator[None]:
+def _as_tracks(takes: list[BakedTake]) -> Iterator[None]:
     """Both exporters make an animation of each NLA strip. The rig loses its own strips."""
     for character in {take.character for take in takes}:
         tracks: Any = character.animation_data.nla_tracks  # type: ignore[union-attr]
@@ -160,7 +160,7 @@ def _as_tracks(takes: list[Played]) -> Iterator[None]:
         yield
 
 
-def _bvh(take: Played) -> str:
+def _bvh(take: BakedTake) -> str:
     """Every bone that deforms, or that holds one which does, where it is in the world."""
     rig: Any = take.character
     deforming = [bone for bone in rig.data.bones if bone.use_deform] or list(rig.data.bones)

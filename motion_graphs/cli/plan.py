@@ -10,7 +10,7 @@ from pathlib import Path
 from ..core.base.errors import FileError, MotionGraphsError, RequestError
 from ..core.formats.path_points import point_of, read_points
 from ..core.formats.shot_file import NO_EXTEND, path_of, read_shots
-from ..core.formats.shot_orders import OPTIONS, Mark, Order, layered
+from ..core.formats.shot_orders import OPTIONS, MarkSpec, TakeSpec, layered
 
 EACH = "{take}"
 _UNSAFE_NAME = re.compile(r'[<>:"/\\|?*\x00-\x1f]|^\.|\.$')
@@ -19,7 +19,7 @@ _UNSAFE_NAME = re.compile(r'[<>:"/\\|?*\x00-\x1f]|^\.|\.$')
 @dataclass(frozen=True)
 class Delivery:
     file: Path
-    orders: tuple[Order, ...]
+    orders: tuple[TakeSpec, ...]
     previews: tuple[Path, ...]  # one for each order, or none
 
 
@@ -53,7 +53,7 @@ def check_build(flags: Namespace) -> None:
 
 
 @contextmanager
-def blamed(shots: Path | None, order: Order) -> Iterator[None]:
+def blamed(shots: Path | None, order: TakeSpec) -> Iterator[None]:
     """An error meanwhile says which take of the shot file it is about."""
     try:
         yield
@@ -74,7 +74,7 @@ def check_output(file: Path, suffixes: tuple[str, ...]) -> str:
     return file.suffix.lower()
 
 
-def _file_for(pattern: Path, order: Order) -> Path:
+def _file_for(pattern: Path, order: TakeSpec) -> Path:
     if EACH in str(pattern) and (found := _UNSAFE_NAME.search(order.name)):
         fault = "a dot at either end" if found[0] == "." else repr(found[0])
         raise RequestError(
@@ -83,7 +83,7 @@ def _file_for(pattern: Path, order: Order) -> Path:
     return Path(str(pattern).replace(EACH, order.name or "take"))
 
 
-def _orders(flags: Namespace) -> list[Order]:
+def _orders(flags: Namespace) -> list[TakeSpec]:
     given = {name: value for name in OPTIONS if (value := getattr(flags, name)) is not None}
     has_goal = flags.path is not None or flags.target is not None or flags.route or flags.wander
     if has_goal == bool(flags.shots):
@@ -98,7 +98,7 @@ def _orders(flags: Namespace) -> list[Order]:
                 raise RequestError(f"--{name} needs --{goal}")
         path = None if flags.path is None else path_of(flags.path, Path())
         target = None if flags.target is None else _mark(flags.target)
-        return [Order("", path, target, () if flags.route else None, given)]
+        return [TakeSpec("", path, target, () if flags.route else None, given)]
     if flags.extend:
         raise RequestError(f"--extend: {NO_EXTEND}")
     orders = list(read_shots(flags.shots))
@@ -111,7 +111,7 @@ def _orders(flags: Namespace) -> list[Order]:
     return [replace(o, options=layered(o.options, given)) for o in orders[part - 1 :: parts]]
 
 
-def _with_points(shots: Path | None, order: Order) -> Order:
+def _with_points(shots: Path | None, order: TakeSpec) -> TakeSpec:
     """Only for the chosen takes: a machine of a farm may not have the others' files."""
     with blamed(shots, order):
         if isinstance(order.path, Path):
@@ -119,7 +119,7 @@ def _with_points(shots: Path | None, order: Order) -> Order:
     return order
 
 
-def _mark(text: str) -> Mark:
+def _mark(text: str) -> MarkSpec:
     if "," in text and re.match(r"[\s(\[]*[-+.\d]", text):
-        return Mark(point_of(text.strip("()[] ").split(","), "--target"))
-    return Mark(text)
+        return MarkSpec(point_of(text.strip("()[] ").split(","), "--target"))
+    return MarkSpec(text)

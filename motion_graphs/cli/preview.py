@@ -19,7 +19,7 @@ from ..core.base.errors import RequestError
 from ..core.base.signals import smooth
 from ..core.base.skeleton import at_height, from_above
 from . import scenery
-from .outputs import Played, drafted
+from .outputs import BakedTake, drafted
 
 _PICTURE, _FILM = (1280, 720), (640, 360)  # pixels
 _SAMPLES = 2  # for Cycles, which is the slow way
@@ -34,7 +34,7 @@ _SKY, _TILES = (0.3, 0.33, 0.38, 1), ((0.8, 0.8, 0.82, 1), (0.68, 0.69, 0.72, 1)
 _KINDS = ("scenes", "objects", "meshes", "materials", "worlds", "lights", "cameras", "actions")
 
 
-def render(take: Played, file: Path, progress: Callable[[float, str], None]) -> None:
+def render(take: BakedTake, file: Path, progress: Callable[[float, str], None]) -> None:
     stage = f"Rendering {file.name}"
     progress(0, stage)
     actions.play(take.character, take.action)
@@ -195,7 +195,7 @@ def _viewpoint(shot: Any, points: Floats) -> Floats:
 
 def _film(
     shot: Any,
-    take: Played,
+    take: BakedTake,
     meshes: list[Any],
     frames: list[int],
     boxes: Floats,

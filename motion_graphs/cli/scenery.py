@@ -31,7 +31,7 @@ def _nowhere() -> Ground:
 
 
 @dataclass(frozen=True, eq=False)
-class Scenery:
+class PreviewSet:
     in_place: bool = False  # the take does not travel, so it has no place among the rest
     line: Ground = field(default_factory=_nowhere)
     marks: Ground = field(default_factory=_nowhere)
@@ -39,10 +39,10 @@ class Scenery:
     obstacles: tuple[Object, ...] = ()
 
 
-def of(character: Object, take: Action) -> Scenery:
+def of(character: Object, take: Action) -> PreviewSet:
     """Ask as soon as it is baked: the next take may have another route."""
     if settings(character).travel == "NONE":
-        return Scenery(in_place=True)
+        return PreviewSet(in_place=True)
     shot = shot_properties.read(shot_properties.of_take(take))
     line, marks = _nowhere(), make_request.marks_of(character, shot)
     if shot.goal == PATH:
@@ -50,10 +50,10 @@ def of(character: Object, take: Action) -> Scenery:
         marks.remove(shot.guide)
     places = np.array([complex(*mark.matrix_world.translation[:2]) for mark in marks], complex)
     obstacles = tuple(obstacles_of(shot.options, character))
-    return Scenery(False, line, places, shot.options.ground, obstacles)
+    return PreviewSet(False, line, places, shot.options.ground, obstacles)
 
 
-def modelled(scenery: Scenery, feet: Floats, height: float) -> tuple[list[Any], Floats]:
+def modelled(scenery: PreviewSet, feet: Floats, height: float) -> tuple[list[Any], Floats]:
     """New meshes, and the points of the path and the marks. `feet` is the character's track."""
     ground = triangles_of(filter(None, [scenery.ground]))
     trees: Any = BVHTree

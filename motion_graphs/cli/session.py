@@ -55,7 +55,7 @@ def take_stdout() -> TextIO:
     return out
 
 
-class Session:
+class CommandRun:
     def __init__(self, program: str, arguments: list[str], out: TextIO, errors: TextIO) -> None:
         self.program, self.arguments, self.out = program, arguments, out
         self.messages = Messages(errors)

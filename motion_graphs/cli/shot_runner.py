@@ -15,9 +15,9 @@ from ..blender.data.character_properties import settings
 from ..blender.scene import curves, scenes
 from ..blender.scene.performer import character_of
 from ..core.base.errors import RequestError
-from ..core.formats.shot_orders import OPTIONS, Mark, Order, Point, is_rig_file
+from ..core.formats.shot_orders import OPTIONS, MarkSpec, Point, TakeSpec, is_rig_file
 from . import rigs, scenery
-from .outputs import Played
+from .outputs import BakedTake
 
 
 def named(name: str, among: Iterable[Any], what: str) -> Any:
@@ -36,7 +36,7 @@ def skins(character: Object) -> list[Object]:
     return [m for m in meshes if not m.hide_render and (m in own or m.find_armature() == character)]
 
 
-def check_names(order: Order, earlier: Sequence[Order]) -> None:
+def check_names(order: TakeSpec, earlier: Sequence[TakeSpec]) -> None:
     """Refuses what the file lacks, before any take is baked. `earlier` go to the same file."""
     objects = scenes.current().objects
     if isinstance(order.path, str):
@@ -61,7 +61,7 @@ def _linked(option: str, name: str) -> Any:
     return named(name, getattr(bpy.data, kind), kind.removesuffix("s"))
 
 
-class Stage:
+class ShotRunner:
     """No take's character, travel or route passes on to the next."""
 
     def __init__(self, armature: Object) -> None:
@@ -70,7 +70,7 @@ class Stage:
         self._outputs: dict[Object, dict[str, Any]] = {}
         self._rerouted: set[Object] = set()
 
-    def bake(self, order: Order) -> tuple[Played, api.Report]:
+    def bake(self, order: TakeSpec) -> tuple[BakedTake, api.Report]:
         options: dict[str, Any] = dict(order.options)
         character, notes = self._cast(options)
         tolerance, face = options.pop("tolerance", 0.0), options.pop("face", False)
@@ -98,7 +98,7 @@ class Stage:
             report = api.random_walk(self.armature, **options)
         action = takes.require_playing(self.armature)
         action.name, action.use_fake_user = order.name or action.name, True
-        played = Played(character, skins(character), action, scenery.of(character, action))
+        played = BakedTake(character, skins(character), action, scenery.of(character, action))
         return played, replace(report, warnings=(*notes, *report.warnings))
 
     def _cast(self, options: dict[str, Any]) -> tuple[Object, list[str]]:
@@ -121,7 +121,7 @@ class Stage:
             api.set_output(self.armature, travel=wanted["travel"].upper(), thin=wanted["thin"])
         return character, notes
 
-    def _set_route(self, order: Order, character: Object) -> None:
+    def _set_route(self, order: TakeSpec, character: Object) -> None:
         if not order.route and character in self._rerouted:
             raise RequestError("An earlier take has replaced the file's route: put this one first")
         if order.route:
@@ -142,7 +142,7 @@ def _in_scene(point: Point) -> tuple[float, float, float]:
     return point[0] / scenes.metres_per_unit(), point[1] / scenes.metres_per_unit(), 0
 
 
-def _object(mark: Mark, name: str) -> Object:
+def _object(mark: MarkSpec, name: str) -> Object:
     if isinstance(mark.place, str):
         return named(mark.place, scenes.current().objects, "object")
     empty = _add(name)

@@ -5,7 +5,7 @@ import json
 import struct
 from pathlib import Path
 
-from motion_graphs.cli.session import Session
+from motion_graphs.cli.session import CommandRun
 
 SHOTS = """version = 1
 [[take]]
@@ -23,7 +23,7 @@ target = [1, -4]
 def run(*words):
     """The status, stdout and stderr."""
     out, errors = io.StringIO(), io.StringIO()
-    session = Session("motion-graphs", list(map(str, words)), out, errors)
+    session = CommandRun("motion-graphs", list(map(str, words)), out, errors)
     status, result = session.outcome()
     session.report(status, result)
     return status, out.getvalue(), errors.getvalue()

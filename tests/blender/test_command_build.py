@@ -6,6 +6,7 @@ from pathlib import Path
 
 import pytest
 
+from motion_graphs import api
 from motion_graphs.cli import summary
 from tests.blender.command_helpers import command, library_file, run
 
@@ -92,3 +93,18 @@ def test_another_skeleton_does_not_become_the_current_library(blend, shared):
     assert f"{own['name']} (current):" in run("info", "two.blend")[1]
     (one,) = command("build", other, "--onto", blend, "--retarget", "-o", "one.blend")["libraries"]
     assert len(one["clips"]) == len(own["clips"]) + 1
+
+
+def test_an_import_gives_its_warnings_as_notices(blend, walks):
+    first, again = api.import_clips(walks), api.import_clips(walks)
+    assert [(n.code, n.severity) for n in first.notices] == [("unreadable", "WARNING")]
+    assert [n.code for n in again.notices] == ["unreadable", "already_imported"]
+    assert again.warnings == tuple(notice.text for notice in again.notices)
+
+
+def test_a_skeleton_with_no_legs_stops_the_build_only_if_its_file_was_named(blend, walks):
+    Path("walks/ball.bvh").write_text(
+        "HIERARCHY\nROOT ball\n{\nCHANNELS 1 Xposition\n}\nMOTION\nFrame Time: 0.1\n0\n1\n"
+    )
+    assert command("build", walks, "-o", "x.blend")["status"] == 0
+    assert command("build", walks, "walks/ball.bvh", "-o", "x.blend")["error"].startswith("ball")

@@ -85,7 +85,7 @@ def read(tmp_path):
 )
 def test_joints_are_where_the_files_put_them(read, amc, asf):
     reading = read(amc, asf)
-    assert reading.warnings == ()
+    assert reading.notices == ()
     np.testing.assert_allclose(heads(reading.captures[0]), EXPECTED, atol=1e-4)
 
 
@@ -93,7 +93,7 @@ def test_rate_and_unit(read):
     capture = read().captures[0]
     assert (capture.fps, capture.metres_per_unit) == (120, 0.0508)
     assert read(amc_fps=60).captures[0].fps == 60
-    assert "the file says 60" in read(":SAMPLES-PER-SECOND 60\n" + AMC).warnings[0]
+    assert "the file says 60" in read(":SAMPLES-PER-SECOND 60\n" + AMC).notices[0].text
     with pytest.raises(FileError, match="frame rate"):
         read(amc_fps=0)
 
@@ -115,7 +115,7 @@ def test_a_bone_that_a_frame_omits_stays_as_it_was(read):
 def test_a_cut_last_frame_is_left_out(read, cut):
     reading = read(AMC[:-cut])
     np.testing.assert_allclose(heads(reading.captures[0]), EXPECTED[:2], atol=1e-4)
-    assert "line 11: the last frame is cut short" in reading.warnings[0]
+    assert "line 11: the last frame is cut short" in reading.notices[0].text
 
 
 @pytest.mark.parametrize(
@@ -147,7 +147,7 @@ def test_an_amc_finds_its_own_skeleton(tmp_path):
     reading = read_captures(tmp_path)
     femurs = {c.name: round(np.linalg.norm(c.skeleton.offsets[2])) for c in reading.captures}
     assert femurs == {"1_2": 1, "12_1": 12, "named": 12}
-    assert "lost.amc: 2 ASF files could be its skeleton" in reading.warnings[0]
+    assert "lost.amc: 2 ASF files could be its skeleton" in reading.notices[0].text
 
 
 def test_real_files_match_an_independent_reader(shared):

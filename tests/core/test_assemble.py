@@ -43,9 +43,9 @@ def test_an_unknown_unit_gives_an_adult_and_says_so():
     source = in_other_space(WALK, Y_UP, 3.3)
     (result,) = assemble([source])
     assert result.library.body.hip_height == pytest.approx(0.97, abs=0.03)
-    assert "unit is unknown" in result.warnings[0]
+    assert "unit is unknown" in result.notices[0].text
     assert assemble([source], result.library)[0].joined
-    assert not assemble([replace(source, metres_per_unit=0.3)])[0].warnings
+    assert not assemble([replace(source, metres_per_unit=0.3)])[0].notices
 
 
 def test_units_and_up_can_be_overridden():
@@ -166,7 +166,7 @@ def test_a_skeleton_without_two_legs_says_so():
         assemble([walker(without=[f"Right{part}" for part in parts])])
     (result,) = assemble([walker("torso", without=parts), WALK])
     assert result.new_clips == 1
-    assert 'torso: The skeleton "Hips" has no pair of legs' in result.warnings[0]
+    assert 'torso: The skeleton "Hips" has no pair of legs' in result.notices[0].text
 
 
 def test_later_files_join_the_library_of_their_skeleton():
@@ -176,7 +176,7 @@ def test_later_files_join_the_library_of_their_skeleton():
     taller, other_axes = with_axes(WALK, ODD_AXES, Y_UP, 115), WALK
     joined, *others = assemble([taller, source, in_metres, in_metres, other_axes], first)
     assert (joined.joined, joined.new_clips) == (True, 2)
-    assert joined.warnings == ("Skipped walk: already in the library",)
+    assert [notice.text for notice in joined.notices] == ["Skipped walk: already in the library"]
     assert [(other.joined, other.new_clips) for other in others] == [(False, 1)] * 2
     clips = joined.library.clips
     assert [clip.name for clip in clips] == ["walk", "walk.001", "walk.002"]

@@ -89,7 +89,7 @@ def test_a_file_as_people_save_it_reads_like_a_clean_one(read, form):
     assert FORMS[form](small()) != small()
     reading = read(FORMS[form](small()))
     (capture,) = reading.captures
-    assert (capture.name, capture.skeleton.names, reading.warnings) == ("walk", NAMES, ())
+    assert (capture.name, capture.skeleton.names, reading.notices) == ("walk", NAMES, ())
     np.testing.assert_allclose(heads(capture), CLEAN, atol=1e-4)
 
 
@@ -114,20 +114,20 @@ def test_names_are_kept_whole(read, encoding, names):
 def test_a_wrong_frame_count_only_warns(read, count):
     reading = read(small().replace("Frames: 40", f"Frames: {count}"))
     assert len(reading.captures[0].poses) == 40
-    assert f"says {count} frames" in reading.warnings[0]
+    assert f"says {count} frames" in reading.notices[0].text
 
 
 def test_a_cut_last_row_is_left_out(read):
     reading = read(small()[:-30])
     np.testing.assert_allclose(heads(reading.captures[0]), CLEAN[:-1], atol=1e-4)
-    assert f"line {FIRST_ROW + 39}: the last frame is cut short" in reading.warnings[0]
+    assert f"line {FIRST_ROW + 39}: the last frame is cut short" in reading.notices[0].text
 
 
 @pytest.mark.parametrize("lost", ["nan", "-1.#IND00", "1.#QNAN", "-nan(ind)", "inf", "3.4e38"])
 def test_lost_frames_are_left_out_and_the_rest_keep_their_time(read, lost):
     reading = read(with_row(small(), [0, 10, 11], first_value(lost)))
     np.testing.assert_allclose(heads(reading.captures[0]), CLEAN[1:], atol=0.02)
-    assert f"line {FIRST_ROW}: left out 3 of 40 frames" in reading.warnings[0]
+    assert f"line {FIRST_ROW}: left out 3 of 40 frames" in reading.notices[0].text
 
 
 def test_a_long_gap_parts_the_clip(read):

@@ -13,7 +13,7 @@ def test_a_folder_gives_its_good_files_in_natural_order_and_lists_the_bad(tmp_pa
         (tmp_path / name).write_text("hello")
     reading = read_captures(tmp_path)
     assert [capture.name for capture in reading.captures] == ["Run2", "run10", "a"]
-    (warning,) = reading.warnings
+    (warning,) = (notice.text for notice in reading.notices)
     assert warning.startswith("Skipped walks/bad.bvh, line 1:")
 
 

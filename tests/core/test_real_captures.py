@@ -55,7 +55,7 @@ def test_every_quirk_gives_the_clean_motion(shared):
         reading = read_captures(file)
         results = assemble(reading.captures)
         assert len(results) == (2 if file.stem == "two-actors" else 1)
-        assert bool(reading.warnings) == file.stem.startswith(("count", "last")), file.name
+        assert bool(reading.notices) == file.stem.startswith(("count", "last")), file.name
         library = results[0].library
         check_figure(library)
         found = heads(library.clips[0], library.skeleton)[:, library.body.travels]

@@ -5,7 +5,7 @@ import pytest
 from motion_graphs.core.base.errors import FileError
 from motion_graphs.core.formats.path_points import read_points
 from motion_graphs.core.formats.shot_file import read_shots
-from motion_graphs.core.formats.shot_orders import Mark, Order
+from motion_graphs.core.formats.shot_orders import MarkSpec, TakeSpec
 
 POINTS = ((0.0, 0.0), (1.5, -2.0), (4.0, 3.25))
 SHOTS = """version = 1
@@ -90,9 +90,9 @@ def test_bad_points_name_their_fault(tmp_path, name, text, cause):
 def test_a_shot_file_gives_its_takes(tmp_path):
     defaults = {"speed": 1.0, "tags": "walk"}
     assert read_shots(saved(tmp_path, "s.toml", SHOTS.replace("\n", "\r\n"), "utf-8-sig")) == (
-        Order("entrée", tmp_path / "way.csv", options={"tags": "walk", "seconds": 4.0}),
-        Order("take2", target=Mark((4.0, -2.0)), options=defaults | {"start_still": True}),
-        Order("round", route=(Mark("Door", {"wait": 2.0}),), options=defaults),
+        TakeSpec("entrée", tmp_path / "way.csv", options={"tags": "walk", "seconds": 4.0}),
+        TakeSpec("take2", target=MarkSpec((4.0, -2.0)), options=defaults | {"start_still": True}),
+        TakeSpec("round", route=(MarkSpec("Door", {"wait": 2.0}),), options=defaults),
     )
 
 

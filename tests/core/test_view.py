@@ -13,7 +13,7 @@ from motion_graphs.core.library.library_model import TagRange
 from motion_graphs.core.picture import cards, layout, strips, wires
 from motion_graphs.core.picture.atlas import Atlas, Kind
 from motion_graphs.core.picture.audition import audition
-from motion_graphs.core.picture.cards import Card, Deck
+from motion_graphs.core.picture.cards import ClipCard, Deck
 from motion_graphs.core.picture.coverage import advise, coverage_of, draw_coverage
 from motion_graphs.core.picture.distance_map import distance_map, draw_map
 from motion_graphs.core.picture.markings import markings_of
@@ -44,7 +44,9 @@ def atlas():
 
 @given(st.lists(st.integers(0, 5), min_size=1, max_size=100), st.complex_numbers(max_magnitude=500))
 def test_no_cards_overlap_even_after_one_is_moved(sections, dropped):
-    dealt = tuple(Card(str(n), "", "", section, (n,)) for n, section in enumerate(sorted(sections)))
+    dealt = tuple(
+        ClipCard(str(n), "", "", section, (n,)) for n, section in enumerate(sorted(sections))
+    )
     planned, widths = layout.ring(dealt), np.full(len(dealt), layout.WIDTH)
     moved = layout.around(planned, {0: (dropped, layout.WIDTH)})
     assert moved[0] == dropped

@@ -21,7 +21,7 @@ def test_helpers_read_what_one_process_does_even_if_they_die(shared, tmp_path, k
         together = read_all(paths, 120, pool)
         assert killed or pool.helpers[0].poll() is None
     assert pack(together) == pack(read_all(paths, 120))
-    assert "missing.bvh" in together.warnings[-1]
+    assert "missing.bvh" in together.notices[-1].text
 
 
 def test_a_helper_ends_when_its_leader_is_gone(tmp_path):

@@ -23,6 +23,7 @@ from .packing import pack, unpack
 Shared = TypeVar("Shared")
 Task = TypeVar("Task")
 Result = TypeVar("Result")
+Progress = Callable[[float, str], None]  # is told the share that is done, and the present step
 
 MOST_PROCESSES = 16  # past this the steps that cannot be shared take nearly all the time
 _ONE_THREAD = dict.fromkeys(

@@ -4,8 +4,7 @@ from dataclasses import dataclass
 from typing import ClassVar
 
 from ..base.errors import MotionGraphsError, RequestError
-from ..base.pool import Pool
-from ..graph.build import Progress
+from ..base.pool import Pool, Progress
 from ..graph.graph_model import Graph
 from ..library.library_model import Library
 from .member_takes import Placed

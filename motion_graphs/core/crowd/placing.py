@@ -14,7 +14,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ..base.errors import RequestError
-from ..graph.build import Progress
+from ..base.pool import Progress
 from ..graph.graph_model import Graph
 from ..library.library_model import Library
 from ..request import Request

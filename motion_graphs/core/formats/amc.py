@@ -9,10 +9,11 @@ import numpy as np
 
 from ..base import quat
 from ..base.arrays import Flags, Floats, Ints
+from ..base.notices import Notice
 from ..base.skeleton import Poses
 from ..library.capture import Capture
 from .asf import DEGREE, Asf
-from .channels import Reading, Table, euler_rotations, part_names, whole_stretches
+from .channels import FileClips, Table, euler_rotations, part_names, whole_stretches
 from .limits import MAX_JOINTS, too_long
 from .text import Text, is_number, plain_numbers, quoted
 
@@ -22,7 +23,7 @@ _RATE = re.compile(r":samples-per-second[ \t]+(\d{1,5}(?:\.\d+)?)", re.IGNORECAS
 _COMMENT = re.compile(r"(?<!\S)#[^\n]*")
 
 
-def read_amc(text: Text, name: str, asf: Asf, fps: float) -> Reading:
+def read_amc(text: Text, name: str, asf: Asf, fps: float) -> FileClips:
     match = _PREAMBLE.match(text.content)
     preamble = match[0] if match else ""
     body, first_line = text.content[len(preamble) :], preamble.count("\n") + 1
@@ -34,16 +35,18 @@ def read_amc(text: Text, name: str, asf: Asf, fps: float) -> Reading:
     if angles := _ANGLES.search(preamble):
         radians_per_unit = DEGREE if angles[1].lower() == "degrees" else 1.0
     pose = partial(_poses, asf, radians_per_unit)
-    stretches, warnings = whole_stretches(text, table, fps, pose)
+    stretches, notices = whole_stretches(text, table, fps, pose)
     if (rate := _RATE.search(preamble)) and float(rate[1]) != fps:
-        warnings += (f"{text.name}: read at {fps:g} frames a second, but the file says {rate[1]}",)
+        remark = f"{text.name}: read at {fps:g} frames a second, but the file says {rate[1]}"
+        notices += (Notice("frame_rate", remark),)
     if any("l" in own for own in asf.freedoms):
-        warnings += (f"{text.name}: its bone length channels are ignored",)
+        remark = f"{text.name}: its bone length channels are ignored"
+        notices += (Notice("ignored_channels", remark),)
     captures = (
         Capture(part, fps, asf.skeleton, poses, asf.metres_per_unit)
         for part, poses in zip(part_names(name, len(stretches)), stretches, strict=True)
     )
-    return Reading(tuple(captures), warnings)
+    return FileClips(tuple(captures), notices)
 
 
 def _first_columns(asf: Asf) -> list[int]:
@@ -137,8 +140,9 @@ def _completed(text: Text, asf: Asf, table: Table, given: Flags) -> Table:
     source = np.repeat(latest, [len(own) for own in asf.freedoms], axis=1)
     values = np.take_along_axis(table.values, source, axis=0)
     if frames > 1 and (given[:-1].all(axis=0) & ~given[-1]).any():
-        warning = text.about(table.lines[-1], "the last frame is cut short, and is left out")
-        return Table(values[:-1], table.lines[:-1], (warning,))
+        remark = "the last frame is cut short, and is left out"
+        notice = text.notice("cut_short", table.lines[-1], remark)
+        return Table(values[:-1], table.lines[:-1], (notice,))
     return Table(values, table.lines)
 
 

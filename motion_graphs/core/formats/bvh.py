@@ -5,24 +5,25 @@ from functools import partial
 import numpy as np
 
 from ..base.arrays import Floats
+from ..base.notices import Notice
 from ..base.skeleton import Poses, Skeleton
 from ..library.capture import Capture
 from .bvh_header import Joint, read_header
 from .bvh_rows import read_rows
-from .channels import Reading, euler_rotations, part_names, whole_stretches
+from .channels import FileClips, euler_rotations, part_names, whole_stretches
 from .text import Text
 
 UNSCALED = 0.01  # a scale channel this near to 1 changes nothing that shows
 
 
-def read_bvh(text: Text, name: str) -> Reading:
+def read_bvh(text: Text, name: str) -> FileClips:
     """One capture for each ROOT."""
     header = read_header(text)
     table, joints = read_rows(text, header), header.joints
-    stretches, warnings = whole_stretches(text, table, header.fps, partial(_poses, joints))
+    stretches, notices = whole_stretches(text, table, header.fps, partial(_poses, joints))
     scales = [column for joint in joints for _, column in joint.channels.get("scale", ())]
     if (np.abs(table.values[:, scales] - 1) > UNSCALED).any():
-        warnings += (f"{text.name}: its scale channels are ignored",)
+        notices += (Notice("ignored_channels", f"{text.name}: its scale channels are ignored"),)
 
     roots = [index for index, joint in enumerate(joints) if joint.parent < 0]
     captures = []
@@ -32,7 +33,7 @@ def read_bvh(text: Text, name: str) -> Reading:
         for part, poses in zip(part_names(actor, len(stretches)), stretches, strict=True):
             own = Poses(poses.rotations[:, root:end], poses.offsets[:, root:end])
             captures.append(Capture(part, header.fps, skeleton, own))
-    return Reading(tuple(captures), warnings)
+    return FileClips(tuple(captures), notices)
 
 
 def _skeleton(joints: list[Joint], root: int) -> Skeleton:

@@ -26,8 +26,8 @@ def read_rows(text: Text, header: Header) -> Table:
     if header.claimed_frames in (None, len(table.values)):
         return table
     remark = f"the header says {header.claimed_frames} frames; read all {len(table.values)} found"
-    warning = text.about(header.last_line - 1, remark)
-    return Table(table.values, table.lines, (*table.warnings, warning))
+    notice = text.notice("frame_count", header.last_line - 1, remark)
+    return Table(table.values, table.lines, (*table.notices, notice))
 
 
 def _regular(rows: list[str], width: int) -> Floats | None:
@@ -48,8 +48,8 @@ def _irregular(text: Text, header: Header, rows: list[str], filled: list[int]) -
     odd = np.flatnonzero(counts != width)
     if len(odd) == 1 and odd[0] == len(rows) - 1 > 0 and counts[-1] < width:
         remark = f"the last frame is cut short ({counts[-1]} of {width} values), and is left out"
-        warnings = (text.about(lines[-1], remark),)
-        return Table(_values(text, rows[:-1], lines.tolist(), width), lines[:-1], warnings)
+        notices = (text.notice("cut_short", lines[-1], remark),)
+        return Table(_values(text, rows[:-1], lines.tolist(), width), lines[:-1], notices)
     if counts.sum() == width * (header.claimed_frames or -1) and len(odd) > len(rows) / 2:
         ends, starts = np.cumsum(counts), np.arange(0, counts.sum(), width)
         values = _values(text, rows, lines.tolist(), width)

@@ -7,6 +7,7 @@ import numpy as np
 
 from ..base import quat
 from ..base.arrays import Floats, Ints, Quats
+from ..base.notices import Notice
 from ..base.skeleton import Poses
 from ..library.capture import Capture
 from .limits import MAX_VALUE
@@ -19,16 +20,16 @@ Turns = Sequence[tuple[int, int]]
 
 
 @dataclass(frozen=True)
-class Reading:
+class FileClips:
     captures: tuple[Capture, ...]
-    warnings: tuple[str, ...] = ()
+    notices: tuple[Notice, ...] = ()
 
 
 @dataclass(frozen=True, eq=False)
 class Table:
     values: Floats  # (frames, channels); NaN where the capture was lost
     lines: Ints  # (frames,) where each frame begins in the file
-    warnings: tuple[str, ...] = ()
+    notices: tuple[Notice, ...] = ()
 
 
 def euler_rotations(values: Floats, turns: Sequence[Turns], radians_per_unit: float) -> Quats:
@@ -53,11 +54,11 @@ def euler_rotations(values: Floats, turns: Sequence[Turns], radians_per_unit: fl
 
 def whole_stretches(
     text: Text, table: Table, fps: float, pose: Callable[[Floats], Poses]
-) -> tuple[list[Poses], tuple[str, ...]]:
-    """The poses without the lost frames, each at its true time, and the warnings."""
+) -> tuple[list[Poses], tuple[Notice, ...]]:
+    """The poses without the lost frames, each at its true time, and the notices."""
     whole = (np.abs(table.values) < MAX_VALUE).all(axis=1)
     if whole.all():
-        return [pose(table.values)], table.warnings
+        return [pose(table.values)], table.notices
     first_lost = int(table.lines[whole.argmin()])
     if not whole.any():
         raise text.fault(first_lost, "every frame has a value that is not a number (NaN)")
@@ -71,7 +72,7 @@ def whole_stretches(
     if len(runs) > 1:
         remark += f"; long gaps part the clip into {len(runs)}"
     stretches = [_bridged(pose(table.values[run]), run) for run in runs]
-    return stretches, (*table.warnings, text.about(first_lost, remark))
+    return stretches, (*table.notices, text.notice("missing_values", first_lost, remark))
 
 
 def _bridged(poses: Poses, frames: Ints) -> Poses:

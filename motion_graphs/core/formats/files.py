@@ -2,22 +2,21 @@
 
 import os
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass
 from itertools import islice
 from pathlib import Path
 
 from ..base.errors import FileError
+from ..base.notices import UNMET, WARNING, Notice
 from ..base.pool import ALONE, MOST_PROCESSES, Pool
 from ..library.capture import Capture
 from .amc import read_amc
 from .asf import read_asf
 from .bvh import read_bvh
-from .channels import Reading
+from .channels import FileClips
 from .limits import FPS_RANGE
 from .text import Text, read_text
-
-__all__ = ["Reading", "capture_files", "read_all", "read_captures", "read_file", "sources_in"]
 
 SUFFIXES = (".bvh", ".amc")
 FORMATS = "BVH, AMC, FBX or glTF"  # all that an import takes: Blender reads the last two
@@ -27,18 +26,13 @@ _NAMED_SKELETON = re.compile(r"#!OML:ASF[ \t]+(?:[^\n]*[\\/])?([^\n\\/]+)", re.I
 
 
 @dataclass(frozen=True)
-class Options:
-    amc_fps: float
-
-
-@dataclass(frozen=True)
 class Source:
     path: str
     shown_as: str  # "" for a file that was named itself, and not found in a folder
 
 
-def read_captures(path: Path, amc_fps: float = 120) -> Reading:
-    """A file, or a folder with its sub-folders, whose bad files are listed in the warnings."""
+def read_captures(path: Path, amc_fps: float = 120) -> FileClips:
+    """A file, or a folder with its sub-folders, whose bad files are listed in the notices."""
     return read_all([path], amc_fps)
 
 
@@ -47,25 +41,33 @@ def read_all(
     amc_fps: float,
     pool: Pool = ALONE,
     progress: Callable[[float], None] = lambda share: None,
-) -> Reading:
-    """Files and folders. A bad one among good ones is only a warning."""
+    required: Collection[str] = (),
+) -> FileClips:
+    """Reads files and folders. It raises only if none of them can be read.
+
+    A path that gives no clip gets a notice, which is UNMET if the path is among `required`.
+    """
     listed = [sources_in(path) for path in paths]
     sources = [source for group in listed for source in group]
     size = min(FILES_A_TASK, len(sources) // (4 * MOST_PROCESSES) + 1)
-    tasks = [Batch(tuple(sources[at : at + size])) for at in range(0, len(sources), size)]
-    batches = pool.map(_read_batch, Options(amc_fps), tasks, progress)
+    tasks = [Batch(tuple(sources[at : at + size]), amc_fps) for at in range(0, len(sources), size)]
+    batches = pool.map(_read_batch, None, tasks, progress)
     readings = (reading for batch in batches for reading in batch.readings)
     captures: list[Capture] = []
-    warnings: list[str] = []
+    notices: list[Notice] = []
     for path, group in zip(paths, listed, strict=True):
         own = list(islice(readings, len(group)))
         found = [capture for reading in own for capture in reading.captures]
-        remarks = [warning for reading in own for warning in reading.warnings]
+        remarks = [notice for reading in own for notice in reading.notices]
+        if not found:
+            faults = [notice.text for notice in remarks]
+            fault = _folder_fault(path, faults) if os.path.isdir(path) else faults[0]
+            remarks = [Notice("unreadable", fault, UNMET if str(path) in required else WARNING)]
         captures += found
-        warnings += remarks if found or not os.path.isdir(path) else [_folder_fault(path, remarks)]
+        notices += remarks
     if not captures:
-        raise FileError(warnings[0])
-    return Reading(tuple(captures), tuple(warnings))
+        raise FileError(notices[0].text)
+    return FileClips(tuple(captures), tuple(notices))
 
 
 def sources_in(path: Path) -> list[Source]:
@@ -77,21 +79,23 @@ def sources_in(path: Path) -> list[Source]:
 @dataclass(frozen=True)
 class Batch:
     sources: tuple[Source, ...]
+    amc_fps: float
 
 
 @dataclass(frozen=True)
-class Readings:
-    readings: tuple[Reading, ...]
+class BatchClips:
+    readings: tuple[FileClips, ...]
 
 
-def _read_batch(options: Options, batch: Batch) -> Readings:
+def _read_batch(_: None, batch: Batch) -> BatchClips:
     readings = []
     for source in batch.sources:
         try:
-            readings.append(read_file(Path(source.path), options.amc_fps, source.shown_as))
+            readings.append(read_file(Path(source.path), batch.amc_fps, source.shown_as))
         except FileError as error:
-            readings.append(Reading((), (f"Skipped {error}" if source.shown_as else str(error),)))
-    return Readings(tuple(readings))
+            fault = f"Skipped {error}" if source.shown_as else str(error)
+            readings.append(FileClips((), (Notice("unreadable", fault),)))
+    return BatchClips(tuple(readings))
 
 
 def _folder_fault(folder: Path, faults: list[str]) -> str:
@@ -111,7 +115,7 @@ def capture_files(folder: Path) -> list[Path]:
     return sorted(found, key=lambda file: [_natural(part) for part in file.parts])
 
 
-def read_file(path: Path, amc_fps: float = 120, shown_as: str = "") -> Reading:
+def read_file(path: Path, amc_fps: float = 120, shown_as: str = "") -> FileClips:
     name, suffix = shown_as or path.name, path.suffix.lower()
     if not os.path.isfile(path):
         raise FileError(f"{shown_as or path}: there is no such file or folder")

@@ -10,7 +10,7 @@ from typing import Any
 
 from ..base.errors import FileError
 from .path_points import SUFFIXES, point_of, points_of
-from .shot_orders import OPTIONS, Mark, Order, Point, Value, is_rig_file, layered
+from .shot_orders import OPTIONS, MarkSpec, Point, TakeSpec, Value, is_rig_file, layered
 from .text import quoted, read_text
 
 VERSION = 1
@@ -25,7 +25,7 @@ _WAYPOINT = {"seconds": float, "tags": str, "face": bool, "wait": float, "perfor
 _WANTED = {float: "a number", int: "a whole number", str: "text in quotes", bool: "true or false"}
 
 
-def read_shots(path: Path) -> tuple[Order, ...]:
+def read_shots(path: Path) -> tuple[TakeSpec, ...]:
     """Files that it names are found from its own folder, and are not read yet."""
     text = read_text(path, path.name)
     try:
@@ -51,7 +51,7 @@ def read_shots(path: Path) -> tuple[Order, ...]:
     takes = data.get("take")
     if not isinstance(takes, list) or not takes:
         raise FileError(f"{text.name}: it lists no take; begin each with the line [[take]]")
-    orders: dict[str, Order] = {}
+    orders: dict[str, TakeSpec] = {}
     for number, table in enumerate(takes, 1):
         where = f"{text.name}, take {number}"
         order = _order(table, f"take{number}", path.parent, where)
@@ -77,7 +77,7 @@ def _beside(folder: Path, name: str) -> Path:
     return file if "\\" not in name or file.exists() else folder / name.replace("\\", "/")
 
 
-def _order(table: Any, name: str, folder: Path, where: str) -> Order:
+def _order(table: Any, name: str, folder: Path, where: str) -> TakeSpec:
     table = _table(table, ("name", *_GOALS, *OPTIONS), where)
     plain = _values(table, {"name": str, "wander": bool}, where)
     name = str(plain.get("name", name)).strip()
@@ -85,14 +85,14 @@ def _order(table: Any, name: str, folder: Path, where: str) -> Order:
         raise FileError(f"{where}: give a name of 1 to {LONGEST_NAME} bytes")
     if sum(table.get(goal, False) is not False for goal in _GOALS) != 1:
         raise FileError(f"{where}: give exactly one of path, target, route and wander = true")
-    order = Order(name, options=_values(table, _KINDS, where))
+    order = TakeSpec(name, options=_values(table, _KINDS, where))
     path, target, route = (table.get(goal, False) for goal in _GOALS[:3])
     if isinstance(path, str):
         return replace(order, path=path_of(path, folder))
     if path is not False:
         return replace(order, path=points_of(path, f"{where}, path"))
     if target is not False:
-        return replace(order, target=Mark(_place(target, where)))
+        return replace(order, target=MarkSpec(_place(target, where)))
     if isinstance(route, bool):
         return replace(order, route=() if route else None)
     if not isinstance(route, list) or not route:
@@ -101,10 +101,10 @@ def _order(table: Any, name: str, folder: Path, where: str) -> Order:
     return replace(order, route=tuple(marks))
 
 
-def _waypoint(table: Any, where: str) -> Mark:
+def _waypoint(table: Any, where: str) -> MarkSpec:
     if "target" not in _table(table, ("target", *_WAYPOINT), where):
         raise FileError(f"{where}: give its target")
-    return Mark(_place(table["target"], where), _values(table, _WAYPOINT, where))
+    return MarkSpec(_place(table["target"], where), _values(table, _WAYPOINT, where))
 
 
 def _place(value: object, where: str) -> Point | str:

@@ -41,7 +41,7 @@ OPTIONS = {
 
 
 @dataclass(frozen=True)
-class Mark:
+class MarkSpec:
     """A place to go to."""
 
     place: Point | str  # or an object's name
@@ -49,13 +49,13 @@ class Mark:
 
 
 @dataclass(frozen=True)
-class Order:
+class TakeSpec:
     """One take. With no path, target or route it wanders."""
 
     name: str = ""
     path: tuple[Point, ...] | Path | str | None = None  # or their file, or a curve's name
-    target: Mark | None = None
-    route: tuple[Mark, ...] | None = None  # empty for the character's own
+    target: MarkSpec | None = None
+    route: tuple[MarkSpec, ...] | None = None  # empty for the character's own
     options: dict[str, Value] = field(default_factory=dict)
 
 

@@ -1,20 +1,18 @@
 """Text and numbers, as exporters on any system and in any locale write them."""
 
-import codecs
+import math
 import re
 from dataclasses import dataclass
 from pathlib import Path
 
+from charset_normalizer import from_bytes
+
 from ..base.errors import FileError
+from ..base.notices import Notice
 from .limits import MAX_FILE_BYTES, MAX_VALUE
 
-_MARKS = (
-    (codecs.BOM_UTF32_LE, "utf-32"),
-    (codecs.BOM_UTF32_BE, "utf-32"),
-    (codecs.BOM_UTF16_LE, "utf-16"),
-    (codecs.BOM_UTF16_BE, "utf-16"),
-)
-_SNIFF_BYTES = 1 << 16  # enough to hold the joints' names
+# cp932 and cp1252 are Shift-JIS and Latin-1, as Windows writes them.
+_ENCODINGS = ["ascii", "utf_8", "utf_16", "utf_16_le", "utf_16_be", "utf_32", "cp932", "cp1252"]
 _QUOTE_LENGTH = 40  # characters of a file's own text that a message repeats
 # Blanks and signs that editors put in, and the padding that ends some old files.
 _PLAIN = {"\xa0": " ", "\u3000": " ", "\u2212": "-", "\ufeff": "", "\u200b": "", "\x1a": ""}
@@ -31,10 +29,10 @@ class Text:
     content: str
 
     def fault(self, line: int, cause: str) -> FileError:
-        return FileError(self.about(line, cause))
+        return FileError(f"{self.name}, line {line}: {cause}")
 
-    def about(self, line: int, remark: str) -> str:
-        return f"{self.name}, line {line}: {remark}"
+    def notice(self, code: str, line: int, remark: str) -> Notice:
+        return Notice(code, f"{self.name}, line {line}: {remark}")
 
     def numbers(self, line: int, words: str, count: int, what: str) -> list[float]:
         """Exactly that many finite numbers."""
@@ -56,9 +54,13 @@ def read_text(path: Path, name: str) -> Text:
                 f"{name}: {size >> 20:,} MB, where the limit is {MAX_FILE_BYTES >> 20:,} MB; "
                 "split the clip"
             )
-        content = _decode(path.read_bytes())
+        # Tables of numbers are not prose, so no threshold may reject them as noise.
+        decoded = from_bytes(path.read_bytes(), threshold=math.inf, cp_isolation=_ENCODINGS).best()
     except OSError as error:
         raise FileError(f"{name}: cannot be opened ({error.strerror})") from error
+    if decoded is None:
+        raise FileError(f"{name}: binary data, or text in an unknown encoding; save it as UTF-8")
+    content = str(decoded)
     if "\r" in content:
         content = content.replace("\r\r\n", "\n").replace("\r\n", "\n").replace("\r", "\n")
     for odd, plain in _PLAIN.items():
@@ -70,26 +72,6 @@ def read_text(path: Path, name: str) -> Text:
         line = content.count("\n", 0, content.index("\0")) + 1
         raise Text(name, "").fault(line, "binary data, where a capture file is text")
     return Text(name, content)
-
-
-def _decode(data: bytes) -> str:
-    for mark, encoding in _MARKS:
-        if data.startswith(mark):
-            return data.decode(encoding, "replace")
-    start = data[:_SNIFF_BYTES]
-    for zeros, encoding in (start[1::2], "utf-16-le"), (start[::2], "utf-16-be"):
-        if start.strip(b"\0") and zeros.count(0) > len(zeros) / 2 and start[:2] != b"\0\0":
-            return data.decode(encoding, "replace")
-    try:
-        return data.decode("utf-8")
-    except UnicodeDecodeError:
-        # Most Japanese characters begin with a byte that Western text hardly uses.
-        high = [byte for byte in start if byte > 0x7F]
-        japanese = sum(byte < 0xA0 for byte in high) > len(high) / 4
-    try:
-        return data.decode("cp932" if japanese else "cp1252")
-    except UnicodeDecodeError:
-        return data.decode("latin-1")
 
 
 def plain_numbers(words: str) -> str:

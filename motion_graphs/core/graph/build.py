@@ -1,12 +1,11 @@
 """Build a library's graph."""
 
-from collections.abc import Callable
 from dataclasses import replace
 
 import numpy as np
 
 from ..base.errors import GraphError
-from ..base.pool import ALONE, Pool
+from ..base.pool import ALONE, Pool, Progress
 from ..library.library_model import Library
 from .analysis import analyse
 from .bridges import Bridger
@@ -15,8 +14,6 @@ from .comparison import Matcher
 from .graph_model import Graph, Settings
 from .reuse import Reuse
 from .usage import measure_usage
-
-Progress = Callable[[float, str], None]
 
 MOSTLY_LOST = 0.25  # a clip with less than this share usable earns a warning
 CLIPS_NAMED = 5  # in one warning

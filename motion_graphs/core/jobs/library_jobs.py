@@ -7,9 +7,10 @@ from pathlib import Path
 from typing import ClassVar
 
 from ..base.errors import FileError, GraphError, MotionGraphsError
-from ..base.pool import Pool
+from ..base.notices import Notice
+from ..base.pool import Pool, Progress
 from ..formats.files import read_all, sources_in
-from ..graph.build import Progress, build_graph
+from ..graph.build import build_graph
 from ..graph.graph_model import Graph, Settings
 from ..graph.measuring import frame_count
 from ..graph.reuse import Reuse
@@ -51,7 +52,7 @@ class Job:
 @dataclass(frozen=True)
 class Imported:
     results: tuple[Assembled, ...]
-    warnings: tuple[str, ...]  # about the files
+    notices: tuple[Notice, ...]  # about the files
 
 
 @dataclass(frozen=True)
@@ -61,6 +62,7 @@ class ImportJob:
     onto: Library | None
     metres_per_unit: float
     up: str
+    required: tuple[str, ...] = ()  # the paths that must each give a clip, or the import is unmet
 
     VERB: ClassVar[str] = "import"
     FAILURE: ClassVar[type[MotionGraphsError]] = FileError
@@ -73,8 +75,9 @@ class ImportJob:
     def run(self, pool: Pool, progress: Progress) -> Imported:
         paths = [Path(path) for path in self.paths]
         reading = read_all(
-            paths, self.amc_fps, pool, lambda at: progress(0.6 * at, "Reading files")
+            paths, self.amc_fps, pool, lambda at: progress(0.6 * at, "Reading files"), self.required
         )
         progress(0.6, "Finding the body and the floor")
-        results = assemble(reading.captures, self.onto, self.metres_per_unit, self.up, pool)
-        return Imported(results, reading.warnings)
+        names = {Path(path).stem for path in self.required if os.path.isfile(path)}
+        results = assemble(reading.captures, self.onto, self.metres_per_unit, self.up, pool, names)
+        return Imported(results, reading.notices)

@@ -8,7 +8,7 @@ from ..base import quat
 from ..base.arrays import Flags, Floats, Ints, Quats
 from ..base.skeleton import subtree
 from .floor import BALL_HEIGHT
-from .foot_shape import UP, Foot, find_foot
+from .foot_shape import UP, FootShape, find_foot
 from .library_model import Body
 from .limbs import Limbs
 from .mirror_pairs import find_twins
@@ -34,7 +34,7 @@ ARM_WEIGHTS = (0.4, 0.3, 0.3)  # shoulder, elbow, wrist
 class Anatomy:
     body: Body
     limbs: Limbs
-    feet: tuple[Foot, Foot]
+    feet: tuple[FootShape, FootShape]
     trunk: int  # the joint that the whole body hangs from: the hips, or one just above them
     spine: list[int]  # from the trunk up to the head
     usual: Quats  # (joints, 4) world rotations in the mean upright pose, facing -Y

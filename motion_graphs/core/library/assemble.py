@@ -1,13 +1,14 @@
 """From captures to libraries."""
 
 import zlib
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
 
 from ..base import quat
 from ..base.errors import LibraryError
+from ..base.notices import UNMET, Notice
 from ..base.pool import ALONE, Pool
 from ..base.skeleton import Poses
 from .anatomy import find_anatomy
@@ -34,7 +35,7 @@ class Assembled:
     library: Library
     new_clips: int  # the library's last ones
     joined: bool  # the library was there before
-    warnings: tuple[str, ...] = ()
+    notices: tuple[Notice, ...] = ()
     sources: tuple[int, ...] = ()  # from `adopt`: which capture each new clip is
 
 
@@ -44,8 +45,12 @@ def assemble(
     metres_per_unit: float = 0,
     up: str = "AUTO",
     pool: Pool = ALONE,
+    required: Collection[str] = (),
 ) -> tuple[Assembled, ...]:
-    """One library for each skeleton among the captures. Those that match `onto` join it."""
+    """One library for each skeleton among the captures. Those that match `onto` join it.
+
+    A skeleton that cannot serve gets a notice, UNMET if it has a capture named in `required`.
+    """
     if up != "AUTO":
         turn_upright(up)
     if metres_per_unit and not UNIT_RANGE[0] <= metres_per_unit <= UNIT_RANGE[1]:
@@ -53,18 +58,21 @@ def assemble(
             f"A unit of {metres_per_unit:g} m makes no sense: use 0.01 for cm, or 0 to detect it"
         )
     results = [Assembled(onto, 0, True)] if onto else []
-    refusals = []
+    refusals, skipped = [], []
     for group in by_skeleton(_checked(captures)):
         try:
             _add_group(results, group, metres_per_unit, up, pool)
         except LibraryError as error:
             others = f" and {len(group) - 1} more" if len(group) > 1 else ""
             refusals.append(f"{group[0].name}{others}: {error}")
-    results = [result for result in results if result.new_clips or result.warnings]
+            if any(capture.name in required for capture in group):
+                skipped.append(Notice("unfit_skeleton", refusals[-1], UNMET))
+            else:
+                skipped.append(Notice("unfit_skeleton", f"Skipped {refusals[-1]}"))
+    results = [result for result in results if result.new_clips or result.notices]
     if not results:
         raise LibraryError(refusals[0])
-    skipped = tuple(f"Skipped {refusal}" for refusal in refusals)
-    return (replace(results[0], warnings=results[0].warnings + skipped), *results[1:])
+    return (replace(results[0], notices=(*results[0].notices, *skipped)), *results[1:])
 
 
 def adopt(
@@ -123,9 +131,8 @@ def _add_group(
         anatomy = find_anatomy(upright, limbs.scaled(scale))
         source = replace(upright.skeleton, names=unique_names(seen.skeleton.names))
         guess = f"{group[0].name}: its unit is unknown, so it is scaled to an adult's size"
-        results.append(
-            Assembled(empty_library(source, anatomy), 0, False, () if unit else (guess,))
-        )
+        notices = () if unit else (Notice("unknown_unit", guess),)
+        results.append(Assembled(empty_library(source, anatomy), 0, False, notices))
         scales.append(scale)
 
     place = int(np.flatnonzero(scales)[0])
@@ -159,12 +166,13 @@ def _with_clips(
     starts = range(0, len(raw), CLIPS_A_TASK)
     tasks = [replace(library, clips=tuple(raw[at : at + CLIPS_A_TASK])) for at in starts]
     clips += [clip for part in pool.map(_finished, None, tasks) for clip in part.clips]
-    warnings = result.warnings
+    notices = result.notices
     if any(known):
         others = f" and {sum(known) - 1} more" if sum(known) > 1 else ""
-        warnings += (f"Skipped {captures[known.index(True)].name}{others}: already in the library",)
+        text = f"Skipped {captures[known.index(True)].name}{others}: already in the library"
+        notices += (Notice("already_imported", text),)
     library = replace(library, clips=tuple(clips))
-    return Assembled(library, result.new_clips + len(fresh), result.joined, warnings, tuple(fresh))
+    return Assembled(library, result.new_clips + len(fresh), result.joined, notices, tuple(fresh))
 
 
 def _finished(_: None, library: Library) -> Library:

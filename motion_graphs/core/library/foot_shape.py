@@ -21,12 +21,12 @@ STRAIGHT_KNEE = 0.01  # the squared sine of a bend too slight to show its direct
 
 
 @dataclass(frozen=True, eq=False)
-class Foot:
+class FootShape:
     limb: Limb
     flat: Quats  # the ankle's world rotation with its sole on the floor and its toes toward -Y
 
 
-def find_foot(survey: Survey, leg: Chain, toe: int, left: Floats) -> Foot:
+def find_foot(survey: Survey, leg: Chain, toe: int, left: Floats) -> FootShape:
     """left: (frames, 3) the direction from the right thigh to the left one."""
     heads = survey.world.heads
     thigh = quat.normalize(heads[:, leg.middle] - heads[:, leg.top])
@@ -56,7 +56,7 @@ def find_foot(survey: Survey, leg: Chain, toe: int, left: Floats) -> Foot:
     above_knee = survey.skeleton.parents[leg.middle]
     hinge = survey.seen_from(above_knee, bends - thigh * quat.dot(bends, thigh)[:, None])
     limb = Limb(leg.top, leg.middle, leg.end, toe, ball, quat.normalize(hinge.mean(axis=0)))
-    return Foot(limb, quat.inverse(frame_of(quat.cross(up, ahead), up)))
+    return FootShape(limb, quat.inverse(frame_of(quat.cross(up, ahead), up)))
 
 
 def _lowest(survey: Survey, among: Flags, heights: Floats) -> Flags:

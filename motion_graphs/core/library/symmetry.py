@@ -13,7 +13,7 @@ import numpy as np
 from ..base import quat
 from ..base.arrays import Flags, Floats, Ints, Quats
 from ..base.skeleton import rest_heads
-from .foot_shape import UP, Foot
+from .foot_shape import UP, FootShape
 from .mirror import reflect
 from .survey import Survey
 
@@ -31,7 +31,12 @@ _QUARTER_TURNS = quat.from_matrix(np.array([m for m in _SIGNED if np.linalg.det(
 
 
 def find_mirror_fix(
-    survey: Survey, twins: Ints, feet: tuple[Foot, Foot], usual: Quats, travels: Flags, leg: float
+    survey: Survey,
+    twins: Ints,
+    feet: tuple[FootShape, FootShape],
+    usual: Quats,
+    travels: Flags,
+    leg: float,
 ) -> Quats:
     """usual: (joints, 4) world rotations in the mean pose, facing -Y. leg: its length."""
     parents, offsets = survey.skeleton.parents, survey.skeleton.offsets / leg
@@ -57,7 +62,7 @@ def find_mirror_fix(
     return quat.from_matrix(u @ vt)
 
 
-def _knee_hinge(survey: Survey, foot: Foot) -> Floats:
+def _knee_hinge(survey: Survey, foot: FootShape) -> Floats:
     """The hinge in the knee's own frame."""
     above = survey.world.rotations[:, survey.skeleton.parents[foot.limb.knee]]
     return survey.seen_from(foot.limb.knee, quat.rotate(above, foot.limb.hinge)).mean(axis=0)
@@ -69,7 +74,7 @@ def _from_pose(pose: Quats, twins: Ints) -> Quats:
 
 
 def _first_guess(
-    survey: Survey, twins: Ints, feet: tuple[Foot, Foot], usual: Quats, bones: Ints
+    survey: Survey, twins: Ints, feet: tuple[FootShape, FootShape], usual: Quats, bones: Ints
 ) -> Quats:
     """From the rig's own symmetry if it has any, as an actor may favour one hand throughout."""
     parents, offsets = survey.skeleton.parents, survey.skeleton.offsets

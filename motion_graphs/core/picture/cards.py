@@ -23,7 +23,7 @@ _SECTION_OF_PACES = np.array([2, 0, 2, 1, 4, 5, 3, 5])  # by the bits of STAND, 
 
 
 @dataclass(frozen=True)
-class Card:
+class ClipCard:
     name: str  # outlasts a rebuild and a rename
     title: str
     tags: str
@@ -65,7 +65,7 @@ class Deck:
         return self.card[links.source], self.card[links.target]
 
 
-def _deal(atlas: Atlas, opened: str) -> tuple[Card, ...]:
+def _deal(atlas: Atlas, opened: str) -> tuple[ClipCard, ...]:
     gaits, counts = atlas.gaits[: atlas.frame_count], np.diff(atlas.bounds)
     held: Ints = np.zeros(len(counts), int) + sum(
         int(gait) * (np.add.reduceat((gaits & gait > 0) * 1, atlas.bounds[:-1]) >= NOTABLE * counts)
@@ -75,10 +75,10 @@ def _deal(atlas: Atlas, opened: str) -> tuple[Card, ...]:
     measured = {bits: _gait_names(bits) for bits in np.unique(held).tolist()}
     own = [[tag_of(w) for tag in clip.tags for w in split_tags(tag.words)] for clip in atlas.clips]
 
-    def clip_card(track: int, group: str = "") -> Card:
+    def clip_card(track: int, group: str = "") -> ClipCard:
         clip = atlas.clips[track]
         tags = ", ".join(dict.fromkeys([*own[track], *measured[held[track]]]))
-        return Card(f"clip {clip.key}", clip.name, tags, sections[track], (track,), group)
+        return ClipCard(f"clip {clip.key}", clip.name, tags, sections[track], (track,), group)
 
     by_name = sorted(range(len(atlas.clips)), key=lambda track: atlas.clips[track].name.casefold())
     if len(by_name) <= MOST_CLIPS:
@@ -92,7 +92,7 @@ def _deal(atlas: Atlas, opened: str) -> tuple[Card, ...]:
             cards += [clip_card(track, name) for track in tracks]
             continue
         size = f"{len(tracks)} clips"
-        group = Card(name, title, size, section, tuple(tracks), name, closed=True)
+        group = ClipCard(name, title, size, section, tuple(tracks), name, closed=True)
         cards.append(group if len(tracks) > 1 else clip_card(tracks[0]))
     return tuple(cards)
 

@@ -6,7 +6,7 @@ from functools import cached_property
 import numpy as np
 
 from ..base.arrays import Flags, Floats, Ground, Ints
-from .cards import SECTIONS, Card, Deck
+from .cards import SECTIONS, ClipCard, Deck
 
 WIDTH, HEIGHT = 236.0, 42.0  # of a card, in the node editor's units
 MARGIN = 8.0  # between a card's side and its strip
@@ -18,14 +18,14 @@ ROUNDNESS = 0.8  # how far the ring closes at its top and its bottom, from 0 to 
 STAGGER_GAP = 22.0  # between the cards of one layer: the wires of the other pass through it
 
 
-def _sides(cards: tuple[Card, ...]) -> tuple[list[int], list[int]]:
+def _sides(cards: tuple[ClipCard, ...]) -> tuple[list[int], list[int]]:
     """Each from top to bottom. The ring runs down the left, and up the right."""
     half = (len(cards) + 1) // 2
     right = sorted(range(half, len(cards)), key=lambda row: -cards[row].section)
     return list(range(half)), right
 
 
-def headings(cards: tuple[Card, ...]) -> dict[int, str]:
+def headings(cards: tuple[ClipCard, ...]) -> dict[int, str]:
     """The cards that begin a gait, on either side."""
     return {
         row: SECTIONS[cards[row].section]
@@ -35,7 +35,7 @@ def headings(cards: tuple[Card, ...]) -> dict[int, str]:
     }
 
 
-def ring(cards: tuple[Card, ...]) -> Ground:
+def ring(cards: tuple[ClipCard, ...]) -> Ground:
     """The top left corner of each card."""
     sides, titled = _sides(cards), headings(cards)
     staggered = len(sides[0]) > ONE_DEEP

@@ -10,6 +10,7 @@ from bpy.types import Action, Object
 
 from ....core.base.arrays import Floats
 from ....core.base.errors import LibraryError
+from ....core.base.notices import Notice
 from ....core.base.skeleton import Poses, Skeleton, to_local
 from ....core.library.assemble import Assembled, adopt
 from ....core.library.capture import Capture
@@ -53,7 +54,7 @@ def take_in(armature: Object, chosen: Sequence[Action]) -> ImportReport:
         frames = _frames(action)
         item.action, item.adopted = action, True
         item.action_start, item.action_step = frames[0], frames[1] - frames[0]
-    return ImportReport(armature, tuple(clip.name for clip in new), tuple(result.warnings))
+    return ImportReport.of(armature, (clip.name for clip in new), result.notices)
 
 
 def record(
@@ -89,7 +90,7 @@ def _new_library(armature: Object, chosen: Sequence[Action]) -> Assembled:
         f'"{armature.name}" has legs {leg:.3g} m long, and takes steps to match:'
         f" scale its object by {unit:.3g} for a person's size"
     )
-    return replace(adopt(captures), warnings=(warning,))
+    return replace(adopt(captures), notices=(Notice("wrong_unit", warning),))
 
 
 def _choose(armature: Object, pattern: str) -> list[Action]:

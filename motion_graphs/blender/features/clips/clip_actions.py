@@ -1,7 +1,7 @@
 """Adding clips to a library, and the actions that show them."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from typing import Any
@@ -11,6 +11,7 @@ from bpy.types import Action, Object, Scene
 
 from ....core.base.arrays import Floats
 from ....core.base.errors import LibraryError
+from ....core.base.notices import Notice
 from ....core.base.skeleton import to_world
 from ....core.library.game_loops import as_captured
 from ....core.library.library_model import Clip, Library
@@ -30,7 +31,15 @@ _passing: list[Scene] = []  # scenes whose frame rate is about to be put back
 class ImportReport:
     armature: Object  # the library that took the first clip
     clips: tuple[str, ...]  # the names of all new clips
-    warnings: tuple[str, ...]
+    warnings: tuple[str, ...]  # the notices' texts
+    notices: tuple[Notice, ...] = ()
+
+    @classmethod
+    def of(
+        cls, armature: Object, clips: Iterable[str], notices: Iterable[Notice]
+    ) -> "ImportReport":
+        told = tuple(notices)
+        return cls(armature, tuple(clips), tuple(notice.text for notice in told), told)
 
 
 def add(armature: Object, library: Library, count: int) -> tuple[str, ...]:

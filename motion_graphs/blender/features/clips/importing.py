@@ -3,13 +3,14 @@
 import math
 import os
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from pathlib import Path
 
 import bpy
 from bpy.types import Object
 
 from ....core.base.errors import FileError, LibraryError, MotionGraphsError
+from ....core.base.notices import UNMET, Notice
 from ....core.formats.files import capture_files
 from ....core.jobs.worker import Imported, ImportJob, import_clips
 from ....core.library.sample import sample_library
@@ -32,12 +33,14 @@ class Order:
     up: str
     amc_fps: float
     retarget: bool
+    required: list[list[Path]]  # the import is unmet unless one path of each list gives a clip
 
     def job(self, armature: Object | None) -> ImportJob:
         """The part that needs no Blender."""
         paths = tuple(map(os.path.abspath, self.captures))
         onto = storage.load_library(armature) if armature else None
-        return ImportJob(paths, self.amc_fps, onto, self.metres_per_unit, self.up)
+        required = tuple(os.path.abspath(p) for p in self.captures if [p] in self.required)
+        return ImportJob(paths, self.amc_fps, onto, self.metres_per_unit, self.up, required)
 
 
 def import_files(
@@ -69,13 +72,15 @@ def order_of(
         raise FileError(f"metres_per_unit is {metres_per_unit}: give more than 0, or 0 to detect")
     if not math.isfinite(amc_fps) or amc_fps <= 0:
         raise FileError(f"amc_fps is {amc_fps}: give the capture's frames a second, such as 120")
-    captures, scenes = [], []
+    captures, scenes, required = [], [], []
     for path in (Path(bpy.path.abspath(os.fspath(path))).expanduser() for path in filepaths):
         own = scene_files.found_in(path)
         scenes += own
         if not own or (path.is_dir() and capture_files(path)):
             captures.append(path)
-    return Order(captures, scenes, metres_per_unit, up, amc_fps, retarget)
+        if not (own and path in captures):  # a folder with both kinds may give either
+            required.append(own or [path])
+    return Order(captures, scenes, metres_per_unit, up, amc_fps, retarget, required)
 
 
 def carry_out(order: Order, armature: Object | None, read: Callable[[], Imported]) -> ImportReport:
@@ -83,34 +88,39 @@ def carry_out(order: Order, armature: Object | None, read: Callable[[], Imported
     if armature:
         scenes.finish_editing(armature)
     reports: list[ImportReport] = []
-    refusals: list[MotionGraphsError] = []
+    refusals: dict[Path, MotionGraphsError] = {}
     try:
         reports += _add_captures(order, armature, read()) if order.captures else []
     except MotionGraphsError as error:
-        refusals.append(error)
+        refusals = dict.fromkeys(order.captures, error)
     for path in order.scenes:
         homes = [*filter(None, [armature]), *(report.armature for report in reports)]
         try:
             reports += scene_files.add(path, list(dict.fromkeys(homes)), order.retarget)
         except MotionGraphsError as error:
-            refusals.append(error)
+            refusals[path] = error
     if not reports:
-        raise refusals[0]
+        raise next(iter(refusals.values()))
 
-    warnings = [warning for report in reports for warning in report.warnings]
-    warnings += [f"Skipped {refusal}" for refusal in refusals]
+    notices = [notice for report in reports for notice in report.notices]
+    unmet = {refusals[own[0]] for own in order.required if all(path in refusals for path in own)}
+    notices += [
+        Notice("unreadable", str(e), UNMET) if e in unmet else Notice("unreadable", f"Skipped {e}")
+        for e in dict.fromkeys(refusals.values())
+    ]
     armatures = list(dict.fromkeys(report.armature for report in reports))
     if len(armatures) > 1:
         listed = ", ".join(f'"{home.name}"' for home in armatures)
-        warnings.append(f"The files have {len(armatures)} skeletons, so they went to {listed}")
+        text = f"The files have {len(armatures)} skeletons, so they went to {listed}"
+        notices.append(Notice("several_skeletons", text))
     current.choose(armatures[0])
     scenes.view_layer().update()
     names = tuple(name for report in reports for name in report.clips)
-    return ImportReport(armatures[0], names, tuple(warnings))
+    return ImportReport.of(armatures[0], names, notices)
 
 
 def _add_captures(order: Order, armature: Object | None, read: Imported) -> list[ImportReport]:
-    paths, warnings, reports = order.captures, read.warnings, []
+    paths, notices, reports = order.captures, read.notices, []
     name = paths[0].stem if len(paths) == 1 else paths[0].parent.name
     # The library that is joined goes first: only it can still refuse.
     for result in sorted(read.results, key=lambda result: not result.joined):
@@ -125,8 +135,9 @@ def _add_captures(order: Order, armature: Object | None, read: Imported) -> list
                 home, clip_actions.add(home, result.library, result.new_clips), ()
             )
             armature = armature or home
-        reports.append(replace(report, warnings=(*warnings, *result.warnings, *report.warnings)))
-        warnings = ()
+        told = (*notices, *result.notices, *report.notices)
+        reports.append(ImportReport.of(report.armature, report.clips, told))
+        notices = ()
     return reports
 
 

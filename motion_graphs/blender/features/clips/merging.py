@@ -6,6 +6,7 @@ from fnmatch import fnmatchcase
 from bpy.types import Object
 
 from ....core.base.errors import LibraryError
+from ....core.base.notices import Notice
 from ....core.library.assemble import Assembled, adopt
 from ....core.library.library_model import Clip, Library
 from ....core.library.retarget.figure import Figure, library_figure
@@ -50,8 +51,8 @@ def _add(armature: Object, source: Figure, chosen: list[Clip], name: str) -> Imp
     result = adopt(captures, storage.load_library(armature), skip_known=True, retargeted=True)
     result = _as_the_user_left_them(result, chosen)
     names = clip_actions.add(armature, result.library, result.new_clips)
-    warnings = result.warnings + unmatched(name, source.parts, target.parts)
-    return ImportReport(armature, names, warnings)
+    lacking = (Notice("unmatched_parts", t) for t in unmatched(name, source.parts, target.parts))
+    return ImportReport.of(armature, names, (*result.notices, *lacking))
 
 
 def _as_the_user_left_them(result: Assembled, originals: list[Clip]) -> Assembled:

@@ -159,8 +159,8 @@ def _add_player(
             actions.check_assignable(home)
             result = adopt(captures, library, skip_known=True)
             _make_way(takes)
-            return ImportReport(
-                home, clip_actions.add(home, result.library, result.new_clips), result.warnings
+            return ImportReport.of(
+                home, clip_actions.add(home, result.library, result.new_clips), result.notices
             )
     report = adopting.take_in(player, takes)
     if retarget and homes:
@@ -171,7 +171,7 @@ def _add_player(
     for track in list(player.animation_data.nla_tracks) if player.animation_data else ():
         track.mute = True
     actions.play(player, takes[0])
-    return replace(report, warnings=())  # its size is put right below
+    return replace(report, warnings=(), notices=())  # its size is put right below
 
 
 def _make_way(takes: list[Action]) -> None:

@@ -7,7 +7,7 @@ from ...base.arrays import Floats
 from ...base.skeleton import rest_heads
 from ..library_model import Library, Limb
 from .landmarks import Arm, Sole, find_arms, find_soles, find_spine
-from .shapes import Outline, Part, SkinnedMesh, ball, join, turned
+from .shapes import LathedPiece, Outline, SkinnedMesh, ball, join, turned
 
 _BACK, _UP = np.array([0.0, 1.0, 0.0]), np.array([0.0, 0.0, 1.0])
 
@@ -37,12 +37,12 @@ class _Workshop:
         self.library = library
         self.heads = rest_heads(library.skeleton)
         self.size = library.body.hip_height
-        self.parts: list[Part] = []
+        self.parts: list[LathedPiece] = []
 
     def fix(self, rings: Floats, joint: int, is_ball: bool = False) -> None:
         weights = np.zeros((len(rings), len(self.heads)))
         weights[:, joint] = 1
-        self.parts.append(Part(rings, weights, is_ball))
+        self.parts.append(LathedPiece(rings, weights, is_ball))
 
     def ball_joint(self, joint: int, radius: float) -> None:
         self.fix(ball(self.heads[joint], radius * self.size), joint, is_ball=True)
@@ -111,7 +111,7 @@ class _Workshop:
             weights = np.zeros((len(rings), len(self.heads)))
             for joint, own in zip(spine[:last], np.eye(last), strict=True):
                 weights[:, joint] = np.interp(rings[:, :, 2].mean(axis=1), middles[:last], own)
-            self.parts.append(Part(rings, weights, is_ball))
+            self.parts.append(LathedPiece(rings, weights, is_ball))
 
         self.fix(turned(level(0, -0.075), level(0.27), _BACK, _PELVIS, size), spine[0])
         flexible(level(0.14), level(0.5), _WAIST, is_ball=True)
@@ -126,7 +126,7 @@ class _Workshop:
         rising = np.linspace(0, 1, len(neck))
         weights[:, carrier(level(0.9))] += 1 - rising
         weights[:, skull] += rising
-        self.parts.append(Part(neck, weights, is_ball=True))
+        self.parts.append(LathedPiece(neck, weights, is_ball=True))
         self.fix(turned(chin, crown, _BACK, _HEAD, size), skull)
 
 

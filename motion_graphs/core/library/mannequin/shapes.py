@@ -15,7 +15,7 @@ Outline = tuple[tuple[float, float, float], ...]
 
 
 @dataclass(frozen=True, eq=False)
-class Part:
+class LathedPiece:
     """A closed surface, at rest."""
 
     rings: Floats  # (rings, around, 3); the first and the last are each one point
@@ -56,7 +56,7 @@ def ball(centre: Floats, radius: float) -> Floats:
     return turned(centre - up, centre + up, back, outline, radius)
 
 
-def join(parts: list[Part]) -> SkinnedMesh:
+def join(parts: list[LathedPiece]) -> SkinnedMesh:
     vertices, weights, on_ball = [], [], []
     faces: list[list[int]] = []
     first = 0

@@ -34,7 +34,7 @@ LONGEST_LEG = 0.997 * (THIGH + SHIN)  # the knee keeps 9 degrees of bend, so it 
 
 
 @dataclass(frozen=True, eq=False)
-class Foot:
+class SampleFoot:
     """Each array has one value to a frame."""
 
     ankle: Floats  # (frames, 3)
@@ -44,7 +44,7 @@ class Foot:
     free: Floats  # 0 on the floor, 1 well clear of it
 
 
-def move_foot(prints: Footprints, progress: Floats, parity: int) -> Foot:
+def move_foot(prints: Footprints, progress: Floats, parity: int) -> SampleFoot:
     """The foot that makes the even footprints, or the odd ones."""
     gait = partial(by_gait, prints.jog)
     count = np.arange(len(prints.jog))
@@ -90,7 +90,7 @@ def move_foot(prints: Footprints, progress: Floats, parity: int) -> Foot:
     ball_height = ankle[:, 2] + quat.rotate(quat.about_axis(0, pitch), BALL)[:, 2]
     room = np.clip((ball_height - ANKLE_HEIGHT - BALL[2]) / TOE_LENGTH, 0, 1)
     toe_bend = np.maximum(toe_bend, pitch - np.arcsin(room))  # the toes never dig in
-    return Foot(ankle, yaw, pitch, toe_bend, ease(np.minimum(share, 1 - share) / _FREE_AFTER))
+    return SampleFoot(ankle, yaw, pitch, toe_bend, ease(np.minimum(share, 1 - share) / _FREE_AFTER))
 
 
 def _rolled_ankle(flat: Ground, yaw: Floats, pitch: Floats) -> Floats:
@@ -100,7 +100,7 @@ def _rolled_ankle(flat: Ground, yaw: Floats, pitch: Floats) -> Floats:
     return at_height(flat, ANKLE_HEIGHT) + quat.rotate(quat.about_axis(2, yaw), moved)
 
 
-def overreach(socket: Floats, foot: Foot) -> Floats:
+def overreach(socket: Floats, foot: SampleFoot) -> Floats:
     """How far the hip must come down for the leg to reach."""
     leg = socket - foot.ankle
     return leg[:, 2] - np.sqrt(LONGEST_LEG**2 - leg[:, 0] ** 2 - leg[:, 1] ** 2)
@@ -114,7 +114,7 @@ def _rounded(span: Floats, free: Floats) -> Floats:
     return (THIGH + SHIN) * np.cos(half_bend + free * straight * (smooth - half_bend))
 
 
-def solve_leg(socket: Floats, heading: Floats, foot: Foot) -> dict[str, Quats]:
+def solve_leg(socket: Floats, heading: Floats, foot: SampleFoot) -> dict[str, Quats]:
     """World rotations. The knee points between where the body and the foot do."""
     span = _rounded(quat.length(socket - foot.ankle), foot.free)
     up = quat.normalize(socket - foot.ankle)
