@@ -1,26 +1,20 @@
 """What scripts call. Each operator calls the function of its name here.
 
 Lengths are in metres. A refusal raises a `MotionGraphsError` and leaves the scene as it was.
+The `options` of a bake are the fields of `Options`, in `blender/data/shot_options.py`.
 """
 
+from dataclasses import replace
 from os import PathLike
-from typing import Unpack
+from typing import Any
 
 from bpy.types import ID, Collection, Object
 
 from .blender.bake import crowds, shots, takes
 from .blender.bake.crowds import CrowdMember, CrowdReport, rebake_member
 from .blender.data import route_properties
-from .blender.data.shot_options import (
-    CHASE,
-    PATH,
-    ROUTE,
-    TARGET,
-    WANDER,
-    BakeOptions,
-    Options,
-    Shot,
-)
+from .blender.data.route_properties import WaypointOptions
+from .blender.data.shot_options import CHASE, CLEARANCE, PATH, ROUTE, TARGET, WANDER, Options, Shot
 from .blender.features import current
 from .blender.features.character.choose_character import (
     CharacterReport,
@@ -43,6 +37,7 @@ from .blender.features.graph.graph_commands import (
 )
 from .blender.scene import markers, scenes
 from .core.base.errors import FileError, GraphError, LibraryError, MotionGraphsError, RequestError
+from .core.base.notices import Notice
 from .core.report import Arrival, Piece, Report
 
 __all__ = [
@@ -58,6 +53,7 @@ __all__ = [
     "ImportReport",
     "LibraryError",
     "MotionGraphsError",
+    "Notice",
     "Piece",
     "Report",
     "RequestError",
@@ -131,21 +127,17 @@ def tag_clip(armature: Object, clip: str, tags: str, first: int = 0, last: int =
     tagging.tag_clip(armature, clip, tags, first, last)
 
 
-def follow_path(
-    armature: Object, curve: ID, tolerance: float = 0.0, **options: Unpack[BakeOptions]
-) -> Report:
+def follow_path(armature: Object, curve: ID, tolerance: float = 0.0, **options: Any) -> Report:
     """Bakes a take along a curve, Grease Pencil, hair curves or an annotation."""
     return shots.bake(armature, Shot(PATH, Options(**options), curve, tolerance=tolerance))
 
 
-def reach_target(
-    armature: Object, target: Object, face: bool = False, **options: Unpack[BakeOptions]
-) -> Report:
+def reach_target(armature: Object, target: Object, face: bool = False, **options: Any) -> Report:
     """Bakes a take from the character's location to the target, facing its -Y there if `face`."""
     return shots.bake(armature, Shot(TARGET, Options(**options), target, face))
 
 
-def random_walk(armature: Object, **options: Unpack[BakeOptions]) -> Report:
+def random_walk(armature: Object, **options: Any) -> Report:
     """Bakes varied motion from the character's location, for `seconds` (10 if 0)."""
     return shots.bake(armature, Shot(WANDER, Options(**options)))
 
@@ -160,7 +152,8 @@ def add_waypoint(
     perform: str = "",
 ) -> None:
     """Appends to the character's route. `seconds` is the arrival time from the take's start."""
-    route_properties.add(shots.character_for(armature), target, seconds, tags, face, wait, perform)
+    waypoint = WaypointOptions(target, tags, seconds, wait, perform, face)
+    route_properties.add(shots.character_for(armature), waypoint)
 
 
 def clear_route(armature: Object) -> None:
@@ -168,7 +161,7 @@ def clear_route(armature: Object) -> None:
     route_properties.clear(shots.character_for(armature))
 
 
-def follow_route(armature: Object, **options: Unpack[BakeOptions]) -> Report:
+def follow_route(armature: Object, **options: Any) -> Report:
     """Bakes a take from the character's location to each waypoint in turn."""
     return shots.bake(armature, Shot(ROUTE, Options(**options)))
 
@@ -182,14 +175,18 @@ def chase(
     tags: str = "",
     frame_start: int | None = None,
     seed: int = 0,
+    ground: Object | None = None,
+    obstacles: Collection | None = None,
+    clearance: float = CLEARANCE,
 ) -> Report:
     """Bakes the live controller keeping after an animated object, to the scene's end if 0 s."""
     options = Options(seconds=seconds, speed=speed, tags=tags, frame_start=frame_start, seed=seed)
+    options = replace(options, ground=ground, obstacles=obstacles, clearance=clearance)
     return shots.bake(armature, Shot(CHASE, options, target))
 
 
 def bake_crowd(
-    armature: Object, curves: Collection, tolerance: float = 0.0, **options: Unpack[BakeOptions]
+    armature: Object, curves: Collection, tolerance: float = 0.0, **options: Any
 ) -> CrowdReport:
     """Bakes a copy of the character along each curve. They give way to each other."""
     return crowds.bake(armature, curves, Shot(PATH, Options(**options), tolerance=tolerance))

@@ -8,7 +8,7 @@ import bpy
 import numpy as np
 import pytest
 
-from motion_graphs.blender.data.shot_options import BakeOptions
+from motion_graphs.blender.data.shot_options import Options
 from motion_graphs.cli import outputs
 from motion_graphs.core.base.skeleton import to_world
 from motion_graphs.core.formats.files import read_captures
@@ -47,7 +47,7 @@ def picture(file):
 
 
 def test_every_bake_option_is_a_flag():
-    assert set(BakeOptions.__annotations__) <= set(OPTIONS)
+    assert set(Options.__annotations__) <= set(OPTIONS)
 
 
 def test_a_take_gets_its_name_though_the_file_has_an_action_with_it(blend):

@@ -3,7 +3,8 @@ import numpy as np
 import pytest
 
 from motion_graphs import api
-from motion_graphs.blender.scene import curves, sketches
+from motion_graphs.blender.data import references
+from motion_graphs.blender.scene import curves
 from tests.blender.helpers import add_object, hips_track, ops, state
 
 
@@ -25,7 +26,7 @@ def fill_old(data, strokes):
 
 
 def annotation(strokes):
-    return fill_old(sketches.annotations().new("Sketch"), strokes)
+    return fill_old(references.annotations().new("Sketch"), strokes)
 
 
 def pencil(strokes):
@@ -109,9 +110,9 @@ def test_tolerance_follows_a_shaky_line_in_spirit(armature):
 
 
 def test_an_empty_or_deleted_annotation_is_refused(armature):
-    blank = sketches.annotations().new("Blank")
+    blank = references.annotations().new("Blank")
     with pytest.raises(api.RequestError, match=r'"Blank" has no length'):
         api.follow_path(armature, blank)
-    sketches.annotations().remove(blank)
+    references.annotations().remove(blank)
     with pytest.raises(api.RequestError, match="deleted"):
         api.follow_path(armature, blank)

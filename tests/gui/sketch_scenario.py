@@ -7,7 +7,7 @@ from bpy_extras.view3d_utils import location_3d_to_region_2d
 
 import motion_graphs
 from motion_graphs import api
-from motion_graphs.blender.scene import sketches
+from motion_graphs.blender.data import references
 from tests.blender.helpers import hips_track, small_library
 
 VIEWPORT = "VIEW_3D"
@@ -51,7 +51,7 @@ def scenario():
     with gui.inside(VIEWPORT):
         bpy.ops.wm.tool_set_by_id(name="builtin.annotate")
     yield from draw(2 - 2j, -2 + 0j)
-    assert walks(armature, sketches.scene_annotation(), 2 - 2j, -2 + 0j)
+    assert walks(armature, references.scene_annotation(), 2 - 2j, -2 + 0j)
     print("the scenario ran to its end")
 
 

@@ -73,6 +73,7 @@ def redo_range(armature: Object, first: int, last: int, seed: int | None) -> Rep
         seed = shot_properties.of_take(action).seed + record.redone + 1
     if seed < 0:
         raise RequestError(f"seed is {seed}: give 0 or more")
+    shot_properties.read(shot_properties.of_take(action))  # refuses if its set was deleted
     graph = edited_graph(armature)
     with _staged(character, start if record.layered else None):
         performer = performer_of(armature)

@@ -1,46 +1,46 @@
 """The route: a list of waypoints, kept on the character's object."""
 
-from typing import Any
+from dataclasses import dataclass
+from typing import Any, cast
 
-from bpy.props import (
-    BoolProperty,
-    CollectionProperty,
-    FloatProperty,
-    IntProperty,
-    PointerProperty,
-    StringProperty,
-)
+from bpy.props import CollectionProperty, IntProperty
 from bpy.types import Object, PropertyGroup
 
 from ...core.base.errors import RequestError
-from ..scene import scenes
-from . import blobs, changes
-from .shot_options import as_typed, check_amount
-
-SECONDS_TIP = "When to arrive, in seconds from the take's start. 0: whenever"
-TAGS_TIP = 'How to get here, such as "run". Empty: as the rest of the take'
-FACE_TIP = "Arrive facing the way that the object's -Y axis points"
-WAIT_TIP = "Stand here for this many seconds"
-PERFORM_TIP = "Play a clip here, chosen by its name or by tags"
+from . import blobs, changes, references
+from .declarations import as_typed, declarations_of, declare, stored_properties, with_properties
+from .shot_options import check_amount
 
 # A character is often a library override, whose properties are locked unless they say so.
 _OVERRIDE: Any = {"LIBRARY_OVERRIDABLE"}
-_FIELD: Any = {"options": set(), "override": _OVERRIDE, "update": changes.note}
 
 
 def _is_mark(waypoint: Any, candidate: Object) -> bool:
-    return scenes.contains(candidate) and candidate != waypoint.id_data
+    return references.contains(candidate) and candidate != waypoint.id_data
 
 
-class MOTIONGRAPHS_PG_waypoint(PropertyGroup):
-    target: PointerProperty(
-        name="Object", description="Where to go", type=Object, poll=_is_mark, **_FIELD
+@dataclass(frozen=True)
+class WaypointOptions:
+    """Each field is a stored property, an argument of `add_waypoint` and a row of the panel."""
+
+    target: Object | None = declare(None, "Object", "Where to go", stored={"poll": _is_mark})
+    tags: str = declare(
+        "", "Tags", 'How to get here, such as "run". Empty: as the rest of the take'
     )
-    seconds: FloatProperty(name="Arrive At", description=SECONDS_TIP, min=0, step=10, **_FIELD)
-    tags: StringProperty(name="Tags", description=TAGS_TIP, **_FIELD)
-    face: BoolProperty(name="Match Facing", description=FACE_TIP, **_FIELD)
-    wait: FloatProperty(name="Wait", description=WAIT_TIP, min=0, step=10, **_FIELD)
-    perform: StringProperty(name="Perform", description=PERFORM_TIP, **_FIELD)
+    seconds: float = declare(
+        0.0, "Arrive At", "When to arrive, in seconds from the take's start. 0: whenever", step=10
+    )
+    wait: float = declare(0.0, "Wait", "Stand here for this many seconds", step=10)
+    perform: str = declare("", "Perform", "Play a clip here, chosen by its name or by tags")
+    face: bool = declare(False, "Match Facing", "Arrive facing the way the object's -Y axis points")
+
+
+FIELDS = declarations_of(WaypointOptions)
+
+
+@with_properties(stored_properties(FIELDS, options=set(), override=_OVERRIDE, update=changes.note))
+class MOTIONGRAPHS_PG_waypoint(PropertyGroup):
+    pass
 
 
 class MOTIONGRAPHS_PG_route(PropertyGroup):
@@ -62,28 +62,21 @@ def editable(character: Object) -> Any:
     return of(character)
 
 
-def add(
-    character: Object,
-    target: Object,
-    seconds: float = 0.0,
-    tags: str = "",
-    face: bool = False,
-    wait: float = 0.0,
-    perform: str = "",
-) -> None:
-    route = editable(character)
-    scenes.require(target, "waypoint")
-    label = f'Waypoint "{target.name}"'
+def add(character: Object, waypoint: WaypointOptions) -> None:
+    route, target = editable(character), cast(Object, waypoint.target)
+    references.require(target, "waypoint")
+    label, values = f'Waypoint "{target.name}"', vars(waypoint)
     if target == character:
         raise RequestError(f"{label} is the character itself: choose another object")
-    check_amount(f"{label}: seconds", seconds)
-    check_amount(f"{label}: wait", wait)
-    if not isinstance(tags, str) or not isinstance(perform, str):
-        raise RequestError(f'{label}: give tags and perform as text, such as "walk -turn"')
+    for name, own in FIELDS.items():
+        if own.kind is float:
+            check_amount(f"{label}: {name}", values[name])
+        elif own.kind is str and not isinstance(values[name], str):
+            raise RequestError(f'{label}: give {name} as text, such as "walk -turn"')
     route.version = blobs.FORMAT_VERSION
     new = route.waypoints.add()
-    new.target, new.seconds, new.tags = target, seconds, tags
-    new.face, new.wait, new.perform = bool(face), wait, perform
+    for name, value in values.items():
+        setattr(new, name, bool(value) if FIELDS[name].kind is bool else value)
     route.active = len(route.waypoints) - 1
 
 
@@ -96,7 +89,7 @@ def fault(number: int, waypoint: Any) -> str:
     """What is wrong with a waypoint's object, if anything. They are numbered from 1."""
     if waypoint.target is None:
         return f"Waypoint {number} has no object: choose one, or remove it from the route"
-    if not scenes.contains(waypoint.target):
+    if not references.contains(waypoint.target):
         return (
             f'Waypoint {number}, "{waypoint.target.name}", has been deleted or is not in this'
             " scene: choose another object, or remove it from the route"

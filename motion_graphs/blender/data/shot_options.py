@@ -1,65 +1,115 @@
 """What a bake is asked for, in the scene's terms.
 
-A new option is a line in each of `BakeOptions`, `Options` and `PROPERTIES` (or `LINKS`), and one
-in the panel. Operators, the panel's dials and what a take remembers all follow from these.
+A new option is one field of `Options`. It gives `api` its keyword, the operators their argument,
+a take its stored setting, and the panel its row.
 """
 
 import math
-from collections.abc import Callable
 from dataclasses import dataclass, field
-from typing import Any, TypedDict
+from typing import Any
 
-import numpy as np
-from bpy.props import BoolProperty, FloatProperty, IntProperty, StringProperty
 from bpy.types import Action, Collection, Object
 
 from ...core.base.errors import RequestError
-from ..scene import scenes
+from . import references
+from .declarations import as_typed as as_typed
+from .declarations import declarations_of, declare
 
 PATH, TARGET, ROUTE, WANDER = "follow_path", "reach_target", "follow_route", "random_walk"
 CHASE, STEER = "chase", "steer"
 CLEARANCE = 0.35  # metres: the arms clear a wall, and the hips pass through a doorway of 1 m
+MAIN, ENDS, SET = "main", "ends", "set"  # the panel's sections
 
 
-class BakeOptions(TypedDict, total=False):
-    """The keyword arguments that every bake takes."""
-
-    seconds: float
-    speed: float
-    tags: str
-    frame_start: int | None
-    start_still: bool
-    stop: bool
-    loop: bool
-    from_animation: bool
-    into_action: Action | None
-    extend: bool
-    seed: int
-    polish: bool
-    ground: Object | None
-    obstacles: Collection | None
-    clearance: float
-    area: Object | None
+def _offering(*types: str) -> dict[str, Any]:
+    """Has the panel list only the scene's objects of these types."""
+    return {"poll": lambda _, own: own.type in types and references.contains(own)}
 
 
 @dataclass(frozen=True)
 class Options:
-    seconds: float = 0.0
-    speed: float = 0.0
-    tags: str = ""
-    frame_start: int | None = None
-    start_still: bool = False
-    stop: bool = False
-    loop: bool = False
-    from_animation: bool = False
-    into_action: Action | None = None
-    extend: bool = False
-    seed: int = 0
-    polish: bool = True
-    ground: Object | None = None
-    obstacles: Collection | None = None
-    clearance: float = CLEARANCE
-    area: Object | None = None
+    """The keyword arguments that every bake takes."""
+
+    seconds: float = declare(
+        0.0,
+        "Seconds",
+        "How long the whole take lasts. 0 keeps the capture's own pace",
+        stored={"default": 5, "soft_min": 0.1, "soft_max": 120, "step": 10},
+    )
+    speed: float = declare(
+        0.0,
+        "Speed",
+        "The pace in metres a second: about 1.3 is a walk, and 3 a jog. 0 keeps the capture's own",
+        stored={"name": "m/s", "default": 1.3, "soft_min": 0.05, "soft_max": 6, "step": 5},
+    )
+    tags: str = declare(
+        "",
+        "Tags",
+        'The motion to use, such as "run" or "walk -turn". Empty: a walk, or a run if it must',
+    )
+    frame_start: int | None = declare(
+        None, "Start Frame", "The take's first frame", stored={"name": "Frame", "default": 1}
+    )
+    extend: bool = declare(
+        False, "Extend", "Continue the playing take, from its last frame", options={"HIDDEN"}
+    )
+    from_animation: bool = declare(
+        False,
+        "From Animation",
+        "Begin from the place, pose and velocity that the rig's own animation has on the start"
+        " frame. That animation plays until then, from the NLA",
+        ENDS,
+    )
+    start_still: bool = declare(False, "Start Still", "Begin standing", ENDS)
+    stop: bool = declare(False, "Stop", "End standing", ENDS)
+    loop: bool = declare(
+        False,
+        "Loop",
+        "End as it begins, and repeat: round a closed path or the route, or on the spot",
+        ENDS,
+        hidden_for=(TARGET,),
+    )
+    into_action: Action | None = declare(
+        None, "Into Action", "End by blending into this action, which then plays out", ENDS
+    )
+    seed: int = declare(0, "Seed", "Another number gives another take", MAIN, soft_min=0)
+    polish: bool = declare(
+        True,
+        "Polish",
+        "Bend and retime the walk onto its marks, and plant the feet."
+        " Off, all but the blends is untouched capture",
+        MAIN,
+    )
+    ground: Object | None = declare(
+        None,
+        "Ground",
+        "The mesh to walk on: slopes, bumps and steps. Without one, the floor is level",
+        SET,
+        stored=_offering("MESH", "CURVE", "SURFACE", "EMPTY"),
+    )
+    obstacles: Collection | None = declare(
+        None,
+        "Obstacles",
+        "A collection of things to walk round. A path is only checked against them",
+        SET,
+    )
+    area: Object | None = declare(
+        None,
+        "Area",
+        "Keep within this, seen from above: a mesh, a closed curve, or an empty's box or circle",
+        SET,
+        hidden_for=(PATH,),
+        stored=_offering("MESH", "CURVE", "EMPTY"),
+    )
+    clearance: float = declare(
+        CLEARANCE,
+        "Clearance",
+        "How far to keep the hips from obstacles and edges, in metres",
+        SET,
+        hidden_for=(PATH,),
+        soft_max=2,
+        step=5,
+    )
 
 
 @dataclass(frozen=True)
@@ -67,104 +117,29 @@ class Shot:
     goal: str
     options: Options = field(default_factory=Options)
     guide: Any = None  # the curve, sketch, annotation or target
-    face: bool = False
-    tolerance: float = 0.0  # metres
+    face: bool = declare(False, "Match Facing", "End facing the way the target's -Y axis points")
+    tolerance: float = declare(
+        0.0,
+        "Tolerance",
+        "How far the walk may stray from the line, in metres, to smooth a shaky stroke or round a"
+        " sharp corner",
+        soft_max=1,
+        step=5,
+    )
 
 
-FACE_TIP = "End facing the way that the target's -Y axis points"
-TOLERANCE_TIP = (
-    "How far the walk may stray from the line, in metres, to smooth a shaky stroke or round a"
-    " sharp corner"
+OPTIONS, GOAL_OPTIONS = declarations_of(Options), declarations_of(Shot)
+LINKS = {name: own for name, own in OPTIONS.items() if own.is_link}
+CHASE_OPTIONS = (
+    "seconds",
+    "speed",
+    "tags",
+    "frame_start",
+    "seed",
+    "ground",
+    "obstacles",
+    "clearance",
 )
-TAGS_TIP = 'The motion to use, such as "run" or "walk -turn". Empty: a walk, or a run if it must'
-
-
-def _flag(name: str, description: str, default: bool = False) -> tuple[Any, dict[str, Any]]:
-    return BoolProperty, {"name": name, "description": description, "default": default}
-
-
-# The options that look the same as an operator's argument and as a dial.
-PROPERTIES: dict[str, tuple[Any, dict[str, Any]]] = {
-    "tags": (StringProperty, {"name": "Tags", "description": TAGS_TIP}),
-    "start_still": _flag("Start Still", "Begin standing"),
-    "stop": _flag("Stop", "End standing"),
-    "loop": _flag(
-        "Loop", "End as it begins, and repeat: round a closed path or the route, or on the spot"
-    ),
-    "from_animation": _flag(
-        "From Animation",
-        "Begin from the place, pose and velocity that the rig's own animation has on the start"
-        " frame. That animation plays until then, from the NLA",
-    ),
-    "seed": (
-        IntProperty,
-        {"name": "Seed", "description": "Another number gives another take", "soft_min": 0},
-    ),
-    "polish": _flag(
-        "Polish",
-        "Bend and retime the walk onto its marks, and plant the feet."
-        " Off, all but the blends is untouched capture",
-        default=True,
-    ),
-    "clearance": (
-        FloatProperty,
-        {
-            "name": "Clearance",
-            "description": "How far to keep the hips from obstacles and edges, in metres",
-            "default": CLEARANCE,
-            "soft_min": 0,
-            "soft_max": 2,
-            "step": 5,
-        },
-    ),
-}
-
-
-@dataclass(frozen=True)
-class Link:
-    """An option that is a data-block: a pointer in the panel, and a name to an operator."""
-
-    kind: type
-    collection: str  # of bpy.data
-    label: str
-    description: str
-    poll: Callable[[Any, Any], bool] = lambda _dials, _candidate: True  # what the panel offers
-
-
-def _in_scene(*types: str) -> Callable[[Any, Any], bool]:
-    return lambda _dials, candidate: candidate.type in types and scenes.contains(candidate)
-
-
-LINKS = {
-    "into_action": Link(
-        Action, "actions", "Into Action", "End by blending into this action, which then plays out"
-    ),
-    "ground": Link(
-        Object,
-        "objects",
-        "Ground",
-        "The mesh to walk on: slopes, bumps and steps. Without one, the floor is level",
-        _in_scene("MESH", "CURVE", "SURFACE", "EMPTY"),
-    ),
-    "obstacles": Link(
-        Collection,
-        "collections",
-        "Obstacles",
-        "A collection of things to walk round. A path is only checked against them",
-    ),
-    "area": Link(
-        Object,
-        "objects",
-        "Area",
-        "Keep within this, seen from above: a mesh, a closed curve, or an empty's box or circle",
-        _in_scene("MESH", "CURVE", "EMPTY"),
-    ),
-}
-
-
-def as_typed(value: float) -> float:
-    """Blender's properties are single precision: this gives back 3.3 for their 3.2999999."""
-    return float(str(np.float32(value)))
 
 
 def check_amount(name: str, value: float) -> None:
@@ -174,9 +149,8 @@ def check_amount(name: str, value: float) -> None:
 
 def check(shot: Shot, character: Object) -> None:
     options = shot.options
-    check_amount("seconds", options.seconds)
-    check_amount("speed", options.speed)
-    check_amount("clearance", options.clearance)
+    for name in (name for name, own in OPTIONS.items() if own.kind is float):
+        check_amount(name, getattr(options, name))
     check_amount("tolerance", shot.tolerance)
     if not 0 <= options.seed < 2**31:
         raise RequestError(f"seed is {options.seed}: give from 0 to {2**31 - 1}")

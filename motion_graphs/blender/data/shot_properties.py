@@ -2,53 +2,61 @@
 
 from typing import Any
 
-from bpy.props import (
-    BoolProperty,
-    EnumProperty,
-    FloatProperty,
-    IntProperty,
-    PointerProperty,
-    StringProperty,
-)
+import bpy
+from bpy.props import BoolProperty, EnumProperty, PointerProperty, StringProperty
 from bpy.types import Action, Object, PropertyGroup, Scene
 
-from ..scene import curves, scenes, sketches
-from . import changes
+from ...core.base.errors import RequestError
+from . import changes, references
+from .declarations import stored_properties, values_of, with_properties
 from .shot_options import (
     CHASE,
-    FACE_TIP,
+    GOAL_OPTIONS,
     LINKS,
+    OPTIONS,
     PATH,
-    PROPERTIES,
     ROUTE,
     STEER,
     TARGET,
-    TOLERANCE_TIP,
     WANDER,
     Options,
     Shot,
-    as_typed,
 )
+
+# `extend` is stored as a choice of `start`.
+_STORED = {name: own for name, own in OPTIONS.items() if name != "extend"}
 
 
 def _is_line(_: Any, candidate: Object) -> bool:
-    return candidate.type in curves.TYPES and scenes.contains(candidate)
+    return candidate.type in references.CURVE_TYPES and references.contains(candidate)
 
 
 def _in_scene(_: Any, candidate: Object) -> bool:
-    return scenes.contains(candidate)
+    return references.contains(candidate)
 
 
-def _edited(dials: Any, _: Any) -> None:
-    if isinstance(dials.id_data, Action):
+def _edited(settings: Any, _: Any) -> None:
+    if isinstance(settings.id_data, Action):
         changes.note()
 
 
-_pointer: Any = PointerProperty
-_DIAL: Any = {"options": set(), "update": _edited}
+def _link_properties(name: str) -> dict[str, Any]:
+    """A pointer and its data-block's name. Removing the data-block clears only the pointer."""
+
+    def chosen(settings: Any, context: Any) -> None:
+        setattr(settings, f"{name}_name", getattr(getattr(settings, name), "name", ""))
+        _edited(settings, context)
+
+    pointer = stored_properties({name: LINKS[name]}, options=set(), update=chosen)
+    return pointer | {f"{name}_name": StringProperty(options={"HIDDEN"})}  # type: ignore[func-returns-value]
 
 
-class MOTIONGRAPHS_PG_dials(PropertyGroup):
+_SETTING: Any = {"options": set(), "update": _edited}
+
+
+@with_properties({key: own for name in LINKS for key, own in _link_properties(name).items()})
+@with_properties(stored_properties(_STORED | GOAL_OPTIONS, **_SETTING))
+class MOTIONGRAPHS_PG_shot(PropertyGroup):
     goal: EnumProperty(
         name="Goal",
         items=[
@@ -59,7 +67,7 @@ class MOTIONGRAPHS_PG_dials(PropertyGroup):
             (CHASE, "Chase", "Keep after a moving object", 4),
             (STEER, "Steer", "Recorded live", 5),
         ],
-        **_DIAL,
+        **_SETTING,
     )
     curve: PointerProperty(
         name="Curve",
@@ -67,30 +75,26 @@ class MOTIONGRAPHS_PG_dials(PropertyGroup):
         " Its height does not count",
         type=Object,
         poll=_is_line,
-        **_DIAL,
+        **_SETTING,
     )
     use_annotation: BoolProperty(
-        name="Use Annotation", description="Follow an annotation, in place of an object", **_DIAL
+        name="Use Annotation", description="Follow an annotation, in place of an object", **_SETTING
     )
     # By name: a pointer would draw it into the dependency graph, which has no place for one.
     annotation: StringProperty(
         name="Annotation",
         description="The annotation to walk along, or none for the scene's. Draw it from above,"
         " or on a surface",
-        search=lambda _dials, _context, _typed: sketches.annotations().keys(),
-        **_DIAL,
-    )
-    tolerance: FloatProperty(
-        name="Tolerance", description=TOLERANCE_TIP, min=0, soft_max=1, step=5, **_DIAL
+        search=lambda _settings, _context, _typed: references.annotations().keys(),
+        **_SETTING,
     )
     target: PointerProperty(
         name="Target",
         description="The object to walk to. Its height does not count",
         type=Object,
         poll=_in_scene,
-        **_DIAL,
+        **_SETTING,
     )
-    face: BoolProperty(name="Match Facing", description=FACE_TIP, **_DIAL)
     timing: EnumProperty(
         name="Timing",
         items=[
@@ -98,27 +102,7 @@ class MOTIONGRAPHS_PG_dials(PropertyGroup):
             ("SECONDS", "Duration", "Take exactly this long"),
             ("SPEED", "Speed", "Keep this pace"),
         ],
-        **_DIAL,
-    )
-    seconds: FloatProperty(
-        name="Seconds",
-        description="How long the whole take lasts",
-        default=5,
-        min=0,
-        soft_min=0.1,
-        soft_max=120,
-        step=10,
-        **_DIAL,
-    )
-    speed: FloatProperty(
-        name="m/s",
-        description="The pace in metres a second: about 1.3 is a walk, and 3 a jog",
-        default=1.3,
-        min=0,
-        soft_min=0.05,
-        soft_max=6,
-        step=5,
-        **_DIAL,
+        **_SETTING,
     )
     start: EnumProperty(
         name="Start",
@@ -127,73 +111,89 @@ class MOTIONGRAPHS_PG_dials(PropertyGroup):
             ("FRAME", "At Frame", "Begin on a frame of your choice"),
             ("EXTEND", "End of Take", "Continue the take that is playing, keeping what it has"),
         ],
-        **_DIAL,
+        **_SETTING,
     )
-    frame_start: IntProperty(name="Frame", description="The take's first frame", default=1, **_DIAL)
-
-
-MOTIONGRAPHS_PG_dials.__annotations__ = {
-    **MOTIONGRAPHS_PG_dials.__annotations__,
-    **{name: kind(**looks, **_DIAL) for name, (kind, looks) in PROPERTIES.items()},
-    **{
-        name: _pointer(
-            name=link.label, description=link.description, type=link.kind, poll=link.poll, **_DIAL
-        )
-        for name, link in LINKS.items()
-    },
-}
 
 
 def of_take(take: Any) -> Any:
     return take.motion_graphs_shot
 
 
-def guide_of(dials: Any) -> Any:
-    if dials.goal == PATH and dials.use_annotation:
-        name = dials.annotation
-        return sketches.annotations().get(name) if name else sketches.scene_annotation()
-    if dials.goal == PATH:
-        return dials.curve
-    return dials.target if dials.goal in (TARGET, CHASE) else None
+def guide_of(settings: Any) -> Any:
+    if settings.goal == PATH and settings.use_annotation:
+        name = settings.annotation
+        return references.annotations().get(name) if name else references.scene_annotation()
+    if settings.goal == PATH:
+        return settings.curve
+    return settings.target if settings.goal in (TARGET, CHASE) else None
 
 
-def read(dials: Any) -> Shot:
-    values = {name: getattr(dials, name) for name in (*PROPERTIES, *LINKS)}
-    extend, chases = dials.start == "EXTEND", dials.goal == CHASE  # a chase has both
-    # What the panel hides does not count.
-    values["from_animation"] &= not extend
-    values["loop"] &= dials.goal != TARGET
-    options = Options(
-        seconds=as_typed(dials.seconds) if dials.timing == "SECONDS" or chases else 0.0,
-        speed=as_typed(dials.speed) if dials.timing == "SPEED" or chases else 0.0,
-        frame_start=dials.frame_start if dials.start == "FRAME" else None,
-        extend=extend,
-        **values,
-    )
-    return Shot(dials.goal, options, guide_of(dials), dials.face, as_typed(dials.tolerance))
+def deleted_links(settings: Any) -> dict[str, str]:
+    """The options of a take whose data-block has been removed from the file, with its name."""
+    names = {option: getattr(settings, f"{option}_name") for option in LINKS}
+    return {
+        option: name
+        for option, name in names.items()
+        if name and not getattr(settings, option) and settings.goal not in LINKS[option].hidden_for
+    }
 
 
-def write(dials: Any, shot: Shot) -> None:
+def read(settings: Any) -> Shot:
+    """The shot to bake. Refuses a take that has lost a data-block it was baked with."""
+    for option, name in deleted_links(settings).items():
+        if isinstance(take := settings.id_data, Action):
+            raise RequestError(
+                f'"{take.name}" was baked with {option} "{name}", which has been deleted: choose'
+                " another under Settings of This Take, or press Do Without"
+            )
+    return as_shown(settings)
+
+
+def as_shown(settings: Any) -> Shot:
+    """The shot as the panel shows it: what that hides does not count."""
+    values = values_of(settings, _STORED)
+    values["extend"] = settings.start == "EXTEND"
+    values["from_animation"] &= not values["extend"]
+    values["loop"] &= settings.goal != TARGET
+    if settings.start != "FRAME":
+        del values["frame_start"]
+    for name in ("seconds", "speed"):
+        if settings.timing != name.upper() and settings.goal != CHASE:  # a chase has both
+            del values[name]
+    rest = values_of(settings, GOAL_OPTIONS)
+    return Shot(settings.goal, Options(**values), guide_of(settings), **rest)
+
+
+def write(settings: Any, shot: Shot) -> None:
     options, guide = shot.options, shot.guide
-    dials.goal, dials.face, dials.tolerance = shot.goal, shot.face, shot.tolerance
-    dials.use_annotation = isinstance(guide, sketches.ANNOTATION)
-    dials.annotation = guide.name if dials.use_annotation else ""
-    dials.curve = guide if shot.goal == PATH and not dials.use_annotation else None
-    dials.target = guide if shot.goal != PATH else None
-    dials.timing = "SECONDS" if options.seconds else "SPEED" if options.speed else "NATURAL"
+    settings.goal, settings.face, settings.tolerance = shot.goal, shot.face, shot.tolerance
+    settings.use_annotation = isinstance(guide, references.ANNOTATION)
+    settings.annotation = guide.name if settings.use_annotation else ""
+    settings.curve = guide if shot.goal == PATH and not settings.use_annotation else None
+    settings.target = guide if shot.goal != PATH else None
+    settings.timing = "SECONDS" if options.seconds else "SPEED" if options.speed else "NATURAL"
     for name in ("seconds", "speed"):
         if getattr(options, name) or shot.goal == CHASE:
-            setattr(dials, name, getattr(options, name))
+            setattr(settings, name, getattr(options, name))
     if options.frame_start is None:
-        dials.start = "EXTEND" if options.extend else "SCENE"
+        settings.start = "EXTEND" if options.extend else "SCENE"
     else:
-        dials.start, dials.frame_start = "FRAME", options.frame_start
-    for name in (*PROPERTIES, *LINKS):
-        setattr(dials, name, getattr(options, name))
+        settings.start, settings.frame_start = "FRAME", options.frame_start
+    for name in _STORED.keys() - {"seconds", "speed", "frame_start"}:
+        setattr(settings, name, getattr(options, name))
 
 
-CLASSES = (MOTIONGRAPHS_PG_dials,)
+@bpy.app.handlers.persistent  # type: ignore[untyped-decorator]
+def name_links(*_: Any) -> None:
+    """On loading a file: the first release stored no names, and a data-block may be renamed."""
+    for settings in map(of_take, bpy.data.actions):
+        for option in LINKS:
+            if linked := getattr(settings, option):
+                setattr(settings, f"{option}_name", linked.name)
+
+
+CLASSES = (MOTIONGRAPHS_PG_shot,)
 ATTACHMENTS = (
-    (Scene, "motion_graphs_bake", MOTIONGRAPHS_PG_dials),
-    (Action, "motion_graphs_shot", MOTIONGRAPHS_PG_dials),
+    (Scene, "motion_graphs_bake", MOTIONGRAPHS_PG_shot),
+    (Action, "motion_graphs_shot", MOTIONGRAPHS_PG_shot),
 )

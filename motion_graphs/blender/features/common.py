@@ -89,6 +89,13 @@ def form(layout: Any) -> Any:
     return column
 
 
+def fold(layout: Any, key: str, title: str = "") -> Any:
+    """A section that starts folded. Returns its layout, or None while it is folded."""
+    header, body = layout.panel(f"motion_graphs_{key}", default_closed=True)
+    header.label(text=title or key, translate=not title)
+    return body
+
+
 def note(layout: Any, context: Any, text: str, icon: str = "INFO") -> None:
     """Blender's labels do not wrap."""
     width = (context.region.width / context.preferences.system.ui_scale - _MARGINS) / _LETTER

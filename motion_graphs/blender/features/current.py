@@ -8,7 +8,7 @@ from bpy.props import BoolProperty, IntProperty, PointerProperty
 from bpy.types import Context, Object, PropertyGroup, Scene
 
 from ...core.base.errors import LibraryError
-from ..data import blobs, changes, storage
+from ..data import blobs, changes, shot_properties, storage
 from ..data.properties import stored
 from ..scene import scenes
 from .clips import clip_actions
@@ -102,4 +102,5 @@ ATTACHMENTS = ((Scene, "motion_graphs", MOTIONGRAPHS_PG_scene),)
 HANDLERS = (
     (bpy.app.handlers.depsgraph_update_post, _follow_scene),
     (bpy.app.handlers.load_pre, _forget_file),
+    (bpy.app.handlers.load_post, shot_properties.name_links),
 )

@@ -9,9 +9,10 @@ from bpy.types import Object
 from ...core.base.arrays import Floats, Ground
 from ...core.base.errors import RequestError
 from ...core.base.skeleton import from_above
+from ..data import references
 from . import scenes, sketches
 
-TYPES = {"CURVE", "CURVES", "GPENCIL", "GREASEPENCIL"}
+TYPES = references.CURVE_TYPES
 
 _SHORTEST = 0.001  # metres: a shorter line is a point
 _LIFTED_PEN = 1.5  # metres: a stroke that begins this near the last one's end goes on from it
@@ -21,9 +22,9 @@ _DEFORMERS |= {"SIMPLE_DEFORM", "SMOOTH", "WARP", "WAVE"}
 
 
 def require(curve: Any) -> None:
-    if not isinstance(curve, sketches.ANNOTATION):
+    if not isinstance(curve, references.ANNOTATION):
         scenes.require(curve, "curve")
-    elif curve not in sketches.annotations()[:]:
+    elif curve not in references.annotations()[:]:
         raise RequestError("The annotation has been deleted: choose another")
 
 
@@ -88,12 +89,13 @@ def _closed(line: Ground, reach: float) -> Ground:
 
 
 def strokes_of(curve: Any) -> list[Floats]:
-    if isinstance(curve, sketches.ANNOTATION):
+    if isinstance(curve, references.ANNOTATION):
         return sketches.annotation_strokes(curve)
     if curve.type not in TYPES:
         raise RequestError(
             f'"{curve.name}" is not a curve: choose a curve, Grease Pencil or hair curves'
         )
+    scenes.evaluate(curve)
     if curve.type == "GPENCIL":
         return sketches.old_pencil_strokes(curve)
     return _splines(curve) if curve.type == "CURVE" else sketches.evaluated_strokes(curve)

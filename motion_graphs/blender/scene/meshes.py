@@ -70,7 +70,7 @@ def _placed(triangles: Floats, matrix: Floats) -> Floats:
 
 def _hidden_triangles(objects: list[Object]) -> Floats:
     """Blender evaluates a hidden object only for one that is shown and needs it."""
-    scenes.evaluate(*(own for own in objects if own.parent or min(own.scale[:]) < 0))
+    scenes.evaluate(*objects)
     tree: Any = bpy.data.node_groups.new("Set", "GeometryNodeTree")
     mesh = bpy.data.meshes.new("Set")
     reader: Any = bpy.data.objects.new("Set", mesh)

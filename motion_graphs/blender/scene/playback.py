@@ -5,7 +5,6 @@ from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from typing import Any
 
-import bpy
 import numpy as np
 from bpy.types import Action, Object
 
@@ -65,30 +64,15 @@ def _shown(armature: Any) -> Iterator[None]:
         if skin.type == "MESH" and skin.find_armature() == armature
         for modifier in skin.modifiers
     ]
-    before = _values([(armature.data, "pose_position"), (armature, "hide_viewport"), *skins])
+    before = _values([(armature.data, "pose_position"), *skins])
     _restore([(*setting, False) for setting in skins])
-    _restore([(armature.data, "pose_position", "POSE"), (armature, "hide_viewport", False)])
+    _restore([(armature.data, "pose_position", "POSE")])
     try:
-        with _depended_on(armature):
+        with scenes.evaluated(armature):
             yield
     finally:
         _restore(before)
         scenes.current().frame_set(frame, subframe=subframe)
-
-
-@contextmanager
-def _depended_on(armature: Object) -> Iterator[None]:
-    """Blender skips an object in an excluded collection, unless a visible one depends on it."""
-    if armature.evaluated_get(bpy.context.evaluated_depsgraph_get()).is_evaluated:
-        yield
-        return
-    child = bpy.data.objects.new(armature.name, None)
-    child.parent = armature
-    scenes.current().collection.objects.link(child)
-    try:
-        yield
-    finally:
-        bpy.data.objects.remove(child)
 
 
 @contextmanager

@@ -1,13 +1,17 @@
 """Facts about the scene, and the objects in it."""
 
-import math
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager, suppress
+from typing import Any
 
 import bpy
+import numpy as np
 from bpy.types import Object, Scene, ViewLayer
 
-from ...core.base.errors import MotionGraphsError, RequestError
+from ...core.base.errors import RequestError
+from ..data.references import contains as contains
+from ..data.references import require as require
+from .actions import channel_sets
 
 
 def current() -> Scene:
@@ -35,42 +39,52 @@ def metres_per_unit() -> float:
     return 1.0 if units.system == "NONE" else units.scale_length
 
 
-def contains(candidate: Object | None) -> bool:
-    """An object deleted in the viewport lives on, in no scene, while a property points to it."""
-    if candidate is None:
-        return False
-    # By name is quick, but a linked object may share its name with a local one.
-    objects = current().objects
-    return objects.get(candidate.name) == candidate or candidate in objects[:]
+@contextmanager
+def evaluated(*objects: Object | None) -> Iterator[None]:
+    """Has Blender evaluate these objects, on every frame that is set meanwhile, even if hidden.
+
+    It skips an object that is disabled in viewports or in an excluded collection, whose world
+    matrix is then stale, or the identity in a file that was just opened.
+    """
+    view_layer().update()
+    wanted = list(dict.fromkeys(filter(None, objects)))
+    with ExitStack() as undo:
+        hidden = [own for own in wanted if not own.visible_get()]
+        for curve in (curve for own in wanted for curve in _visibility_curves(own)):
+            _set(curve, "mute", True, undo)
+        for own in hidden:
+            _set(own, "hide_viewport", False, undo)
+            with suppress(RuntimeError):  # it is in the scene's own collection already
+                current().collection.objects.link(own)
+                undo.callback(current().collection.objects.unlink, own)
+        view_layer().update()
+        for own in wanted:
+            if not np.isfinite(np.array(own.matrix_world)).all():
+                raise RequestError(f'The transform of "{own.name}" is not a number: reset it')
+        yield
 
 
-def require(candidate: Object, role: str, error: type[MotionGraphsError] = RequestError) -> None:
-    if candidate is None:
-        raise error(f"The {role} has been deleted, or none was given: choose one")
-    if not isinstance(candidate, Object):
-        raise error(f"The {role} must be an object, not {type(candidate).__name__}")
-    try:
-        name = candidate.name
-    except ReferenceError:
-        raise error(f"The {role} has been deleted: choose another") from None
-    if not contains(candidate):
-        raise error(f'The {role} "{name}" has been deleted, or is not in this scene')
+def _set(owner: Any, name: str, value: bool, undo: ExitStack) -> None:
+    if getattr(owner, name) != value:
+        setattr(owner, name, value)
+        undo.callback(setattr, owner, name, not value)
+
+
+def _visibility_curves(own: Any) -> list[Any]:
+    """The keys and the driver that would disable it again on another frame."""
+    animation = own.animation_data
+    if animation is None:
+        return []
+    keyed = [curves for _, curves in channel_sets(animation.action)] if animation.action else []
+    return [
+        found for curves in (animation.drivers, *keyed) if (found := curves.find("hide_viewport"))
+    ]
 
 
 def evaluate(*objects: Object | None) -> None:
-    """Brings their world matrices up to date."""
-    depsgraph = bpy.context.evaluated_depsgraph_get()
-    for wanted in filter(None, objects):
-        if not wanted.evaluated_get(depsgraph).is_evaluated:
-            # Blender skips a disabled or excluded object, unless a visible one depends on it.
-            child = bpy.data.objects.new(wanted.name, None)
-            child.parent = wanted
-            current().collection.objects.link(child)
-            view_layer().update()
-            bpy.data.objects.remove(child)
-            depsgraph = bpy.context.evaluated_depsgraph_get()
-        if not all(math.isfinite(value) for row in wanted.matrix_world[:] for value in row[:]):
-            raise RequestError(f'The transform of "{wanted.name}" is not a number: reset it')
+    """Brings their world matrices and poses up to date, for the current frame."""
+    with evaluated(*objects):
+        pass
 
 
 @contextmanager

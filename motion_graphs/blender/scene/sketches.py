@@ -9,20 +9,6 @@ from bpy.types import Object
 from ...core.base.arrays import Floats
 from . import scenes
 
-_types: Any = bpy.types
-# Before Blender 5.0 an annotation is Grease Pencil data of the old kind.
-ANNOTATION: Any = getattr(_types, "Annotation", None) or _types.GreasePencil
-
-
-def annotations() -> Any:
-    data: Any = bpy.data
-    return data.annotations if hasattr(data, "annotations") else data.grease_pencils
-
-
-def scene_annotation() -> Any:
-    shown: Any = scenes.current()
-    return shown.annotation if hasattr(shown, "annotation") else shown.grease_pencil
-
 
 def annotation_strokes(annotation: Any) -> list[Floats]:
     return [

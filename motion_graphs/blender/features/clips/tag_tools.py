@@ -1,5 +1,6 @@
 """Tags in the panel: a field with a menu of the known ones, and the user's own on a clip."""
 
+from collections.abc import Iterable
 from typing import Any
 
 from bpy.props import IntProperty, StringProperty
@@ -21,6 +22,15 @@ def draw_tags(layout: Any, owner: Any) -> None:
     row.prop(owner, "tags")
     row.context_pointer_set("motion_graphs_tagged", owner)
     row.menu("MOTIONGRAPHS_MT_tags", text="", icon="DOWNARROW_HLT")
+
+
+def draw_rows(layout: Any, owner: Any, names: Iterable[str]) -> None:
+    """A row for each property, with the menu of known tags beside "tags"."""
+    for name in names:
+        if name == "tags":
+            draw_tags(layout, owner)
+        else:
+            layout.prop(owner, name)
 
 
 class MOTIONGRAPHS_OT_tag_clip(LibraryTool):

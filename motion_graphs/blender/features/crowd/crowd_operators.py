@@ -5,8 +5,8 @@ from contextlib import closing
 from typing import Any
 
 import bpy
-from bpy.props import FloatProperty, IntProperty, StringProperty
-from bpy.types import Context
+from bpy.props import IntProperty, StringProperty
+from bpy.types import Collection, Context
 
 from .... import api
 from ....core.base.errors import MotionGraphsError, RequestError
@@ -16,11 +16,13 @@ from ....core.jobs.worker import Worker
 from ...bake import crowds
 from ...bake.crowd_request import Staged, stage_crowd
 from ...data import member_properties
-from ...data.shot_options import PATH, TOLERANCE_TIP, Options, Shot, as_typed
+from ...data.declarations import with_arguments
+from ...data.references import named
+from ...data.shot_options import GOAL_OPTIONS, OPTIONS, PATH
 from ...scene import scenes
 from .. import current
 from ..common import ARGUMENT, Command, count
-from ..shot.bake_operators import Bake, Baker, distance, figures, named
+from ..shot.bake_operators import BakeOperator, Baker, distance, figures
 
 _POLL_SECONDS = 0.05
 _PLANNING = 0.8  # of the whole bake's time, about
@@ -42,7 +44,9 @@ def stop() -> None:
         steps.close()
 
 
-class MOTIONGRAPHS_OT_bake_crowd(Bake):
+@with_arguments(OPTIONS)
+@with_arguments(GOAL_OPTIONS, "tolerance")
+class MOTIONGRAPHS_OT_bake_crowd(BakeOperator):
     """Bake a copy of the character along each curve of a collection. They give way to each other"""
 
     bl_idname = "motion_graphs.bake_crowd"
@@ -50,9 +54,6 @@ class MOTIONGRAPHS_OT_bake_crowd(Bake):
     bl_options = {"UNDO"}  # noqa: RUF012
 
     curves: StringProperty(name="Curves", description="The collection's name", options=ARGUMENT)
-    tolerance: FloatProperty(
-        name="Tolerance", description=TOLERANCE_TIP, soft_min=0, soft_max=1, options=ARGUMENT
-    )
 
     @classmethod
     def obstacle(cls, context: Context) -> str:
@@ -61,12 +62,8 @@ class MOTIONGRAPHS_OT_bake_crowd(Bake):
         return super().obstacle(context)
 
     def run(self, context: Any) -> None:
-        curves, tolerance = (
-            named(self.curves, "collection", "collections"),
-            as_typed(self.tolerance),
-        )
-        armature = current.require_library()
-        self._tell(api.bake_crowd(armature, curves, tolerance, **self.options_given()))
+        curves = named(self.curves, "collection", Collection)
+        self._tell(crowds.bake(current.require_library(), curves, self.shot(PATH)))
 
     def invoke(self, context: Any, event: Any) -> Any:
         if bpy.app.background:
@@ -130,9 +127,8 @@ class MOTIONGRAPHS_OT_bake_crowd(Bake):
                 yield report
 
     def _stage(self, library: str) -> Staged:
-        shot = Shot(PATH, Options(**self.options_given()), tolerance=as_typed(self.tolerance))
-        curves = named(self.curves, "collection", "collections")
-        return stage_crowd(named(library, "library"), curves, shot)
+        curves = named(self.curves, "collection", Collection)
+        return stage_crowd(named(library, "library"), curves, self.shot(PATH))
 
     def _tell(self, report: api.CrowdReport) -> None:
         summary = f'Baked {count(len(report.members), "member")} in "{report.collection.name}"'

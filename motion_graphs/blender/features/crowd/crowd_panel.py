@@ -1,6 +1,5 @@
 """The Crowd panel."""
 
-from dataclasses import fields
 from typing import Any
 
 from bpy.props import PointerProperty
@@ -9,10 +8,9 @@ from bpy.types import Collection, Object, PropertyGroup, Scene
 from ....core.base.errors import MotionGraphsError
 from ...bake import crowds, takes
 from ...data import member_properties, shot_properties
-from ...data.shot_options import LINKS
 from ...scene import curves, scenes
 from ..common import Sidebar, count, main_button, note
-from ..shot.bake_operators import figures
+from ..shot.bake_operators import figures, set_arguments
 from ..shot.bake_panel import draw_options
 from .crowd_operators import Background, MOTIONGRAPHS_OT_bake_crowd
 
@@ -23,7 +21,7 @@ class MOTIONGRAPHS_PG_crowd(PropertyGroup):
         description="A collection with a curve for each member to walk along",
         type=Collection,
     )
-    dials: PointerProperty(type=shot_properties.MOTIONGRAPHS_PG_dials)
+    dials: PointerProperty(type=shot_properties.MOTIONGRAPHS_PG_shot)
 
 
 class MOTIONGRAPHS_PT_crowd(Sidebar):
@@ -55,13 +53,7 @@ def _draw_bake(layout: Any, context: Any, own: Any) -> None:
     text = f"Bake {count(found, 'Member')}" if found else "Bake Crowd"
     operator = "motion_graphs.bake_crowd"
     button = main_button(layout, context, operator, reason, text=text, icon="COMMUNITY")
-    shot = shot_properties.read(own.dials)
-    values = {field.name: getattr(shot.options, field.name) for field in fields(shot.options)}
-    values |= {name: values[name] and values[name].name for name in LINKS}
-    values |= {"curves": own.curves and own.curves.name, "tolerance": shot.tolerance}
-    for name, value in values.items():
-        if value is not None:
-            setattr(button, name, value)
+    set_arguments(button, shot_properties.as_shown(own.dials), curves=own.curves)
 
 
 def _draw_member(layout: Any, context: Any, member: Object) -> None:

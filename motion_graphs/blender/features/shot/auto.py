@@ -113,7 +113,7 @@ def _on_update(_: Any, depsgraph: Any) -> None:
     watched = [
         character,
         shot_properties.guide_of(own),
-        *pieces_of(shot_properties.read(own).options, character),
+        *pieces_of(shot_properties.as_shown(own).options, character),
     ]
     watched += [waypoint.target for waypoint in character.motion_graphs_route.waypoints]
     moved = (

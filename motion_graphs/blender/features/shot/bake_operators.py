@@ -2,16 +2,16 @@
 
 from typing import Any
 
-import bpy
-from bpy.props import BoolProperty, FloatProperty, IntProperty, StringProperty
+from bpy.props import StringProperty
 from bpy.types import Action, Context, Object
 
-from .... import api
-from ....core.base.errors import RequestError
-from ...bake import takes
-from ...data import storage
-from ...data.shot_options import FACE_TIP, LINKS, PROPERTIES, TOLERANCE_TIP, as_typed
-from ...scene import scenes, sketches
+from ....core.report import Piece, Report
+from ...bake import shots, takes
+from ...data import references, storage
+from ...data.declarations import values_of, with_arguments
+from ...data.references import named
+from ...data.shot_options import CHASE_OPTIONS, GOAL_OPTIONS, OPTIONS, Options, Shot
+from ...scene import scenes
 from .. import current
 from ..common import ARGUMENT, Command, count, unreadable
 
@@ -27,80 +27,41 @@ class Baker(Command):
         built = storage.has_graph(storage.readable(armature))
         return "" if built else "There is no graph yet: press Build Graph first"
 
-    def tell_of(self, armature: Object, report: api.Report) -> None:
+    def tell_of(self, armature: Object, report: Report) -> None:
         self.tell(f"Clips and frames: {'; '.join(map(piece_text, report.pieces))}")
         action = takes.require_playing(armature)
         self.tell(f'Baked "{action.name}": {", ".join(figures(action))}', report.warnings)
 
 
-def arguments(*names: str) -> dict[str, Any]:
-    """Operator properties for these options."""
-    return {name: PROPERTIES[name][0](**PROPERTIES[name][1], options=ARGUMENT) for name in names}
+class BakeOperator(Baker):
+    """Bakes the shot that its arguments describe. Its name is the shot's goal."""
 
-
-class Timed(Baker):
     bl_options = {"REGISTER", "UNDO"}  # noqa: RUF012
 
-    seconds: FloatProperty(
-        name="Seconds",
-        description="How long the whole take lasts. 0 keeps the capture's own pace",
-        soft_min=0,
-        options=ARGUMENT,
-    )
-    speed: FloatProperty(
-        name="Speed",
-        description="The pace, in metres a second. 0 keeps the capture's own",
-        soft_min=0,
-        options=ARGUMENT,
-    )
-    frame_start: IntProperty(
-        name="Start Frame",
-        description="The take's first frame. If not given, the scene's",
-        default=1,
-        options=ARGUMENT,
-    )
+    def guide(self) -> Any:
+        """The curve or the target, if the goal has one."""
+        return named(self.target, "target") if hasattr(self, "target") else None
 
-    def bake(self, armature: Object, **options: Any) -> api.Report:
-        raise NotImplementedError
-
-    def options_given(self) -> dict[str, Any]:
-        given: dict[str, Any] = {"seconds": as_typed(self.seconds), "speed": as_typed(self.speed)}
-        if not getattr(self, "extend", False) and not self.properties.is_property_set(
-            "frame_start"
-        ):
-            self.frame_start = scenes.current().frame_start  # for Adjust Last Operation to show
-        if self.properties.is_property_set("frame_start"):
-            given["frame_start"] = self.frame_start
-        return given
+    def shot(self, goal: str) -> Shot:
+        values = values_of(self, OPTIONS)
+        if not self.properties.is_property_set("frame_start"):
+            del values["frame_start"]
+            if not values.get("extend"):
+                # Set here, so that Adjust Last Operation shows it.
+                self.frame_start = values["frame_start"] = scenes.current().frame_start
+        return Shot(goal, Options(**values), self.guide(), **values_of(self, GOAL_OPTIONS))
 
     def run(self, context: Any) -> None:
-        armature = current.require_library()
-        self.tell_of(armature, self.bake(armature, **self.options_given()))
+        armature, goal = current.require_library(), type(self).bl_idname.partition(".")[2]
+        self.tell_of(armature, shots.bake(armature, self.shot(goal)))
 
 
-class Bake(Timed):
-    extend: BoolProperty(
-        name="Extend",
-        description="Continue the take that is playing, from its last frame",
-        options=ARGUMENT | {"HIDDEN"},
-    )
-
-    def options_given(self) -> dict[str, Any]:
-        given = {name: getattr(self, name) for name in (*PROPERTIES, "extend")}
-        for name, link in LINKS.items():
-            if wanted := getattr(self, name):
-                given[name] = named(wanted, link.kind.__name__.lower(), link.collection)
-        return super().options_given() | given
-
-
-Bake.__annotations__ = {
-    **Bake.__annotations__,
-    **arguments(*PROPERTIES),
-    **{
-        name: StringProperty(name=link.label, description=link.description, options=ARGUMENT)  # type: ignore[func-returns-value]
-        for name, link in LINKS.items()
-    },
-}
+def set_arguments(button: Any, shot: Shot, **more: Any) -> None:
+    """Has a button pass its operator as much of the shot as that takes."""
+    values = vars(shot.options) | vars(shot) | {"curve": shot.guide, "target": shot.guide} | more
+    for name, value in values.items():
+        if value is not None and name in button.bl_rna.properties:
+            setattr(button, name, getattr(value, "name", value))
 
 
 def figures(take: Action) -> list[str]:
@@ -118,21 +79,13 @@ def distance(metres: float) -> str:
     return f"{metres:.1f} m" if metres >= 1 else f"{100 * metres:.1f} cm"
 
 
-def piece_text(piece: api.Piece) -> str:
+def piece_text(piece: Piece) -> str:
     return f"{piece.clip} {piece.first}-{piece.last}{' mirrored' if piece.mirrored else ''}"
 
 
-def named(name: str, role: str, collection: str = "objects") -> Any:
-    if not name:
-        raise RequestError(f"No {role} was given: choose one")
-    found = scenes.current().objects.get(name) if collection == "objects" else None
-    found = found or getattr(bpy.data, collection).get(name)
-    if found is None:
-        raise RequestError(f'The {role} "{name}" has been deleted, or never existed')
-    return found
-
-
-class MOTIONGRAPHS_OT_follow_path(Bake):
+@with_arguments(OPTIONS)
+@with_arguments(GOAL_OPTIONS, "tolerance")
+class MOTIONGRAPHS_OT_follow_path(BakeOperator):
     """Bake a walk along a curve or a sketch, from its first point, as a new action"""
 
     bl_idname = "motion_graphs.follow_path"
@@ -141,51 +94,43 @@ class MOTIONGRAPHS_OT_follow_path(Bake):
     curve: StringProperty(
         name="Curve", description="The name of an object, or of an annotation", options=ARGUMENT
     )
-    tolerance: FloatProperty(
-        name="Tolerance", description=TOLERANCE_TIP, soft_min=0, soft_max=1, options=ARGUMENT
-    )
 
-    def bake(self, armature: Object, **options: Any) -> api.Report:
-        curve = sketches.annotations().get(self.curve)
-        if curve is None or self.curve in scenes.current().objects:
-            curve = named(self.curve, "curve")
-        return api.follow_path(armature, curve, as_typed(self.tolerance), **options)
+    def guide(self) -> Any:
+        annotation = references.annotations().get(self.curve)
+        if annotation is None or self.curve in scenes.current().objects:
+            return named(self.curve, "curve")
+        return annotation
 
 
-class MOTIONGRAPHS_OT_reach_target(Bake):
+@with_arguments(OPTIONS)
+@with_arguments(GOAL_OPTIONS, "face")
+class MOTIONGRAPHS_OT_reach_target(BakeOperator):
     """Bake a walk from the character's origin to an object, as a new action"""
 
     bl_idname = "motion_graphs.reach_target"
     bl_label = "Reach Target"
 
     target: StringProperty(name="Target", description="The object's name", options=ARGUMENT)
-    face: BoolProperty(name="Match Facing", description=FACE_TIP, options=ARGUMENT)
-
-    def bake(self, armature: Object, **options: Any) -> api.Report:
-        return api.reach_target(armature, named(self.target, "target"), self.face, **options)
 
 
-class MOTIONGRAPHS_OT_follow_route(Bake):
+@with_arguments(OPTIONS)
+class MOTIONGRAPHS_OT_follow_route(BakeOperator):
     """Bake a walk from the character's origin to each waypoint in turn, as a new action"""
 
     bl_idname = "motion_graphs.follow_route"
     bl_label = "Follow Route"
 
-    def bake(self, armature: Object, **options: Any) -> api.Report:
-        return api.follow_route(armature, **options)
 
-
-class MOTIONGRAPHS_OT_random_walk(Bake):
+@with_arguments(OPTIONS)
+class MOTIONGRAPHS_OT_random_walk(BakeOperator):
     """Bake a wander from the character's origin, as a new action"""
 
     bl_idname = "motion_graphs.random_walk"
     bl_label = "Random Walk"
 
-    def bake(self, armature: Object, **options: Any) -> api.Report:
-        return api.random_walk(armature, **options)
 
-
-class MOTIONGRAPHS_OT_chase(Timed):
+@with_arguments(OPTIONS, *CHASE_OPTIONS)
+class MOTIONGRAPHS_OT_chase(BakeOperator):
     """Bake the character keeping after an animated object, as a new action"""
 
     bl_idname = "motion_graphs.chase"
@@ -193,15 +138,6 @@ class MOTIONGRAPHS_OT_chase(Timed):
 
     target: StringProperty(name="Target", description="The object's name", options=ARGUMENT)
 
-    def bake(self, armature: Object, **options: Any) -> api.Report:
-        target = named(self.target, "target")
-        return api.chase(armature, target, tags=self.tags, seed=self.seed, **options)  # type: ignore[attr-defined]
-
-
-MOTIONGRAPHS_OT_chase.__annotations__ = {
-    **MOTIONGRAPHS_OT_chase.__annotations__,
-    **arguments("tags", "seed"),
-}
 
 CLASSES = (
     MOTIONGRAPHS_OT_follow_path,

@@ -1,17 +1,28 @@
 """The Bake panel."""
 
-from dataclasses import fields
 from typing import Any
 
 from ...bake import takes
 from ...data import route_properties, shot_properties
-from ...data.shot_options import CHASE, LINKS, PATH, ROUTE, TARGET, WANDER
+from ...data.shot_options import (
+    CHASE,
+    CHASE_OPTIONS,
+    ENDS,
+    LINKS,
+    MAIN,
+    OPTIONS,
+    PATH,
+    ROUTE,
+    SET,
+    TARGET,
+    WANDER,
+)
 from ...scene import scenes
 from ...scene.performer import character_of
 from .. import current
-from ..clips.tag_tools import draw_tags
-from ..common import Sidebar, form, main_button
-from .bake_operators import Baker
+from ..clips.tag_tools import draw_rows
+from ..common import Sidebar, fold, form, main_button
+from .bake_operators import Baker, set_arguments
 from .route_panel import draw_route
 
 
@@ -28,19 +39,17 @@ class MOTIONGRAPHS_PT_bake(Sidebar):
         draw_guide(layout, own, adders=True)
         if own.goal == ROUTE:
             draw_route(layout, context)
-        elif own.goal == PATH:
-            header, body = layout.panel("motion_graphs_path_waypoints", default_closed=True)
-            header.label(text=f"Waypoints on the Way ({len(_waypoints())})")
-            if body:
-                draw_route(body, context)
+        elif own.goal == PATH and (
+            body := fold(layout, "path_waypoints", f"Waypoints on the Way ({len(_waypoints())})")
+        ):
+            draw_route(body, context)
         draw_options(layout, own, "scene")
 
         reason = Baker.obstacle(context) or _missing(own)
         text = "Continue Take" if own.start == "EXTEND" else "Bake"
         operator = f"motion_graphs.{own.goal}"
         button = main_button(layout, context, operator, reason, text=text, icon="ACTION")
-        for name, value in _arguments(own).items():
-            setattr(button, name, value)
+        set_arguments(button, shot_properties.as_shown(own))
 
 
 def draw_guide(layout: Any, own: Any, adders: bool = False) -> None:
@@ -63,25 +72,38 @@ def draw_guide(layout: Any, own: Any, adders: bool = False) -> None:
 
 
 def draw_options(layout: Any, own: Any, owner: str) -> None:
-    """Of the scene's dials, or of a take's."""
+    """The settings of the "scene", the "crowd" or a "take"."""
     column = form(layout)
-    if own.goal == PATH:
-        column.prop(own, "tolerance")
-    elif own.goal == TARGET:
-        column.prop(own, "face")
-    draw_tags(column, own)
+    if own.goal in (PATH, TARGET):
+        column.prop(own, "tolerance" if own.goal == PATH else "face")
+    timing = ["timing"] if own.timing == "NATURAL" else ["timing", own.timing.lower()]
     if own.goal == CHASE:
-        for name in ("seconds", "speed", "frame_start", "seed"):
-            column.prop(own, name)
-        return
-    column.prop(own, "timing")
-    if own.timing != "NATURAL":
-        column.prop(own, own.timing.lower())
-    column.prop(own, "seed")
+        timing = ["seconds", "speed", "frame_start"]
+    draw_rows(column, own, ["tags", *timing, *_shown_in(MAIN, own)])
+    if own.goal != CHASE:
+        _draw_ends(layout, own, owner)
+    chosen = [
+        LINKS[name].label for name in _shown_in(SET, own) if name in LINKS and getattr(own, name)
+    ]
+    if body := fold(layout, f"set_{owner}", f"Set: {', '.join(chosen)}" if chosen else "Set"):
+        draw_rows(form(body), own, _shown_in(SET, own))
 
-    header, body = layout.panel(f"motion_graphs_ends_{owner}", default_closed=True)
-    header.label(text=", ".join(_ends(own)) or "Start and End", translate=False)
-    if body:
+
+def _shown_in(section: str, own: Any) -> list[str]:
+    names = CHASE_OPTIONS if own.goal == CHASE else OPTIONS
+    return [
+        n for n in names if OPTIONS[n].section == section and own.goal not in OPTIONS[n].hidden_for
+    ]
+
+
+def _draw_ends(layout: Any, own: Any, owner: str) -> None:
+    names = _shown_in(ENDS, own)
+    if own.start == "EXTEND" or owner == "crowd":
+        names.remove("from_animation")
+    # The header says what is set, as the section is usually folded.
+    said = {"EXTEND": ["Continues"], "FRAME": [f"Starts at {own.frame_start}"]}.get(own.start, [])
+    said += [OPTIONS[name].label for name in names if getattr(own, name)]
+    if body := fold(layout, f"ends_{owner}", ", ".join(said) or "Start and End"):
         column = form(body)
         if owner == "scene":
             column.prop(own, "start")
@@ -89,47 +111,7 @@ def draw_options(layout: Any, own: Any, owner: str) -> None:
             row = column.row(align=True)
             row.prop_enum(own, "start", "SCENE")
             row.prop_enum(own, "start", "FRAME")
-        if own.start == "FRAME":
-            column.prop(own, "frame_start")
-        if own.start != "EXTEND" and owner != "crowd":
-            column.prop(own, "from_animation")
-        column.prop(own, "start_still")
-        column.prop(own, "stop")
-        if own.goal != TARGET:
-            column.prop(own, "loop")
-        column.prop(own, "into_action")
-    _draw_set(layout, own, owner)
-    form(layout).prop(own, "polish")
-
-
-def _draw_set(layout: Any, own: Any, owner: str) -> None:
-    names = ("ground", "obstacles") if own.goal == PATH else ("ground", "obstacles", "area")
-    chosen = [LINKS[name].label for name in names if getattr(own, name)]
-    header, body = layout.panel(f"motion_graphs_set_{owner}", default_closed=True)
-    header.label(text=f"Set: {', '.join(chosen)}" if chosen else "Set", translate=False)
-    if body:
-        column = form(body)
-        for name in names:
-            column.prop(own, name)
-        if own.goal != PATH:
-            row = column.row()
-            row.active = bool(chosen)
-            row.prop(own, "clearance")
-
-
-def _ends(own: Any) -> list[str]:
-    """What is set in the folded panel."""
-    options = shot_properties.read(own).options
-    said = {
-        "Continues": options.extend,
-        f"Starts at {options.frame_start}": options.frame_start is not None,
-        "From Animation": options.from_animation,
-        "Start Still": options.start_still,
-        "Stop": options.stop,
-        "Loop": options.loop,
-        f"Into {getattr(options.into_action, 'name', '')}": options.into_action,
-    }
-    return [text for text, value in said.items() if value]
+        draw_rows(column, own, ["frame_start", *names] if own.start == "FRAME" else names)
 
 
 def _waypoints() -> Any:
@@ -138,11 +120,9 @@ def _waypoints() -> Any:
 
 
 def _missing(own: Any) -> str:
-    """What the dials still need."""
-    guide, waypoints = (
-        shot_properties.guide_of(own),
-        _waypoints() if own.goal in (PATH, ROUTE) else (),
-    )
+    """What the settings still need."""
+    guide = shot_properties.guide_of(own)
+    waypoints = _waypoints() if own.goal in (PATH, ROUTE) else ()
     if own.goal == PATH and own.use_annotation:
         if guide is None:
             return "Draw an annotation from above: hold D and drag"
@@ -158,17 +138,6 @@ def _missing(own: Any) -> str:
     return next(
         filter(None, (route_properties.fault(n, w) for n, w in enumerate(waypoints, 1))), ""
     )
-
-
-def _arguments(own: Any) -> dict[str, Any]:
-    shot, guide = shot_properties.read(own), shot_properties.guide_of(own)
-    values = {field.name: getattr(shot.options, field.name) for field in fields(shot.options)}
-    values |= {name: values[name] and values[name].name for name in LINKS}
-    if own.goal == PATH:
-        values |= {"curve": guide and guide.name, "tolerance": shot.tolerance}
-    elif own.goal == TARGET:
-        values |= {"target": guide and guide.name, "face": shot.face}
-    return {name: value for name, value in values.items() if value is not None}
 
 
 CLASSES = (MOTIONGRAPHS_PT_bake,)

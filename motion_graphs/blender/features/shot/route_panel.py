@@ -2,25 +2,27 @@
 
 from typing import Any
 
-from bpy.props import BoolProperty, FloatProperty, IntProperty, StringProperty
+from bpy.props import IntProperty
 from bpy.types import UIList
 
-from .... import api
+from ....core.base.errors import RequestError
 from ...data import blobs, changes, route_properties
+from ...data.declarations import values_of, with_arguments
+from ...data.route_properties import FIELDS, WaypointOptions
 from ...scene import scenes
 from ...scene.performer import character_of
 from .. import current
 from ..clips.clip_tools import LibraryTool
-from ..clips.tag_tools import draw_tags
+from ..clips.tag_tools import draw_rows
 from ..common import ARGUMENT, form, note
 from . import add_guides
-from .bake_operators import named
 
 
 def _character() -> Any:
     return character_of(current.require_library())
 
 
+@with_arguments(FIELDS)
 class MOTIONGRAPHS_OT_add_waypoint(LibraryTool):
     """Add an object to the end of the character's route"""
 
@@ -28,22 +30,11 @@ class MOTIONGRAPHS_OT_add_waypoint(LibraryTool):
     bl_label = "Add Waypoint"
     bl_options = {"UNDO"}  # noqa: RUF012
 
-    target: StringProperty(name="Target", description="The object's name", options=ARGUMENT)
-    seconds: FloatProperty(
-        name="Arrive At", description=route_properties.SECONDS_TIP, options=ARGUMENT
-    )
-    tags: StringProperty(name="Tags", description=route_properties.TAGS_TIP, options=ARGUMENT)
-    face: BoolProperty(name="Match Facing", description=route_properties.FACE_TIP, options=ARGUMENT)
-    wait: FloatProperty(name="Wait", description=route_properties.WAIT_TIP, options=ARGUMENT)
-    perform: StringProperty(
-        name="Perform", description=route_properties.PERFORM_TIP, options=ARGUMENT
-    )
-
     def run(self, context: Any) -> None:
-        armature, target = current.require_library(), named(self.target, "waypoint object")
-        api.add_waypoint(
-            armature, target, self.seconds, self.tags, self.face, self.wait, self.perform
-        )
+        values = values_of(self, FIELDS)
+        if "target" not in values:
+            raise RequestError("No waypoint object was given: choose one")
+        route_properties.add(_character(), WaypointOptions(**values))
 
 
 class MOTIONGRAPHS_OT_clear_route(LibraryTool):
@@ -54,7 +45,7 @@ class MOTIONGRAPHS_OT_clear_route(LibraryTool):
     bl_options = {"UNDO"}  # noqa: RUF012
 
     def run(self, context: Any) -> None:
-        api.clear_route(current.require_library())
+        route_properties.clear(_character())
 
 
 class MOTIONGRAPHS_OT_new_waypoint(LibraryTool):
@@ -71,10 +62,9 @@ class MOTIONGRAPHS_OT_new_waypoint(LibraryTool):
             if scenes.contains(w.target)
         ]
         chosen = [o for o in context.selected_objects if o.type == "EMPTY" and o not in marks]
-        for target in sorted(chosen, key=lambda o: o.name) or [
-            add_guides.add_waypoint_after(marks)
-        ]:
-            route_properties.add(character, target)
+        chosen.sort(key=lambda o: o.name)
+        for target in chosen or [add_guides.add_waypoint_after(marks)]:
+            route_properties.add(character, WaypointOptions(target))
 
 
 class MOTIONGRAPHS_OT_move_waypoint(LibraryTool):
@@ -150,11 +140,7 @@ def draw_route(layout: Any, context: Any) -> None:
         side.operator("motion_graphs.move_waypoint", text="", icon=icon).step = step
     side.operator("motion_graphs.clear_route", text="", icon="TRASH")
     if own.active < len(own.waypoints):
-        waypoint, column = own.waypoints[own.active], form(layout.box())
-        column.prop(waypoint, "target")
-        draw_tags(column, waypoint)
-        for name in ("seconds", "wait", "perform", "face"):
-            column.prop(waypoint, name)
+        draw_rows(form(layout.box()), own.waypoints[own.active], FIELDS)
 
 
 CLASSES = (

@@ -10,11 +10,11 @@ from ....core.report import Report
 from ...bake import takes
 from ...data import shot_properties
 from ...data.properties import stored
-from ...data.shot_options import STEER
+from ...data.shot_options import LINKS, STEER
 from ...scene import actions, markers
 from ...scene.performer import character_of
 from .. import current
-from ..common import Sidebar, note
+from ..common import Sidebar, fold, note
 from . import auto
 from .bake_operators import distance, figures, piece_text
 from .bake_panel import draw_guide, draw_options
@@ -60,22 +60,19 @@ class MOTIONGRAPHS_PT_take(Sidebar):
         planned = shot_properties.of_take(take).goal != STEER
         if planned:
             _draw_rebake(layout, context)
+        for option, name in shot_properties.deleted_links(shot_properties.of_take(take)).items():
+            note(layout, context, f'{LINKS[option].label}: "{name}" has been deleted', "ERROR")
+            layout.operator("motion_graphs.do_without").option = option
         _draw_report(layout, context, take, report)
-        if planned and (body := _fold(layout, "Settings of This Take")):
+        if planned and (body := fold(layout, "Settings of This Take")):
             draw_guide(body, shot_properties.of_take(take))
             draw_options(body, shot_properties.of_take(take), "take")
-        if body := _fold(layout, "Redo a Range"):
+        if body := fold(layout, "Redo a Range"):
             _draw_redo(body, stored(context.scene))
-        if body := _fold(layout, "Pose Markers"):
+        if body := fold(layout, "Pose Markers"):
             _draw_markers(body, stored(take))
-        if body := _fold(layout, "Clips Used"):
+        if body := fold(layout, "Clips Used"):
             _draw_pieces(body, context, take, report)
-
-
-def _fold(layout: Any, title: str) -> Any:
-    header, body = layout.panel(f"motion_graphs_{title}", default_closed=True)
-    header.label(text=title)
-    return body
 
 
 def _draw_rebake(layout: Any, context: Any) -> None:

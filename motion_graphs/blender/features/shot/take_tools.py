@@ -3,12 +3,13 @@
 from typing import Any
 
 import bpy
-from bpy.props import BoolProperty, IntProperty, StringProperty
+from bpy.props import BoolProperty, EnumProperty, IntProperty, StringProperty
 from bpy.types import Context
 
 from .... import api
 from ...bake import takes
-from ...data import changes
+from ...data import changes, shot_properties
+from ...data.shot_options import LINKS
 from ...scene import actions, scenes
 from ...scene.performer import character_of
 from .. import current
@@ -48,6 +49,20 @@ class MOTIONGRAPHS_OT_another_take(TakeTool):
     def run(self, context: Any) -> None:
         armature = current.require_library()
         self.tell_of(armature, api.another_take(armature))
+
+
+class MOTIONGRAPHS_OT_do_without(TakeTool):
+    """Let this take be baked again without what has been deleted"""
+
+    bl_idname = "motion_graphs.do_without"
+    bl_label = "Do Without"
+    bl_options = {"UNDO", "INTERNAL"}  # noqa: RUF012
+
+    option: EnumProperty(items=[(name, link.label, "") for name, link in LINKS.items()])
+
+    def run(self, context: Any) -> None:
+        take = takes.require_playing(current.require_library())
+        setattr(shot_properties.of_take(take), self.option, None)
 
 
 class MOTIONGRAPHS_OT_redo_range(TakeTool):
@@ -123,6 +138,7 @@ class MOTIONGRAPHS_OT_show_take(LibraryTool):
 CLASSES = (
     MOTIONGRAPHS_OT_rebake,
     MOTIONGRAPHS_OT_another_take,
+    MOTIONGRAPHS_OT_do_without,
     MOTIONGRAPHS_OT_redo_range,
     MOTIONGRAPHS_OT_show_markers,
     MOTIONGRAPHS_OT_range_from_playhead,
