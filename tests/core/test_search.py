@@ -3,10 +3,11 @@ import pytest
 
 from motion_graphs.core.base.errors import RequestError
 from motion_graphs.core.request import Waypoint
+from motion_graphs.core.search import costs
 from motion_graphs.core.search.beam import Beam, search
 from motion_graphs.core.search.guides import AlongPath, ToMark
 from motion_graphs.core.search.path import Path
-from motion_graphs.core.search.problem import Leg
+from motion_graphs.core.search.problem import SearchProblem
 from motion_graphs.core.search.repertoire import repertoire_of
 from motion_graphs.core.search.states import States
 from tests.core.take_helpers import CIRCLE, FPS, built, faces, hips, slide, speeds, take_of
@@ -14,16 +15,14 @@ from tests.core.take_helpers import CIRCLE, FPS, built, faces, hips, slide, spee
 EVERYTHING = Beam(width=10**7, cell=1e-7)
 
 
-def cheapest_by_enumeration(leg, starts):
+def cheapest_by_enumeration(problem, starts):
     """Every walk, with nothing merged and nothing dropped."""
-    states = starts[np.arange(len(starts))]
-    seen, best, walks, step = leg.look(states, 0, np.zeros(len(states))), np.inf, 0, 0
+    (states, remaining, _), best, walks, step = problem.begin(starts), np.inf, 0, 0
     while len(states):
-        ends, _ = leg.finish(states, seen[0], step)
+        ends, _ = problem.finish(states, remaining, step)
         best, walks = min(best, ends.cost.min(initial=np.inf)), walks + len(ends)
-        going = np.flatnonzero(~leg.is_over(states, step))
+        states, remaining, _ = problem.advance(states, remaining, step)
         step += 1
-        states, seen = leg.advance(states[going], seen[0, going], step)
     return best, walks
 
 
@@ -35,14 +34,16 @@ def test_the_search_finds_what_enumeration_does(seed, along_path):
     mark = -2.1j * np.exp(1j * random.uniform(-0.5, 0.5))
     path = Path.through(np.array([0, -1j, mark]), 0.3)
     guide = AlongPath(path, path.length, 0) if along_path else ToMark(mark, 0.7)
-    leg = Leg(guide, style, 1.2, 2.1, True, seed, budget=1.75)
+    terms = costs.Tags(), costs.Pace(1.2), costs.Miss(guide, 0.1), costs.Deadline(1.75, 0.08, 0.15)
+    terms = costs.basic_terms(costs.Variety(seed), *terms)
+    problem = SearchProblem(style, guide, terms, 1.2, 2.1, most_miss=0.3)
     frames = random.choice(np.flatnonzero(style.home), 6)
     starts = States.starting(frames, 0j, -1j * graph.frames.facing[frames].conj(), np.zeros(6))
 
-    best, walks = cheapest_by_enumeration(leg, starts)
+    best, walks = cheapest_by_enumeration(problem, starts)
     assert walks > 1000
-    assert search(leg, starts, EVERYTHING).cost == pytest.approx(best)
-    assert search(leg, starts, Beam()).cost < best + 0.5
+    assert search(problem, starts, EVERYTHING).cost == pytest.approx(best)
+    assert search(problem, starts, Beam()).cost < best + 0.5
 
 
 @pytest.mark.parametrize("degrees", [0, 70, 180, -120])

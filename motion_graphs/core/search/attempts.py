@@ -1,172 +1,138 @@
-"""The legs that could serve a segment: the usual ways to its mark, and those to fall back on."""
+"""The ways to walk one segment, tried in order until one meets it."""
 
-from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from collections.abc import Callable, Sequence
+from dataclasses import replace
 
 import numpy as np
 
-from ..base.arrays import Floats
 from ..graph.graph_model import RATE, Gait
-from ..request import Request
-from .choose_guide import LAST_TURN, Bearing, guide_to_mark, turn_radius
-from .cost_to_go import Prospects
-from .gradient import climbing
-from .guides import FANCY_SECONDS, AlongPath, ForAWhile, Guide, ToMark
-from .itinerary import Itinerary
-from .problem import OFF_PACE, Leg
-from .segments import Segment
+from .beam import Beam
+from .choose_guide import turn_radius
+from .guides import ToMark
+from .leg import SHORT_MOVE, Leg, Solution
+from .segments import waiting_frames
 
-HOPELESS = 1.3  # times the fastest pace: with more needed, the take runs at its own rate
-# The most that a clip out of favour costs a second, so that no take repeats one stretch for long.
-VARIETY, WANDERLUST = 0.6, 3.5
-SWINGING_WIDE = 1.5  # metres of detour, past which a turn on the spot is worth a try
-SHORT_MOVE, FURTHER = 2.5, (0.4, 0.8, 1.3, 1.8)  # metres
-SETTING_OFF = 0.4  # m/s: slower than this, a leg begins with a start
-LEAST_STRIDE = 0.12  # of the captured one
-FANCY = np.radians(120)  # the most that a wanderer means to turn at a time
+WIDEST = Beam(1200, 0.1)
+LONG = 20.0  # metres: a longer leg is not worth a slow second search
 WIDER = 1.6  # times the usual room to turn in
+FURTHER = (0.4, 0.8, 1.3, 1.8)  # metres past a near mark
+
+# Given the best so far, which falls short: a better one, or None if it has none or does not apply.
+Attempt = Callable[[Leg, Solution | None], Solution | None]
 
 
-@dataclass(frozen=True, eq=False)
-class Legs:
-    request: Request
-    itinerary: Itinerary
-    segment: Segment
-    start: Bearing
-    then: complex | None  # the next mark
-    budget: float
-
-    def usual(self) -> Iterator[Leg]:
-        visit, style, path = self.segment.visit, self.segment.style, self.itinerary.path
-        if visit.place is None:
-            yield self._wander()
-            return
-        if path is not None:
-            yield self._leg(
-                AlongPath(path, visit.progress, self.request.tolerance / 4), visit.length
-            )
-            return
-        leg = self._to_mark(self.segment, self.then)
-        yield leg
-        segment, gap = self.segment, visit.place - self.start.place
-        if (
-            segment.halts
-            and self.start.pace < SETTING_OFF
-            and self.request.polish
-            and visit.way is None
-            and 0 < abs(gap) < SHORT_MOVE
-        ):
-            # No start and stop is that short: walk to a mark further on, and let polish draw it in.
-            for further in (
-                extra for extra in FURTHER if abs(gap) > LEAST_STRIDE * (abs(gap) + extra)
-            ):
-                place = visit.place + further * gap / abs(gap)
-                far = replace(visit, place=place, length=visit.length + further)
-                yield self._to_mark(replace(segment, visit=far), None)
-        spins = Gait.STAND | Gait.TURN
-        swings_wide = leg.length > abs(visit.place - self.start.place) + SWINGING_WIDE
-        if swings_wide and self.segment.halts and visit.facing is not None and visit.way is None:
-            gaits = style.graph.frames.gaits[style.allowed]
-            if (gaits & spins == spins).any():
-                yield self._leg(
-                    ToMark(visit.place, turn_radius(leg.pace), visit.facing), visit.length
+def as_asked(leg: Leg, best: Solution | None) -> Solution:
+    """The cheapest of the plain way, short steps, and a turn on the spot."""
+    plain, segment, visit = leg.plain(), leg.segment, leg.segment.visit
+    problems, gap = [plain], leg.gap
+    if visit.place is not None and leg.is_free and segment.halts and visit.way is None:
+        from_a_stand = leg.start.pace < 0.4 and leg.request.polish
+        # No start and stop is that short: walk to a mark further on, and let polish draw it in.
+        for extra in FURTHER if from_a_stand and 0 < abs(gap) < SHORT_MOVE else ():
+            if abs(gap) > 0.12 * (abs(gap) + extra):  # the least share of a stride that is a step
+                place = visit.place + extra * gap / abs(gap)
+                problems.append(
+                    leg.toward(replace(visit, place=place, length=visit.length + extra))
                 )
+        spins, swings_wide = Gait.STAND | Gait.TURN, plain.length > abs(gap) + 1.5
+        can_spin = (segment.style.graph.frames.gaits[segment.style.allowed] & spins == spins).any()
+        if swings_wide and visit.facing is not None and can_spin:
+            guide = ToMark(visit.place, turn_radius(plain.pace), visit.facing)
+            problems.append(leg.problem(guide, visit.length))
+    return _cheapest(best, *map(leg.solved, problems))
 
-    def fallbacks(self) -> Iterator[Leg]:
-        """With more room to turn, or with the place alone to meet."""
-        segment, visit = self.segment, self.segment.visit
-        if self.itinerary.path is not None or visit.place is None:
-            return
-        gap = visit.place - self.start.place
-        if visit.facing is not None:
-            yield self._to_mark(segment, self.then, WIDER)
-        if visit.facing is not None or self.then is not None:
-            yield replace(self._to_mark(self._facing(None), None), must_face=False)
-        if visit.facing is None and not self.budget and 0 < abs(gap) < SHORT_MOVE:
-            # It lies inside the tightest turn: go on, and come round to it.
-            yield self._to_mark(self._facing(-self.start.course), None, WIDER)
 
-    def _facing(self, facing: complex | None) -> Segment:
-        return replace(self.segment, visit=replace(self.segment.visit, facing=facing))
+def wider_turn(leg: Leg, best: Solution | None) -> Solution | None:
+    if not leg.is_free or leg.segment.visit.facing is None:
+        return None
+    return _cheapest(best, leg.solved(leg.toward(leg.segment.visit, leg.then, WIDER)))
 
-    def _onward_facing(self) -> complex | None:
-        """At a halt with no facing of its own, it should not end up turned from the way it came."""
-        visit, path = self.segment.visit, self.itinerary.path
-        if not self.segment.halts or visit.place is None or self.request.after is not None:
-            return None
-        if path is not None:
-            return complex(path.at(np.array(visit.progress))[1])
-        gap = visit.place - self.start.place if visit.way is None else visit.way[-1] - visit.way[-2]
-        return gap / abs(gap) if visit.length > SHORT_MOVE else None
 
-    def _pace(self, length: float) -> float:
-        segment = self.segment
-        hurried = segment.pace * (
-            length / max(segment.visit.length, 0.1) if self.budget and length else 1
-        )
-        return float(np.clip(hurried, segment.style.paces[0], segment.style.paces[2]))
+def place_alone(leg: Leg, best: Solution | None) -> Solution | None:
+    """Straight for the mark, whatever its facing and wherever the next one is."""
+    if not leg.is_free or (leg.segment.visit.facing is None and leg.then is None):
+        return None
+    aim = replace(leg.segment.visit, facing=None)
+    return _cheapest(best, leg.solved(leg.toward(aim, must_face=False)))
 
-    def _to_mark(self, segment: Segment, then: complex | None, width: float = 1.0) -> Leg:
-        length = segment.visit.length
-        pace, polish, room = self._pace(length), self.request.polish, self.itinerary.room
-        guide = guide_to_mark(self.start, segment, then, pace, polish, room, width)
-        if isinstance(guide, AlongPath):
-            length = guide.end + self._climbing(guide)[1][-1]
-        return self._leg(guide, length)
 
-    def _climbing(self, guide: Guide) -> tuple[Floats, Floats]:
-        place = self.segment.visit.place
-        line = np.array([self.start.place, self.start.place if place is None else place])
-        if isinstance(guide, AlongPath) and self.itinerary.grades:
-            line = guide.path.between(0, guide.end)
-        return climbing(
-            self.itinerary.grades, line, 0, self._pace(0) / self.segment.style.hip_height
-        )
+def come_round(leg: Leg, best: Solution | None) -> Solution | None:
+    """The mark lies inside the tightest turn: go past it, and come back in a wide one."""
+    near = leg.is_free and 0 < abs(leg.gap) < SHORT_MOVE
+    if not near or leg.segment.visit.facing is not None or leg.seconds:
+        return None
+    aim = replace(leg.segment.visit, facing=-leg.start.course)
+    return _cheapest(best, leg.solved(leg.toward(aim, width=WIDER)))
 
-    def _wander(self) -> Leg:
-        loop = self.request.loop
-        heading = self.itinerary.facing if loop else None
-        guide = ForAWhile(self.budget, max(self._pace(0), 0.1), heading)
-        leg = self._leg(guide, 0)
-        if loop:
-            return leg  # it must end in step, and so needs a deadline's give in its length
-        turns = np.random.default_rng(self.request.seed).uniform(
-            -1, 1, int(self.budget / FANCY_SECONDS) + 1
-        )
-        fancies = self.start.course * np.exp(
-            1j * np.cumsum(np.r_[0, FANCY * turns * np.abs(turns) ** 0.5])
-        )
-        guide = replace(guide, fancies=fancies if leg.pace > 0.3 else None)
-        off_pace = leg.off_pace * (1 if self.request.speed else 1.6)
-        frames, radius = max(1, round(self.budget * RATE)), turn_radius(leg.pace)
-        leg = replace(leg, guide=guide, budget=0, frames=frames, whim=WANDERLUST, off_pace=off_pace)
-        return replace(leg, prospects=Prospects.of(leg.room, radius) if leg.room else None)
 
-    def _leg(self, guide: Guide, length: float) -> Leg:
-        request, segment = self.request, self.segment
-        return Leg(
-            guide=guide,
-            style=segment.style,
-            pace=self._pace(length),
-            length=length,
-            polish=request.polish,
-            seed=request.seed,
-            budget=self.budget,
-            ending=segment.ending,
-            onward=segment.onward,
-            likeness=segment.likeness,
-            room=self.itinerary.room,
-            grades=self.itinerary.grades,
-            climbing=self.itinerary.grades and self._climbing(guide),
-            walking_distances=segment.visit.distances,
-            facing=segment.visit.facing or self._onward_facing(),
-            must_face=segment.visit.facing is not None,
-            insists=bool(segment.visit.tags)
-            and length > SHORT_MOVE
-            and bool(segment.style.inner.endless.any()),
-            last_turn=LAST_TURN
-            * bool(segment.halts and segment.visit.facing and request.polish and not request.loop),
-            retimes=not (self.budget and length > HOPELESS * self.budget * segment.style.paces[2]),
-            off_pace=OFF_PACE / (2 if request.speed else 1),
-            whim=0 if request.loop else VARIETY,
-        )
+def wider_beam(leg: Leg, best: Solution | None) -> Solution | None:
+    problem = leg.plain()
+    if best and best.outcome and (problem.length >= LONG or leg.is_hopeless(problem.length)):
+        return None
+    return _cheapest(best, leg.solved(problem, WIDEST))
+
+
+def arrive_early(leg: Leg, best: Solution | None) -> Solution | None:
+    """Walk there slowly, and stand until it is time. Tried first, it needs much time to spare."""
+    segment, repertoire = leg.segment, leg.repertoire
+    slowest, usual, _ = segment.style.paces
+    far_too_slow = segment.pace < 0.8 * slowest
+    applies = far_too_slow if best is None else not far_too_slow and segment.pace < usual
+    can_stand = not (segment.performance or leg.request.loop)
+    if not (leg.is_timed and applies and can_stand and repertoire.can_idle):
+        return None
+    early = replace(segment, halts=True, ending=waiting_frames(repertoire), onward=None)
+    found = solve(replace(leg, segment=early, seconds=0), WAYS)
+    spare = round(leg.seconds * RATE) - found.frames
+    return replace(found, spare=spare) if found.met and spare > 0 else None
+
+
+def run(leg: Leg, best: Solution | None) -> Solution | None:
+    """Let a walk break into a run, to be on time."""
+    assert best is not None
+    segment, style = leg.segment, leg.segment.style
+    if not leg.is_timed or segment.pace < style.paces[0] or leg.is_hopeless(best.problem.length):
+        return None
+    either = leg.repertoire.hurried(segment.visit.tags, style)
+    if either is style:
+        return None
+    found = solve(replace(leg, segment=replace(segment, style=either)), WAYS)
+    return found if found.met else None
+
+
+def arrive_late(leg: Leg, best: Solution | None) -> Solution | None:
+    """Find the time that would work, and take it where more depends on getting there."""
+    assert best is not None
+    overdue = leg.elapsed > 0 and leg.seconds < 0.5  # the legs before have used up its time
+    must_arrive = leg.then is not None or leg.segment.stay > 0 or overdue or leg.request.loop
+    if not leg.is_timed or (not must_arrive and best.problem.length > LONG):
+        return None
+    late = solve(replace(leg, seconds=0), WAYS)
+    needs = leg.elapsed + late.frames / RATE if late.met else 0.0
+    return replace(late if must_arrive else best, needs=needs)
+
+
+def skip_ending(leg: Leg, best: Solution | None) -> Solution | None:
+    """There is no time for the stop or the hand-off."""
+    assert best is not None
+    if best.outcome or not leg.seconds:
+        return None
+    return replace(leg.solved(replace(best.problem, ending=None)), needs=best.needs, ended=False)
+
+
+WAYS: tuple[Attempt, ...] = (as_asked, wider_turn, place_alone, come_round, wider_beam)
+ATTEMPTS: tuple[Attempt, ...] = (arrive_early, *WAYS, arrive_early, run, arrive_late, skip_ending)
+
+
+def solve(leg: Leg, attempts: Sequence[Attempt] = ATTEMPTS) -> Solution:
+    best = None
+    for attempt in attempts:
+        best = attempt(leg, best) or best
+        if best and best.met:
+            break
+    assert best is not None
+    return best
+
+
+def _cheapest(*found: Solution | None) -> Solution:
+    return min(filter(None, found), key=lambda one: one.outcome.cost if one.outcome else np.inf)

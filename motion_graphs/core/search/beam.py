@@ -11,18 +11,18 @@ import numpy as np
 
 from ..base.arrays import Floats, Ints
 from ..base.signals import rank_in_group
-from .problem import UNMET, Leg
+from .estimate import UNMET
+from .problem import SearchProblem
 from .states import STEP, States
-
-CROWDING = 0.15
-HEAD_START = 5.0
-RUNNERS_UP = 4.0  # finishes this much dearer than the best may still suit the next leg better
 
 
 @dataclass(frozen=True)
 class Beam:
     width: int = 220
     cell: float = 0.15  # metres within which two states are one; a sixth of a radian to 0.15 m
+    crowding: float = 0.15  # cost added to a state for each better one on the same frame
+    head_start: float = 5.0  # the most cost forgiven to a phase of the leg that lags the best
+    runners_up: float = 4.0  # ends this much dearer than the best may suit the next leg better
 
 
 class Move(NamedTuple):
@@ -55,53 +55,49 @@ class Outcome:
         return int(self.history[0].parent[row]), moves[::-1]
 
 
-def search(leg: Leg, starts: States, beam: Beam) -> Outcome | None:
+def search(problem: SearchProblem, starts: States, beam: Beam) -> Outcome | None:
     """None if no walk from the starts can end as the leg must."""
-    states = starts[np.arange(len(starts))]
-    states.parent, states.entered = np.arange(len(states)), np.zeros(len(states), bool)
-    seen = leg.look(states, 0, np.zeros(len(states)))
-    margin = 0.0 if leg.onward is None else RUNNERS_UP
+    states, remaining, estimate = problem.begin(starts)
+    margin = 0.0 if problem.onward is None else beam.runners_up
     history: list[States] = []
     found: list[tuple[States, Ints, Ints]] = []
     best = np.inf
     while len(states):
         step = len(history)
-        score = np.where(leg.bound(states) < best + margin, states.cost + seen[1], np.inf)
-        score = _evened(score, 2 * states.entered + leg.style.wanted[states.frame])
-        # Little tells the first states apart, so more of them get a move to show themselves.
+        score = np.where(problem.bound(states) < best + margin, states.cost + estimate, np.inf)
+        score = _evened(score, 2 * states.entered + problem.style.wanted[states.frame], beam)
+        # The first states all score alike, so more of them are kept until they have moved.
         rows = _fittest(states, score, beam, beam.width * (1 + 2 * (step == 0)))
-        states, remaining = states[rows], seen[0, rows]
+        states, remaining = states[rows], remaining[rows]
         history.append(states)
-        ends, played = leg.finish(states, remaining, step)
+        ends, played = problem.finish(states, remaining, step)
         if len(ends):
-            best = min(best, float((ends.cost + leg.left_to_do(ends.frame, ends.free)).min()))
+            best = min(best, float((ends.cost + problem.left_to_do(ends.frame, ends.free)).min()))
             close = ends.cost <= best + margin
             found.append((ends[close], np.full(len(ends), step)[close], played[close]))
-        going = np.flatnonzero(~leg.is_over(states, step))
-        states, seen = leg.advance(states[going], remaining[going], step + 1)
-        states.parent = going[states.parent]
+        states, remaining, estimate = problem.advance(states, remaining, step)
     if not found:
         return None
 
     ends = States.joined([part[0] for part in found])
     steps, played = (np.concatenate([part[k] for part in found]) for k in (1, 2))
-    score = ends.cost + leg.left_to_do(ends.frame, ends.free)
+    score = ends.cost + problem.left_to_do(ends.frame, ends.free)
     rows = _fittest(ends, np.where(score <= best + margin, score, np.inf), beam, beam.width)
     ends, met = ends[rows], best < UNMET + starts.cost.min()
     ends.cost = ends.cost - (0 if met else ends.cost.min())
     return Outcome(history, ends, steps[rows], played[rows], met, best)
 
 
-def _evened(score: Floats, phase: Ints) -> Floats:
+def _evened(score: Floats, phase: Ints, beam: Beam) -> Floats:
     """Give each phase of a leg its share of the beam.
 
-    Foresight errs differently in each. Ranked together, states that put off a costly start or
+    The estimate errs differently in each. Ranked together, states that put off a costly start or
     stop would crowd out all those that make it.
     """
     least = np.array([score.min(initial=np.inf, where=phase == which) for which in range(4)])
     if np.isinf(least.min()):
         return score
-    return score - np.minimum(least - least.min(), HEAD_START)[phase]
+    return score - np.minimum(least - least.min(), beam.head_start)[phase]
 
 
 def _fittest(states: States, score: Floats, beam: Beam, width: int) -> Ints:
@@ -124,6 +120,6 @@ def _fittest(states: States, score: Floats, beam: Beam, width: int) -> Ints:
     rows = rows[np.sort(np.unique(key, return_index=True)[1])]
     if len(rows) <= width:
         return rows
-    # Many states on one frame share one fate, so each stands a little behind the one before.
-    crowded = score[rows] + CROWDING * rank_in_group(states.frame[rows], score[rows])
+    # States on one frame have the same moves ahead, so do not let them fill the beam.
+    crowded = score[rows] + beam.crowding * rank_in_group(states.frame[rows], score[rows])
     return rows[np.sort(np.argpartition(crowded, width)[:width])]

@@ -14,16 +14,28 @@ from .path import Path
 from .room import Room, resampled
 from .segments import Segment
 
-TURN_RADIUS, RADIUS_PER_PACE = 0.3, 0.35  # metres, and metres for each m/s
-LEAST_PACE = 1.0  # m/s: a turn out of a stand is walked
-HALTING_RADIUS, RUN_IN = 0.75, 0.6  # metres: the last turn before a halt, and the straight after
-SHARP_CORNER = np.radians(30)
-LAST_TURN = np.radians(28)  # people finish a turn in their last steps, as they stop; so does polish
-LOOSE, LOOSE_UNTIL = 0.3, 3.0  # metres beside such a line that are free, and before its end
-TIGHT = 0.08  # in place of LOOSE, among obstacles
 JOINS = (2.5, 1.5, 0.8)  # metres along a way round at which to try swinging onto it, or off it
 TIGHTNESS = (1.0, 0.6)  # of the usual radius
-SPACING = 0.05
+SPACING = 0.05  # metres
+
+
+@dataclass(frozen=True)
+class Turns:
+    """How people turn toward a mark. Lengths are in metres."""
+
+    radius: float = 0.3
+    radius_per_pace: float = 0.35  # added for each m/s
+    least_pace: float = 1.0  # m/s: a turn out of a stand is walked
+    halting_radius: float = 0.75  # of the last turn before a halt
+    run_in: float = 0.6  # the straight after that turn
+    sharp: float = np.radians(30)
+    last: float = np.radians(28)  # people finish a turn in their last steps, and so does polish
+    slack: float = 0.3  # free, beside the line
+    slack_on_a_set: float = 0.08
+    taper: float = 3.0  # before the line's end, over which the slack closes
+
+
+TURNS = Turns()
 
 
 @dataclass(frozen=True)
@@ -34,7 +46,7 @@ class Bearing:
 
 
 def turn_radius(pace: float) -> float:
-    return TURN_RADIUS + RADIUS_PER_PACE * pace
+    return TURNS.radius + TURNS.radius_per_pace * pace
 
 
 def guide_to_mark(
@@ -47,11 +59,8 @@ def guide_to_mark(
     width: float,
 ) -> Guide:
     """then is the mark after this one, and width scales the room taken for the last turn."""
-    place, heading, radius = (
-        complex(segment.visit.place or 0),
-        segment.visit.facing,
-        turn_radius(pace),
-    )
+    place, heading = complex(segment.visit.place or 0), segment.visit.facing
+    radius = turn_radius(pace)
     way = segment.visit.way
     coming = place - start.place if way is None else way[-1] - way[-min(len(way), 20)]
     coming = complex(direction(np.array(coming)))
@@ -60,31 +69,31 @@ def guide_to_mark(
         turn = float(np.angle((then - place) / coming))
         if (
             min(abs(place - start.place), abs(then - place)) > 3 * radius
-            and abs(turn) > SHARP_CORNER
+            and abs(turn) > TURNS.sharp
         ):
             heading = coming * np.exp(1j * np.clip(0.35 * turn, -0.6, 0.6))
-    near = abs(place - start.place) < RUN_IN
+    near = abs(place - start.place) < TURNS.run_in
     if way is None and (
-        heading is None or (near and abs(np.angle(heading / start.course)) < SHARP_CORNER)
+        heading is None or (near and abs(np.angle(heading / start.course)) < TURNS.sharp)
     ):
         return ToMark(place, radius)
     end = None
     if heading is not None:
         if segment.halts and polish:
-            heading *= np.exp(-1j * np.clip(np.angle(heading / coming), -LAST_TURN, LAST_TURN))
-        end = Bearing(place - RUN_IN * width**2 * segment.halts * heading, heading)
+            heading *= np.exp(-1j * np.clip(np.angle(heading / coming), -TURNS.last, TURNS.last))
+        end = Bearing(place - TURNS.run_in * width**2 * segment.halts * heading, heading)
     radii = (
-        turn_radius(max(start.pace, LEAST_PACE)),
-        width * (HALTING_RADIUS if segment.halts else radius),
+        turn_radius(max(start.pace, TURNS.least_pace)),
+        width * (TURNS.halting_radius if segment.halts else radius),
     )
     line = None if way is not None or end is None else _swing(start, end, radii, room)
     if line is None:
         line = _onto_way(
             start, np.array([start.place, place]) if way is None else way, end, radii, room
         )
-    slack = LOOSE if room is None else TIGHT
+    slack = TURNS.slack if room is None else TURNS.slack_on_a_set
     path = Path.through(np.r_[start.place, line, place], slack / 3)
-    return AlongPath(path, path.length, slack, LOOSE_UNTIL)
+    return AlongPath(path, path.length, slack, TURNS.taper)
 
 
 def _swing(

@@ -1,4 +1,4 @@
-"""What lies ahead of a wanderer on a set: whether, from a place and a heading, it can go on."""
+"""The cost of walking on from each place and heading of a set, for a walk that has no mark."""
 
 from dataclasses import dataclass
 
@@ -16,13 +16,13 @@ TURNING, SHARP_TURNING, WALL = 0.03, 3.0, 100.0
 
 
 @dataclass(frozen=True, eq=False)
-class Prospects:
+class CostToGo:
     costs: Floats  # (heading, x, y) of the best way on
-    origin: complex
+    room: Room
     cell: float
 
     @classmethod
-    def of(cls, room: Room, radius: float) -> "Prospects":
+    def of(cls, room: Room, radius: float) -> "CostToGo":
         """By value iteration, for a point that turns comfortably at this radius."""
         step = radius * TURN
         every = max(1, round(step / CELLS_A_STEP / room.plan.cell))
@@ -42,10 +42,10 @@ class Prospects:
             best = np.pad(best + here, ((0, 0), (margin, margin), (margin, margin)), "edge")
             for own, then, (x, y) in zip(costs, best, firsts, strict=True):
                 own[:] = then[x : x + here.shape[0], y : y + here.shape[1]]
-        return cls(costs, room.plan.origin, cell)
+        return cls(costs, room, cell)
 
     def at(self, places: Ground, courses: Ground) -> Floats:
-        at = (places - self.origin) / self.cell + (0.5 + 0.5j)
+        at = (places - self.room.plan.origin) / self.cell + (0.5 + 0.5j)
         x = np.clip(at.real, 0, self.costs.shape[1] - 1).astype(int)
         y = np.clip(at.imag, 0, self.costs.shape[2] - 1).astype(int)
         first, share = np.divmod(np.angle(courses) / TURN, 1)

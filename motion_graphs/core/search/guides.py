@@ -1,35 +1,24 @@
 """What pulls a walk along: a path, a mark, a heading, or nothing at all.
 
-A guide reads states after a move. It says how to bend them, what the move cost, and what is left.
+A guide sees states after a move. It says how to bend them, what the move cost, and what is left.
 """
 
 from dataclasses import dataclass, replace
-from typing import Protocol
+from typing import NamedTuple, Protocol
 
 import numpy as np
 
 from ..base.arrays import Floats, Ground
-from .cost_to_go import Prospects
+from .cost_to_go import CostToGo
 from .path import Path
-from .room import Room
 
 OFF_PATH = 0.05  # metres aside that cost 1 a second
 OFF_COURSE = np.radians(14)  # likewise
-PATH_GAIN = 0.6  # the share of a wrong course that one move tries to bend away
-PATH_LOOKAHEAD = 0.9  # metres, or seconds when faster, in which to come back to the path
-HEADLONG, FORESTALLED = (2.5, 4.5), 0.7  # m/s; the share of the next turn that is then bent in
-OVERRUN = 0.8  # metres past its end at which a walk along a path is given up
-TURNING = 1.3  # the cost foreseen for each radian left to turn
-TURNING_THERE, THERE = 7.0, 0.6  # for a radian on the spot, within these metres of the mark
-MARGIN, TOO_NEAR = 0.06, 0.025  # metres beyond the clearance, for the sway; the lack that costs 1
-SWERVES, SWERVING = np.array([0, -0.5, 0.5, -1, 1])[:, None], 0.3  # of the most bend, and its cost
-BLOCKED_AHEAD = 3.0
-FANCY_SECONDS, OFF_FANCY = 3.5, np.radians(22)
-LATE_TURNING = 2.5  # and for its square, over the metres left to do it in
+GAIN = 0.6  # the share of a wrong course that one move tries to bend away
+SWERVES = np.array([0, -0.5, 0.5, -1, 1])[:, None]  # shares of the most bend
 
 
-@dataclass(frozen=True, eq=False)
-class Moved:
+class Moved(NamedTuple):
     line: Ground  # where the hips are, without their sway
     course: Ground
     metres: Floats  # in this move
@@ -39,30 +28,34 @@ class Moved:
     seconds: float  # since the leg began
 
 
-@dataclass(frozen=True, eq=False)
-class Reading:
+class Guidance(NamedTuple):
     remaining: Floats  # metres
     progress: Floats
     bend: Floats
-    running: Floats | float = 0.0  # cost a second
+    cost: Floats | float = 0.0  # per second
     outlook: Floats | float = 0.0  # cost foreseen, beyond that of the distance
 
 
 class Guide(Protocol):
-    def read(self, moved: Moved) -> Reading: ...
+    def steer(self, moved: Moved) -> Guidance: ...
 
     def miss(self, place: Ground, progress: Floats) -> Floats:
         """Metres from the end of the leg."""
+        return np.zeros(len(place))
 
 
 @dataclass(frozen=True, eq=False)
-class AlongPath:
+class AlongPath(Guide):
     path: Path
     end: float  # progress
     slack: float  # metres aside that are free
     taper: float = 0.0  # metres before the end over which the slack closes
+    lookahead: float = 0.9  # metres, or seconds when faster, in which to come back to the path
+    sprint: tuple[float, float] = (2.5, 4.5)  # m/s, over which it learns to bend ahead of a turn
+    anticipation: float = 0.7  # the share of the coming turn that a sprint bends in
+    overrun: float = 0.8  # metres past its end at which a walk is given up
 
-    def read(self, moved: Moved) -> Reading:
+    def steer(self, moved: Moved) -> Guidance:
         guess = moved.progress + moved.metres
         point, tangent = self.path.at(guess)
         # Only ever a short way on, so that a path may cross itself.
@@ -71,20 +64,20 @@ class AlongPath:
         point, tangent = self.path.at(progress)
         off = (moved.line - point) * tangent.conj()
         astray = np.angle(moved.course * tangent.conj())
-        lookahead = PATH_LOOKAHEAD * np.clip(moved.pace, 1, HEADLONG[0])
-        bend = -PATH_GAIN * (astray + np.clip(off.imag / lookahead, -0.6, 0.6))
+        lookahead = self.lookahead * np.clip(moved.pace, 1, self.sprint[0])
+        bend = -GAIN * (astray + np.clip(off.imag / lookahead, -0.6, 0.6))
         # Few captures turn at such a pace, so the bend must do it, and before the path has turned.
         coming = np.angle(self.path.at(progress + moved.metres)[1] * tangent.conj())
-        bend += np.interp(moved.pace, HEADLONG, (0, FORESTALLED)) * coming
+        bend += np.interp(moved.pace, self.sprint, (0, self.anticipation)) * coming
         bend = np.clip(bend, -moved.most_bend, moved.most_bend)
         astray += bend
         remaining = self.end - progress
         slack = self.slack * (np.clip(remaining / self.taper, 0.25, 1) if self.taper else 1)
         aside = soft_square(np.abs(off) / (OFF_PATH + slack))
-        running = aside + (astray / (OFF_COURSE + slack)) ** 2 * np.minimum(moved.pace, 1)
+        cost = aside + (astray / (OFF_COURSE + slack)) ** 2 * np.minimum(moved.pace, 1)
         soon = np.abs(off.imag + 0.4 * lookahead * astray) / (OFF_PATH + slack)
-        outlook = np.where(remaining < -OVERRUN, np.inf, 0.3 * soft_square(soon))
-        return Reading(remaining, progress, bend, running, outlook)
+        outlook = np.where(remaining < -self.overrun, np.inf, 0.3 * soft_square(soon))
+        return Guidance(remaining, progress, bend, cost, outlook)
 
     def miss(self, place: Ground, progress: Floats) -> Floats:
         point, _ = self.path.at(np.array([self.end]))
@@ -92,12 +85,16 @@ class AlongPath:
 
 
 @dataclass(frozen=True)
-class ToMark:
+class ToMark(Guide):
     place: complex
     radius: float  # of a comfortable turn
     facing: complex | None = None  # to turn to, once there
+    turning: float = 1.3  # the cost foreseen for each radian left to turn
+    late_turning: float = 2.5  # and for its square, over the metres left to do it in
+    spinning: float = 7.0  # and for each radian to turn on the spot
+    near: float = 0.6  # metres from the mark that count as the spot
 
-    def read(self, moved: Moved) -> Reading:
+    def steer(self, moved: Moved) -> Guidance:
         aim = self.place - moved.line
         remaining = np.abs(aim)
         turn = np.angle(aim * moved.course.conj())
@@ -106,64 +103,69 @@ class ToMark:
         share = np.minimum(1, 2.5 * moved.metres / (remaining + 0.2))
         bend = np.clip(turn * share, -moved.most_bend, moved.most_bend)
         turn = np.abs(turn - bend)
-        outlook = TURNING * turn + LATE_TURNING * turn**2 / (remaining + 0.5)
+        outlook = self.turning * turn + self.late_turning * turn**2 / (remaining + 0.5)
         if self.facing is not None:
-            outlook += (
-                TURNING_THERE
-                * np.abs(np.angle(self.facing * moved.course.conj()))
-                * np.clip(2 - remaining / THERE, 0, 1)
-            )
-            outlook += (
-                TURNING_THERE
-                * np.abs(np.angle(self.facing * aim.conj()))
-                * np.clip(remaining / THERE - 1, 0, 1)
-            )
+            here = np.abs(np.angle(self.facing * moved.course.conj()))
+            on_arrival = np.abs(np.angle(self.facing * aim.conj()))
+            away = np.clip(remaining / self.near - 1, 0, 1)
+            outlook += self.spinning * (here * (1 - away) + on_arrival * away)
         detour = self.radius * (turn - np.sin(turn))
-        return Reading(remaining + detour, moved.progress, bend, outlook=outlook)
+        return Guidance(remaining + detour, moved.progress, bend, outlook=outlook)
 
     def miss(self, place: Ground, progress: Floats) -> Floats:
         return np.abs(place - self.place)
 
 
 @dataclass(frozen=True, eq=False)
-class ForAWhile:
+class ForAWhile(Guide):
     """Nowhere to be. It may keep to a heading, or stay on a spot."""
 
     seconds: float
     pace: float  # turns the time left into metres
     heading: complex | None = None
     spot: complex | None = None
-    fancies: Ground | None = None  # headings to drift toward, each for FANCY_SECONDS
+    drift: Ground | None = None  # headings to turn toward, one after another
+    drift_seconds: float = 3.5  # for each
+    drift_turn: float = np.radians(120)  # the most from one to the next
+    drift_tolerance: float = np.radians(22)
 
-    def read(self, moved: Moved) -> Reading:
+    def drifting(self, course: complex, seed: int) -> "ForAWhile":
+        count = int(self.seconds / self.drift_seconds) + 1
+        turns = np.random.default_rng(seed).uniform(-1, 1, count)
+        turns = self.drift_turn * turns * np.abs(turns) ** 0.5
+        return replace(self, drift=course * np.exp(1j * np.cumsum(np.r_[0, turns])))
+
+    def steer(self, moved: Moved) -> Guidance:
         remaining = np.full(len(moved.line), (self.seconds - moved.seconds) * self.pace)
-        bend = running = np.zeros(len(remaining))
+        bend = cost = np.zeros(len(remaining))
         if self.heading is not None:
             turn = np.angle(self.heading * moved.course.conj())
-            bend = np.clip(PATH_GAIN * turn, -moved.most_bend, moved.most_bend)
-            running = np.abs(turn - bend) / OFF_COURSE
-        if self.fancies is not None:
-            fancy = self.fancies[min(int(moved.seconds / FANCY_SECONDS), len(self.fancies) - 1)]
-            running = np.abs(np.angle(fancy * moved.course.conj())) / OFF_FANCY
+            bend = np.clip(GAIN * turn, -moved.most_bend, moved.most_bend)
+            cost = np.abs(turn - bend) / OFF_COURSE
+        if self.drift is not None:
+            aim = self.drift[min(int(moved.seconds / self.drift_seconds), len(self.drift) - 1)]
+            cost = np.abs(np.angle(aim * moved.course.conj())) / self.drift_tolerance
         if self.spot is not None:
-            running = running + soft_square(np.abs(moved.line - self.spot) / (2 * OFF_PATH))
-        return Reading(remaining, moved.progress, bend, running, running)
-
-    def miss(self, place: Ground, progress: Floats) -> Floats:
-        return np.zeros(len(place))
+            cost = cost + soft_square(np.abs(moved.line - self.spot) / (2 * OFF_PATH))
+        return Guidance(remaining, moved.progress, bend, cost, cost)
 
 
-def keeping_clear(reading: Reading, moved: Moved, room: Room, ahead: Prospects | None) -> Reading:
-    """A reading, charged for coming near obstacles. With no mark, it also looks where it goes."""
-    spare = room.at(moved.line)
-    running = reading.running + soft_square(np.maximum(MARGIN - spare, 0) / TOO_NEAR)
-    if ahead is None:
-        return replace(reading, running=running)
-    bends = np.clip(reading.bend + SWERVES * moved.most_bend, -moved.most_bend, moved.most_bend)
-    costs = BLOCKED_AHEAD * ahead.at(moved.line, moved.course * np.exp(1j * bends))
-    best = (costs + SWERVING * np.abs(SWERVES)).argmin(axis=0), np.arange(len(spare))
-    outlook = np.where(spare < -room.touching, np.inf, reading.outlook + costs[best])
-    return replace(reading, bend=bends[best], running=running, outlook=outlook)
+@dataclass(frozen=True, eq=False)
+class Swerving(Guide):
+    """Another guide, which has no mark, bent away from what it would walk into."""
+
+    guide: Guide
+    ahead: CostToGo
+    weight: float = 3.0  # of the cost to go
+    swerving: float = 0.3  # cost of the sharpest swerve
+
+    def steer(self, moved: Moved) -> Guidance:
+        own, room = self.guide.steer(moved), self.ahead.room
+        bends = np.clip(own.bend + SWERVES * moved.most_bend, -moved.most_bend, moved.most_bend)
+        costs = self.weight * self.ahead.at(moved.line, moved.course * np.exp(1j * bends))
+        best = (costs + self.swerving * np.abs(SWERVES)).argmin(axis=0), np.arange(len(own.bend))
+        outlook = np.where(room.at(moved.line) < -room.touching, np.inf, own.outlook + costs[best])
+        return own._replace(bend=bends[best], outlook=outlook)
 
 
 def soft_square(size: Floats, knee: float = 3) -> Floats:

@@ -12,7 +12,7 @@ from ..library.sampling import facing
 from ..request import Request, Waypoint
 from .gradient import Grades, climbing
 from .path import Path
-from .room import BlockedError, Room
+from .room import Room
 
 WANDER_SECONDS = 10.0
 LONGEST_SECONDS = 4 * 3600.0
@@ -123,14 +123,11 @@ def _around_obstacles(room: Room, start: complex, visits: list[Visit], scale: fl
     def at(place: complex) -> str:
         return f"({place.real * scale:.1f}, {place.imag * scale:.1f})"
 
-    where = BlockedError.VAGUELY[room.plan.fenced]
-    if room.is_blocked(start):
-        raise BlockedError(f"The character starts {where}, at {at(start)}: move it clear", start)
+    room.require("The character starts", start, scale)
     routed = []
     for visit in visits:
         goal = start if visit.place is None else visit.place
-        if room.is_blocked(goal):
-            raise BlockedError(f'"{visit.name}" is {where}, at {at(goal)}: move it clear', goal)
+        room.require(f'"{visit.name}" is', goal, scale)
         if not room.admits(np.array([start, goal])):
             distances = room.walking_distances(goal, start)
             if np.isinf(distances[room.cells(np.array(start))]):

@@ -4,11 +4,11 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from ..base.arrays import Floats, Ground
 from ..base.errors import RequestError
+from . import costs
 from .beam import Beam, Move, search
-from .guides import OFF_COURSE, Moved, Reading
-from .problem import Leg
+from .guides import OFF_COURSE, Guidance, Guide, Moved
+from .problem import SearchProblem
 from .repertoire import Repertoire
 from .states import STEP, States, moves_of
 from .style import Style
@@ -18,29 +18,26 @@ BEAM = Beam(width=36, cell=0.3)
 STALE = 5  # moves: a plan with fewer left is made again, even for the same wish
 SAME_WAY = np.radians(6)
 FAR = 100.0  # metres: there is always a long way still to go
-AGILITY = 1.35  # and it may be bent away this much faster
+AGILITY = 1.35  # times the usual limit on bending
 URGENCY = 2.0  # a wrong course matters this much more live than in a planned shot
 
 
 @dataclass
-class Steering:
+class Steering(Guide):
     """A guide that keeps to a heading, which may change between searches."""
 
     heading: complex | None = None
 
-    def read(self, moved: Moved) -> Reading:
+    def steer(self, moved: Moved) -> Guidance:
         nothing = np.zeros(len(moved.line))
         if self.heading is None:
-            return Reading(nothing + FAR, moved.progress, nothing)
+            return Guidance(nothing + FAR, moved.progress, nothing)
         turn = np.angle(self.heading * moved.course.conj())
         bend = np.clip(0.7 * turn, -moved.most_bend, moved.most_bend)
         astray = np.abs(turn - bend) / OFF_COURSE
-        return Reading(
+        return Guidance(
             nothing + FAR, moved.progress, bend, URGENCY * astray * np.minimum(astray, 1), astray
         )
-
-    def miss(self, place: Ground, progress: Floats) -> Floats:
-        return np.zeros(len(place))
 
 
 class Pilot:
@@ -53,25 +50,25 @@ class Pilot:
         self.frames, self.turns = [frame], [turn]
         self.bent, self.free = 0.0, frame
         self.plan: list[Move] = []
-        self.leg: Leg | None = None
-        self._legs: dict[tuple[Style, float], Leg] = {}
+        self.problem: SearchProblem | None = None
+        self._problems: dict[tuple[Style, float], SearchProblem] = {}
 
     def commit(
         self, tick: float, until: float, style: Style, pace: float, heading: complex | None
     ) -> None:
         """Settle all that shows from this tick, which is being shown, until that one."""
-        leg = self._leg(style, pace)
+        problem = self._problem(style, pace)
         last = self.steering.heading
         turned = (
             heading != last
             if None in (heading, last)
             else abs(np.angle(np.array(heading) / last)) > SAME_WAY
         )
-        if turned or leg is not self.leg:
-            self.plan, self.leg, self.steering.heading = [], leg, heading
+        if turned or problem is not self.problem:
+            self.plan, self.problem, self.steering.heading = [], problem, heading
         while True:
             if len(self.plan) < STALE:
-                self.plan = self._search(leg, tick)
+                self.plan = self._search(problem, tick)
             count = int(np.ceil(until / STEP)) - len(self.moves)
             frame = self.frames[-1]
             for index, move in enumerate(self.plan):
@@ -89,25 +86,31 @@ class Pilot:
             if STEP * len(self.moves) >= until:
                 return
 
-    def _leg(self, style: Style, pace: float) -> Leg:
-        if self.leg is not None and np.isinf(style.homeward.cost[max(self.frames[-1], self.free)]):
+    def _problem(self, style: Style, pace: float) -> SearchProblem:
+        if self.problem is not None and np.isinf(
+            style.homeward.cost[max(self.frames[-1], self.free)]
+        ):
             # It is in motion that the new wish leaves out, and must first find its way from there.
-            style = self.repertoire.widened(style, self.leg.style.allowed)
+            style = self.repertoire.widened(style, self.problem.style.allowed)
         key = style, round(pace, 1)
-        if key not in self._legs:
-            leg = Leg(self.steering, style, key[1], 0, True, self.seed, frames=HORIZON)
-            self._legs[key] = replace(leg, onward=style.homeward, counts=pace > 0, agility=AGILITY)
-        return self._legs[key]
+        if key not in self._problems:
+            moving = (costs.Pace(key[1]), costs.SteadyRun(key[1])) if pace else (costs.Stillness(),)
+            terms = costs.basic_terms(costs.Variety(self.seed), costs.Tags(), *moving)
+            problem = SearchProblem(style, self.steering, terms, key[1], frames=HORIZON)
+            self._problems[key] = replace(problem, onward=style.homeward, bending=AGILITY)
+        return self._problems[key]
 
-    def _search(self, leg: Leg, tick: float) -> list[Move]:
+    def _search(self, problem: SearchProblem, tick: float) -> list[Move]:
         frame, turn = np.array(self.frames[-1:]), np.array(self.turns[-1:]) * np.exp(1j * self.bent)
         start = States.starting(frame, np.zeros(1, complex), turn, np.zeros(1))
         # No blend may begin on a frame that has been shown.
         start.free = np.maximum(self.free, frame - int(STEP * len(self.moves) - tick))
-        outcome = search(leg, start, BEAM)
+        outcome = search(problem, start, BEAM)
         if outcome is None:
-            anywhere = self.repertoire.widened(leg.style, self.repertoire.tagging.usable)
-            outcome = search(replace(leg, style=anywhere, onward=anywhere.homeward), start, Beam())
+            anywhere = self.repertoire.widened(problem.style, self.repertoire.tagging.usable)
+            outcome = search(
+                replace(problem, style=anywhere, onward=anywhere.homeward), start, Beam()
+            )
         if outcome is None:
             raise RequestError("Nothing leads from here to that motion: add clips that join them")
         return outcome.trace(0)[1][:-1]

@@ -48,11 +48,6 @@ class Repertoire:
         wanted = style.wanted | (self.tagging.select(tags).wanted & self.tagging.frames("run"))
         return self._style(wanted, style.allowed, style.any_posture)
 
-    def slowed(self, style: Style) -> Style:
-        """Plain walking, which this style leads into."""
-        walking = style.allowed & self.plain & (self.tagging.gaits & Gait.RUN == 0) & ~self.still
-        return self._style(walking, style.allowed) if walking.any() else style
-
     def travel(self, tags: str, pace: float = 0.0, may_stand: bool = False) -> Style:
         """Unless the tags say otherwise: a walk, or a run where the pace needs one."""
         chosen = self.tagging.select(tags)

@@ -19,19 +19,17 @@ RELAXING = (0.5, 0.4, 0.3, 0.3, 0.2, 0.15)  # metres of blur, pass by pass
 
 
 class BlockedError(RequestError):
-    """A plan knows where a mark is blocked, and the scene by what."""
+    """The start or a mark is where nobody can stand. Only the scene knows what is in the way."""
 
-    VAGUELY = "inside an obstacle", "inside an obstacle or off the walkable ground"
-
-    def __init__(self, message: str, place: complex = 0j) -> None:
-        super().__init__(message)
-        self.place = place
-
-    def by(self, name: str) -> RequestError:
-        before, _, after = (
-            str(self).replace(self.VAGUELY[1], self.VAGUELY[0]).rpartition(self.VAGUELY[0])
+    def __init__(self, what: str, place: complex, scale: float, inside: str) -> None:
+        at = place * scale
+        super().__init__(
+            f"{what} inside {inside}, at ({at.real:.1f}, {at.imag:.1f}): move it clear"
         )
-        return RequestError(f'{before}inside the obstacle "{name}"{after}')
+        self.what, self.place, self.scale = what, place, scale
+
+    def by(self, name: str) -> "BlockedError":
+        return BlockedError(self.what, self.place, self.scale, f'the obstacle "{name}"')
 
 
 @dataclass(frozen=True, eq=False)
@@ -75,6 +73,12 @@ class Room:
         x, y = self.cells(np.array(place))
         outside = abs(self.plan.origin + self.plan.cell * complex(x, y) - place) > self.plan.cell
         return self.plan.fenced if outside else bool(self.plan.blocked[x, y])
+
+    def require(self, what: str, place: complex, scale: float) -> None:
+        """Refuses a blocked place. `what` begins the message, as in "The character starts"."""
+        if self.is_blocked(place):
+            inside = "an obstacle" + " or off the walkable ground" * self.plan.fenced
+            raise BlockedError(what, place, scale, inside)
 
     def push(self, places: Ground, spare: float) -> Ground:
         """The step from each place toward having that much to spare; less in a narrow gap."""

@@ -10,8 +10,8 @@ from ..graph.graph_model import RATE, Gait
 from ..graph.measuring import main_joints
 from ..library.sampling import concatenate, play
 from ..request import Request
+from .costs import Pace
 from .itinerary import Itinerary
-from .problem import OFF_PACE
 from .repertoire import SETTLED, Repertoire
 from .segments import NO_STAND, Segment
 from .states import STEP, States, moves_of
@@ -71,7 +71,7 @@ def _likeliest(request: Request, itinerary: Itinerary, segment: Segment, among: 
     measured, course = style.graph.frames, moves_of(style.graph).course
     later = np.minimum(frames + FORESIGHT, style.outer.run_end[frames])
     pace = np.clip(segment.pace, style.paces[0], style.paces[2])
-    cost = ((measured.pace[later] - pace) / (2 * OFF_PACE * max(pace, 0.5))) ** 2
+    cost = ((measured.pace[later] - pace) / (2 * Pace.tolerance * max(pace, 0.5))) ** 2
     if segment.visit.place is not None:
         aim = segment.visit.place - itinerary.start
         if itinerary.path is not None:
@@ -100,7 +100,7 @@ def loop_anchors(
     entries = np.convolve(np.bincount(network.land, ease, size), reach)[:size]
     exits = np.convolve(np.bincount(network.leave, ease, size), reach)[len(reach) - 1 :]
     pace = 0 if halted else np.clip(segment.pace, style.paces[0], style.paces[2])
-    cost = ((frames.pace - pace) / (OFF_PACE * max(pace, 0.5))) ** 2 + style.frame_costs
+    cost = ((frames.pace - pace) / (Pace.tolerance * max(pace, 0.5))) ** 2 + style.frame_costs
     cost += (frames.gaits & Gait.TURN > 0) - np.log(np.minimum(entries, exits) + 1e-3)
     cost += 0.5 * np.random.default_rng(request.seed).random(size)
     best = np.flatnonzero(among)[np.argsort(cost[among])[:ANCHORS_WEIGHED]]

@@ -21,6 +21,7 @@ class States:
     turn: Ground  # from the frame's clip to the world
     cost: Floats
     progress: Floats  # metres along the path, if there is one
+    walked: Floats  # metres since the search began, while a foot was off the ground
     clock: Ints  # frames of travel since the last mark that had a time
     entered: Flags  # has reached the motion asked for, and must now keep to it
     # How it came from the row `parent` of the states before: a transition or -1, then a bend.
@@ -39,6 +40,7 @@ class States:
             turn=turn.astype(complex),
             cost=cost + zeros,
             progress=zeros.astype(float),
+            walked=zeros.astype(float),
             clock=zeros,
             entered=zeros.astype(bool),
             parent=zeros - 1,
@@ -65,6 +67,7 @@ class Moves:
         joins, frames = graph.transitions, graph.frames
         self.place = frames.place.astype(complex)
         self.sway = frames.sway.astype(complex)
+        self.stepping = ~frames.contacts.any(axis=2).all(axis=1)
         # A stand has no course, and nearly none in the moments around it: there, take its facing.
         going = np.interp(frames.pace, UNDER_WAY, (0, 1))
         self.course = direction(going * direction(frames.velocity) + (1 - going) * frames.facing)

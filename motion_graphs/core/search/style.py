@@ -13,13 +13,25 @@ from ..base.signals import ranges, running_sum
 from ..graph.graph_model import RATE, Gait, Graph
 from ..graph.network import Network
 
-TIME = 0.5  # a second
-OFF_TAG, PAUSE = 3.5, 8.0  # a second of leading into the motion asked for or out; of standing
-# Every blend is a little invention, a poor match more so, and a bridge is a last resort.
-TRANSITION, MISMATCH, BRIDGE = 0.45, 0.8, 3.5
-FAIR_MATCH = 0.04  # RMS hip heights, which cost MISMATCH
-WORST_MISMATCH = 4.5  # times MISMATCH: a bridge is no less needed for being rough
-USUAL_POSTURE, ODD_POSTURE = 0.14, 0.08  # hip heights that are free, and the step that costs 1
+
+@dataclass(frozen=True)
+class BaseCosts:
+    """Those that hold for every request, and so can go into a style's tables."""
+
+    time: float = 0.5  # per second
+    off_tag: float = 3.5  # per second of leading into the motion asked for, or out
+    pause: float = 8.0  # per second of standing that was not asked for
+    transition: float = 0.45  # every blend is a little invention
+    mismatch: float = 0.8  # added for a fair match, and growing with the square of a poorer one
+    fair_match: float = 0.04  # RMS hip heights
+    worst_mismatch: float = 4.5  # times `mismatch`: a bridge is no less needed for being rough
+    bridge: float = 3.5
+    usual_posture: float = 0.14  # hip heights from the library's usual posture that are free
+    odd_posture: float = 0.08  # and those beyond that cost 1 a second
+    shortfall: float = 30.0  # per metre, between walks that all fail the request
+
+
+COSTS = BaseCosts()
 
 
 @dataclass(frozen=True, eq=False)
@@ -77,29 +89,31 @@ class Style:
 
     @cached_property
     def run_ends(self) -> Ints:
-        """(2, frames): among the allowed frames, and among the wanted."""
+        """(2, frames) the last frame that playing on reaches: allowed, and wanted."""
         return np.stack([self.outer.run_end, self.inner.run_end])
 
     @cached_property
     def open_transitions(self) -> Flags:
-        """(2, transitions + 1) likewise. The last stands for playing on."""
+        """(2, transitions + 1) which keep to allowed frames, and to wanted. The last plays on."""
         flags = np.zeros((2, len(self.graph.transitions) + 1), bool)
         flags[0, self.outer.links] = flags[1, self.inner.links] = flags[:, -1] = True
         return flags
 
     @cached_property
     def frame_costs(self) -> Floats:
-        """A second."""
+        """Cost per second of playing each frame."""
         oddness = self.graph.frames.oddness / self.hip_height * (not self.any_posture)
-        posture = np.clip((oddness - USUAL_POSTURE) / ODD_POSTURE, 0, 3) ** 2
+        posture = np.clip((oddness - COSTS.usual_posture) / COSTS.odd_posture, 0, 3) ** 2
         standing = self.graph.frames.gaits & Gait.STAND > 0
-        return TIME + np.where(standing, PAUSE, OFF_TAG) * ~self.wanted + posture
+        return COSTS.time + np.where(standing, COSTS.pause, COSTS.off_tag) * ~self.wanted + posture
 
     @cached_property
     def transition_costs(self) -> Floats:
         joins = self.graph.transitions
-        mismatch = np.minimum((joins.level / (FAIR_MATCH * self.hip_height)) ** 2, WORST_MISMATCH)
-        return TRANSITION + MISMATCH * mismatch + BRIDGE * joins.bridge
+        mismatch = np.minimum(
+            (joins.level / (COSTS.fair_match * self.hip_height)) ** 2, COSTS.worst_mismatch
+        )
+        return COSTS.transition + COSTS.mismatch * mismatch + COSTS.bridge * joins.bridge
 
     @cached_property
     def paces(self) -> tuple[float, float, float]:

@@ -8,6 +8,7 @@ import numpy as np
 
 from ..base.arrays import Flags, Ints
 from ..base.errors import RequestError
+from ..base.signals import peak, spans
 from ..graph.graph_model import RATE, UNUSUAL, Gait, Graph
 from ..library.library_model import Clip, Library
 
@@ -34,6 +35,9 @@ PROPS = frozenset(
     "sword shield gun rifle pistol torch".split()
 )
 MARKS_A_NAME = 0.25  # the share of a name's frames from which an unusual gait is what it means
+# A crouch is held for a while, with the hips over the feet. The measured gait is anything low.
+CROUCH_SECONDS, OVER_THE_FEET = 0.7, 0.4  # hip heights aside
+SINKING = 0.25  # seconds at each end of the measured gait, which are the way down and up
 OTHER_SIDE = {"left": "right", "right": "left"}
 
 
@@ -62,7 +66,7 @@ class Selection:
 
 class Tagging:
     def __init__(self, library: Library, graph: Graph) -> None:
-        self.graph = graph
+        self.graph, self.hip_height = graph, library.body.hip_height
         by_key = {clip.key: clip for clip in library.clips}
         self.clips = [by_key.get(key) for key in graph.tracks.keys.tolist()]
         # For each tag, its runs of frames.
@@ -112,6 +116,18 @@ class Tagging:
         return flags
 
     @cached_property
+    def crouching(self) -> Flags:
+        """The low frames, less lying, crawling, sitting and the dip of a leap or a sharp turn."""
+        aside = np.abs(self.graph.frames.feet.mean(axis=1)) / self.hip_height
+        low = ~peak(~self.frames("crouch"), SINKING * RATE)
+        flags = low & (aside < OVER_THE_FEET) & ~self.frames("jump")
+        for first, stop in zip(*spans(flags), strict=True):
+            flags[first:stop] = stop - first >= CROUCH_SECONDS * RATE
+        for rows in self.runs.get("crouch", ()):
+            flags[rows] = True
+        return flags
+
+    @cached_property
     def known(self) -> list[str]:
         present = np.bitwise_or.reduce(self.gaits)
         gaits = [tag for tag, gait in GAITS.items() if present & gait]
@@ -132,7 +148,7 @@ class Tagging:
     def matching(self, required: set[str], barred: set[str]) -> Flags:
         flags = np.ones(len(self.usable), bool)
         for tag in required:
-            flags &= self.frames(tag)
+            flags &= self.crouching if tag == "crouch" else self.frames(tag)
         return flags & ~self._any(barred)
 
     def _any(self, tags: set[str]) -> Flags:

@@ -1,56 +1,45 @@
 """When each mark of a walk falls, once its legs are retimed to meet their times or the speed."""
 
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 import numpy as np
 
 from ..base.arrays import Ints
 from ..graph.graph_model import RATE, Gait, Graph
 from ..request import Request
-from .beam import Move
-from .problem import MOST_RETIME
+from .leg import POLISHED
 from .walk import Mark, Walk
 
-STRETCH_LIMITS = 1 / (1 + MOST_RETIME), 1 + MOST_RETIME
+STRETCH_LIMITS = 1 / (1 + POLISHED.most_retiming), 1 + POLISHED.most_retiming
 
 
-@dataclass(frozen=True)
-class Part:
-    moves: list[Move]
-    mark: Mark
-    retimed: bool  # a leg is; a wait or a performance is not
-
-
-def schedule(graph: Graph, request: Request, walk: Walk, parts: list[Part]) -> tuple[Mark, ...]:
-    """Every mark falls on a frame of the take."""
-    ticks = np.cumsum([0] + [sum(move.frames for move in part.moves) for part in parts])
-    marks = [Mark("", 0, 0)]
-    marks += [replace(p.mark, tick=int(tick)) for p, tick in zip(parts, ticks[1:], strict=True)]
-    own = np.diff(ticks) / RATE
-    retimed = np.array([part.retimed and request.polish for part in parts])
+def schedule(graph: Graph, request: Request, walk: Walk, marks: list[Mark]) -> tuple[Mark, ...]:
+    """The marks with their times, each on a frame of the take. Only travel is retimed."""
+    since = [Mark("", 0, 0), *marks]
+    own = np.diff([mark.tick for mark in since]) / RATE
+    retimed = np.array([mark.arrival and request.polish for mark in marks])
     seconds = own.copy()
     if request.speed:
         for index in np.flatnonzero(retimed):
-            pace = leg_pace(graph, walk, marks[index], marks[index + 1])
+            pace = leg_pace(graph, walk, since[index], marks[index])
             seconds[index] *= np.clip(pace / request.speed, *STRETCH_LIMITS) if pace else 1
     first = 0
-    for last, part in enumerate(parts):
-        if part.mark.due:
+    for last, mark in enumerate(marks):
+        if mark.due:
             span = np.arange(first, last + 1)
             legs = span[retimed[span]]
-            budget = part.mark.due - seconds[: last + 1].sum() + seconds[legs].sum()
+            budget = mark.due - seconds[: last + 1].sum() + seconds[legs].sum()
             stretch = budget / max(own[legs].sum(), 1e-9)
             seconds[legs] = own[legs] * np.clip(stretch, *STRETCH_LIMITS)
             # A walk's length comes in whole ticks, which may leave a sliver over.
-            sliver = part.mark.due - seconds[: last + 1].sum()
+            sliver = mark.due - seconds[: last + 1].sum()
             seconds[last] += sliver if abs(sliver) <= 1 / RATE else 0
             first = last + 1
     frames = np.round(np.cumsum(seconds) * request.fps + 1e-6)
     frames = np.maximum.accumulate(np.maximum(frames, 1))
     return tuple(
         replace(mark, seconds=float(frame / request.fps))
-        for mark, frame in zip(marks[1:], frames, strict=True)
-        if not mark.on_the_way
+        for mark, frame in zip(marks, frames, strict=True)
     )
 
 

@@ -24,7 +24,6 @@ class Mark:
     arrival: bool = True
     needs: float = 0.0  # the time that would work, where the one asked for is too soon
     ended: bool = True  # on the stop, or the hand-off, that was asked for
-    on_the_way: bool = False  # it only divides a search, and the take is not held to it
 
 
 @dataclass(frozen=True, eq=False)

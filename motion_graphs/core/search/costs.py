@@ -1,0 +1,237 @@
+"""The cost terms that a search adds up. A second of good walking costs about 1.
+
+A `tolerance` is the error that costs 1: each second on the way, or once at the end.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from ..base.arrays import Floats
+from ..base.signals import peak
+from ..graph.graph_model import RATE, Gait
+from .guides import Guide, Moved, soft_square
+from .room import SQUEEZE, Room
+from .states import STEP, States
+from .style import Style
+
+Cost = Floats | float
+
+
+class CostTerm:
+    """A term overrides the methods that concern it. No cost may be negative."""
+
+    def of_frames(self, style: Style) -> Cost:
+        """(frames,) cost per second of playing each frame of the graph."""
+        return 0.0
+
+    def of_transitions(self, style: Style) -> Cost:
+        """(transitions,) cost of taking each."""
+        return 0.0
+
+    def of_move(self, style: Style, states: States, moved: Moved) -> Cost:
+        """(states,) cost per second of the move that each has just made."""
+        return 0.0
+
+    def of_end(self, style: Style, ends: States) -> Cost:
+        """(ends,) cost of ending so."""
+        return 0.0
+
+    def owed(self, style: Style, states: States) -> Cost:
+        """(states,) an end cost that further travel would avoid. The beam sees it coming."""
+        return 0.0
+
+    def shortfall(self, style: Style, ends: States) -> Cost:
+        """(ends,) metres, or the like, by which each fails the request. 0 if it does not."""
+        return 0.0
+
+    def least_seconds(self, style: Style, states: States) -> Cost:
+        """(states,) a lower bound on the time from each to an end."""
+        return 0.0
+
+
+@dataclass(frozen=True)
+class Tags(CostTerm):
+    """Motion that was not asked for, which may only lead in and out."""
+
+    skipping: float = 0.0  # cost of going straight from leading in to leading out
+    delay: float = 1.0  # added each second to the cost of a second, until the wanted motion begins
+
+    def of_frames(self, style: Style) -> Cost:
+        return style.frame_costs
+
+    def of_move(self, style: Style, states: States, moved: Moved) -> Cost:
+        return self.delay * moved.seconds * ~(states.entered | style.wanted[states.frame])
+
+    def owed(self, style: Style, states: States) -> Cost:
+        return self.skipping and self.skipping * ~states.entered
+
+
+class Blends(CostTerm):
+    def of_transitions(self, style: Style) -> Cost:
+        return style.transition_costs
+
+
+@dataclass(frozen=True)
+class Pace(CostTerm):
+    pace: float  # m/s
+    tolerance: float = 0.16  # as a share of it
+
+    def of_frames(self, style: Style) -> Cost:
+        off = (style.graph.frames.pace - self.pace) / (self.tolerance * max(self.pace, 0.5))
+        return np.minimum(off**2, 3 + np.abs(off)) * style.wanted
+
+
+@dataclass(frozen=True)
+class Stillness(CostTerm):
+    """Moving hips, in a wait."""
+
+    tolerance: float = 0.04  # m/s
+
+    def of_frames(self, style: Style) -> Cost:
+        off = peak(style.graph.hips_speed, STEP // 2) / self.tolerance
+        return np.minimum(off**2, 3 + off) * style.wanted
+
+
+@dataclass(frozen=True)
+class SteadyRun(CostTerm):
+    """A run that slows for a few steps, as captured turns do, looks like a stumble."""
+
+    pace: float  # m/s
+    usual_dip: float = 0.88  # the share of the pace that the hips slow to in every stride
+    tolerance: float = 0.035  # likewise, below that
+    most: float = 14.0  # cost per second
+
+    def of_frames(self, style: Style) -> Cost:
+        slowest = -peak(-style.graph.hips_speed, STEP // 2)
+        dip = np.maximum(self.usual_dip * self.pace - slowest, 0) / max(self.pace, 0.5)
+        running = style.wanted & (style.graph.frames.gaits & Gait.RUN > 0)
+        return np.minimum(soft_square(dip / self.tolerance, 4), self.most) * running
+
+
+@dataclass(frozen=True)
+class Bending(CostTerm):
+    tolerance: float = 0.38  # radians a second
+
+    def of_move(self, style: Style, states: States, moved: Moved) -> Cost:
+        return soft_square(np.abs(states.bend) * (RATE / STEP / self.tolerance), 2)
+
+
+@dataclass(frozen=True)
+class Variety(CostTerm):
+    """Random costs, so that seeds differ and no take repeats one stretch for long."""
+
+    seed: int
+    changing: float = 0.0  # most cost per second of a clip, drawn again every `period`
+    period: float = 2.0  # seconds
+    per_clip: float = 0.3  # most cost per second, drawn once
+    per_transition: float = 0.4
+
+    def of_frames(self, style: Style) -> Cost:
+        draws = np.random.default_rng(self.seed).random(len(style.graph.tracks.keys))
+        return self.per_clip * draws[style.graph.track]
+
+    def of_transitions(self, style: Style) -> Cost:
+        clips, joins = len(style.graph.tracks.keys), len(style.graph.transitions)
+        return self.per_transition * np.random.default_rng(self.seed).random(clips + joins)[clips:]
+
+    def of_move(self, style: Style, states: States, moved: Moved) -> Cost:
+        if not self.changing:
+            return 0.0
+        random = np.random.default_rng([self.seed, int(moved.seconds / self.period)])
+        draws = random.random(len(style.graph.tracks.keys))
+        return self.changing * draws[style.graph.track[states.frame]]
+
+
+@dataclass(frozen=True, eq=False)
+class Obstacles(CostTerm):
+    room: Room
+    distances: Floats | None = None  # walking metres from each of its cells to the mark
+    most_miss: float = 0.0  # metres short of the mark at which a walk may end
+    margin: float = 0.06  # metres to keep beyond the clearance, for the hips' sway
+    tolerance: float = 0.025  # metres inside that
+
+    def of_move(self, style: Style, states: States, moved: Moved) -> Cost:
+        return soft_square(np.maximum(self.margin - self.room.at(moved.line), 0) / self.tolerance)
+
+    def least_seconds(self, style: Style, states: States) -> Cost:
+        if self.distances is None:
+            return 0.0
+        metres = self.distances[self.room.cells(states.place)] / (1 + SQUEEZE)
+        metres = np.where(np.isfinite(metres), metres, 0) - self.most_miss
+        return np.maximum(metres, 0) / style.graph.frames.pace.max()
+
+
+@dataclass(frozen=True)
+class Miss(CostTerm):
+    guide: Guide
+    tolerance: float  # metres from the mark
+
+    def of_end(self, style: Style, ends: States) -> Cost:
+        return (self.guide.miss(ends.place, ends.progress) / self.tolerance) ** 2
+
+
+@dataclass(frozen=True)
+class Facing(CostTerm):
+    facing: complex
+    tolerance: float  # radians, as are the next
+    most: float = np.inf  # further off than this fails the request
+    last_turn: float = 0.0  # nearly free, because polish finishes the turn as the walk stops
+    standing: float = np.radians(15)  # the most that feet which took no step can be turned
+    per_metre: float = 1.0  # and what each metre walked adds to that
+
+    def _off(self, style: Style, ends: States) -> Floats:
+        faces = ends.turn * style.graph.frames.facing[ends.frame]
+        return np.abs(np.angle(faces * np.conj(self.facing)))
+
+    def of_end(self, style: Style, ends: States) -> Cost:
+        off = self._off(style, ends)
+        return (np.maximum(off - self.last_turn, off / 4) / self.tolerance) ** 2
+
+    def shortfall(self, style: Style, ends: States) -> Cost:
+        if np.isinf(self.most):
+            return 0.0
+        off = self._off(style, ends)
+        most = np.minimum(self.most, self.standing + self.per_metre * ends.walked)
+        return np.where(off > most, 0.1 * off, 0)
+
+
+@dataclass(frozen=True, eq=False)
+class EndPose(CostTerm):
+    costs: Floats  # (frames,) for being unlike the action that follows the take
+
+    def of_end(self, style: Style, ends: States) -> Cost:
+        return self.costs[ends.frame]
+
+
+@dataclass(frozen=True)
+class Deadline(CostTerm):
+    """Retiming, to arrive on time."""
+
+    seconds: float  # what the clock must read at the end
+    tolerance: float  # in the logarithm of the playback rate
+    most: float  # the share by which that rate may change
+
+    @property
+    def earliest(self) -> int:
+        """The least clock, in frames, that retiming can stretch to the deadline."""
+        return min(int(np.ceil(self.seconds * RATE / (1 + self.most))), round(self.seconds * RATE))
+
+    @property
+    def latest(self) -> int:
+        return max(int(self.seconds * RATE * (1 + self.most)), round(self.seconds * RATE))
+
+    def retiming(self, seconds: Floats) -> Floats:
+        stretch = np.log(np.maximum(seconds, 0.1) / self.seconds)
+        return self.seconds * (stretch / self.tolerance) ** 2
+
+    def of_end(self, style: Style, ends: States) -> Cost:
+        return self.retiming(ends.clock / RATE)
+
+    def least_seconds(self, style: Style, states: States) -> Cost:
+        return np.maximum(self.earliest - states.clock, 0) / RATE
+
+
+def basic_terms(variety: Variety, *others: CostTerm | None) -> tuple[CostTerm, ...]:
+    """Those of every search, and any others that apply."""
+    return Blends(), Bending(), variety, *(term for term in others if term is not None)

@@ -1,0 +1,221 @@
+"""A segment, from where the walk has got to, made into a search problem."""
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+
+from ..base.arrays import Floats
+from ..graph.graph_model import RATE
+from ..request import Request
+from . import costs
+from .beam import Beam, Outcome, search
+from .choose_guide import TURNS, Bearing, guide_to_mark, turn_radius
+from .cost_to_go import CostToGo
+from .gradient import climbing
+from .guides import AlongPath, ForAWhile, Guide, Swerving
+from .itinerary import Itinerary, Visit
+from .problem import MOST_OFF_FACING, SearchProblem
+from .repertoire import Repertoire
+from .segments import Segment
+from .states import States
+from .style import Approach
+
+SHORT_MOVE = 2.5  # metres: a shorter leg is all leading in and out
+NARROW = Beam(130)  # enough along a path, and for a wait
+
+
+@dataclass(frozen=True)
+class Leeway:
+    """What the search may leave for polish to make up."""
+
+    miss: float = 0.05  # metres that cost 1
+    miss_per_metre: float = 0.025  # added for each metre of the leg, up to 8
+    most_miss_per_metre: float = 0.14
+    most_miss: tuple[float, float] = (0.1, 0.7)  # the bounds of that, in metres
+    most_miss_on_a_set: float = 0.3
+    facing: float = np.radians(9)  # that costs 1
+    retiming: float = 0.08  # in the logarithm of the rate, that costs 1 a second
+    most_retiming: float = 0.15
+    bending: float = 1.0  # times the usual limit
+    beam: Beam = Beam(260)  # noqa: RUF009
+
+
+POLISHED = Leeway()
+RAW = Leeway(
+    0.02, 0, 0, facing=np.radians(4), retiming=0.04, most_retiming=0, bending=0, beam=Beam(500)
+)
+
+
+@dataclass(frozen=True, eq=False)
+class Solution:
+    problem: SearchProblem
+    outcome: Outcome | None
+    spare: int = 0  # frames to stand on the mark, having arrived early
+    needs: float = 0.0  # the time that would work, where the one asked for is too soon
+    ended: bool = True  # on the stop or the hand-off that was asked for
+
+    @property
+    def met(self) -> bool:
+        return self.outcome is not None and self.outcome.met
+
+    @property
+    def frames(self) -> int:
+        """The clock at its best end."""
+        return int(self.outcome.ends.clock[0]) if self.outcome else 0
+
+
+@dataclass(frozen=True, eq=False)
+class Leg:
+    repertoire: Repertoire
+    request: Request
+    itinerary: Itinerary
+    segment: Segment
+    states: States  # to start from, the best first
+    then: complex | None = None  # the next mark
+    seconds: float = 0.0  # what the states' clocks must read at the end; 0 for no deadline
+    elapsed: float = 0.0  # seconds of the take that those clocks do not count
+
+    @cached_property
+    def start(self) -> Bearing:
+        states, frames = self.states, self.repertoire.graph.frames
+        course = complex(states.turn[0] * frames.facing[states.frame[0]])
+        return Bearing(complex(states.place[0]), course, float(frames.pace[states.frame[0]]))
+
+    @property
+    def gap(self) -> complex:
+        place = self.segment.visit.place
+        return 0j if place is None else place - self.start.place
+
+    @property
+    def is_free(self) -> bool:
+        """It has a mark, and may choose its own way there."""
+        return self.itinerary.path is None and self.segment.visit.place is not None
+
+    @property
+    def is_timed(self) -> bool:
+        return bool(self.seconds) and self.segment.visit.place is not None
+
+    def is_hopeless(self, length: float) -> bool:
+        """Far too long for its time. It is then not retimed, but played at its own rate."""
+        return bool(self.seconds) and length > 1.3 * self.seconds * self.segment.style.paces[2]
+
+    @property
+    def _leeway(self) -> Leeway:
+        return POLISHED if self.request.polish else RAW
+
+    def solved(self, problem: SearchProblem, beam: Beam | None = None) -> Solution:
+        easy = self.itinerary.path and problem.ending is None and self.request.polish
+        beam = beam or (NARROW if easy else self._leeway.beam)
+        return Solution(problem, search(problem, self.states, beam))
+
+    def plain(self) -> SearchProblem:
+        visit, path = self.segment.visit, self.itinerary.path
+        if visit.place is None:
+            return self.problem(self._wander(), 0)
+        if path is None:
+            return self.toward(visit, self.then)
+        guide = AlongPath(path, visit.progress, self.request.tolerance / 4)
+        return self.problem(guide, visit.length)
+
+    def toward(
+        self, aim: Visit, then: complex | None = None, width: float = 1.0, must_face: bool = True
+    ) -> SearchProblem:
+        """Guided to `aim`, in place of its own visit. `width` scales the room for the last turn."""
+        segment, length, room = replace(self.segment, visit=aim), aim.length, self.itinerary.room
+        pace, polish = self._pace(length), self.request.polish
+        guide = guide_to_mark(self.start, segment, then, pace, polish, room, width)
+        if isinstance(guide, AlongPath):
+            length = guide.end + self._climbing(guide)[1][-1]
+        return self.problem(guide, length, must_face)
+
+    def problem(self, guide: Guide, length: float, must_face: bool = True) -> SearchProblem:
+        request, segment, visit = self.request, self.segment, self.segment.visit
+        room, leeway = self.itinerary.room, self._leeway
+        # A loop must end in step, and so needs a deadline's give in its length.
+        wanders = visit.place is None and not request.loop
+        pace = self._pace(length)
+        most_miss = float(np.clip(leeway.most_miss_per_metre * length, *leeway.most_miss))
+        most_miss = min(most_miss, leeway.most_miss_on_a_set if room else np.inf)
+        pace_tolerance = costs.Pace.tolerance * (0.5 if request.speed else 1.6 if wanders else 1)
+        insists = visit.tags and length > SHORT_MOVE and segment.style.inner.endless.any()
+        most_retiming = 0 if self.is_hopeless(length) else leeway.most_retiming
+        deadline = costs.Deadline(self.seconds, leeway.retiming, most_retiming)
+        terms = costs.basic_terms(
+            costs.Variety(request.seed, changing=3.5 if wanders else 0 if request.loop else 0.6),
+            costs.Tags(skipping=14.0 if insists else 0),
+            costs.Pace(pace, pace_tolerance),
+            costs.SteadyRun(pace),
+            costs.Miss(guide, leeway.miss + leeway.miss_per_metre * min(length, 8)),
+            self._facing(MOST_OFF_FACING if must_face else np.inf),
+            deadline if self.seconds and not wanders else None,
+            costs.Obstacles(room, visit.distances, most_miss) if room else None,
+            None if segment.likeness is None else costs.EndPose(segment.likeness),
+        )
+        return SearchProblem(
+            segment.style,
+            guide,
+            terms,
+            pace,
+            length,
+            frames=max(1, round(self.seconds * RATE)) if wanders else 0,
+            most_miss=most_miss,
+            bending=leeway.bending,
+            ending=segment.ending,
+            onward=segment.onward,
+            grades=self.itinerary.grades,
+            climbing=self.itinerary.grades and self._climbing(guide),
+        )
+
+    def wait(self, frames: int, onward: Approach | None) -> SearchProblem:
+        """Standing where the leg starts."""
+        standing, leeway = self.segment.standing or self.repertoire.standing, self._leeway
+        assert standing is not None
+        facing = costs.Facing(self.segment.visit.facing or self.start.course, leeway.facing)
+        variety = costs.Variety(self.request.seed)
+        return SearchProblem(
+            standing,
+            ForAWhile(frames / RATE, 0.1, spot=self.start.place),
+            costs.basic_terms(variety, costs.Tags(), costs.Stillness(), facing),
+            pace=0,
+            frames=frames,
+            bending=leeway.bending,
+            onward=onward,
+            grades=self.itinerary.grades,
+        )
+
+    def _facing(self, most: float) -> costs.Facing | None:
+        request, segment, visit = self.request, self.segment, self.segment.visit
+        if visit.facing is not None:
+            last_turn = TURNS.last * (segment.halts and request.polish and not request.loop)
+            return costs.Facing(visit.facing, self._leeway.facing, most, last_turn)
+        if not segment.halts or visit.place is None or request.after is not None:
+            return None
+        # At a halt with no facing of its own, it should not end up turned from the way it came.
+        coming = self.gap if visit.way is None else visit.way[-1] - visit.way[-2]
+        if self.itinerary.path is not None:
+            coming = complex(self.itinerary.path.at(np.array(visit.progress))[1])
+        elif visit.length <= SHORT_MOVE:
+            return None
+        return costs.Facing(coming, self._leeway.facing)
+
+    def _pace(self, length: float) -> float:
+        """For a way of this length, which must be hurried if it is longer than was planned."""
+        segment = self.segment
+        haste = length / max(segment.visit.length, 0.1) if self.seconds and length else 1
+        return float(np.clip(segment.pace * haste, segment.style.paces[0], segment.style.paces[2]))
+
+    def _climbing(self, guide: Guide) -> tuple[Floats, Floats]:
+        line, grades = self.start.place + np.array([0, self.gap]), self.itinerary.grades
+        if isinstance(guide, AlongPath) and grades:
+            line = guide.path.between(0, guide.end)
+        return climbing(grades, line, 0, self._pace(0) / self.segment.style.hip_height)
+
+    def _wander(self) -> Guide:
+        pace, room = self._pace(0), self.itinerary.room
+        guide = ForAWhile(self.seconds, max(pace, 0.1))
+        if self.request.loop:
+            return replace(guide, heading=self.itinerary.facing)
+        if pace > 0.3:  # a stand has no course to change
+            guide = guide.drifting(self.start.course, self.request.seed)
+        return Swerving(guide, CostToGo.of(room, turn_radius(pace))) if room else guide
