@@ -1,4 +1,4 @@
-"""What scripts call. Each operator calls the function of its name here.
+"""What scripts call. An operator and the function of its name here run the same code.
 
 Lengths are in metres. A refusal raises a `MotionGraphsError` and leaves the scene as it was.
 The `options` of a bake are the fields of `Options`, in `blender/data/shot_options.py`.
@@ -15,17 +15,18 @@ from .blender.bake.crowds import CrowdMember, CrowdReport, rebake_member
 from .blender.data import route_properties
 from .blender.data.route_properties import WaypointOptions
 from .blender.data.shot_options import CHASE, CLEARANCE, PATH, ROUTE, TARGET, WANDER, Options, Shot
-from .blender.features import current
 from .blender.features.character.choose_character import (
     CharacterReport,
     push_to_nla,
     set_character,
     set_output,
 )
-from .blender.features.clips import adopting, importing, tagging
-from .blender.features.clips.clip_actions import ImportReport
+from .blender.features.clips import importing
+from .blender.features.clips.adopting import add_actions
+from .blender.features.clips.importing import load_sample
 from .blender.features.clips.merging import retarget_clips
-from .blender.features.graph.building import Build, ClipUse, GraphReport
+from .blender.features.clips.tagging import tag_clip
+from .blender.features.graph.building import ClipUse, GraphReport, build_graph
 from .blender.features.graph.graph_commands import (
     ClipFrame,
     add_transition,
@@ -35,7 +36,8 @@ from .blender.features.graph.graph_commands import (
     set_blend,
     show_graph,
 )
-from .blender.scene import markers, scenes
+from .blender.scene import markers
+from .blender.scene.clip_actions import ImportReport
 from .core.base.errors import FileError, GraphError, LibraryError, MotionGraphsError, RequestError
 from .core.base.notices import Notice
 from .core.report import Arrival, Piece, Report
@@ -100,31 +102,6 @@ def import_clips(
     """Reads a file or a folder. Clips join `armature`, or else the scene's current library, if
     the skeleton is the same; any other skeleton gets a new armature, unless `retarget`."""
     return importing.import_files([filepath], armature, metres_per_unit, up, amc_fps, retarget)
-
-
-def add_actions(armature: Object, pattern: str = "*") -> ImportReport:
-    """Takes the armature's actions whose names match as clips."""
-    scenes.require(armature, "armature", LibraryError)
-    report = adopting.add_actions(armature, pattern)
-    current.choose(armature)
-    return report
-
-
-def load_sample() -> Object:
-    """The built-in, synthetic library, on a new armature with a mannequin."""
-    return importing.load_sample()
-
-
-def build_graph(armature: Object, *, threshold: float = 0.0, mirror: bool = True) -> GraphReport:
-    """Finds the transitions. `threshold` is an RMS distance in metres, or 0 for automatic."""
-    scenes.require(armature, "armature", LibraryError)
-    return Build(armature, threshold, mirror).run()
-
-
-def tag_clip(armature: Object, clip: str, tags: str, first: int = 0, last: int = -1) -> None:
-    """Sets your own tags on a clip, or on a range of its frames. No tags takes them off."""
-    scenes.require(armature, "armature", LibraryError)
-    tagging.tag_clip(armature, clip, tags, first, last)
 
 
 def follow_path(armature: Object, curve: ID, tolerance: float = 0.0, **options: Any) -> Report:

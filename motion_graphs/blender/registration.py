@@ -1,84 +1,59 @@
-"""Hands the add-on's classes, properties and handlers to Blender, and takes them back."""
+"""Hands the add-on to Blender, and takes it back.
 
+Every class under `blender/` whose name begins with MOTIONGRAPHS_ is registered. A module may add:
+
+    ATTACHMENTS   (type, name, property) for each property that it puts on one of Blender's types.
+                  A class in place of the property stands for a pointer to it.
+    HANDLERS      (list of `bpy.app.handlers`, function) for each event that it follows.
+    set_up(undo)  for anything else. It puts what reverses that on the ExitStack.
+"""
+
+import importlib
+import pkgutil
+from contextlib import ExitStack
+from pathlib import Path
 from typing import Any
 
 import bpy
 
-from .data import blobs, properties, route_properties, shot_properties
-from .features import character, current, graph
-from .features.clips import clip_tools, clips_panel, import_operators, tag_tools
-from .features.crowd import crowd_registration as crowd
-from .features.graph import build_operator, graph_panel
-from .features.live import live_panel
-from .features.shot import (
-    add_guides,
-    auto,
-    bake_operators,
-    bake_panel,
-    drawing,
-    route_panel,
-    take_panel,
-    take_tools,
-)
-from .scene import rig
-
-_CLASSES: tuple[Any, ...] = (
-    *properties.CLASSES,
-    *current.CLASSES,
-    *shot_properties.CLASSES,
-    *route_properties.CLASSES,
-    *import_operators.CLASSES,
-    *clip_tools.CLASSES,
-    *build_operator.CLASSES,
-    *bake_operators.CLASSES,
-    *add_guides.CLASSES,
-    *drawing.CLASSES,
-    *route_panel.CLASSES,
-    *take_tools.CLASSES,
-    *clips_panel.CLASSES,
-    *tag_tools.CLASSES,
-    *graph_panel.CLASSES,
-    *bake_panel.CLASSES,
-    *take_panel.CLASSES,
-    *live_panel.CLASSES,
-)
-_ATTACHMENTS = (
-    *properties.ATTACHMENTS,
-    *current.ATTACHMENTS,
-    *graph_panel.ATTACHMENTS,
-    *shot_properties.ATTACHMENTS,
-    *route_properties.ATTACHMENTS,
-    *live_panel.ATTACHMENTS,
-)
-_FEATURES = (character, auto, graph, crowd)
+_undo = ExitStack()
 
 
 def register() -> None:
-    for cls in _CLASSES:
-        bpy.utils.register_class(cls)
-    props: Any = bpy.props
-    for owner, name, group in _ATTACHMENTS:
-        # A character is often a library override, and its route is the shot's own.
-        override = {"LIBRARY_OVERRIDABLE"} if owner is bpy.types.Object else set()
-        setattr(owner, name, props.PointerProperty(type=group, override=override))
-    setattr(bpy.types.Bone, rig.JOINT_MARK, props.IntProperty(default=-1, options={"HIDDEN"}))
-    for handlers, handler in current.HANDLERS:
-        handlers.append(handler)
-    bpy.types.TOPBAR_MT_file_import.append(import_operators.draw_import_entry)
-    for feature in _FEATURES:
-        feature.register()
+    found = pkgutil.walk_packages([str(Path(__file__).parent)], f"{__package__}.")
+    modules = [importlib.import_module(module.name) for module in found]
+    members = (member for module in modules for member in vars(module).items())
+    classes = [cls for name, cls in members if name.startswith("MOTIONGRAPHS_")]
+    with ExitStack() as undo:  # a failure leaves nothing half registered
+        for cls in sorted(classes, key=lambda cls: hasattr(cls, "bl_parent_id")):
+            _register_class(cls, undo)
+        for module in modules:
+            for owner, name, prop in getattr(module, "ATTACHMENTS", ()):
+                setattr(owner, name, _pointer(owner, prop) if isinstance(prop, type) else prop)
+                undo.callback(delattr, owner, name)
+            for handlers, handler in getattr(module, "HANDLERS", ()):
+                handlers.append(bpy.app.handlers.persistent(handler))
+                undo.callback(handlers.remove, handler)
+            if hasattr(module, "set_up"):
+                module.set_up(undo)
+        _undo.push(undo.pop_all())
 
 
 def unregister() -> None:
-    for feature in reversed(_FEATURES):
-        feature.unregister()
-    build_operator.stop_build()
-    bpy.types.TOPBAR_MT_file_import.remove(import_operators.draw_import_entry)
-    for handlers, handler in current.HANDLERS:
-        handlers.remove(handler)
-    delattr(bpy.types.Bone, rig.JOINT_MARK)
-    for owner, name, _ in _ATTACHMENTS:
-        delattr(owner, name)
-    for cls in reversed(_CLASSES):
-        bpy.utils.unregister_class(cls)
-    blobs.forget()
+    _undo.close()
+
+
+def _register_class(cls: Any, undo: ExitStack) -> None:
+    """Registers first the property groups that it points to."""
+    if cls.__name__.startswith("MOTIONGRAPHS_") and not cls.is_registered:
+        for prop in cls.__annotations__.values():
+            if group := getattr(prop, "keywords", {}).get("type"):
+                _register_class(group, undo)
+        bpy.utils.register_class(cls)
+        undo.callback(bpy.utils.unregister_class, cls)
+
+
+def _pointer(owner: type, group: Any) -> Any:
+    # A character is often a library override, whose properties are locked unless they say so.
+    override: Any = {"LIBRARY_OVERRIDABLE"} if owner is bpy.types.Object else set()
+    return bpy.props.PointerProperty(type=group, override=override)

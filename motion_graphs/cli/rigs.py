@@ -8,8 +8,7 @@ import bpy
 from bpy.types import Object
 
 from .. import api
-from ..blender.features.clips import clip_actions
-from ..blender.scene import scenes
+from ..blender.scene import clip_actions, scenes
 from ..core.base.errors import FileError
 from ..core.library.units import USUAL_LEG, real_unit
 from .outputs import operator

@@ -6,8 +6,7 @@ import bpy
 import numpy as np
 
 from motion_graphs.blender.features import current
-from motion_graphs.blender.features.clips import clip_actions
-from motion_graphs.blender.scene import actions, rig
+from motion_graphs.blender.scene import actions, clip_actions, rig
 from motion_graphs.core.base import quat
 from motion_graphs.core.base.skeleton import to_world
 from motion_graphs.core.library.assemble import adopt

@@ -6,7 +6,7 @@ import pytest
 
 from motion_graphs import api
 from motion_graphs.blender.data import storage
-from motion_graphs.blender.features.clips import clip_actions
+from motion_graphs.blender.scene import clip_actions
 from tests.blender.helpers import captures, heads, ops, state, write_bvh
 
 

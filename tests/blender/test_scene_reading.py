@@ -35,11 +35,16 @@ def exclude(objects):
     bpy.context.view_layer.layer_collection.children["Hidden"].exclude = True
 
 
+def close_eye(objects):
+    for own in objects:
+        own.hide_set(True)
+
+
 def disable_collection(objects):
     collection_of("Hidden", *objects).hide_viewport = True
 
 
-@pytest.fixture(params=[disable, disable_by_key, exclude, disable_collection])
+@pytest.fixture(params=[disable, disable_by_key, exclude, close_eye, disable_collection])
 def hide(request, tmp_path):
     """Hides the objects, saves and reopens the file, and gives the scene's objects."""
 

@@ -6,8 +6,8 @@ import gui
 import motion_graphs
 from motion_graphs import api
 from motion_graphs.blender.data import member_properties
+from motion_graphs.blender.features import background
 from motion_graphs.blender.features.crowd import crowd_panel
-from motion_graphs.blender.features.crowd.crowd_operators import Background
 from tests.blender.helpers import add_curve, keys_of, small_library, state
 
 VIEWPORT = "VIEW_3D"
@@ -37,13 +37,13 @@ def scenario():
 
     button = yield from gui.find_button(VIEWPORT, "bake_crowd")
     yield from gui.click(button)
-    assert Background.steps
+    assert background.is_running("Crowd")
     yield from gui.press("ESC", button)
-    assert not Background.steps
+    assert not background.is_running("Crowd")
     assert state()[0] == before
 
     yield from gui.click(button)
-    yield from gui.until(lambda: not Background.steps, "the crowd")
+    yield from gui.until(lambda: not background.is_running("Crowd"), "the crowd")
     assert len(member_properties.in_scene()) == 3
     with gui.inside(VIEWPORT):
         bpy.ops.ed.undo()

@@ -11,9 +11,8 @@ import numpy as np
 import motion_graphs
 from motion_graphs.blender.bake import takes
 from motion_graphs.blender.data import graph_edits, memo, storage
-from motion_graphs.blender.features import current
+from motion_graphs.blender.features import background, current
 from motion_graphs.blender.features.graph import overlay, picture_sources, trees
-from motion_graphs.blender.features.graph.build_operator import Background
 from motion_graphs.core.picture import cards
 from motion_graphs.core.picture.sketch import distances_to, evenly
 from motion_graphs.core.picture.walk_overlay import cuts_of
@@ -63,7 +62,7 @@ def import_clips():
 
 def build():
     data, redraws = storage.readable(current.library()), []
-    count = lambda: redraws.append(bool(Background.build))  # noqa: E731
+    count = lambda: redraws.append(background.is_running("Build"))  # noqa: E731
     counter = bpy.types.SpaceView3D.draw_handler_add(count, (), "UI", "POST_PIXEL")
     button = yield from gui.find_button(VIEWPORT, "build_graph")
     yield from gui.move(button)
@@ -71,9 +70,9 @@ def build():
     for key in ("LEFTMOUSE", "ESC"):
         gui.send(key, "PRESS", button)
         gui.send(key, "RELEASE", button)
-    started = Background.progress
-    yield from gui.until(lambda: Background.progress is not started, "the build to start")
-    assert not Background.build and not storage.has_graph(data), "Esc did not cancel the build"
+    yield from gui.until(lambda: "Build" in background.progress, "the build to start")
+    assert not background.is_running("Build"), "Esc did not cancel the build"
+    assert not storage.has_graph(data)
 
     redraws.clear()
     yield from gui.move(button + 3)

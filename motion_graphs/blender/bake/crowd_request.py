@@ -18,6 +18,7 @@ from ..data.properties import stored
 from ..data.shot_options import Shot, check
 from ..scene import curves as lines
 from ..scene import scenes
+from ..scene.member_tracks import track_of
 from ..scene.performer import Performer, character_of, performer_of
 from . import copies, make_request, takes
 from .read_environment import Stage
@@ -133,9 +134,7 @@ def _staged(armature: Object, character: Object, title: str, roles: list[Role]) 
         roles[0].notes.append("The graph is out of date: build it again to use your changes")
     baked, library = {role.member for role in roles}, storage.load_library(armature)
     others = tuple(
-        member_properties.track_of(
-            other, first, library if membership(other).library == armature else None
-        )
+        track_of(other, first, library if membership(other).library == armature else None)
         for other in member_properties.in_scene()
         if other not in baked
     )

@@ -7,8 +7,11 @@ file and duplicating an armature cannot make it wrong.
 import hashlib
 from collections import OrderedDict
 from collections.abc import Callable
+from contextlib import ExitStack
 from operator import itemgetter
 from typing import Any, TypeVar
+
+import bpy
 
 from ...core.base.errors import LibraryError
 from ...core.base.packing import unpack
@@ -58,5 +61,12 @@ def cached(key: str, load: Callable[[], tuple[T, int]]) -> T:
     return _cache[key][0]
 
 
-def forget() -> None:
+def forget(*_: Any) -> None:
     _cache.clear()
+
+
+def set_up(undo: ExitStack) -> None:
+    undo.callback(forget)
+
+
+HANDLERS = ((bpy.app.handlers.load_pre, forget),)

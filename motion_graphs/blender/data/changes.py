@@ -1,20 +1,22 @@
-"""Word that something a take was made from has changed. Auto acts on it."""
+"""Tells Auto, and the editors that the add-on draws in, that something has changed."""
 
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from typing import Any
+
+import bpy
 
 listeners: list[Callable[[bool], None]] = []
 _baking = 0
 
 
 def note(_owner: Any = None, _context: Any = None) -> None:
-    """Also serves as a property's `update`."""
+    """A setting of the take has changed. It serves as a property's `update` too."""
     _tell(certain=True)
 
 
 def look(_owner: Any = None, _context: Any = None) -> None:
-    """Something may have moved."""
+    """Has Auto check whether a mark or the set has moved."""
     _tell(certain=False)
 
 
@@ -29,10 +31,18 @@ def is_baking() -> bool:
 
 @contextmanager
 def baking() -> Iterator[None]:
-    """What a bake itself changes is no reason for another."""
+    """Auto ignores the changes that are made meanwhile."""
     global _baking
     _baking += 1
     try:
         yield
     finally:
         _baking -= 1
+
+
+def redraw(_owner: Any = None, _context: Any = None) -> None:
+    manager: Any = bpy.context.window_manager
+    for window in manager.windows:
+        for area in window.screen.areas:
+            if area.type in {"NODE_EDITOR", "VIEW_3D"}:
+                area.tag_redraw()

@@ -9,10 +9,12 @@ from bpy.props import (
     FloatVectorProperty,
     IntProperty,
     PointerProperty,
+    StringProperty,
 )
 from bpy.types import Object, PropertyGroup
 
 from ...core.library.retarget.body_parts import PARTS, label
+from .declarations import with_properties
 
 _props: Any = bpy.props
 OVERRIDABLE: Any = {"LIBRARY_OVERRIDABLE"}
@@ -32,6 +34,13 @@ def cast_of(scene: Any) -> Any:
     return scene.motion_graphs_cast
 
 
+def _bone(part: str) -> Any:
+    tip = f"The bone that is the {label(part)}"
+    return StringProperty(name=label(part).title(), description=tip, override=OVERRIDABLE)
+
+
+# The bone map. A library override can change plain properties, but not a collection's items.
+@with_properties({part: _bone(part) for part in PARTS})
 class MOTIONGRAPHS_PG_character(PropertyGroup):
     version: IntProperty(override=OVERRIDABLE)  # 0 until its bones have been mapped
     travel: EnumProperty(
@@ -56,33 +65,14 @@ class MOTIONGRAPHS_PG_character(PropertyGroup):
     home: FloatVectorProperty(size=16, override=OVERRIDABLE)  # see `home`; zeros for none
 
 
-# The bone map. A library override can change plain properties, but not a collection's items.
-MOTIONGRAPHS_PG_character.__annotations__ = {
-    **MOTIONGRAPHS_PG_character.__annotations__,
-    **{
-        part: _props.StringProperty(
-            name=label(part).title(),
-            description=f"The bone that is the {label(part)}",
-            override=OVERRIDABLE,
-        )
-        for part in PARTS
-    },
-}
-
-
 class MOTIONGRAPHS_PG_role(PropertyGroup):
-    """It is on the scene, as the library may be linked, and then cannot be changed."""
+    """A library's character. The scene stores it, since a linked library cannot be changed."""
 
     library: PointerProperty(type=Object)
     character: PointerProperty(type=Object)
 
 
-CLASSES = (MOTIONGRAPHS_PG_character, MOTIONGRAPHS_PG_role)
 ATTACHMENTS = (
-    (
-        Object,
-        "motion_graphs_character",
-        _props.PointerProperty(type=MOTIONGRAPHS_PG_character, override=OVERRIDABLE),
-    ),
+    (Object, "motion_graphs_character", MOTIONGRAPHS_PG_character),
     (bpy.types.Scene, "motion_graphs_cast", _props.CollectionProperty(type=MOTIONGRAPHS_PG_role)),
 )

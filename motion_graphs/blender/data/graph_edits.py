@@ -33,9 +33,22 @@ class MOTIONGRAPHS_PG_edit(PropertyGroup):
 
 
 class MOTIONGRAPHS_PG_edits(PropertyGroup):
-    """The library's own version covers these."""
+    """They have no format version of their own: the library's applies."""
 
     entries: CollectionProperty(type=MOTIONGRAPHS_PG_edit)
+
+
+class MOTIONGRAPHS_PG_preview(PropertyGroup):
+    """On the preview's action: its transition, and what it has interrupted."""
+
+    is_preview: BoolProperty()
+    source: PointerProperty(type=MOTIONGRAPHS_PG_moment)
+    target: PointerProperty(type=MOTIONGRAPHS_PG_moment)
+    before: PointerProperty(type=bpy.types.Action)
+    frame: IntProperty()
+    had_range: BoolProperty()
+    range_start: IntProperty()
+    range_end: IntProperty()
 
 
 def read_cut(item: Any) -> Cut:
@@ -76,5 +89,7 @@ def edited_graph(armature: Object) -> Graph:
     return remembered(armature, "graph", inputs, lambda: apply_edits(*inputs))
 
 
-CLASSES = (MOTIONGRAPHS_PG_moment, MOTIONGRAPHS_PG_edit, MOTIONGRAPHS_PG_edits)
-ATTACHMENTS = ((bpy.types.Armature, "motion_graphs_edits", MOTIONGRAPHS_PG_edits),)
+ATTACHMENTS = (
+    (bpy.types.Armature, "motion_graphs_edits", MOTIONGRAPHS_PG_edits),
+    (bpy.types.Action, "motion_graphs_preview", MOTIONGRAPHS_PG_preview),
+)

@@ -20,6 +20,9 @@ from bpy.types import Action, Context, PropertyGroup
 from ...core.graph.graph_model import Settings
 from . import changes
 
+# A property of each bone: which of the library's joints it is. It outlasts a rename.
+JOINT_MARK = "motion_graphs_joint"
+
 
 def stored(owner: Any) -> Any:
     """The add-on's properties on an armature's data, an action or a scene."""
@@ -178,19 +181,8 @@ class MOTIONGRAPHS_PG_action(PropertyGroup):
     clip_keyed_fps: FloatProperty()  # on a clip's action: the scene rate at which it plays true
 
 
-CLASSES = (
-    MOTIONGRAPHS_PG_blob,
-    MOTIONGRAPHS_PG_tag_range,
-    MOTIONGRAPHS_PG_clip,
-    MOTIONGRAPHS_PG_joint,
-    MOTIONGRAPHS_PG_graph,
-    MOTIONGRAPHS_PG_library,
-    MOTIONGRAPHS_PG_part,
-    MOTIONGRAPHS_PG_marker,
-    MOTIONGRAPHS_PG_action,
-)
-
 ATTACHMENTS = (
+    (bpy.types.Bone, JOINT_MARK, IntProperty(default=-1, options={"HIDDEN"})),  # type: ignore[func-returns-value]
     (bpy.types.Armature, "motion_graphs", MOTIONGRAPHS_PG_library),
     (bpy.types.Action, "motion_graphs", MOTIONGRAPHS_PG_action),
 )

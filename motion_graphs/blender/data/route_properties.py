@@ -116,5 +116,4 @@ def summary(waypoint: Any) -> str:
     return ", ".join(filter(None, parts))
 
 
-CLASSES = (MOTIONGRAPHS_PG_waypoint, MOTIONGRAPHS_PG_route)
 ATTACHMENTS = ((Object, "motion_graphs_route", MOTIONGRAPHS_PG_route),)

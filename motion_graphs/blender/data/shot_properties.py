@@ -183,7 +183,6 @@ def write(settings: Any, shot: Shot) -> None:
         setattr(settings, name, getattr(options, name))
 
 
-@bpy.app.handlers.persistent  # type: ignore[untyped-decorator]
 def name_links(*_: Any) -> None:
     """On loading a file: the first release stored no names, and a data-block may be renamed."""
     for settings in map(of_take, bpy.data.actions):
@@ -192,8 +191,10 @@ def name_links(*_: Any) -> None:
                 setattr(settings, f"{option}_name", linked.name)
 
 
-CLASSES = (MOTIONGRAPHS_PG_shot,)
 ATTACHMENTS = (
     (Scene, "motion_graphs_bake", MOTIONGRAPHS_PG_shot),
     (Action, "motion_graphs_shot", MOTIONGRAPHS_PG_shot),
 )
+
+
+HANDLERS = ((bpy.app.handlers.load_post, name_links),)

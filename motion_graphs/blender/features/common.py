@@ -2,12 +2,12 @@
 
 import textwrap
 from collections.abc import Callable, Iterable
-from typing import Any
+from typing import Any, ClassVar
 
-from bpy.types import Context, Object, Operator, Panel
+from bpy.types import Object, Operator, Panel, UIList
 
 from ...core.base.errors import MotionGraphsError
-from ..data import blobs
+from ..data import blobs, storage
 from ..data.properties import stored
 from . import current
 
@@ -18,21 +18,40 @@ _LETTER, _MARGINS = 5.9, 62  # pixels, at an interface scale of 1
 _TIGHT = 0.75  # line spacing, in rows
 
 
-class Command(Operator):
-    """Reports a refusal as an error, and makes anything else one undo step."""
+Need = Callable[[Any], str]  # from the context to what is missing, or "" if nothing is
+
+
+def need(holds: Callable[[Any], object], otherwise: str) -> Need:
+    return lambda context: "" if holds(context) else otherwise
+
+
+class Conditional:
+    """An operator or a panel that is available only when its needs are met."""
+
+    needs: ClassVar[tuple[Need, ...]] = ()
+
+    @classmethod
+    def unavailable(cls, context: Any) -> str:
+        """Why it cannot be used now, or "" if it can."""
+        return next(filter(None, (own(context) for own in cls.needs)), "")
+
+
+class Command(Conditional, Operator):
+    """Reports a refusal as an error, and makes anything else one undo step.
+
+    MOTIONGRAPHS_OT_add_path is `motion_graphs.add_path`, and its label is "Add Path" by default.
+    """
 
     bl_options = {"UNDO"}  # noqa: RUF012
 
-    @classmethod
-    def obstacle(cls, context: Context) -> str:
-        """Why it cannot run now, if it cannot."""
-        return ""
+    def __init_subclass__(cls) -> None:
+        if name := cls.__name__.partition("_OT_")[2]:
+            cls.bl_idname = f"motion_graphs.{name}"
+            cls.bl_label = vars(cls).get("bl_label", name.replace("_", " ").title())
 
     @classmethod
-    def poll(cls, context: Context | None) -> bool:
-        assert context is not None
-        reason = cls.obstacle(context)
-        if reason:
+    def poll(cls, context: Any) -> bool:
+        if reason := cls.unavailable(context):
             cls.poll_message_set(reason)
         return not reason
 
@@ -43,6 +62,7 @@ class Command(Operator):
         return self.attempt(lambda: self.run(context))
 
     def attempt(self, work: Callable[[], None], outcome: str = "FINISHED") -> Any:
+        """Does the work, and returns the operator's result."""
         try:
             work()
         except MotionGraphsError as error:
@@ -59,10 +79,52 @@ class Command(Operator):
             self.report({"WARNING"}, warning)
 
 
-class Sidebar(Panel):
+class LibraryCommand(Command):
+    needs: ClassVar[tuple[Need, ...]] = (lambda _: unreadable(current.library()),)
+
+
+class LibraryButton(LibraryCommand):
+    """Left out of the operator search."""
+
+    bl_options = {"UNDO", "INTERNAL"}  # noqa: RUF012
+
+
+class Sidebar(Conditional, Panel):
     bl_space_type = "VIEW_3D"
     bl_region_type = "UI"
     bl_category = "Motion Graphs"
+
+    @classmethod
+    def poll(cls, context: Any) -> bool:
+        return not cls.unavailable(context)
+
+
+class RowList(UIList):
+    def draw_item(  # Blender checks the number of parameters
+        self,
+        context: Any,
+        layout: Any,
+        data: Any,
+        item: Any,
+        icon: Any,
+        active_data: Any,
+        active_property: Any,
+        index: Any = 0,
+        flt_flag: Any = 0,
+    ) -> None:
+        self.draw_row(context, layout, item, index)
+
+    def draw_row(self, context: Any, layout: Any, item: Any, index: int) -> None:
+        raise NotImplementedError
+
+
+IN_VIEWPORT = need(lambda c: c.area and c.area.type == "VIEW_3D", "Use it in a 3D viewport")
+
+
+def no_graph(armature: Any) -> str:
+    """Why this library has no graph to use, or "" if it has one."""
+    missing = "There is no graph yet: press Build Graph first"
+    return unreadable(armature) or ("" if storage.has_graph(stored(armature.data)) else missing)
 
 
 def unreadable(armature: Object | None) -> str:
@@ -82,6 +144,15 @@ def shown_library() -> Any:
     return None if armature is None or unreadable(armature) else stored(armature.data)
 
 
+def button(
+    layout: Any, operator: str, text: str | None = None, icon: str = "NONE", **given: Any
+) -> None:
+    """A button for one of the add-on's operators, with these arguments."""
+    made = layout.operator(f"motion_graphs.{operator}", text=text, icon=icon, translate=False)
+    for name, value in given.items():
+        setattr(made, name, value)
+
+
 def form(layout: Any) -> Any:
     """A column with its labels on the left."""
     column = layout.column()
@@ -97,7 +168,7 @@ def fold(layout: Any, key: str, title: str = "") -> Any:
 
 
 def note(layout: Any, context: Any, text: str, icon: str = "INFO") -> None:
-    """Blender's labels do not wrap."""
+    """Text that wraps, which Blender's labels do not."""
     width = (context.region.width / context.preferences.system.ui_scale - _MARGINS) / _LETTER
     column = layout.column(align=True)
     column.scale_y = _TIGHT
@@ -109,10 +180,10 @@ def main_button(layout: Any, context: Any, name: str, reason: str, **looks: str)
     """A tall button. If there is a reason, it is greyed out, with the reason beneath."""
     row = layout.row()
     row.scale_y, row.enabled = 1.5, not reason
-    button = row.operator(name, **looks)
+    made = row.operator(name, **looks)
     if reason:
         note(layout, context, reason)
-    return button
+    return made
 
 
 def count(number: int, noun: str) -> str:

@@ -12,34 +12,29 @@ from . import scenes
 from .sketches import transformed
 
 _NEAR = 0.1  # of an object's size: a plan's cells are coarser than it is
-_SURFACES = {"MESH", "CURVE", "SURFACE", "FONT", "META"}
 
 
 def triangles_of(objects: Iterable[Object]) -> Floats:
     """(n, 3, 3). Hidden objects count too: a stand-in for a set is often hidden."""
     wanted = set(objects)
-    parts, seen, shapes = [np.empty((0, 3, 3))], set(), {}
-    for instance in bpy.context.evaluated_depsgraph_get().object_instances:
-        shown: Any = instance.object
-        source: Any = instance.parent if instance.is_instance else shown
-        if source.original not in wanted:
-            continue
-        seen.add(source.original)
-        # A curve's or a text's surface comes as an instance of a mesh.
-        if shown.type == "MESH":
-            key = shown.data.as_pointer()
-            if key not in shapes:
-                shapes[key] = _own_triangles(shown)
-            parts.append(_placed(shapes[key], np.array(instance.matrix_world)))
-    hidden = [own for own in wanted - seen if own.type in _SURFACES or own.instance_collection]
-    if hidden:
-        parts.append(_hidden_triangles(sorted(hidden, key=lambda own: own.name_full)))
+    parts, shapes = [np.empty((0, 3, 3))], {}
+    with scenes.evaluated(*wanted):
+        for instance in bpy.context.evaluated_depsgraph_get().object_instances:
+            shown: Any = instance.object
+            source: Any = instance.parent if instance.is_instance else shown
+            # A curve's or a text's surface comes as an instance of a mesh.
+            if source.original in wanted and shown.type == "MESH":
+                key = shown.data.as_pointer()
+                if key not in shapes:
+                    shapes[key] = _own_triangles(shown)
+                parts.append(_placed(shapes[key], np.array(instance.matrix_world)))
     triangles = np.concatenate(parts)
     return triangles[np.isfinite(triangles).all(axis=(1, 2))]
 
 
 def object_at(objects: list[Object], place: complex) -> Object | None:
     """The smallest that lies about a place in the world, seen from above, and has some height."""
+    scenes.evaluate(*objects)
     at, sizes = np.array([place.real, place.imag]), {}
     for own in objects:
         box = transformed(np.array(own.bound_box), np.array(own.matrix_world))
@@ -66,31 +61,3 @@ def _own_triangles(evaluated: Any) -> Floats:
 def _placed(triangles: Floats, matrix: Floats) -> Floats:
     mirrored = np.linalg.det(matrix[:3, :3]) < 0
     return transformed(triangles[:, ::-1] if mirrored else triangles, matrix)
-
-
-def _hidden_triangles(objects: list[Object]) -> Floats:
-    """Blender evaluates a hidden object only for one that is shown and needs it."""
-    scenes.evaluate(*objects)
-    tree: Any = bpy.data.node_groups.new("Set", "GeometryNodeTree")
-    mesh = bpy.data.meshes.new("Set")
-    reader: Any = bpy.data.objects.new("Set", mesh)
-    try:
-        tree.interface.new_socket("Geometry", in_out="OUTPUT", socket_type="NodeSocketGeometry")
-        steps = ("GeometryNodeJoinGeometry", "GeometryNodeRealizeInstances", "NodeGroupOutput")
-        join, realize, output = map(tree.nodes.new, steps)
-        tree.links.new(join.outputs[0], realize.inputs[0])
-        tree.links.new(realize.outputs[0], output.inputs[0])
-        for own in objects:
-            source = tree.nodes.new("GeometryNodeObjectInfo")
-            source.transform_space, source.inputs["Object"].default_value = "RELATIVE", own
-            geometry = source.outputs["Geometry"]
-            if own.matrix_world.is_negative:
-                flip = tree.nodes.new("GeometryNodeFlipFaces")
-                tree.links.new(geometry, flip.inputs[0])
-                geometry = flip.outputs[0]
-            tree.links.new(geometry, join.inputs[0])
-        reader.modifiers.new("Set", "NODES").node_group = tree
-        scenes.current().collection.objects.link(reader)
-        return _own_triangles(reader.evaluated_get(bpy.context.evaluated_depsgraph_get()))
-    finally:
-        bpy.data.batch_remove([reader, mesh, tree])

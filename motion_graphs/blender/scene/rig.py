@@ -10,10 +10,9 @@ from ...core.base import quat
 from ...core.base.arrays import Ints
 from ...core.base.skeleton import Skeleton, rest_heads
 from ...core.library.library_model import Library
+from ..data.properties import JOINT_MARK
 from . import scenes, space
 
-# A property of each bone: which of the library's joints it is. It outlasts a rename.
-JOINT_MARK = "motion_graphs_joint"
 _SHORTEST_BONE = 0.02  # hip heights: Blender deletes a bone of no length
 _FORWARD, _UP = (0.0, -1.0, 0.0), (0.0, 0.0, 1.0)
 

@@ -9,9 +9,10 @@ import numpy as np
 from bpy.types import Object, Scene, ViewLayer
 
 from ...core.base.errors import RequestError
-from ..data.references import contains as contains
-from ..data.references import require as require
+from ..data import references
 from .actions import channel_sets
+
+contains, require = references.contains, references.require
 
 
 def current() -> Scene:
@@ -57,6 +58,10 @@ def evaluated(*objects: Object | None) -> Iterator[None]:
             with suppress(RuntimeError):  # it is in the scene's own collection already
                 current().collection.objects.link(own)
                 undo.callback(current().collection.objects.unlink, own)
+        view_layer().update()
+        for own in [own for own in hidden if own.hide_get()]:
+            own.hide_set(False)
+            undo.callback(own.hide_set, True)
         view_layer().update()
         for own in wanted:
             if not np.isfinite(np.array(own.matrix_world)).all():

@@ -2,26 +2,20 @@
 
 from typing import Any
 
-import bpy
 from bpy.props import EnumProperty, FloatProperty, StringProperty
-from bpy.types import Context, Object
+from bpy.types import Object
 
-from ....core.base.errors import MotionGraphsError, RequestError
+from ....core.base.errors import MotionGraphsError
 from ...data import storage
 from ...data.character_properties import TRAVELS
+from ...data.references import named
 from ...scene import actions, bone_map, scenes
 from ...scene.performer import character_of
 from .. import current
 from ..clips import merging
-from ..common import ARGUMENT, Command, count, form
+from ..clips.clip_tools import tell_added
+from ..common import ARGUMENT, LibraryButton, LibraryCommand, count, form
 from . import choose_character
-
-
-def _object(name: str) -> Object:
-    found = scenes.current().objects.get(name) or bpy.data.objects.get(name)
-    if found is None:
-        raise RequestError(f'There is no object named "{name}"')
-    return found
 
 
 def _library_beside(other: Object | None) -> Object:
@@ -35,17 +29,8 @@ def _library_beside(other: Object | None) -> Object:
     )
 
 
-class OnLibrary(Command):
-    @classmethod
-    def obstacle(cls, context: Context) -> str:
-        return "" if current.library() else current.NO_CLIPS
-
-
-class MOTIONGRAPHS_OT_set_character(OnLibrary):
+class MOTIONGRAPHS_OT_set_character(LibraryCommand):
     """Bake onto this rig from now on"""
-
-    bl_idname = "motion_graphs.set_character"
-    bl_label = "Set Character"
 
     character: StringProperty(
         name="Character",
@@ -54,25 +39,21 @@ class MOTIONGRAPHS_OT_set_character(OnLibrary):
     )
 
     def run(self, context: Any) -> None:
-        character = _object(self.character) if self.character else None
+        character = named(self.character, "character") if self.character else None
         report = choose_character.set_character(_library_beside(character), character)
-        summary = (
-            f'Takes now go to "{report.character.name}", at {report.size:.0%} of the clips\' size'
-        )
-        self.tell(summary, report.warnings)
+        size = f"{report.size:.0%} of the clips' size"
+        self.tell(f'Takes now go to "{report.character.name}", at {size}', report.warnings)
 
 
-class MOTIONGRAPHS_OT_pick_character(OnLibrary):
+class MOTIONGRAPHS_OT_pick_character(LibraryButton):
     """Bake onto this rig from now on"""
 
-    bl_idname = "motion_graphs.pick_character"
     bl_label = "Set Character"
-    bl_options = {"UNDO", "INTERNAL"}  # noqa: RUF012
 
     character: StringProperty(options=ARGUMENT)
 
     def run(self, context: Any) -> None:
-        armature, character = current.require_library(), _object(self.character)
+        armature, character = current.require_library(), named(self.character, "character")
         try:
             warnings = choose_character.set_character(armature, character).warnings
         except MotionGraphsError as error:
@@ -84,17 +65,15 @@ class MOTIONGRAPHS_OT_pick_character(OnLibrary):
         self.tell(f'Takes now go to "{character.name}"', warnings)
 
 
-class MOTIONGRAPHS_OT_map_bones(OnLibrary):
+class MOTIONGRAPHS_OT_map_bones(LibraryButton):
     """Find each part of the body from the bones' names and shape, in place of any corrections"""
 
-    bl_idname = "motion_graphs.map_bones"
     bl_label = "Find Bones"
-    bl_options = {"UNDO", "INTERNAL"}  # noqa: RUF012
 
     rig: StringProperty(options=ARGUMENT)
 
     def run(self, context: Any) -> None:
-        rig = _object(self.rig)
+        rig = named(self.rig, "rig")
         actions.check_assignable(rig)
         scenes.finish_editing(rig)
         bone_map.stored_map(rig)  # refuses a newer format
@@ -104,11 +83,8 @@ class MOTIONGRAPHS_OT_map_bones(OnLibrary):
         self.tell(f'Found {count(len(names), "part")} in "{rig.name}"')
 
 
-class MOTIONGRAPHS_OT_set_output(OnLibrary):
+class MOTIONGRAPHS_OT_set_output(LibraryCommand):
     """Choose how later takes are keyed on the character"""
-
-    bl_idname = "motion_graphs.set_output"
-    bl_label = "Set Output"
 
     travel: EnumProperty(name="Travel", items=TRAVELS, options=ARGUMENT)
     thin: FloatProperty(
@@ -123,16 +99,14 @@ class MOTIONGRAPHS_OT_set_output(OnLibrary):
         choose_character.set_output(current.require_library(), travel=self.travel, thin=self.thin)
 
 
-class MOTIONGRAPHS_OT_push_to_nla(OnLibrary):
+class MOTIONGRAPHS_OT_push_to_nla(LibraryCommand):
     """Move the playing take onto a new NLA track"""
 
-    bl_idname = "motion_graphs.push_to_nla"
     bl_label = "Push to NLA"
 
     def run(self, context: Any) -> None:
-        self.tell(
-            f'"{choose_character.push_to_nla(current.require_library()).name}" is now an NLA strip'
-        )
+        strip = choose_character.push_to_nla(current.require_library())
+        self.tell(f'"{strip.name}" is now an NLA strip')
 
 
 def _other_libraries(_: Any, context: Any, text: str) -> list[str]:
@@ -140,11 +114,8 @@ def _other_libraries(_: Any, context: Any, text: str) -> list[str]:
     return [o.name for o in context.scene.objects if storage.is_library(o) and o != own]
 
 
-class MOTIONGRAPHS_OT_retarget_clips(OnLibrary):
+class MOTIONGRAPHS_OT_retarget_clips(LibraryCommand):
     """Copy another library's clips into this one, retargeted to its skeleton"""
-
-    bl_idname = "motion_graphs.retarget_clips"
-    bl_label = "Retarget Clips"
 
     source: StringProperty(
         name="From", description="The other library", search=_other_libraries, options=ARGUMENT
@@ -166,18 +137,5 @@ class MOTIONGRAPHS_OT_retarget_clips(OnLibrary):
         column.prop(self, "pattern")
 
     def run(self, context: Any) -> None:
-        source = _object(self.source)
-        report = merging.retarget_clips(_library_beside(source), source, self.pattern)
-        self.tell(
-            f'Added {count(len(report.clips), "clip")} to "{report.armature.name}"', report.warnings
-        )
-
-
-CLASSES = (
-    MOTIONGRAPHS_OT_set_character,
-    MOTIONGRAPHS_OT_pick_character,
-    MOTIONGRAPHS_OT_map_bones,
-    MOTIONGRAPHS_OT_set_output,
-    MOTIONGRAPHS_OT_push_to_nla,
-    MOTIONGRAPHS_OT_retarget_clips,
-)
+        source = named(self.source, "source")
+        tell_added(self, merging.retarget_clips(_library_beside(source), source, self.pattern))

@@ -10,7 +10,7 @@ from ...data.character_properties import settings
 from ...data.properties import stored
 from ...scene.performer import character_of
 from .. import current
-from ..common import Sidebar, form, note, shown_library
+from ..common import LibraryCommand, Sidebar, form, note
 
 
 class MOTIONGRAPHS_MT_characters(Menu):
@@ -35,11 +35,8 @@ class MOTIONGRAPHS_MT_characters(Menu):
 class MOTIONGRAPHS_PT_character(Sidebar):
     bl_label = "Character"
     bl_options = {"DEFAULT_CLOSED"}  # noqa: RUF012
-    bl_order = 5
-
-    @classmethod
-    def poll(cls, context: Any) -> bool:
-        return shown_library() is not None
+    bl_order = 6
+    needs = LibraryCommand.needs
 
     def draw(self, context: Any) -> None:
         layout: Any = self.layout
@@ -105,11 +102,3 @@ class MOTIONGRAPHS_PT_library_map(BoneMap):
             part for part in PARTS if part not in NEEDED and not part.endswith(("toe", "root"))
         ]
         self.draw_map(current.require_library(), parts)
-
-
-CLASSES = (
-    MOTIONGRAPHS_MT_characters,
-    MOTIONGRAPHS_PT_character,
-    MOTIONGRAPHS_PT_bone_map,
-    MOTIONGRAPHS_PT_library_map,
-)

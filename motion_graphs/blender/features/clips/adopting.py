@@ -23,19 +23,24 @@ from ...data.properties import stored
 from ...scene import actions, playback, rig, root_motion, scenes, space
 from ...scene.binding import Binding, bind, bind_bones
 from ...scene.bone_map import body_tree
-from .clip_actions import ImportReport
+from ...scene.clip_actions import ImportReport
+from .. import current
 
 _MOST_FRAMES = 1_000_000  # nine hours at 30 fps: past that, a stray key has stretched the range
 _LEGS = (0.2, 3.0)  # metres from hip to ankle: a rig outside these is in the wrong unit
 _LONGEST_STEP = 1.5  # frames between keys that were sampled at another rate
 
 
-def add_actions(armature: Object, pattern: str) -> ImportReport:
+def add_actions(armature: Object, pattern: str = "*") -> ImportReport:
+    """Takes the armature's actions whose names match as clips."""
+    scenes.require(armature, "armature", LibraryError)
     storage.writable(armature)
     actions.check_assignable(armature)
     scenes.finish_editing(armature)
     scenes.evaluate(armature)
-    return take_in(armature, _choose(armature, pattern))
+    report = take_in(armature, _choose(armature, pattern))
+    current.choose(armature)
+    return report
 
 
 def take_in(armature: Object, chosen: Sequence[Action]) -> ImportReport:

@@ -4,15 +4,13 @@ from typing import Any
 
 import bpy
 from bpy.props import BoolProperty, EnumProperty, IntProperty
-from bpy.types import Context
 
 from ...data import storage
 from ...data.properties import stored
-from ...scene import actions, scenes
+from ...scene import actions, clip_actions, scenes
 from ...scene.mannequin_mesh import add_mannequin
 from .. import current
-from ..common import Command, shown_library, unreadable
-from . import clip_actions
+from ..common import Command, LibraryButton, count, need, shown_library
 
 
 def active_clip(data: Any) -> Any:
@@ -25,26 +23,27 @@ def is_playing(item: Any) -> bool:
     return bool(item.action and animation and animation.action == item.action)
 
 
-class LibraryTool(Command):
-    bl_options = {"UNDO", "INTERNAL"}  # noqa: RUF012
-
-    @classmethod
-    def obstacle(cls, context: Context) -> str:
-        return unreadable(current.library())
+def playhead(context: Any, data: Any, item: Any) -> int:
+    """The clip's own frame that the playhead is on."""
+    since = context.scene.frame_current - item.action_start
+    return min(max(0, round(since / clip_actions.frames_per_sample(data, item))), item.frames - 1)
 
 
-class ClipTool(LibraryTool):
-    @classmethod
-    def obstacle(cls, context: Context) -> str:
-        reason = unreadable(current.library())
-        return reason or ("" if active_clip(shown_library()) else "Select a clip in the list")
+def tell_added(operator: Command, report: clip_actions.ImportReport) -> None:
+    summary = f'Added {count(len(report.clips), "clip")} to "{report.armature.name}"'
+    operator.tell(summary, report.warnings)
 
 
-class MOTIONGRAPHS_OT_preview_clip(LibraryTool):
+CLIP_SELECTED = need(lambda _: active_clip(shown_library()), "Select a clip in the list")
+_PREVIEWED = need(lambda _: is_playing(active_clip(shown_library())), "Preview the clip first")
+
+
+class ClipTool(LibraryButton):
+    needs = (*LibraryButton.needs, CLIP_SELECTED)
+
+
+class MOTIONGRAPHS_OT_preview_clip(LibraryButton):
     """Play this clip in a loop, as trimmed, or stop it"""
-
-    bl_idname = "motion_graphs.preview_clip"
-    bl_label = "Preview Clip"
 
     index: IntProperty(min=0)
 
@@ -75,30 +74,21 @@ def _loop(shown: Any, data: Any, item: Any) -> None:
 class MOTIONGRAPHS_OT_trim_clip(ClipTool):
     """Trim this end of the clip at the playhead"""
 
-    bl_idname = "motion_graphs.trim_clip"
     bl_label = "Trim at Playhead"
 
     end: EnumProperty(items=[("first", "Start", ""), ("last", "End", "")])
 
-    @classmethod
-    def obstacle(cls, context: Context) -> str:
-        if reason := super().obstacle(context):
-            return reason
-        return "" if is_playing(active_clip(shown_library())) else "Preview the clip first"
+    needs = (*ClipTool.needs, _PREVIEWED)
 
     def run(self, context: Any) -> None:
         data = storage.writable(current.require_library())
         item = active_clip(data)
-        since = context.scene.frame_current - item.action_start
-        setattr(item, self.end, max(0, round(since / clip_actions.frames_per_sample(data, item))))
+        setattr(item, self.end, playhead(context, data, item))
         _loop(context.scene, data, item)
 
 
 class MOTIONGRAPHS_OT_remove_clip(ClipTool):
     """Take the selected clip out of the library. Its action stays in the file"""
-
-    bl_idname = "motion_graphs.remove_clip"
-    bl_label = "Remove Clip"
 
     def run(self, context: Any) -> None:
         data = storage.writable(current.require_library())
@@ -108,10 +98,9 @@ class MOTIONGRAPHS_OT_remove_clip(ClipTool):
         data.active_clip = min(data.active_clip, max(0, len(data.clips) - 1))
 
 
-class MOTIONGRAPHS_OT_switch_clips(LibraryTool):
+class MOTIONGRAPHS_OT_switch_clips(LibraryButton):
     """Switch every clip on, or off"""
 
-    bl_idname = "motion_graphs.switch_clips"
     bl_label = "Switch All Clips"
 
     on: BoolProperty()
@@ -121,11 +110,8 @@ class MOTIONGRAPHS_OT_switch_clips(LibraryTool):
         items.foreach_set("enabled", [self.on] * len(items))
 
 
-class MOTIONGRAPHS_OT_add_mannequin(LibraryTool):
+class MOTIONGRAPHS_OT_add_mannequin(LibraryButton):
     """Give the armature a simple body, which shows in a render"""
-
-    bl_idname = "motion_graphs.add_mannequin"
-    bl_label = "Add Mannequin"
 
     def run(self, context: Any) -> None:
         armature = current.require_library()
@@ -133,21 +119,8 @@ class MOTIONGRAPHS_OT_add_mannequin(LibraryTool):
         add_mannequin(armature, storage.load_library(armature))
 
 
-class MOTIONGRAPHS_OT_reset_weights(LibraryTool):
+class MOTIONGRAPHS_OT_reset_weights(LibraryButton):
     """Put every bone's weight back to its default: torso and feet most, fingers nothing"""
-
-    bl_idname = "motion_graphs.reset_weights"
-    bl_label = "Reset Weights"
 
     def run(self, context: Any) -> None:
         storage.reset_weights(current.require_library())
-
-
-CLASSES = (
-    MOTIONGRAPHS_OT_preview_clip,
-    MOTIONGRAPHS_OT_trim_clip,
-    MOTIONGRAPHS_OT_remove_clip,
-    MOTIONGRAPHS_OT_switch_clips,
-    MOTIONGRAPHS_OT_add_mannequin,
-    MOTIONGRAPHS_OT_reset_weights,
-)

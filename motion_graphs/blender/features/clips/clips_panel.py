@@ -2,27 +2,16 @@
 
 from typing import Any
 
-from bpy.types import Menu, UIList
+from bpy.types import Menu
 
 from ...data.properties import stored
 from .. import current
-from ..common import Sidebar, main_button, note, unreadable
+from ..common import RowList, Sidebar, main_button, note, unreadable
 from .clip_tools import active_clip, is_playing
 
 
-class MOTIONGRAPHS_UL_clips(UIList):
-    def draw_item(
-        self,
-        context: Any,
-        layout: Any,
-        data: Any,
-        item: Any,
-        icon: Any,
-        active_data: Any,
-        active_property: Any,
-        index: Any = 0,
-        flt_flag: Any = 0,
-    ) -> None:
+class MOTIONGRAPHS_UL_clips(RowList):
+    def draw_row(self, context: Any, layout: Any, item: Any, index: int) -> None:
         layout = layout.row(align=True)
         tick = "CHECKBOX_HLT" if item.enabled else "CHECKBOX_DEHLT"
         layout.prop(item, "enabled", text="", icon=tick, emboss=False)
@@ -101,6 +90,3 @@ def _draw_clip(layout: Any, context: Any, item: Any) -> None:
     note(layout, context, f"{facts}: {item.gaits}" if item.gaits else facts, "TIME")
     if item.reason:
         note(layout, context, f"{item.usable:.0%} usable: {item.reason}")
-
-
-CLASSES = (MOTIONGRAPHS_UL_clips, MOTIONGRAPHS_MT_clips, MOTIONGRAPHS_PT_clips)

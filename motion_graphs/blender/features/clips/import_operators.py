@@ -1,5 +1,6 @@
 """Operators that bring clips in."""
 
+from contextlib import ExitStack
 from pathlib import Path
 from typing import Any
 
@@ -7,11 +8,16 @@ import bpy
 from bpy.props import BoolProperty, CollectionProperty, EnumProperty, FloatProperty, StringProperty
 from bpy.types import Context, FileHandler, OperatorFileListElement
 
-from .... import api
 from ...scene import scenes
-from ..common import ARGUMENT, Command, count, form
-from . import importing
+from ..common import (
+    ARGUMENT,
+    Command,
+    form,
+    need,
+)
+from . import adopting, importing
 from .background_import import import_in_background
+from .clip_tools import tell_added
 
 _METRES = {
     "Automatic": 0.0,
@@ -56,16 +62,8 @@ class Importer(Command):
     )
 
 
-def _tell_added(operator: Command, report: api.ImportReport) -> None:
-    summary = f'Added {count(len(report.clips), "clip")} to "{report.armature.name}"'
-    operator.tell(summary, report.warnings)
-
-
 class MOTIONGRAPHS_OT_import_clips(Importer):
     """Import a BVH, AMC, FBX or glTF file, or a folder of them, as clips"""
-
-    bl_idname = "motion_graphs.import_clips"
-    bl_label = "Import Clips"
 
     filepath: StringProperty(name="Path", subtype="FILE_PATH", options=ARGUMENT)
 
@@ -80,14 +78,13 @@ class MOTIONGRAPHS_OT_import_clips(Importer):
         report = importing.import_files(
             [self.filepath], None, self.metres_per_unit, self.up, self.amc_fps, self.retarget
         )
-        _tell_added(self, report)
+        tell_added(self, report)
 
 
 class MOTIONGRAPHS_OT_browse_clips(Importer):
     """Import motion capture: BVH, FBX or glTF files, or AMC files with their ASF beside them.
     Select no file to take the whole folder"""
 
-    bl_idname = "motion_graphs.browse_clips"
     bl_label = "Import Clips"
     bl_options = {"UNDO", "INTERNAL"}  # noqa: RUF012
 
@@ -129,7 +126,7 @@ class MOTIONGRAPHS_OT_browse_clips(Importer):
             paths or [self.directory], unit, self.up, self.amc_fps, self.retarget
         )
         if not (self.by_hand and import_in_background(order)):
-            _tell_added(self, importing.run(order, None))
+            tell_added(self, importing.run(order, None))
 
 
 class MOTIONGRAPHS_FH_clips(FileHandler):
@@ -142,11 +139,12 @@ class MOTIONGRAPHS_FH_clips(FileHandler):
         return context.area is not None and context.area.type in ("VIEW_3D", "OUTLINER")
 
 
+def _is_armature_active(_: Context) -> bool:
+    return getattr(scenes.active(), "type", "") == "ARMATURE"
+
+
 class MOTIONGRAPHS_OT_add_actions(Command):
     """Use the actions that the active armature already has as clips"""
-
-    bl_idname = "motion_graphs.add_actions"
-    bl_label = "Add Actions"
 
     pattern: StringProperty(
         name="Names",
@@ -155,39 +153,29 @@ class MOTIONGRAPHS_OT_add_actions(Command):
         options=ARGUMENT,
     )
 
-    @classmethod
-    def obstacle(cls, context: Context) -> str:
-        active = scenes.active()
-        return "" if active and active.type == "ARMATURE" else "Select an armature that has actions"
+    needs = (need(_is_armature_active, "Select an armature that has actions"),)
 
     def invoke(self, context: Any, event: Any) -> Any:
         return context.window_manager.invoke_props_dialog(self)
 
     def run(self, context: Any) -> None:
         armature: Any = scenes.active()
-        _tell_added(self, api.add_actions(armature, self.pattern))
+        tell_added(self, adopting.add_actions(armature, self.pattern))
 
 
 class MOTIONGRAPHS_OT_load_sample(Command):
     """Add a mannequin with a small library of synthetic clips, to try things with no files"""
 
-    bl_idname = "motion_graphs.load_sample"
-    bl_label = "Load Sample"
-
     def run(self, context: Any) -> None:
-        self.tell(f'Added "{api.load_sample().name}": now build its graph')
+        self.tell(f'Added "{importing.load_sample().name}": now build its graph')
 
 
-def draw_import_entry(menu: Any, _: Context) -> None:
+def _draw_import_entry(menu: Any, _: Context) -> None:
     menu.layout.operator(
         "motion_graphs.browse_clips", text="Motion Graphs Clips (.bvh, .amc, .fbx, .glb)"
     )
 
 
-CLASSES = (
-    MOTIONGRAPHS_OT_import_clips,
-    MOTIONGRAPHS_OT_browse_clips,
-    MOTIONGRAPHS_FH_clips,
-    MOTIONGRAPHS_OT_add_actions,
-    MOTIONGRAPHS_OT_load_sample,
-)
+def set_up(undo: ExitStack) -> None:
+    bpy.types.TOPBAR_MT_file_import.append(_draw_import_entry)
+    undo.callback(bpy.types.TOPBAR_MT_file_import.remove, _draw_import_entry)

@@ -15,11 +15,11 @@ from ....core.formats.files import capture_files
 from ....core.jobs.worker import Imported, ImportJob, import_clips
 from ....core.library.sample import sample_library
 from ...data import storage
-from ...scene import actions, rig, scenes
+from ...scene import actions, clip_actions, rig, scenes
+from ...scene.clip_actions import ImportReport
 from ...scene.mannequin_mesh import add_mannequin
 from .. import current
-from . import clip_actions, scene_files
-from .clip_actions import ImportReport
+from . import scene_files
 from .merging import add_retargeted
 
 
@@ -142,6 +142,7 @@ def _add_captures(order: Order, armature: Object | None, read: Imported) -> list
 
 
 def load_sample() -> Object:
+    """The built-in, synthetic library, on a new armature with a mannequin."""
     library = sample_library()
     armature = rig.add_armature("Sample (synthetic)", library)
     clip_actions.add(armature, library, len(library.clips))

@@ -13,11 +13,10 @@ from ....core.library.retarget.figure import Figure, library_figure
 from ....core.library.retarget.mapping import check_parts, find_parts
 from ....core.passes import retarget_clips as core
 from ...data import storage
-from ...scene import actions, scenes
+from ...scene import actions, clip_actions, scenes
+from ...scene.clip_actions import ImportReport
 from ...scene.rig_fitting import figure_of, unmatched
 from .. import current
-from . import clip_actions
-from .clip_actions import ImportReport
 
 
 def retarget_clips(armature: Object, source: Object, pattern: str = "*") -> ImportReport:

@@ -21,10 +21,10 @@ from ....core.library.library_model import Library
 from ....core.library.names import unnumbered
 from ....core.library.same_skeleton import SAME_BONES
 from ...data import storage
-from ...scene import actions, rig, scenes, space
+from ...scene import actions, clip_actions, rig, scenes, space
 from ...scene.binding import bind
-from . import adopting, clip_actions
-from .clip_actions import ImportReport
+from ...scene.clip_actions import ImportReport
+from . import adopting
 from .merging import add_retargeted
 
 SUFFIXES = (".fbx", ".glb", ".gltf")

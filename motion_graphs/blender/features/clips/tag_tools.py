@@ -6,13 +6,12 @@ from typing import Any
 from bpy.props import IntProperty, StringProperty
 from bpy.types import Menu
 
-from .... import api
 from ....core.search.tags import split_tags
 from ...data import storage
 from .. import current
-from ..common import ARGUMENT, Command, Sidebar, note, shown_library
-from . import clip_actions, tagging
-from .clip_tools import ClipTool, LibraryTool, active_clip, is_playing
+from ..common import ARGUMENT, Command, LibraryCommand, Sidebar, need, note, shown_library
+from . import tagging
+from .clip_tools import CLIP_SELECTED, ClipTool, active_clip, is_playing, playhead
 
 _MENU_ROWS, _MOST_LISTED = 20, 60
 
@@ -33,12 +32,8 @@ def draw_rows(layout: Any, owner: Any, names: Iterable[str]) -> None:
             layout.prop(owner, name)
 
 
-class MOTIONGRAPHS_OT_tag_clip(LibraryTool):
+class MOTIONGRAPHS_OT_tag_clip(LibraryCommand):
     """Set your own tags on a clip, or on a range of its frames"""
-
-    bl_idname = "motion_graphs.tag_clip"
-    bl_label = "Tag Clip"
-    bl_options = {"UNDO"}  # noqa: RUF012
 
     clip: StringProperty(name="Clip", description="The clip's name", options=ARGUMENT)
     tags: StringProperty(name="Tags", description="Words. None takes them off", options=ARGUMENT)
@@ -46,21 +41,17 @@ class MOTIONGRAPHS_OT_tag_clip(LibraryTool):
     last: IntProperty(name="End", description="-1: the clip's end", default=-1, options=ARGUMENT)
 
     def run(self, context: Any) -> None:
-        api.tag_clip(current.require_library(), self.clip, self.tags, self.first, self.last)
+        tagging.tag_clip(current.require_library(), self.clip, self.tags, self.first, self.last)
 
 
 class MOTIONGRAPHS_OT_toggle_tag(Command):
     """Put this tag in, or take it out"""
 
-    bl_idname = "motion_graphs.toggle_tag"
-    bl_label = "Toggle Tag"
     bl_options = {"UNDO", "INTERNAL"}  # noqa: RUF012
 
     tag: StringProperty()
 
-    @classmethod
-    def obstacle(cls, context: Any) -> str:
-        return "" if getattr(context, "motion_graphs_tagged", None) else "Use a field's own menu"
+    needs = (need(lambda c: getattr(c, "motion_graphs_tagged", None), "Use a field's own menu"),)
 
     def run(self, context: Any) -> None:
         owner = context.motion_graphs_tagged
@@ -93,18 +84,16 @@ class MOTIONGRAPHS_MT_tags(Menu):
 class MOTIONGRAPHS_OT_add_tag_range(ClipTool):
     """Tag part of the clip: from the playhead if it is being previewed"""
 
-    bl_idname = "motion_graphs.add_tag_range"
     bl_label = "Tag a Range"
 
     def run(self, context: Any) -> None:
         data = storage.writable(current.require_library())
         item = active_clip(data)
-        first = _playhead(context, data, item) if is_playing(item) else item.first
+        first = playhead(context, data, item) if is_playing(item) else item.first
         tagging.add_range(item, "", min(first, item.last), item.last)
 
 
 class MOTIONGRAPHS_OT_edit_tag_range(ClipTool):
-    bl_idname = "motion_graphs.edit_tag_range"
     bl_label = "Edit Tagged Range"
 
     index: IntProperty(min=0)
@@ -118,24 +107,16 @@ class MOTIONGRAPHS_OT_edit_tag_range(ClipTool):
         data = storage.writable(current.require_library())
         item = active_clip(data)
         if self.end:
-            setattr(item.ranges[self.index], self.end, _playhead(context, data, item))
+            setattr(item.ranges[self.index], self.end, playhead(context, data, item))
         else:
             item.ranges.remove(self.index)
-
-
-def _playhead(context: Any, data: Any, item: Any) -> int:
-    since = context.scene.frame_current - item.action_start
-    return min(max(0, round(since / clip_actions.frames_per_sample(data, item))), item.frames - 1)
 
 
 class MOTIONGRAPHS_PT_tags(Sidebar):
     bl_label = "Tags"
     bl_parent_id = "MOTIONGRAPHS_PT_clips"
     bl_options = {"DEFAULT_CLOSED"}  # noqa: RUF012
-
-    @classmethod
-    def poll(cls, context: Any) -> bool:
-        return active_clip(shown_library()) is not None
+    needs = (CLIP_SELECTED,)
 
     def draw(self, context: Any) -> None:
         layout: Any = self.layout
@@ -162,13 +143,3 @@ def _draw_playhead(layout: Any, item: Any, index: int, end: str, icon: str) -> N
     cell.enabled = is_playing(item)
     button = cell.operator("motion_graphs.edit_tag_range", text="", icon=icon)
     button.index, button.end = index, end
-
-
-CLASSES = (
-    MOTIONGRAPHS_OT_tag_clip,
-    MOTIONGRAPHS_OT_toggle_tag,
-    MOTIONGRAPHS_MT_tags,
-    MOTIONGRAPHS_OT_add_tag_range,
-    MOTIONGRAPHS_OT_edit_tag_range,
-    MOTIONGRAPHS_PT_tags,
-)

@@ -9,9 +9,12 @@ from ....core.search.repertoire import repertoire_of
 from ....core.search.tags import split_tags
 from ...data import storage
 from ...data.graph_edits import edited_graph
+from ...scene import scenes
 
 
-def tag_clip(armature: Object, clip: str, tags: str, first: int, last: int) -> None:
+def tag_clip(armature: Object, clip: str, tags: str, first: int = 0, last: int = -1) -> None:
+    """Sets your own tags on a clip, or on a range of its frames. No tags takes them off."""
+    scenes.require(armature, "armature", LibraryError)
     storage.readable(armature)
     item = storage.writable(armature).clips.get(clip)
     if item is None:

@@ -2,31 +2,22 @@
 
 from typing import Any
 
-from bpy.props import PointerProperty
-from bpy.types import Collection, Object, PropertyGroup, Scene
+from bpy.types import Object
 
 from ....core.base.errors import MotionGraphsError
 from ...bake import crowds, takes
 from ...data import member_properties, shot_properties
 from ...scene import curves, scenes
+from .. import background
 from ..common import Sidebar, count, main_button, note
 from ..shot.bake_operators import figures, set_arguments
 from ..shot.bake_panel import draw_options
-from .crowd_operators import Background, MOTIONGRAPHS_OT_bake_crowd
-
-
-class MOTIONGRAPHS_PG_crowd(PropertyGroup):
-    curves: PointerProperty(
-        name="Curves",
-        description="A collection with a curve for each member to walk along",
-        type=Collection,
-    )
-    dials: PointerProperty(type=shot_properties.MOTIONGRAPHS_PG_shot)
+from .crowd_operators import MOTIONGRAPHS_OT_bake_crowd
 
 
 class MOTIONGRAPHS_PT_crowd(Sidebar):
     bl_label = "Crowd"
-    bl_order = 4
+    bl_order = 5
     bl_options = {"DEFAULT_CLOSED"}  # noqa: RUF012
 
     def draw(self, context: Any) -> None:
@@ -34,11 +25,8 @@ class MOTIONGRAPHS_PT_crowd(Sidebar):
         own = context.scene.motion_graphs_crowd
         layout.prop(own, "curves", text="", placeholder="A collection of curves")
         draw_options(layout, own.dials, "crowd")
-        if Background.steps:
-            row = layout.row(align=True)
-            row.scale_y = 1.5
-            row.progress(factor=Background.progress[0], text=Background.progress[1])
-            row.operator("motion_graphs.cancel_crowd", text="", icon="X")
+        if background.is_running("Crowd"):
+            background.draw_progress(layout, "Crowd")
             return
         _draw_bake(layout, context, own)
         if member := member_properties.owner_of(scenes.active()):
@@ -47,7 +35,7 @@ class MOTIONGRAPHS_PT_crowd(Sidebar):
 
 def _draw_bake(layout: Any, context: Any, own: Any) -> None:
     found = sum(o.type in curves.TYPES for o in own.curves.all_objects) if own.curves else 0
-    reason = MOTIONGRAPHS_OT_bake_crowd.obstacle(context)
+    reason = MOTIONGRAPHS_OT_bake_crowd.unavailable(context)
     if not (reason or found):
         reason = "Choose a collection with a curve for each member"
     text = f"Bake {count(found, 'Member')}" if found else "Bake Crowd"
@@ -70,7 +58,3 @@ def _draw_member(layout: Any, context: Any, member: Object) -> None:
         note(layout, context, figures(take)[0], "DOT")
     except MotionGraphsError as error:
         note(layout, context, str(error), "ERROR")
-
-
-CLASSES = (MOTIONGRAPHS_PG_crowd, MOTIONGRAPHS_PT_crowd)
-ATTACHMENTS = ((Scene, "motion_graphs_crowd", MOTIONGRAPHS_PG_crowd),)

@@ -15,6 +15,7 @@ from ....core.base.pool import ALONE
 from ....core.graph.graph_model import Graph, Settings
 from ....core.jobs.worker import Job, Worker
 from ...data import blobs, storage
+from ...scene import scenes
 
 
 @dataclass(frozen=True)
@@ -31,6 +32,12 @@ class GraphReport:
     transitions: int
     clips: tuple[ClipUse, ...]
     warnings: tuple[str, ...]
+
+
+def build_graph(armature: Object, *, threshold: float = 0.0, mirror: bool = True) -> GraphReport:
+    """Finds the transitions. `threshold` is an RMS distance in metres, or 0 for automatic."""
+    scenes.require(armature, "armature", LibraryError)
+    return Build(armature, threshold, mirror).run()
 
 
 class Build:
@@ -60,16 +67,16 @@ class Build:
     def run(self) -> GraphReport:
         """To the end, for a caller that waits."""
         if self._job.is_slight():
-            return self._store(pack(self._job.run(ALONE, lambda share, stage: None)))
+            return self.store(pack(self._job.run(ALONE, lambda share, stage: None)))
         return self.finish()
 
     def finish(self) -> GraphReport:
         """Waits for the worker, and stores its graph."""
         with closing(self.worker) as worker:
             packed = worker.result()
-        return self._store(packed)
+        return self.store(packed)
 
-    def _store(self, packed: bytes) -> GraphReport:
+    def store(self, packed: bytes) -> GraphReport:
         armature = next((o for o in bpy.data.objects if o.session_uid == self._owner), None)
         if armature is None or not storage.is_library(armature):
             raise GraphError(f'"{self._name}" was deleted while its graph was being built')

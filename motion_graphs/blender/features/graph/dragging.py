@@ -4,7 +4,6 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any, TypeVar
 
-import bpy
 import numpy as np
 from bpy.types import Object
 
@@ -14,6 +13,7 @@ from ....core.picture.layout import Board
 from ....core.picture.palette import Palette
 from ....core.picture.sketch import Sketch
 from ...data.memo import remembered
+from .. import windows
 from . import painter, picture_sources, trees
 from .editor_picture import Layer, Picture, place_of_plot
 
@@ -29,9 +29,7 @@ class Drag:
 
 
 def is_dragging() -> bool:
-    manager: Any = bpy.context.window_manager
-    running = (operator for window in manager.windows for operator in window.modal_operators)
-    return any(operator.bl_idname.startswith(_DRAGS) for operator in running)
+    return windows.is_running(_DRAGS)
 
 
 def drag_of(armature: Object, tree: Any, rest: Picture | None, palette: Palette) -> Drag | None:
@@ -40,10 +38,8 @@ def drag_of(armature: Object, tree: Any, rest: Picture | None, palette: Palette)
         return None
     deck, nodes = rest.board.deck, trees.card_nodes(tree)
     names = [card.name for card in deck.cards]
-    if deck.atlas is not picture_sources.shown_atlas(armature) or nodes.keys() != {
-        *names,
-        *rest.plots,
-    }:
+    same_nodes = nodes.keys() == {*names, *rest.plots}
+    if deck.atlas is not picture_sources.shown_atlas(armature) or not same_nodes:
         return None
     board = Board(
         deck,

@@ -5,12 +5,13 @@ from typing import Any
 
 import bpy
 import numpy as np
-from bpy.types import Context, Object, Operator
+from bpy.types import Object
 
-from ..common import Sidebar
+from ...data.graph_nodes import COVERAGE, MAP, TREE
+from .. import windows
+from ..common import Command, Sidebar
 from . import painter, trees
-from .nodes import COVERAGE, MAP, TREE
-from .overlay import free_span, placement_of, shown_tree
+from .overlay import IN_GRAPH, free_span, placement_of
 
 SHARE = 0.62  # of the area that is split goes to the graph
 MARGINS = 14, 78, 40  # pixels: at the sides, for the legend below, and for the headings above
@@ -23,8 +24,9 @@ _unframed: set[int] = set()  # the addresses of areas
 
 def open_editor(context: Any, tree: Any) -> None:
     """In an editor that shows a graph already, or else beside the area that asked."""
-    areas = [area for window in context.window_manager.windows for area in window.screen.areas]
-    area = next((area for area in areas if area.ui_type == TREE), None) or _new_area(context)
+    area = next((area for area in windows.areas() if area.ui_type == TREE), None) or _new_area(
+        context
+    )
     space = area.spaces.active
     if space.node_tree != tree:
         space.node_tree = tree
@@ -62,13 +64,11 @@ def open_group(context: Any, armature: Object, tree: Any, group: str) -> None:
 
 def frame_soon(area: Any) -> None:
     _unframed.add(area.as_pointer())
-    if not bpy.app.timers.is_registered(frame_waiting):
-        bpy.app.timers.register(frame_waiting, first_interval=SETTLING)
+    windows.call_soon(frame_waiting, SETTLING)
 
 
 def frame_waiting() -> None:
-    manager: Any = bpy.context.window_manager
-    for window in manager.windows:
+    for window in windows.every():
         for area in window.screen.areas:
             if area.as_pointer() in _unframed:
                 _show_tab(area)
@@ -125,20 +125,12 @@ def frame(window: Any, area: Any, everything: bool = False) -> None:
         )
 
 
-class MOTIONGRAPHS_OT_frame_graph(Operator):
+class MOTIONGRAPHS_OT_frame_graph(Command):
     """Fit the cards and the plots in the editor"""
 
-    bl_idname = "motion_graphs.frame_graph"
     bl_label = "Frame All"
     bl_options = {"INTERNAL"}  # noqa: RUF012
+    needs = (IN_GRAPH,)
 
-    @classmethod
-    def poll(cls, context: Context | None) -> bool:
-        return shown_tree(context) is not None
-
-    def execute(self, context: Any) -> Any:
+    def run(self, context: Any) -> None:
         frame(context.window, context.area, everything=True)
-        return {"FINISHED"}
-
-
-CLASSES = (MOTIONGRAPHS_OT_frame_graph,)

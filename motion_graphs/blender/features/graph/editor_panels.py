@@ -5,7 +5,6 @@ from typing import Any
 import bpy
 import numpy as np
 from bpy.props import FloatProperty
-from bpy.types import Panel, UIList
 
 from ....core.base.errors import MotionGraphsError
 from ....core.graph.edits import LEAST_HALF
@@ -13,16 +12,17 @@ from ....core.graph.graph_model import RATE
 from ....core.picture import accents
 from ....core.picture.atlas import Atlas, Kind
 from ...data import storage
+from ...data.changes import redraw
 from ...data.graph_edits import entries
+from ...data.graph_nodes import MOTIONGRAPHS_NT_graph
 from ...data.properties import stored
 from .. import current
-from ..common import Sidebar, note
+from ..common import RowList, Sidebar, note
 from . import graph_commands, picture_sources, transition_preview, trees
 from .editor_picture import picked_link
 from .graph_operators import GraphCommand, library_in, selected_group
-from .graph_panel import ban_text, draw_build, draw_dial
-from .nodes import redraw
-from .overlay import shown_tree
+from .graph_panel import ban_text, draw_build, draw_threshold
+from .overlay import IN_GRAPH, shown_tree
 
 
 def _picked() -> tuple[Any, Atlas, int] | None:
@@ -53,25 +53,15 @@ def _set_blend(_: Any, seconds: float) -> None:
         redraw()
 
 
-class GraphPanel(Panel):
+class GraphPanel(Sidebar):
     bl_space_type = "NODE_EDITOR"
-    bl_region_type = "UI"
-    bl_category = Sidebar.bl_category
-
-    @classmethod
-    def poll(cls, context: Any) -> bool:
-        return shown_tree(context) is not None and not GraphCommand.obstacle(context)
+    needs = (IN_GRAPH, *GraphCommand.needs)
 
     def draw(self, context: Any) -> None:
         armature = library_in(context)
         try:
-            self.fill(
-                context,
-                self.layout,
-                armature,
-                shown_tree(context),
-                picture_sources.shown_atlas(armature),
-            )
+            atlas = picture_sources.shown_atlas(armature)
+            self.fill(context, self.layout, armature, shown_tree(context), atlas)
         except MotionGraphsError as error:
             note(self.layout, context, str(error), "ERROR")
 
@@ -144,20 +134,9 @@ class MOTIONGRAPHS_PT_two_clips(GraphPanel):
         note(layout, context, hint)
 
 
-class MOTIONGRAPHS_UL_edits(UIList):
-    def draw_item(
-        self,
-        context: Any,
-        layout: Any,
-        data: Any,
-        item: Any,
-        icon: Any,
-        active_data: Any,
-        active_property: Any,
-        index: Any = 0,
-        flt_flag: Any = 0,
-    ) -> None:
-        clips = stored(data.id_data).clips
+class MOTIONGRAPHS_UL_edits(RowList):
+    def draw_row(self, context: Any, layout: Any, item: Any, index: int) -> None:
+        clips = stored(item.id_data).clips
         keys = storage.column(clips, "key", np.int32).tolist()
         ends = [(clips[keys.index(e.key)], e) for e in (item.source, item.target) if e.key in keys]
         text = " → ".join(f"{clip.name} {end.seconds * clip.fps:.0f}" for clip, end in ends)
@@ -195,7 +174,7 @@ class MOTIONGRAPHS_PT_threshold(GraphPanel):
         return super().poll(context) and library_in(context) == current.library()
 
     def draw(self, context: Any) -> None:
-        draw_dial(self.layout, context)
+        draw_threshold(self.layout, context)
         draw_build(self.layout, context)
 
 
@@ -245,12 +224,4 @@ def blend_property() -> Any:
     )
 
 
-CLASSES = (
-    MOTIONGRAPHS_UL_edits,
-    MOTIONGRAPHS_PT_transition,
-    MOTIONGRAPHS_PT_two_clips,
-    MOTIONGRAPHS_PT_edits,
-    MOTIONGRAPHS_PT_threshold,
-    MOTIONGRAPHS_PT_graph_view,
-    MOTIONGRAPHS_PT_coverage,
-)
+ATTACHMENTS = ((MOTIONGRAPHS_NT_graph, "blend", blend_property()),)

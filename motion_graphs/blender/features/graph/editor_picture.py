@@ -19,9 +19,9 @@ from ....core.picture.sketch import Sketch
 from ....core.picture.walk_overlay import Route, draw_route
 from ....core.picture.wires import Wires
 from ...data.graph_edits import read_cut
+from ...data.graph_nodes import COVERAGE, MAP
 from ...data.memo import remembered
 from . import painter, picture_sources, trees
-from .nodes import COVERAGE, MAP
 
 T = TypeVar("T")
 Layer = tuple[Sketch, complex, float]  # with its place in the tree, and its scale

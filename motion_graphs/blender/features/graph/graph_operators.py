@@ -1,29 +1,24 @@
 """The buttons of the graph."""
 
-from typing import Any
+from typing import Any, ClassVar
 
 import bpy
 import numpy as np
 from bpy.props import BoolProperty, IntProperty
-from bpy.types import Context
 
 from ....core.base.errors import GraphError
 from ....core.graph.edits import Cut
 from ....core.picture.walk_overlay import route_of
 from ....core.picture.wires import links_of
 from ...bake import crowds
-from ...data import storage
+from ...data.changes import redraw
 from ...data.graph_edits import load_edits
-from ...data.properties import stored
 from ...scene import scenes
 from .. import current
-from ..common import Command, count, unreadable
+from ..common import Command, Need, count, need, no_graph
 from . import editor, graph_commands, picking, picture_sources, transition_preview, trees
 from .editor_picture import drafted_cut, picked_link
-from .nodes import redraw
 from .overlay import shown_tree
-
-NO_GRAPH = "There is no graph yet: press Build Graph first"
 
 
 def library_in(context: Any) -> Any:
@@ -32,15 +27,14 @@ def library_in(context: Any) -> Any:
     return trees.owner_of(tree) if tree else current.library()
 
 
+_HAS_TREE = need(lambda c: trees.tree_of(library_in(c)), "Press Show Graph first")
+_HAS_TAKE = need(lambda c: picture_sources.shown_take(library_in(c)), "Bake a take first")
+
+
 class GraphCommand(Command):
     bl_options = {"UNDO", "INTERNAL"}  # noqa: RUF012
 
-    @classmethod
-    def obstacle(cls, context: Context) -> str:
-        armature = library_in(context)
-        return unreadable(armature) or (
-            "" if storage.has_graph(stored(armature.data)) else NO_GRAPH
-        )
+    needs: ClassVar[tuple[Need, ...]] = (lambda context: no_graph(library_in(context)),)
 
     def run(self, context: Any) -> None:
         armature = library_in(context)
@@ -52,11 +46,7 @@ class GraphCommand(Command):
 
 
 class TreeCommand(GraphCommand):
-    @classmethod
-    def obstacle(cls, context: Context) -> str:
-        return super().obstacle(context) or (
-            "" if trees.tree_of(library_in(context)) else "Press Show Graph first"
-        )
+    needs = (*GraphCommand.needs, _HAS_TREE)
 
 
 def _picked(armature: Any, tree: Any) -> Cut:
@@ -70,8 +60,6 @@ def _picked(armature: Any, tree: Any) -> Cut:
 class MOTIONGRAPHS_OT_show_graph(GraphCommand):
     """See the clips and their transitions, the take's way through them, and what they cover"""
 
-    bl_idname = "motion_graphs.show_graph"
-    bl_label = "Show Graph"
     bl_options = {"UNDO"}  # noqa: RUF012
 
     def act(self, context: Any, armature: Any, tree: Any) -> None:
@@ -87,15 +75,8 @@ class MOTIONGRAPHS_OT_show_graph(GraphCommand):
 class MOTIONGRAPHS_OT_ban_transition(GraphCommand):
     """Disable the take's transition that is nearest to the playhead, and rebake without it"""
 
-    bl_idname = "motion_graphs.ban_transition"
-    bl_label = "Ban Transition"
     bl_options = {"UNDO"}  # noqa: RUF012
-
-    @classmethod
-    def obstacle(cls, context: Context) -> str:
-        return super().obstacle(context) or (
-            "" if picture_sources.shown_take(library_in(context)) else "Bake a take first"
-        )
+    needs = (*GraphCommand.needs, _HAS_TAKE)
 
     def act(self, context: Any, armature: Any, tree: Any) -> None:
         report = graph_commands.ban_transition(armature)
@@ -107,7 +88,6 @@ class MOTIONGRAPHS_OT_ban_transition(GraphCommand):
 class MOTIONGRAPHS_OT_pick_at_playhead(TreeCommand):
     """Pick the take's transition that is nearest to the playhead"""
 
-    bl_idname = "motion_graphs.pick_at_playhead"
     bl_label = "Pick at Playhead"
 
     def act(self, context: Any, armature: Any, tree: Any) -> None:
@@ -120,7 +100,6 @@ class MOTIONGRAPHS_OT_pick_at_playhead(TreeCommand):
 class MOTIONGRAPHS_OT_step_pick(TreeCommand):
     """Pick the next transition of the selected clips, in order of cost, or else of the take"""
 
-    bl_idname = "motion_graphs.step_pick"
     bl_label = "Next Transition"
 
     step: IntProperty(default=1)
@@ -148,9 +127,6 @@ class MOTIONGRAPHS_OT_step_pick(TreeCommand):
 class MOTIONGRAPHS_OT_play_transition(TreeCommand):
     """Play the picked transition in a loop on the character, unpolished, or go back to the take"""
 
-    bl_idname = "motion_graphs.play_transition"
-    bl_label = "Play Transition"
-
     def act(self, context: Any, armature: Any, tree: Any) -> None:
         running = bool(context.screen and context.screen.is_animation_playing)
         if picture_sources.preview_of(armature):
@@ -166,14 +142,8 @@ class MOTIONGRAPHS_OT_play_transition(TreeCommand):
 class MOTIONGRAPHS_OT_stop_and_rebake(TreeCommand):
     """Leave the loop, and bake the take again with the edits"""
 
-    bl_idname = "motion_graphs.stop_and_rebake"
     bl_label = "Rebake"
-
-    @classmethod
-    def obstacle(cls, context: Context) -> str:
-        return super().obstacle(context) or (
-            "" if picture_sources.shown_take(library_in(context)) else "Bake a take first"
-        )
+    needs = (*TreeCommand.needs, _HAS_TAKE)
 
     def act(self, context: Any, armature: Any, tree: Any) -> None:
         transition_preview.stop(armature)
@@ -184,7 +154,6 @@ class MOTIONGRAPHS_OT_stop_and_rebake(TreeCommand):
 class MOTIONGRAPHS_OT_switch_transition(TreeCommand):
     """Keep bakes from the picked transition and its mirror image, or let them use it again"""
 
-    bl_idname = "motion_graphs.switch_transition"
     bl_label = "Disable Transition"
 
     disabled: BoolProperty(default=True)
@@ -195,9 +164,6 @@ class MOTIONGRAPHS_OT_switch_transition(TreeCommand):
 
 class MOTIONGRAPHS_OT_add_transition(TreeCommand):
     """Let bakes cut between these two frames, however poor the match"""
-
-    bl_idname = "motion_graphs.add_transition"
-    bl_label = "Add Transition"
 
     def act(self, context: Any, armature: Any, tree: Any) -> None:
         cut = drafted_cut(tree, picture_sources.atlas_of(armature))
@@ -210,9 +176,6 @@ class MOTIONGRAPHS_OT_add_transition(TreeCommand):
 
 class MOTIONGRAPHS_OT_pick_edit(TreeCommand):
     """Pick the transition of this edit"""
-
-    bl_idname = "motion_graphs.pick_edit"
-    bl_label = "Pick Edit"
 
     index: IntProperty(min=0)
 
@@ -227,9 +190,6 @@ class MOTIONGRAPHS_OT_pick_edit(TreeCommand):
 class MOTIONGRAPHS_OT_remove_edit(GraphCommand):
     """Take this back, to the graph as built"""
 
-    bl_idname = "motion_graphs.remove_edit"
-    bl_label = "Remove Edit"
-
     index: IntProperty(default=-1)  # -1 for all
 
     def act(self, context: Any, armature: Any, tree: Any) -> None:
@@ -241,9 +201,6 @@ class MOTIONGRAPHS_OT_remove_edit(GraphCommand):
 
 class MOTIONGRAPHS_OT_open_group(TreeCommand):
     """Show the clips of the selected group, or close the one that is open"""
-
-    bl_idname = "motion_graphs.open_group"
-    bl_label = "Open Group"
 
     def act(self, context: Any, armature: Any, tree: Any) -> None:
         editor.open_group(context, armature, tree, selected_group(armature, tree))
@@ -262,26 +219,9 @@ def selected_group(armature: Any, tree: Any) -> str:
 class MOTIONGRAPHS_OT_arrange_graph(TreeCommand):
     """Put every card back in its place, and show them all"""
 
-    bl_idname = "motion_graphs.arrange_graph"
     bl_label = "Arrange"
 
     def act(self, context: Any, armature: Any, tree: Any) -> None:
         trees.fill(armature, tree, rearrange=True)
         if context.area:
             editor.frame_soon(context.area)
-
-
-CLASSES = (
-    MOTIONGRAPHS_OT_show_graph,
-    MOTIONGRAPHS_OT_ban_transition,
-    MOTIONGRAPHS_OT_pick_at_playhead,
-    MOTIONGRAPHS_OT_step_pick,
-    MOTIONGRAPHS_OT_play_transition,
-    MOTIONGRAPHS_OT_stop_and_rebake,
-    MOTIONGRAPHS_OT_switch_transition,
-    MOTIONGRAPHS_OT_add_transition,
-    MOTIONGRAPHS_OT_pick_edit,
-    MOTIONGRAPHS_OT_remove_edit,
-    MOTIONGRAPHS_OT_open_group,
-    MOTIONGRAPHS_OT_arrange_graph,
-)

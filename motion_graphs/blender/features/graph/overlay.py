@@ -11,14 +11,16 @@ from ....core.picture.legend import PADDING, draw_legend, draw_note
 from ....core.picture.sketch import Sketch
 from ....core.picture.walk_overlay import draw_playhead, playhead
 from ...bake import takes
+from ...data.changes import redraw
 from ...data.memo import last, remembered
 from ...data.properties import stored
 from ...scene import scenes
+from .. import windows
+from ..common import need
 from . import painter, trees
 from .canvas import Canvas
 from .dragging import drag_of, is_dragging
 from .editor_picture import Picture, picture_of
-from .nodes import redraw
 from .painter import Placement
 
 NO_LIBRARY = "This tree has no library in the scene. Press Show Graph in the viewport's sidebar"
@@ -44,6 +46,9 @@ class Pointer:
 def shown_tree(context: Any) -> Any:
     tree = getattr(context.space_data, "edit_tree", None)
     return tree if trees.is_graph(tree) else None
+
+
+IN_GRAPH = need(shown_tree, "Use it in the graph's editor")
 
 
 def placement_of(region: Any) -> Placement:
@@ -94,10 +99,8 @@ def _draw_graph(context: Any, armature: Object, tree: Any) -> None:
     if drag is None:
         picture = picture_of(armature, tree, palette, placement.scale / scale)
         # Nothing in the file may change during a draw.
-        if (picture is None or trees.has_duplicates(tree)) and not bpy.app.timers.is_registered(
-            refill
-        ):
-            bpy.app.timers.register(refill)
+        if picture is None or trees.has_duplicates(tree):
+            windows.call_soon(refill)
         if picture is None:
             return
         remembered(armature, drawn, picture, lambda: picture)
@@ -105,9 +108,8 @@ def _draw_graph(context: Any, armature: Object, tree: Any) -> None:
     canvas = remembered(
         armature, ("canvas", context.region.as_pointer()), size, lambda: Canvas(*size)
     )
-    sharp = canvas.show(drag.still if drag else picture.layers, placement)
-    if not sharp and not bpy.app.timers.is_registered(redraw_editors):
-        bpy.app.timers.register(redraw_editors, first_interval=SHARPEN_AFTER)
+    if not canvas.show(drag.still if drag else picture.layers, placement):
+        windows.call_soon(redraw_editors, SHARPEN_AFTER)
     if drag:
         for sketch, corner, stretch in drag.moving:
             painter.draw(sketch, placement.within(corner, stretch))
@@ -137,19 +139,13 @@ def _playhead(armature: Object, picture: Picture) -> complex | None:
     take = takes.playing(armature)
     if take is None or picture.route is None:
         return None
-    return playhead(
-        picture.board,
-        picture.route,
-        scenes.current().frame_current_final - stored(take).frame_start,
-    )
+    frame = scenes.current().frame_current_final - stored(take).frame_start
+    return playhead(picture.board, picture.route, frame)
 
 
 def _editors() -> list[Any]:
-    manager: Any = bpy.context.window_manager
-    areas = (area for window in manager.windows for area in window.screen.areas)
-    return [
-        a for a in areas if a.type == "NODE_EDITOR" and trees.is_graph(a.spaces.active.edit_tree)
-    ]
+    areas = (area for area in windows.areas() if area.type == "NODE_EDITOR")
+    return [area for area in areas if trees.is_graph(area.spaces.active.edit_tree)]
 
 
 def refill() -> float | None:
@@ -167,7 +163,7 @@ def refill() -> float | None:
     return None
 
 
-def redraw_editors() -> None:
+def redraw_editors(*_: Any) -> None:
     """Blender itself redraws a node editor for neither a new frame nor a new take."""
     # A render changes frames on a thread of its own, which must leave the interface alone.
     app: Any = bpy.app

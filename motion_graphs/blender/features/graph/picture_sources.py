@@ -46,7 +46,7 @@ def shown_coverage(armature: Object) -> Coverage:
 
 def remains(armature: Object, threshold: float) -> Remains:
     graph = shown_atlas(armature).graph
-    return remembered(armature, "dial", (graph, threshold), lambda: remains_at(graph, threshold))
+    return remembered(armature, "remains", (graph, threshold), lambda: remains_at(graph, threshold))
 
 
 def preview_of(armature: Object) -> Any:

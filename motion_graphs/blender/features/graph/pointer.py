@@ -5,17 +5,17 @@ from typing import Any
 
 import numpy as np
 from bpy.props import EnumProperty
-from bpy.types import Context, Operator
 
 from ....core.base.errors import MotionGraphsError
 from ....core.picture import accents, wires
 from ....core.picture.palette import faded
 from ....core.picture.sketch import Sketch
 from ...data import memo
+from ...data.changes import redraw
+from ..common import Command, need
 from . import editor, painter, picking, trees
 from .editor_picture import Picture
-from .nodes import redraw
-from .overlay import Hover, Pointer, placement_of, redraw_editors, shown_tree
+from .overlay import IN_GRAPH, Hover, Pointer, placement_of, redraw_editors, shown_tree
 
 REACH = 7.0  # pixels from a wire, at an interface scale of 1
 
@@ -70,10 +70,9 @@ def _note(picture: Picture, hit: Hit) -> list[str]:
     return []
 
 
-class MOTIONGRAPHS_OT_point(Operator):
+class MOTIONGRAPHS_OT_point(Command):
     """Pick the transition under the mouse"""
 
-    bl_idname = "motion_graphs.point"
     bl_label = "Pick in Graph"
     bl_options = {"INTERNAL", "UNDO"}  # noqa: RUF012
 
@@ -81,9 +80,7 @@ class MOTIONGRAPHS_OT_point(Operator):
         items=[(name, name.title(), "") for name in ("HOVER", "PICK", "FRAME", "OPEN")]
     )
 
-    @classmethod
-    def poll(cls, context: Context | None) -> bool:
-        return shown_tree(context) is not None
+    needs = (IN_GRAPH,)
 
     def invoke(self, context: Any, event: Any) -> Any:
         tree, region = shown_tree(context), context.region
@@ -102,8 +99,7 @@ class MOTIONGRAPHS_OT_point(Operator):
         try:
             done = self._click(context, armature, tree, picture, hit)
         except MotionGraphsError as error:
-            self.report({"ERROR"}, str(error))
-            return {"CANCELLED"}
+            return self.refuse(error)
         redraw()
         return {"FINISHED"} if done else {"PASS_THROUGH"}
 
@@ -136,16 +132,11 @@ class MOTIONGRAPHS_OT_point(Operator):
         return True
 
 
-class MOTIONGRAPHS_OT_leave_graph(Operator):
+class MOTIONGRAPHS_OT_leave_graph(Command):
     """Take the note away when the mouse has left the graph"""
 
-    bl_idname = "motion_graphs.leave_graph"
-    bl_label = "Leave Graph"
     bl_options = {"INTERNAL"}  # noqa: RUF012
-
-    @classmethod
-    def poll(cls, context: Context | None) -> bool:
-        return Pointer.hover is not None
+    needs = (need(lambda _: Pointer.hover, "No note is shown"),)
 
     def invoke(self, context: Any, event: Any) -> Any:
         # The window hears of a move after the graph does, if the graph does at all.
@@ -167,7 +158,6 @@ def _hover(region: Any, pixel: complex, mouse: tuple[int, int], picture: Picture
         region.tag_redraw()
 
 
-CLASSES = (MOTIONGRAPHS_OT_point, MOTIONGRAPHS_OT_leave_graph)
 MOVE = {"type": "MOUSEMOVE", "value": "ANY", "any": True}
 KEYS: tuple[tuple[str, dict[str, Any]], ...] = (
     ("HOVER", MOVE),

@@ -3,33 +3,19 @@
 from typing import Any
 
 import bpy
-from bpy.props import BoolProperty, IntProperty, PointerProperty
-from bpy.types import Action, Object, PropertyGroup
+from bpy.types import Object
 
 from ....core.base.errors import GraphError
 from ....core.graph.edits import Cut
 from ....core.picture.audition import audition
 from ...bake import takes
-from ...data.graph_edits import MOTIONGRAPHS_PG_moment, read_cut, write_cut
+from ...data.graph_edits import read_cut, write_cut
 from ...data.properties import stored
 from ...scene import actions, scenes
 from ...scene.performer import character_of, performer_of
 from . import picture_sources
 
 NAME = "Transition Preview"
-
-
-class MOTIONGRAPHS_PG_preview(PropertyGroup):
-    """On the preview's action: its transition, and what it has interrupted."""
-
-    is_preview: BoolProperty()
-    source: PointerProperty(type=MOTIONGRAPHS_PG_moment)
-    target: PointerProperty(type=MOTIONGRAPHS_PG_moment)
-    before: PointerProperty(type=Action)
-    frame: IntProperty()
-    had_range: BoolProperty()
-    range_start: IntProperty()
-    range_end: IntProperty()
 
 
 def start(armature: Object, cut: Cut) -> None:
@@ -90,7 +76,3 @@ def _remove_unused() -> None:
     for action in every:
         if action.motion_graphs_preview.is_preview and action.users <= action.use_fake_user:
             bpy.data.actions.remove(action)
-
-
-CLASSES = (MOTIONGRAPHS_PG_preview,)
-ATTACHMENTS = ((Action, "motion_graphs_preview", MOTIONGRAPHS_PG_preview),)

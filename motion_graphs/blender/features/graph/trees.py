@@ -9,10 +9,17 @@ from bpy.types import Object
 from ....core.picture import layout, plots
 from ....core.picture.cards import Deck
 from ...data import storage
+from ...data.graph_nodes import (
+    COVERAGE,
+    MAP,
+    TREE,
+    Card,
+    MOTIONGRAPHS_ND_clip,
+    MOTIONGRAPHS_ND_plot,
+)
 from ...scene import scenes
 from .. import current
 from . import picture_sources
-from .nodes import COVERAGE, MAP, TREE, Card, MOTIONGRAPHS_ND_clip, MOTIONGRAPHS_ND_plot
 
 PLOT_GAP = 40.0  # between the ring and the plots
 MOVED = 0.5  # units: a smaller difference from the layout is rounding

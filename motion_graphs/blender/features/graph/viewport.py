@@ -4,8 +4,6 @@ from typing import Any
 
 import bpy
 import numpy as np
-from bpy.props import BoolProperty
-from bpy.types import PropertyGroup, Scene
 from mathutils import Matrix
 
 from ....core.base.errors import MotionGraphsError
@@ -19,27 +17,9 @@ from ...scene.root_motion import home_matrix
 from .. import current
 from ..common import unreadable
 from . import painter
-from .nodes import redraw
 from .painter import gpu
 
 TRACK_WIDTH = 2.2  # pixels
-
-
-class MOTIONGRAPHS_PG_view(PropertyGroup):
-    trail: BoolProperty(
-        name="Trail",
-        description="Show the take's track by clip, with its footprints, transitions and arrivals",
-        default=True,
-        options=set(),
-        update=redraw,
-    )
-    names: BoolProperty(
-        name="Clip Names",
-        description="Name the clip that begins at each transition of the trail",
-        default=True,
-        options=set(),
-        update=redraw,
-    )
 
 
 def _shown(context: Any) -> tuple[Any, Markings, Any] | None:
@@ -104,7 +84,3 @@ def draw_notes() -> None:
     )
     tags = remembered(armature, "tags", inputs, lambda: draw_tags(*inputs, painter.measure))
     painter.draw(tags, painter.Placement(0j, scale))
-
-
-CLASSES = (MOTIONGRAPHS_PG_view,)
-ATTACHMENTS = ((Scene, "motion_graphs_view", MOTIONGRAPHS_PG_view),)

@@ -14,7 +14,7 @@ from ...scene import scenes
 from .. import current
 from ..clips import tagging
 from ..clips.tag_tools import draw_tags
-from ..common import Sidebar, form, main_button, note
+from ..common import IN_VIEWPORT, Sidebar, form, main_button, note
 from ..shot.bake_operators import Baker
 from ..shot.drawing import NAVIGATION, on_floor, viewport
 from .steering import Session
@@ -63,17 +63,14 @@ def _choices(own: Any) -> list[str]:
 class MOTIONGRAPHS_OT_go_live(Baker):
     """Steer the character in the viewport, from the current frame. Enter keeps it as a take"""
 
-    bl_idname = "motion_graphs.go_live"
-    bl_label = "Go Live"
     bl_options = {"UNDO", "INTERNAL"}  # noqa: RUF012
 
     @classmethod
-    def obstacle(cls, context: Any) -> str:
+    def unavailable(cls, context: Any) -> str:
         own = context.scene.motion_graphs_live
         if own.mode == "CHASE" and not scenes.contains(own.target):
-            return super().obstacle(context) or "Choose an object to chase"
-        in_view = context.area and context.area.type == "VIEW_3D"
-        return super().obstacle(context) or ("" if in_view else "Use it in a 3D viewport")
+            return super().unavailable(context) or "Choose an object to chase"
+        return super().unavailable(context) or IN_VIEWPORT(context)
 
     def invoke(self, context: Any, event: Any) -> Any:
         return self.attempt(lambda: self._begin(context), "RUNNING_MODAL")
@@ -194,7 +191,7 @@ class MOTIONGRAPHS_PT_live(Sidebar):
         column.prop(own, "speed")
         if own.mode == "KEYS":
             column.prop(own, "follow")
-        reason = MOTIONGRAPHS_OT_go_live.obstacle(context)
+        reason = MOTIONGRAPHS_OT_go_live.unavailable(context)
         main_button(layout, context, "motion_graphs.go_live", reason, icon="PLAY")
         if reason:
             return
@@ -205,5 +202,4 @@ class MOTIONGRAPHS_PT_live(Sidebar):
         button.target, button.tags, button.speed = own.target.name, own.tags, as_typed(own.speed)
 
 
-CLASSES = (MOTIONGRAPHS_PG_live, MOTIONGRAPHS_OT_go_live, MOTIONGRAPHS_PT_live)
 ATTACHMENTS = ((Scene, "motion_graphs_live", MOTIONGRAPHS_PG_live),)

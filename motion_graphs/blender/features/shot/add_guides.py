@@ -11,7 +11,7 @@ from mathutils import Vector
 from ...scene import scenes, space
 from ...scene.performer import character_of, performer_of
 from .. import current
-from ..clips.clip_tools import LibraryTool
+from ..common import LibraryButton
 
 # In hip heights, so that they suit a character of any size. The character faces -Y.
 _PATH = (0j, -2j, 1.5 - 5j, -8.5j)
@@ -66,11 +66,8 @@ def add_waypoint_after(marks: list[Object]) -> Object:
     return _add_arrow("Waypoint", _NEXT_WAYPOINT, marks[-1] if marks else None)
 
 
-class MOTIONGRAPHS_OT_add_path(LibraryTool):
+class MOTIONGRAPHS_OT_add_path(LibraryButton):
     """Add a curve that starts at the character. Shape it in Edit Mode"""
-
-    bl_idname = "motion_graphs.add_path"
-    bl_label = "Add Path"
 
     def run(self, context: Any) -> None:
         size = hip_height()
@@ -79,14 +76,8 @@ class MOTIONGRAPHS_OT_add_path(LibraryTool):
         context.scene.motion_graphs_bake.curve = _add("Path", data)
 
 
-class MOTIONGRAPHS_OT_add_target(LibraryTool):
+class MOTIONGRAPHS_OT_add_target(LibraryButton):
     """Add an arrow to walk to. Move it, and turn it about Z to set the facing"""
-
-    bl_idname = "motion_graphs.add_target"
-    bl_label = "Add Target"
 
     def run(self, context: Any) -> None:
         context.scene.motion_graphs_bake.target = _add_arrow("Target", _TARGET)
-
-
-CLASSES = (MOTIONGRAPHS_OT_add_path, MOTIONGRAPHS_OT_add_target)

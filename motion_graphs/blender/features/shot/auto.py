@@ -1,10 +1,10 @@
 """Auto: rebakes the take that is playing, once an edit to what it was made from has settled."""
 
+from contextlib import ExitStack
 from dataclasses import dataclass
 from typing import Any
 
 import bpy
-from bpy.app.handlers import persistent
 from bpy.types import Object
 
 from ....core.base.errors import MotionGraphsError
@@ -15,19 +15,21 @@ from ...data.properties import stored
 from ...data.shot_options import STEER
 from ...scene.performer import character_of
 from ...scene.set_objects import pieces_of
-from .. import current
+from .. import current, windows
 
 _SETTLE_SECONDS = 0.25  # without an edit: a dragged slider then bakes once, and not at each step
+# Blender's tools hold on to the data they move, and Esc may yet put it back.
+_DRAGS = ("TRANSFORM_", "GIZMO", "CURVE", "GPENCIL_", "GREASE_PENCIL_", "SCULPT_CURVES_")
 
 
 @dataclass
-class _State:
+class _AutoState:
     certain: bool = False  # a setting changed, so there is no need to look for what moved
     refusal: str = ""
     refused_layout: str = ""  # not worth a second try
 
 
-state = _State()
+state = _AutoState()
 
 
 def nudge(certain: bool = True) -> None:
@@ -44,15 +46,14 @@ def settle() -> float | None:
     if armature is None:
         return None
     character, take = character_of(armature), takes.playing(armature)
-    if character.mode == "EDIT" or _is_dragging():
+    if character.mode == "EDIT" or windows.is_running(_DRAGS):
         return _SETTLE_SECONDS
     refusal = state.refusal
     with changes.baking():
         baked = _update(armature, take)
         bpy.context.evaluated_depsgraph_get()  # or reading the curve would count as the next edit
-    for window in _windows() if baked or refusal != state.refusal else ():
-        for area in window.screen.areas:
-            area.tag_redraw()
+    if baked or refusal != state.refusal:
+        changes.redraw()
     # Blender gives no word of a new annotation stroke, so keep looking.
     return _SETTLE_SECONDS if shot_properties.of_take(take).use_annotation else None
 
@@ -60,9 +61,8 @@ def settle() -> float | None:
 def _update(armature: Object, take: Any) -> bool:
     layout = ""
     try:
-        layout = make_request.layout_digest(
-            character_of(armature), shot_properties.read(shot_properties.of_take(take))
-        )
+        shot = shot_properties.read(shot_properties.of_take(take))
+        layout = make_request.layout_digest(character_of(armature), shot)
         if layout == state.refused_layout:
             return False
         if stale := state.certain or layout != stored(take).layout:
@@ -83,38 +83,17 @@ def _followed() -> Object | None:
 
 
 def _schedule() -> None:
-    _cancel()
-    bpy.app.timers.register(settle, first_interval=_SETTLE_SECONDS)
+    windows.cancel(settle)
+    windows.call_soon(settle, _SETTLE_SECONDS)
 
 
-def _cancel() -> None:
-    if bpy.app.timers.is_registered(settle):
-        bpy.app.timers.unregister(settle)
-
-
-def _windows() -> Any:
-    manager: Any = bpy.context.window_manager
-    return manager.windows
-
-
-def _is_dragging() -> bool:
-    """Blender's tools hold on to the data they move, and Esc may yet put it back."""
-    running = (tool.bl_idname for window in _windows() for tool in window.modal_operators)
-    tools = ("TRANSFORM_", "GIZMO", "CURVE", "GPENCIL_", "GREASE_PENCIL_", "SCULPT_CURVES_")
-    return any(name.startswith(tools) for name in running)
-
-
-@persistent  # type: ignore[untyped-decorator]
 def _on_update(_: Any, depsgraph: Any) -> None:
     if changes.is_baking() or not (armature := _followed()):
         return
     character: Any = character_of(armature)
     own = shot_properties.of_take(takes.playing(armature))
-    watched = [
-        character,
-        shot_properties.guide_of(own),
-        *pieces_of(shot_properties.as_shown(own).options, character),
-    ]
+    shot = shot_properties.as_shown(own)
+    watched = [character, shot.guide, *pieces_of(shot.options, character)]
     watched += [waypoint.target for waypoint in character.motion_graphs_route.waypoints]
     moved = (
         u.id.original for u in depsgraph.updates if u.is_updated_transform or u.is_updated_geometry
@@ -123,25 +102,17 @@ def _on_update(_: Any, depsgraph: Any) -> None:
         _schedule()
 
 
-@persistent  # type: ignore[untyped-decorator]
 def forget(*_: Any) -> None:
     state.certain, state.refusal, state.refused_layout = False, "", ""
 
 
-_HANDLERS = (
+def set_up(undo: ExitStack) -> None:
+    changes.listeners.append(nudge)
+    undo.callback(changes.listeners.remove, nudge)
+    undo.callback(windows.cancel, settle)
+
+
+HANDLERS = (
     (bpy.app.handlers.depsgraph_update_post, _on_update),
     (bpy.app.handlers.load_pre, forget),
 )
-
-
-def register() -> None:
-    changes.listeners.append(nudge)
-    for handlers, handler in _HANDLERS:
-        handlers.append(handler)
-
-
-def unregister() -> None:
-    _cancel()
-    changes.listeners.remove(nudge)
-    for handlers, handler in _HANDLERS:
-        handlers.remove(handler)

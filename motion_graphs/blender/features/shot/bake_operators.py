@@ -1,31 +1,31 @@
 """The operators that bake a take."""
 
-from typing import Any
+from typing import Any, ClassVar
 
 from bpy.props import StringProperty
-from bpy.types import Action, Context, Object
+from bpy.types import Action, Object
 
 from ....core.report import Piece, Report
 from ...bake import shots, takes
-from ...data import references, storage
+from ...data import references
 from ...data.declarations import values_of, with_arguments
 from ...data.references import named
 from ...data.shot_options import CHASE_OPTIONS, GOAL_OPTIONS, OPTIONS, Options, Shot
 from ...scene import scenes
 from .. import current
-from ..common import ARGUMENT, Command, count, unreadable
+from ..common import (
+    ARGUMENT,
+    Command,
+    Need,
+    count,
+    no_graph,
+)
 
 
 class Baker(Command):
-    """Needs a graph, and tells of the take it leaves."""
+    """An operator that needs a graph, and reports on the take that it bakes."""
 
-    @classmethod
-    def obstacle(cls, context: Context) -> str:
-        armature = current.library()
-        if armature is None or unreadable(armature):
-            return unreadable(armature)
-        built = storage.has_graph(storage.readable(armature))
-        return "" if built else "There is no graph yet: press Build Graph first"
+    needs: ClassVar[tuple[Need, ...]] = (lambda _: no_graph(current.library()),)
 
     def tell_of(self, armature: Object, report: Report) -> None:
         self.tell(f"Clips and frames: {'; '.join(map(piece_text, report.pieces))}")
@@ -88,9 +88,6 @@ def piece_text(piece: Piece) -> str:
 class MOTIONGRAPHS_OT_follow_path(BakeOperator):
     """Bake a walk along a curve or a sketch, from its first point, as a new action"""
 
-    bl_idname = "motion_graphs.follow_path"
-    bl_label = "Follow Path"
-
     curve: StringProperty(
         name="Curve", description="The name of an object, or of an annotation", options=ARGUMENT
     )
@@ -107,9 +104,6 @@ class MOTIONGRAPHS_OT_follow_path(BakeOperator):
 class MOTIONGRAPHS_OT_reach_target(BakeOperator):
     """Bake a walk from the character's origin to an object, as a new action"""
 
-    bl_idname = "motion_graphs.reach_target"
-    bl_label = "Reach Target"
-
     target: StringProperty(name="Target", description="The object's name", options=ARGUMENT)
 
 
@@ -117,32 +111,14 @@ class MOTIONGRAPHS_OT_reach_target(BakeOperator):
 class MOTIONGRAPHS_OT_follow_route(BakeOperator):
     """Bake a walk from the character's origin to each waypoint in turn, as a new action"""
 
-    bl_idname = "motion_graphs.follow_route"
-    bl_label = "Follow Route"
-
 
 @with_arguments(OPTIONS)
 class MOTIONGRAPHS_OT_random_walk(BakeOperator):
     """Bake a wander from the character's origin, as a new action"""
-
-    bl_idname = "motion_graphs.random_walk"
-    bl_label = "Random Walk"
 
 
 @with_arguments(OPTIONS, *CHASE_OPTIONS)
 class MOTIONGRAPHS_OT_chase(BakeOperator):
     """Bake the character keeping after an animated object, as a new action"""
 
-    bl_idname = "motion_graphs.chase"
-    bl_label = "Chase"
-
     target: StringProperty(name="Target", description="The object's name", options=ARGUMENT)
-
-
-CLASSES = (
-    MOTIONGRAPHS_OT_follow_path,
-    MOTIONGRAPHS_OT_reach_target,
-    MOTIONGRAPHS_OT_follow_route,
-    MOTIONGRAPHS_OT_random_walk,
-    MOTIONGRAPHS_OT_chase,
-)

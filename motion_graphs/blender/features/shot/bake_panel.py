@@ -45,7 +45,7 @@ class MOTIONGRAPHS_PT_bake(Sidebar):
             draw_route(body, context)
         draw_options(layout, own, "scene")
 
-        reason = Baker.obstacle(context) or _missing(own)
+        reason = Baker.unavailable(context) or _missing(own)
         text = "Continue Take" if own.start == "EXTEND" else "Bake"
         operator = f"motion_graphs.{own.goal}"
         button = main_button(layout, context, operator, reason, text=text, icon="ACTION")
@@ -138,6 +138,3 @@ def _missing(own: Any) -> str:
     return next(
         filter(None, (route_properties.fault(n, w) for n, w in enumerate(waypoints, 1))), ""
     )
-
-
-CLASSES = (MOTIONGRAPHS_PT_bake,)

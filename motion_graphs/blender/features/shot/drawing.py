@@ -11,7 +11,7 @@ from ....core.base.arrays import Ground
 from ...scene import scenes
 from ...scene.performer import character_of
 from .. import current
-from ..clips.clip_tools import LibraryTool
+from ..common import IN_VIEWPORT, LibraryButton
 from . import add_guides
 
 _SPACING = 1.0  # hip heights between the curve's points: few enough to edit, and no shake is left
@@ -43,16 +43,10 @@ def _evenly(points: list[complex], spacing: float) -> Ground:
     )
 
 
-class MOTIONGRAPHS_OT_draw_path(LibraryTool):
+class MOTIONGRAPHS_OT_draw_path(LibraryButton):
     """Drag in the viewport to draw a new path on the character's floor"""
 
-    bl_idname = "motion_graphs.draw_path"
-    bl_label = "Draw Path"
-
-    @classmethod
-    def obstacle(cls, context: Any) -> str:
-        in_view = context.area and context.area.type == "VIEW_3D"
-        return super().obstacle(context) or ("" if in_view else "Use it in a 3D viewport")
+    needs = (*LibraryButton.needs, IN_VIEWPORT)
 
     def invoke(self, context: Any, event: Any) -> Any:
         return self.attempt(lambda: self._begin(context), "RUNNING_MODAL")
@@ -107,6 +101,3 @@ class MOTIONGRAPHS_OT_draw_path(LibraryTool):
         if context.area:
             context.area.header_text_set(None)
             context.area.tag_redraw()
-
-
-CLASSES = (MOTIONGRAPHS_OT_draw_path,)

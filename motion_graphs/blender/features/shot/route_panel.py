@@ -3,7 +3,6 @@
 from typing import Any
 
 from bpy.props import IntProperty
-from bpy.types import UIList
 
 from ....core.base.errors import RequestError
 from ...data import blobs, changes, route_properties
@@ -12,9 +11,8 @@ from ...data.route_properties import FIELDS, WaypointOptions
 from ...scene import scenes
 from ...scene.performer import character_of
 from .. import current
-from ..clips.clip_tools import LibraryTool
 from ..clips.tag_tools import draw_rows
-from ..common import ARGUMENT, form, note
+from ..common import ARGUMENT, LibraryButton, LibraryCommand, RowList, form, need, note
 from . import add_guides
 
 
@@ -22,13 +20,14 @@ def _character() -> Any:
     return character_of(current.require_library())
 
 
-@with_arguments(FIELDS)
-class MOTIONGRAPHS_OT_add_waypoint(LibraryTool):
-    """Add an object to the end of the character's route"""
+def _has_active_waypoint(_: Any) -> bool:
+    route = _character().motion_graphs_route
+    return bool(route.active < len(route.waypoints))
 
-    bl_idname = "motion_graphs.add_waypoint"
-    bl_label = "Add Waypoint"
-    bl_options = {"UNDO"}  # noqa: RUF012
+
+@with_arguments(FIELDS)
+class MOTIONGRAPHS_OT_add_waypoint(LibraryCommand):
+    """Add an object to the end of the character's route"""
 
     def run(self, context: Any) -> None:
         values = values_of(self, FIELDS)
@@ -37,22 +36,15 @@ class MOTIONGRAPHS_OT_add_waypoint(LibraryTool):
         route_properties.add(_character(), WaypointOptions(**values))
 
 
-class MOTIONGRAPHS_OT_clear_route(LibraryTool):
+class MOTIONGRAPHS_OT_clear_route(LibraryCommand):
     """Empty the character's route. Its objects stay in the scene"""
-
-    bl_idname = "motion_graphs.clear_route"
-    bl_label = "Clear Route"
-    bl_options = {"UNDO"}  # noqa: RUF012
 
     def run(self, context: Any) -> None:
         route_properties.clear(_character())
 
 
-class MOTIONGRAPHS_OT_new_waypoint(LibraryTool):
+class MOTIONGRAPHS_OT_new_waypoint(LibraryButton):
     """Add the selected empties to the route, or else a new one, a few steps further on"""
-
-    bl_idname = "motion_graphs.new_waypoint"
-    bl_label = "New Waypoint"
 
     def run(self, context: Any) -> None:
         character = _character()
@@ -67,10 +59,7 @@ class MOTIONGRAPHS_OT_new_waypoint(LibraryTool):
             route_properties.add(character, WaypointOptions(target))
 
 
-class MOTIONGRAPHS_OT_move_waypoint(LibraryTool):
-    bl_idname = "motion_graphs.move_waypoint"
-    bl_label = "Move Waypoint"
-
+class MOTIONGRAPHS_OT_move_waypoint(LibraryButton):
     step: IntProperty(options=ARGUMENT)  # 0 removes it
 
     @classmethod
@@ -79,12 +68,7 @@ class MOTIONGRAPHS_OT_move_waypoint(LibraryTool):
             return "Take this waypoint out of the route. Its object stays in the scene"
         return f"Visit this waypoint {'later' if properties.step > 0 else 'sooner'}"
 
-    @classmethod
-    def obstacle(cls, context: Any) -> str:
-        if reason := super().obstacle(context):
-            return reason
-        own = _character().motion_graphs_route
-        return "" if own.active < len(own.waypoints) else "Select a waypoint in the list"
+    needs = (*LibraryButton.needs, need(_has_active_waypoint, "Select a waypoint in the list"))
 
     def run(self, context: Any) -> None:
         own = route_properties.editable(_character())
@@ -97,19 +81,8 @@ class MOTIONGRAPHS_OT_move_waypoint(LibraryTool):
         changes.note()
 
 
-class MOTIONGRAPHS_UL_waypoints(UIList):
-    def draw_item(
-        self,
-        context: Any,
-        layout: Any,
-        data: Any,
-        item: Any,
-        icon: Any,
-        active_data: Any,
-        active_property: Any,
-        index: Any = 0,
-        flt_flag: Any = 0,
-    ) -> None:
+class MOTIONGRAPHS_UL_waypoints(RowList):
+    def draw_row(self, context: Any, layout: Any, item: Any, index: int) -> None:
         row = layout.row()
         row.alert = bool(route_properties.fault(index + 1, item))
         name = item.target.name if item.target else "No object"
@@ -141,12 +114,3 @@ def draw_route(layout: Any, context: Any) -> None:
     side.operator("motion_graphs.clear_route", text="", icon="TRASH")
     if own.active < len(own.waypoints):
         draw_rows(form(layout.box()), own.waypoints[own.active], FIELDS)
-
-
-CLASSES = (
-    MOTIONGRAPHS_OT_add_waypoint,
-    MOTIONGRAPHS_OT_clear_route,
-    MOTIONGRAPHS_OT_new_waypoint,
-    MOTIONGRAPHS_OT_move_waypoint,
-    MOTIONGRAPHS_UL_waypoints,
-)

@@ -125,6 +125,3 @@ def _draw_pieces(layout: Any, context: Any, take: Action, report: Report) -> Non
         note(column, context, f"{frame}: {piece_text(piece)}{bridge}", "KEYFRAME")
     if len(report.pieces) > _MOST_PIECES:
         column.label(text=f"and {len(report.pieces) - _MOST_PIECES} more")
-
-
-CLASSES = (MOTIONGRAPHS_MT_takes, MOTIONGRAPHS_PT_take)

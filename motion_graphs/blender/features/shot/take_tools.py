@@ -4,58 +4,44 @@ from typing import Any
 
 import bpy
 from bpy.props import BoolProperty, EnumProperty, IntProperty, StringProperty
-from bpy.types import Context
 
-from .... import api
-from ...bake import takes
+from ...bake import crowds, shots, takes
 from ...data import changes, shot_properties
 from ...data.shot_options import LINKS
-from ...scene import actions, scenes
+from ...scene import actions, markers, scenes
 from ...scene.performer import character_of
 from .. import current
-from ..clips.clip_tools import LibraryTool
-from ..common import ARGUMENT
+from ..common import ARGUMENT, LibraryButton, LibraryCommand, need
 from . import auto
 from .bake_operators import Baker
 
+_NO_TAKE = "The character is not playing a take: bake one, or choose one"
+
 
 class TakeTool(Baker):
-    @classmethod
-    def obstacle(cls, context: Context) -> str:
-        if reason := super().obstacle(context):
-            return reason
-        playing = takes.playing(current.require_library())
-        return "" if playing else "The character is not playing a take: bake one, or choose one"
+    needs = (*Baker.needs, need(lambda _: takes.playing(current.require_library()), _NO_TAKE))
 
 
 class MOTIONGRAPHS_OT_rebake(TakeTool):
     """Bake this take again, as its curve and marks now are. Hand edits are kept in a copy"""
 
-    bl_idname = "motion_graphs.rebake"
-    bl_label = "Rebake"
-
     def run(self, context: Any) -> None:
         armature = current.require_library()
-        self.tell_of(armature, api.rebake(armature))
+        self.tell_of(armature, crowds.rebake(armature))
         auto.forget()
 
 
 class MOTIONGRAPHS_OT_another_take(TakeTool):
     """Bake the same shot with a new seed, and keep this take too"""
 
-    bl_idname = "motion_graphs.another_take"
-    bl_label = "Another Take"
-
     def run(self, context: Any) -> None:
         armature = current.require_library()
-        self.tell_of(armature, api.another_take(armature))
+        self.tell_of(armature, crowds.rebake(armature, another=True))
 
 
 class MOTIONGRAPHS_OT_do_without(TakeTool):
     """Let this take be baked again without what has been deleted"""
 
-    bl_idname = "motion_graphs.do_without"
-    bl_label = "Do Without"
     bl_options = {"UNDO", "INTERNAL"}  # noqa: RUF012
 
     option: EnumProperty(items=[(name, link.label, "") for name, link in LINKS.items()])
@@ -68,9 +54,6 @@ class MOTIONGRAPHS_OT_do_without(TakeTool):
 class MOTIONGRAPHS_OT_redo_range(TakeTool):
     """Find other motion for a range of the take's frames, and keep the rest"""
 
-    bl_idname = "motion_graphs.redo_range"
-    bl_label = "Redo Range"
-
     first: IntProperty(name="From", description="The first frame to redo", options=ARGUMENT)
     last: IntProperty(name="To", description="The last frame to redo", options=ARGUMENT)
     seed: IntProperty(
@@ -80,36 +63,27 @@ class MOTIONGRAPHS_OT_redo_range(TakeTool):
     def run(self, context: Any) -> None:
         armature = current.require_library()
         seed = self.seed if self.properties.is_property_set("seed") else None
-        self.tell_of(armature, api.redo_range(armature, self.first, self.last, seed=seed))
+        self.tell_of(armature, shots.redo_range(armature, self.first, self.last, seed))
 
 
-class MOTIONGRAPHS_OT_show_markers(LibraryTool):
+class MOTIONGRAPHS_OT_show_markers(LibraryCommand):
     """Choose which of the take's events are its pose markers"""
-
-    bl_idname = "motion_graphs.show_markers"
-    bl_label = "Show Markers"
-    bl_options = {"UNDO"}  # noqa: RUF012
 
     arrivals: BoolProperty(name="Arrivals", default=True, options=ARGUMENT)
     transitions: BoolProperty(name="Transitions", default=True, options=ARGUMENT)
     footfalls: BoolProperty(name="Footfalls", default=True, options=ARGUMENT)
 
     def run(self, context: Any) -> None:
-        api.show_markers(
-            current.require_library(),
-            arrivals=self.arrivals,
-            transitions=self.transitions,
-            footfalls=self.footfalls,
-        )
+        take = takes.require_own(current.require_library())
+        markers.show(take, self.arrivals, self.transitions, self.footfalls)
         for area in context.screen.areas if context.screen and context.area else ():
             if area.type == "DOPESHEET_EDITOR" and area.spaces.active.mode == "ACTION":
                 area.spaces.active.show_pose_markers = True
 
 
-class MOTIONGRAPHS_OT_range_from_playhead(LibraryTool):
+class MOTIONGRAPHS_OT_range_from_playhead(LibraryButton):
     """Put this end of the range at the playhead"""
 
-    bl_idname = "motion_graphs.range_from_playhead"
     bl_label = "Range from Playhead"
 
     last: BoolProperty(options=ARGUMENT)
@@ -119,11 +93,8 @@ class MOTIONGRAPHS_OT_range_from_playhead(LibraryTool):
         setattr(context.scene.motion_graphs, name, context.scene.frame_current)
 
 
-class MOTIONGRAPHS_OT_show_take(LibraryTool):
+class MOTIONGRAPHS_OT_show_take(LibraryButton):
     """Put this take back on the character"""
-
-    bl_idname = "motion_graphs.show_take"
-    bl_label = "Show Take"
 
     name: StringProperty()
 
@@ -133,14 +104,3 @@ class MOTIONGRAPHS_OT_show_take(LibraryTool):
         scenes.finish_editing(character)
         with changes.baking():  # to look at an older take is not to ask Auto for a new one
             takes.show(character, bpy.data.actions[self.name])
-
-
-CLASSES = (
-    MOTIONGRAPHS_OT_rebake,
-    MOTIONGRAPHS_OT_another_take,
-    MOTIONGRAPHS_OT_do_without,
-    MOTIONGRAPHS_OT_redo_range,
-    MOTIONGRAPHS_OT_show_markers,
-    MOTIONGRAPHS_OT_range_from_playhead,
-    MOTIONGRAPHS_OT_show_take,
-)

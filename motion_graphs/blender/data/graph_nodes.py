@@ -2,7 +2,6 @@
 
 from typing import Any
 
-import bpy
 from bpy.props import (
     BoolProperty,
     CollectionProperty,
@@ -14,20 +13,13 @@ from bpy.props import (
 )
 from bpy.types import Armature, Context, Node, NodeTree, PropertyGroup
 
-from ....core.picture import layout, plots
-from ...data.graph_edits import MOTIONGRAPHS_PG_moment
+from ...core.picture import layout, plots
+from .changes import redraw
+from .graph_edits import MOTIONGRAPHS_PG_moment
 
 TREE = "MOTIONGRAPHS_NT_graph"
 MAP, COVERAGE = "Distance Map", "Coverage"
 _ROW, _TRIM = 20.0, 39.0  # the height of a row of buttons, and of the rest of a node
-
-
-def redraw(_owner: Any = None, _context: Any = None) -> None:
-    manager: Any = bpy.context.window_manager
-    for window in manager.windows:
-        for area in window.screen.areas:
-            if area.type in {"NODE_EDITOR", "VIEW_3D"}:
-                area.tag_redraw()
 
 
 def _on_draft(tree: Any, _: Context) -> None:
@@ -134,11 +126,4 @@ class MOTIONGRAPHS_ND_plot(Card):
         return self.width * plots.HEIGHT / plots.WIDTH
 
 
-CLASSES = (
-    MOTIONGRAPHS_PG_placing,
-    MOTIONGRAPHS_PG_pick,
-    MOTIONGRAPHS_NT_graph,
-    MOTIONGRAPHS_ND_clip,
-    MOTIONGRAPHS_ND_plot,
-)
 ATTACHMENTS = ((Armature, "motion_graphs_tree", NodeTree),)

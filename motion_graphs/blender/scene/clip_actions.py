@@ -9,17 +9,17 @@ from typing import Any
 import numpy as np
 from bpy.types import Action, Object, Scene
 
-from ....core.base.arrays import Floats
-from ....core.base.errors import LibraryError
-from ....core.base.notices import Notice
-from ....core.base.skeleton import to_world
-from ....core.library.game_loops import as_captured
-from ....core.library.library_model import Clip, Library
-from ....core.library.sampling import interpolate
-from ...data import storage
-from ...data.properties import stored
-from ...scene import actions, scenes
-from ...scene.rig_writer import Puppet, own_puppet
+from ...core.base.arrays import Floats
+from ...core.base.errors import LibraryError
+from ...core.base.notices import Notice
+from ...core.base.skeleton import to_world
+from ...core.library.game_loops import as_captured
+from ...core.library.library_model import Clip, Library
+from ...core.library.sampling import interpolate
+from ..data import storage
+from ..data.properties import stored
+from . import actions, scenes
+from .rig_writer import Puppet, own_puppet
 
 ACTION_SECONDS = 600  # in a longer library a clip gets its action when shown: keys are bulky
 EXACT_FRAMES = 6000  # in a library with more, a fast capture is keyed on the scene's frames only
