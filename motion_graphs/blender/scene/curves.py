@@ -95,10 +95,10 @@ def strokes_of(curve: Any) -> list[Floats]:
         raise RequestError(
             f'"{curve.name}" is not a curve: choose a curve, Grease Pencil or hair curves'
         )
-    scenes.evaluate(curve)
-    if curve.type == "GPENCIL":
-        return sketches.old_pencil_strokes(curve)
-    return _splines(curve) if curve.type == "CURVE" else sketches.evaluated_strokes(curve)
+    with scenes.evaluated(curve):
+        if curve.type == "GPENCIL":
+            return sketches.old_pencil_strokes(curve)
+        return _splines(curve) if curve.type == "CURVE" else sketches.evaluated_strokes(curve)
 
 
 def _splines(curve: Object) -> list[Floats]:
@@ -110,7 +110,6 @@ def _splines(curve: Object) -> list[Floats]:
     try:
         for modifier in [m for m in bare.modifiers if m.type not in _DEFORMERS]:
             bare.modifiers.remove(modifier)
-        bare.hide_viewport = False
         data.dimensions = "3D"
         data.bevel_mode, data.bevel_object, data.taper_object = "ROUND", None, None
         data.bevel_depth = data.extrude = data.offset = 0

@@ -1,7 +1,7 @@
 """Facts about the scene, and the objects in it."""
 
 from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager, suppress
+from contextlib import ExitStack, contextmanager
 from typing import Any
 
 import bpy
@@ -55,9 +55,10 @@ def evaluated(*objects: Object | None) -> Iterator[None]:
             _set(curve, "mute", True, undo)
         for own in hidden:
             _set(own, "hide_viewport", False, undo)
-            with suppress(RuntimeError):  # it is in the scene's own collection already
-                current().collection.objects.link(own)
-                undo.callback(current().collection.objects.unlink, own)
+        top = current().collection.objects  # this collection cannot be excluded
+        for own in set(hidden).difference(top if hidden else ()):
+            top.link(own)
+            undo.callback(top.unlink, own)
         view_layer().update()
         for own in [own for own in hidden if own.hide_get()]:
             own.hide_set(False)
