@@ -26,7 +26,7 @@ def as_asked(leg: Leg, best: Solution | None) -> Solution:
     plain, segment, visit = leg.plain(), leg.segment, leg.segment.visit
     problems, gap = [plain], leg.gap
     if visit.place is not None and leg.is_free and segment.halts and visit.way is None:
-        from_a_stand = leg.start.pace < 0.4 and leg.request.polish
+        from_a_stand = leg.is_standing and leg.request.polish
         # No start and stop is that short: walk to a mark further on, and let polish draw it in.
         for extra in FURTHER if from_a_stand and 0 < abs(gap) < SHORT_MOVE else ():
             if abs(gap) > 0.12 * (abs(gap) + extra):  # the least share of a stride that is a step

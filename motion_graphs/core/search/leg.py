@@ -93,6 +93,10 @@ class Leg:
         return self.itinerary.path is None and self.segment.visit.place is not None
 
     @property
+    def is_standing(self) -> bool:
+        return self.start.pace < 0.4  # m/s
+
+    @property
     def is_timed(self) -> bool:
         return bool(self.seconds) and self.segment.visit.place is not None
 
@@ -160,6 +164,7 @@ class Leg:
             length,
             frames=max(1, round(self.seconds * RATE)) if wanders else 0,
             most_miss=most_miss,
+            from_rest=abs(self.gap) * self.is_standing,
             bending=leeway.bending,
             ending=segment.ending,
             onward=segment.onward,

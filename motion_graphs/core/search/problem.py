@@ -39,6 +39,7 @@ class SearchProblem:
     length: float = 0.0  # metres, about
     frames: int = 0  # the walk's exact length, if it has one
     most_miss: float = 0.0  # metres from the mark that still reach it
+    from_rest: float = 0.0  # metres to the mark, if the walk must set off from a stand
     bending: float = 1.0  # times MOST_BEND
     ending: Flags | None = None  # the frames that it may end on, clear of any blend
     onward: Approach | None = None  # to the motion that must follow
@@ -172,6 +173,8 @@ class SearchProblem:
         """Metres from the mark, or 0 where polish can make that up."""
         miss = self.guide.miss(ends.place, ends.progress)
         hidden = np.maximum(STANDING_MISS, MISS_PER_METRE_WALKED * ends.walked)
+        # Swaying or drifting toward a mark, on fixed feet, gets no nearer to it.
+        miss = np.where(ends.walked < self.from_rest / 3, np.maximum(miss, self.from_rest), miss)
         return np.where(miss > np.minimum(self.most_miss, hidden), miss, 0)
 
     def _end_cost(self, ends: States) -> Floats:
