@@ -1,16 +1,20 @@
 """What to tell the animator about one leg of a take: where it falls short, and what would work."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
-from .base.arrays import Ground, Ints
+from .base.arrays import Ground
+from .base.notices import UNMET, WARNING, Notice
 from .graph.graph_model import RATE, Gait
-from .request import Request
-from .search.repertoire import Repertoire
+from .library.sampling import facing
+from .passes.context import TakeContext
+from .passes.motion import Motion
+from .search.repertoire import repertoire_of
 from .search.segments import HALT_SECONDS, Segment
 from .search.timing import leg_pace
-from .search.walk import Mark, Walk
+from .search.walk import Mark
 
 ON_MARK = 0.1  # metres
 ON_FACING = np.radians(15)
@@ -19,143 +23,187 @@ MOST_OFF_TAG = 0.25  # of a leg longer than SHORT_LEG, once it has been led into
 SHORT_LEG = 5 * RATE
 WORTH_A_GAIT = 2.0  # metres: a shorter leg is all leading in and out
 ROUNDABOUT = 3.0  # metres walked beyond twice the straight line
+# Past these, in metres and radians, the hips cannot move or turn unless a foot does.
+NEEDS_A_STEP, NEEDS_A_PIVOT = 0.25, np.radians(60)
 
 
 @dataclass(frozen=True, eq=False)
-class Verdict:
-    repertoire: Repertoire
-    request: Request
+class LegCheck:
+    context: TakeContext
+    motion: Motion
     segment: Segment
-    walk: Walk
     since: Mark  # where the leg began
     mark: Mark  # its arrival
     timed: Mark  # the one that has its time: the arrival, or the end of a wait for that time
-    trail: Ground  # the hips, frame by frame
-    faces: complex  # on arrival
+
+    @property
+    def first_frame(self) -> int:
+        return round(self.since.seconds * self.motion.fps)
+
+    @property
+    def last_frame(self) -> int:
+        return round(self.mark.seconds * self.motion.fps)
 
     @property
     def miss(self) -> float:
-        return 0.0 if self.mark.place is None else float(abs(self.trail[-1] - self.mark.place))
+        return 0.0 if self.mark.place is None else float(abs(self._hips[-1] - self.mark.place))
 
     @property
     def late(self) -> float:
         late = self.timed.seconds - self.timed.due if self.timed.due else 0.0
-        return late if abs(late) > 0.51 / self.request.fps and self.mark.place is not None else 0.0
+        return late if abs(late) > 0.51 / self.motion.fps and self.mark.place is not None else 0.0
+
+    def notices(self) -> list[Notice]:
+        checks = self._off_mark, self._no_step, self._off_tags, self._off_pace
+        found = (check() for check in (*checks, self._stands_early, self._roundabout))
+        return [notice for notice in found if notice]
+
+    @cached_property
+    def _hips(self) -> Ground:
+        return self.motion.hips[self.first_frame : self.last_frame + 1]
+
+    @cached_property
+    def _faces(self) -> Ground:
+        """As the leg begins, and as it ends."""
+        return facing(self.motion.rig.body, self.motion.heads[[self.first_frame, self.last_frame]])
 
     @property
     def _what(self) -> str:
         if self.mark.name:
             return f'"{self.mark.name}"'
-        return "the end of the path" if self.request.path is not None else "the end"
+        return "the end of the path" if self.context.request.path is not None else "the end"
 
-    @property
-    def _frames(self) -> Ints:
-        return self.walk.frames[self.since.tick : self.mark.tick + 1]
+    def _notice(self, code: str, text: str, severity: str = UNMET) -> Notice:
+        return Notice(code, text, severity, self.mark.name)
 
-    def faults(self) -> list[str]:
-        return [fault for fault in (self._off_mark(), self._off_tags(), self._off_pace()) if fault]
-
-    def notes(self) -> list[str]:
-        """What it does meet, but not as the animator may expect."""
-        notes, scale = [], self.request.scale
-        if self.timed is not self.mark:
-            notes.append(
-                f"Even a slow walk reaches {self._what} in {self.mark.seconds:.1f} s, so the "
-                f"character stands there until {self.timed.due:g} s"
-            )
-        walked, straight = np.abs(np.diff(self.trail)).sum(), abs(self.trail[-1] - self.trail[0])
-        free = self.request.path is None and self.segment.visit.way is None and self.mark.name
-        if free and walked > 2 * straight + ROUNDABOUT:
-            cure = (
-                "give it less time" if self.timed.due else "move it further on, or drop its facing"
-            )
-            notes.append(
-                f"The take walks {walked * scale:.1f} m round to {self._what}, which is "
-                f"{straight * scale:.1f} m away: {cure}"
-            )
-        return notes
-
-    def _off_mark(self) -> str:
-        mark, what, metres = self.mark, self._what, f"{self.miss * self.request.scale:.2f} m"
+    def _off_mark(self) -> Notice | None:
+        mark, what, request = self.mark, self._what, self.context.request
+        metres = f"{self.miss * request.scale:.2f} m"
         hurried = mark.needs > mark.due or (
             not mark.needs and self.segment.pace > self.segment.style.paces[0]
         )
         if self.late > 0 or (mark.due and self.miss > ON_MARK and hurried):
             return self._too_soon(metres)
         if self.late < 0:
-            return (
+            return self._notice(
+                "early",
                 f"Cannot take as long as {mark.due:g} s to reach {what}: the slowest motion gets "
-                f"there in {mark.seconds:.1f} s. Give less time, or add a clip that stops"
+                f"there in {mark.seconds:.1f} s. Give less time, or add a clip that stops",
             )
         if self.miss > ON_MARK:
-            cure = (
-                "give it more room, or add more clips" if self.request.polish else "turn polish on"
-            )
-            return f"The take misses {what} by {metres}: {cure}"
+            cure = "give it more room, or add more clips" if request.polish else "turn polish on"
+            return self._notice("miss", f"The take misses {what} by {metres}: {cure}")
         if not mark.ended:
-            return f"There is no time to stop or hand off at {what}: give more"
-        turn = 0.0 if mark.facing is None else abs(np.angle(self.faces / mark.facing))
+            text = f"There is no time to stop or hand off at {what}: give more"
+            return self._notice("no_time_to_stop", text)
+        turn = 0.0 if mark.facing is None else abs(np.angle(self._faces[1] / mark.facing))
         if turn > ON_FACING:
-            return f"The take faces {np.degrees(turn):.0f}° off at {what}: leave more room to turn"
-        return ""
+            text = f"The take faces {np.degrees(turn):.0f}° off at {what}: leave more room to turn"
+            return self._notice("facing", text)
+        return None
 
-    def _too_soon(self, metres: str) -> str:
-        segment, mark, since = self.segment, self.timed, self.since
+    def _too_soon(self, metres: str) -> Notice:
+        segment, mark, since, context = self.segment, self.timed, self.since, self.context
         _, usual, fast = segment.style.paces
-        halts = segment.halts + (self.request.start_still and not since.tick)
+        halts = segment.halts + (context.request.start_still and not since.tick)
         needs = since.seconds + segment.visit.length / max(fast, 0.1) + HALT_SECONDS * halts
         needs = max(mark.needs or needs, mark.seconds + self.miss / max(2 * usual, 0.1))
         about = f"{needs:.0f}" if needs > mark.due + 4 else f"{np.ceil(needs * 10) / 10:g}"
-        runs = self.repertoire.tagging.gaits[segment.style.home] & Gait.RUN > 0
+        gaits = repertoire_of(context.library, context.graph).tagging.gaits
+        runs = gaits[segment.style.home] & Gait.RUN > 0
         result = (
             f"ends {metres} from it" if self.miss > ON_MARK else f"arrives {self.late:.1f} s late"
         )
-        return (
+        return self._notice(
+            "late",
             f"Cannot reach {self._what} in {mark.due:g} s: it needs about {about} s, "
-            f"{'running' if runs.mean() > 0.5 else 'walking'}. The take {result}"
+            f"{'running' if runs.mean() > 0.5 else 'walking'}. The take {result}",
         )
 
-    def _off_tags(self) -> str:
-        visit, frames = self.segment.visit, self._frames
-        wanted = self.segment.style.wanted[frames]
+    def _no_step(self) -> Notice | None:
+        if self.mark.place is None:
+            return None
+        planted = self.motion.stances[self.first_frame : self.last_frame].any(axis=2).all()
+        moves = abs(self._hips[-1] - self._hips[0]) > NEEDS_A_STEP
+        turns = abs(np.angle(self._faces[1] / self._faces[0])) > NEEDS_A_PIVOT
+        if not (planted and (moves or turns)):
+            return None
+        return self._notice(
+            "no_step",
+            f"The hips {'slide' if moves else 'twist'} over fixed feet to {self._what}, as the"
+            " clips have no step that short: move it further away",
+        )
+
+    def _off_tags(self) -> Notice | None:
+        visit, style = self.segment.visit, self.segment.style
+        wanted = style.wanted[self.context.walk.frames[self.since.tick : self.mark.tick + 1]]
         if not visit.tags:
-            return ""
+            return None
         if not wanted.any():
-            too_short = f'The way to {self._what} is too short to get into "{visit.tags}" and out'
-            return f"{too_short} again: make it longer" if visit.length > WORTH_A_GAIT else ""
+            text = f'The way to {self._what} is too short to get into "{visit.tags}" and out again'
+            long_enough = visit.length > WORTH_A_GAIT or visit.place is None
+            return self._notice("tags", f"{text}: make it longer") if long_enough else None
         inside = np.flatnonzero(wanted)
         share = 1 - wanted[inside[0] : inside[-1] + 1].mean()
-        if not self.segment.style.inner.endless.any() and visit.length > WORTH_A_GAIT:
+        if not style.inner.endless.any() and visit.length > WORTH_A_GAIT:
             share = 1 - wanted.mean()
         elif inside[-1] - inside[0] < SHORT_LEG:
-            return ""
+            return None
         if share <= MOST_OFF_TAG:
-            return ""
-        return (
+            return None
+        return self._notice(
+            "tags",
             f'The motion tagged "{visit.tags}" cannot keep going, so {share:.0%} of the way is '
-            "other motion: add a longer clip of it"
+            "other motion: add a longer clip of it",
         )
 
-    def _off_pace(self) -> str:
-        request, mark, since = self.request, self.mark, self.since
-        timed = any(other.due for other in self.walk.marks if other.place is not None)
+    def _off_pace(self) -> Notice | None:
+        request, walk, mark, since = self.context.request, self.context.walk, self.mark, self.since
+        timed = any(other.due for other in walk.marks if other.place is not None)
         if not request.speed or timed or mark.seconds <= since.seconds:
-            return ""
+            return None
         rate = (mark.tick - since.tick) / RATE / (mark.seconds - since.seconds)
-        pace = leg_pace(self.repertoire.graph, self.walk, since, mark) * rate
+        pace = leg_pace(self.context.graph, walk, since, mark) * rate
         if abs(pace / request.speed - 1) <= ON_PACE * (1 if request.polish else 3):
-            return ""
-        return (
+            return None
+        return self._notice(
+            "pace",
             f"The clips have no pace near {request.speed * request.scale:.3g} m/s: the take has "
-            f"the nearest natural one, {pace * request.scale:.3g} m/s"
+            f"the nearest natural one, {pace * request.scale:.3g} m/s",
         )
 
+    def _stands_early(self) -> Notice | None:
+        if self.timed is self.mark:
+            return None
+        text = (
+            f"Even a slow walk reaches {self._what} in {self.mark.seconds:.1f} s, so the "
+            f"character stands there until {self.timed.due:g} s"
+        )
+        return self._notice("stands_early", text, WARNING)
 
-def gesture_note(repertoire: Repertoire, walk: Walk) -> list[str]:
+    def _roundabout(self) -> Notice | None:
+        request, hips = self.context.request, self._hips
+        walked, straight = np.abs(np.diff(hips)).sum(), abs(hips[-1] - hips[0])
+        free = request.path is None and self.segment.visit.way is None and self.mark.name
+        if not free or walked <= 2 * straight + ROUNDABOUT:
+            return None
+        cure = "give it less time" if self.timed.due else "move it further on, or drop its facing"
+        text = (
+            f"The take walks {walked * request.scale:.1f} m round to {self._what}, which is "
+            f"{straight * request.scale:.1f} m away: {cure}"
+        )
+        return self._notice("roundabout", text, WARNING)
+
+
+def stand_in_notices(context: TakeContext) -> list[Notice]:
     """For a take that stands, from a library that only stands in order to gesture."""
-    odd = repertoire.still & (repertoire.graph.frames.oddness > repertoire.plainest)
-    frames = walk.frames[odd[walk.frames]]
-    clip = repertoire.tagging.clips[repertoire.graph.track[frames[-1]]] if len(frames) else None
-    if clip is None:
+    request, graph, played = context.request, context.graph, context.walk.frames
+    if not (request.stop or request.start_still or any(s.visit.wait for s in context.segments)):
         return []
-    return [f'The library has no plain standing, so "{clip.name}" stands in: add an idle clip']
+    repertoire = repertoire_of(context.library, graph)
+    odd = played[repertoire.still[played] & (graph.frames.oddness[played] > repertoire.plainest)]
+    clip = repertoire.tagging.clips[graph.track[odd[-1]]] if len(odd) else None
+    if repertoire.can_idle or clip is None:
+        return []
+    text = f'The library has no plain standing, so "{clip.name}" stands in: add an idle clip'
+    return [Notice("no_idle", text)]

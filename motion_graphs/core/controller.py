@@ -5,14 +5,15 @@ import numpy as np
 from .base.arrays import Floats
 from .base.errors import RequestError
 from .base.skeleton import WorldPoses, from_above, to_world
+from .environment.floor_plan import Environment
 from .graph.graph_model import RATE, Graph
 from .library.library_model import Library
-from .library.sampling import concatenate, foot_points, free_parents, move
-from .measure import footfalls, pieces
-from .passes.blend import Played, Splice
-from .passes.plant import find_stances, foot_slide, plant
-from .pipeline import Take
-from .report import Report
+from .library.sampling import concatenate, free_parents, move
+from .passes.blend import Blended, Splice
+from .passes.context import TakeContext
+from .passes.transfer import Transfer
+from .pipeline import Take, finish
+from .request import Request
 from .search.pilot import Pilot
 from .search.repertoire import repertoire_of
 from .search.states import STEP
@@ -42,7 +43,7 @@ class Controller:
         self._pilot: Pilot | None = None
         self._styles: dict[tuple[str, float], Style] = {}
         self._ticks: list[float] = []
-        self._played: list[Played] = []
+        self._played: list[Blended] = []
         self._ready: WorldPoses | None = None  # made a few frames at a time
         self._shown, self._rate, self._yaw = 0, 1.0, 0.0
         self._end, self._resting = self.place, True
@@ -132,34 +133,27 @@ class Controller:
 
         new = slice(1 if self._ticks else 0, None)
         poses = move(self.library, played.poses, turn, hips)[new]
-        self._played.append(Played(poses, played.contacts[new], played.grounded[new]))
+        self._played.append(Blended(poses, played.contacts[new], played.grounded[new]))
         self._ticks += ticks[new].tolist()
         return to_world(free_parents(self.library), poses)
 
-    def record(self) -> Take:
-        """Every frame so far, with the feet planted."""
+    def record(
+        self,
+        environment: Environment | None = None,
+        character: Transfer | None = None,
+        scale: float = 1.0,
+    ) -> Take:
+        """Every frame so far, as a finished take. `scale` is as a request's."""
         if self._pilot is None or self._shown < 2:
             raise RequestError("There is nothing to record yet: steer for a moment first")
         library, count, pilot = self.library, self._shown, self._pilot
-        played = Played(
+        played = Blended(
             concatenate([part.poses for part in self._played])[:count],
             np.concatenate([part.contacts for part in self._played])[:count],
             np.concatenate([part.grounded for part in self._played])[:count],
         )
-        world = to_world(free_parents(library), played.poses)
-        stances = find_stances(played, foot_points(library.body, world), self.fps)
-        world = plant(library, world, stances, self.graph.floor, self.fps)
         moves = pilot.moves[: int(self._ticks[count - 1] // STEP) + 1]
         walk = walk_of(self.graph, (pilot.frames[0], 0j, pilot.turns[0]), moves, [])
-        report = Report(
-            frames=count,
-            seconds=(count - 1) / self.fps,
-            pieces=pieces(library, walk, np.array(self._ticks[:count])),
-            miss=0.0,
-            path_error=None,
-            foot_slide=foot_slide(foot_points(library.body, world), stances, self.fps),
-            met=True,
-            warnings=(),
-            footfalls=footfalls(stances),
-        )
-        return Take(world, report, stances=stances)
+        request, ticks = Request(self.fps, scale=scale), np.array(self._ticks[:count])
+        context = TakeContext(library, self.graph, request, walk, ticks, environment, character)
+        return finish(played.as_motion(library, self.graph, self.fps), context)

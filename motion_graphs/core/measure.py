@@ -1,130 +1,171 @@
-"""Measure a finished take against its request, and say what would work where it falls short."""
+"""Measures the finished motion against its request, on the character's own skeleton."""
+
+from dataclasses import replace
 
 import numpy as np
 
-from .advice import Verdict, gesture_note
+from .advice import LegCheck, stand_in_notices
 from .base.arrays import Flags, Floats, Ground
+from .base.notices import UNMET, Notice, all_met
 from .base.signals import spans
 from .base.skeleton import from_above
+from .environment.floor_plan import collisions
+from .environment.level import steep_places, walls_crossed, where
 from .graph.graph_model import RATE
-from .library.library_model import Library
-from .library.sampling import facing
-from .passes.render import Rendered
+from .passes.context import TakeContext
+from .passes.motion import Motion
 from .report import Arrival, Piece, Report
-from .request import Request
-from .search.itinerary import Itinerary
 from .search.path import Path
-from .search.repertoire import Repertoire
-from .search.segments import Segment
-from .search.walk import Mark, Walk
+from .search.walk import Mark
 
 ON_PATH = 0.3  # metres, beyond the tolerance
-BRUSHING = 0.08  # metres
-NEARBY = np.linspace(-0.6, 0.6, 25)  # metres along a path
+NEARBY = np.linspace(-0.6, 0.6, 25)  # metres along a path, within which its nearest point is sought
+BRUSHING = 0.08  # metres inside the clearance
+MOST_SLIDE = 0.03  # m/s: less than the cleanest capture has
+HIGHEST_STRIDE = 0.55  # hip heights from one footfall to the next: the knee meets the chest
 
 
-def account(
-    repertoire: Repertoire,
-    request: Request,
-    itinerary: Itinerary,
-    segments: list[Segment],
-    walk: Walk,
-    rendered: Rendered,
-) -> Report:
-    heads, body = rendered.motion.heads, repertoire.library.body
-    hips, faces = from_above(heads[:, body.hips]), facing(body, heads)
-    arrivals, warnings, notes = [], [], []
-    since = Mark("", 0, 0)
-    for segment, (mark, timed, left) in zip(segments, _by_visit(walk.marks), strict=True):
-        frame = round(mark.seconds * request.fps)
-        trail = hips[round(since.seconds * request.fps) : frame + 1]
-        leg = Verdict(repertoire, request, segment, walk, since, mark, timed, trail, faces[frame])
-        faults = leg.faults()
-        warnings += faults
-        notes += leg.notes()
-        if mark.place is not None:
-            arrivals.append(
-                Arrival(mark.name, frame, leg.miss * request.scale, leg.late, not faults)
-            )
-        since = left
-    if (
-        not repertoire.can_idle
-        and any(segment.visit.wait for segment in segments) | request.stop | request.start_still
-    ):
-        notes += gesture_note(repertoire, walk)
+def measure(motion: Motion, context: TakeContext) -> Report:
+    request, scale = context.request, context.request.scale
+    # The rest is the rig's own animation, or a crowd's standing.
+    walked = slice(request.delay, request.delay + len(context.ticks))
+    stances = motion.stances[: walked.stop - 1 + request.rest]
+    left, right = (tuple(f[f > 0].tolist()) for f in (spans(s)[0] for s in stances.any(axis=2).T))
+    arrivals, notices = _arrivals(motion, context)
 
-    errors = None
-    if itinerary.path is not None and request.path is not None:
-        ticks = rendered.ticks
-        progress = np.interp(ticks, np.arange(len(walk.progress)), walk.progress)
-        off = _off_path(itinerary.path, hips[: len(ticks)], progress)
-        if request.tolerance and request.before is None:
-            drawn = Path.through(request.path).points
-            off = np.array([np.abs(drawn - place).min() for place in hips[: len(ticks)]])
-        errors = float(off.mean() * request.scale), float(off.max() * request.scale)
-        if off.max() > ON_PATH + request.tolerance:
-            warnings.append(
-                f"The take strays {errors[1]:.2f} m from the path at "
-                f"{off.argmax() / request.fps:.1f} s, where it turns tighter than the clips can: "
-                "widen the turn, slow down, or raise the tolerance"
-            )
-    if itinerary.room is not None:
-        spare = itinerary.room.at(hips[: len(rendered.ticks)])
-        if spare.min() < -BRUSHING:
-            near = hips[spare.argmin()] * request.scale
-            warnings.append(
-                f"The take comes {-spare.min() * request.scale:.2f} m inside the clearance at "
-                f"({near.real:.1f}, {near.imag:.1f}), where there is no room to turn: make more"
-            )
+    off = _off_path(motion.hips[walked], context)
+    if off is not None and off.max() > ON_PATH + request.tolerance:
+        text = (
+            f"The take strays {off.max() * scale:.2f} m from the path at"
+            f" {(walked.start + off.argmax()) / request.fps:.1f} s, where it turns tighter than the"
+            " clips can: widen the turn, slow down, or raise the tolerance"
+        )
+        notices.append(Notice("off_path", text, UNMET))
+    slide = _foot_slide(motion, stances)
+    if request.polish and slide > MOST_SLIDE:
+        text = f"The feet slide by {100 * slide * scale:.0f} cm/s: give the take more room or time"
+        notices.append(Notice("foot_slide", text, UNMET))
+    notices += _obstacle_notices(motion.hips[walked], context)
+    notices += _ground_notices(motion, context, sorted(left + right))
     return Report(
-        frames=len(heads),
-        seconds=(len(heads) - 1) / request.fps,
-        pieces=pieces(repertoire.library, walk, rendered.ticks),
+        frames=len(motion),
+        seconds=(len(motion) - 1) / request.fps,
+        pieces=_pieces(context),
         miss=arrivals[-1].miss if arrivals else 0.0,
-        path_error=errors,
-        foot_slide=rendered.foot_slide * request.scale,
-        met=not warnings,
-        warnings=(*warnings, *notes),
+        path_error=None if off is None else (float(off.mean() * scale), float(off.max() * scale)),
+        foot_slide=slide * scale,
         arrivals=tuple(arrivals),
-        footfalls=footfalls(rendered.stances),
-    )
+        footfalls=(left, right),
+    ).with_notices(notices)
 
 
-def _by_visit(marks: tuple[Mark, ...]) -> list[tuple[Mark, Mark, Mark]]:
-    """For each visit: the mark of its arrival, the one that has its time, and its last."""
-    firsts = [index for index, mark in enumerate(marks) if mark.arrival]
-    groups = [marks[a:b] for a, b in zip(firsts, [*firsts[1:], len(marks)], strict=True)]
-    return [(own[0], next((m for m in own if m.due), own[0]), own[-1]) for own in groups]
+def _arrivals(motion: Motion, context: TakeContext) -> tuple[list[Arrival], list[Notice]]:
+    request, marks = context.request, context.walk.marks
+    arrivals, notices = list[Arrival](), list[Notice]()
+    delay = request.delay / request.fps
+
+    def in_take(mark: Mark) -> Mark:
+        due = 0.0 if mark.due in request.loose_times else mark.due
+        needs = mark.needs and mark.needs + delay
+        return replace(mark, seconds=mark.seconds + delay, due=due and due + delay, needs=needs)
+
+    # A visit's marks are its arrival, and then the ends of any performance and wait there.
+    firsts = [index for index, mark in enumerate(marks) if mark.arrival] + [len(marks)]
+    since = Mark("", 0, delay)
+    for segment, first, stop in zip(context.segments, firsts, firsts[1:], strict=False):
+        own = [in_take(mark) for mark in marks[first:stop]]
+        timed = next((mark for mark in own if mark.due), own[0])
+        leg = LegCheck(context, motion, segment, since, own[0], timed)
+        only_paces = segment.visit.seconds in request.loose_times and stop < len(marks)
+        found = [] if only_paces else leg.notices()
+        if own[0].place is not None and (own[0].name or not only_paces):
+            miss = leg.miss * request.scale
+            arrivals.append(Arrival(own[0].name, leg.last_frame, miss, leg.late, all_met(found)))
+        notices, since = notices + found, own[-1]
+    return arrivals, notices + stand_in_notices(context)
 
 
-def _off_path(path: Path, hips: Ground, progress: Floats) -> Floats:
+def _off_path(hips: Ground, context: TakeContext) -> Floats | None:
+    request, path = context.request, context.itinerary.path if context.itinerary else None
+    if path is None or request.path is None:
+        return None
+    if request.tolerance and request.before is None:
+        drawn = Path.through(request.path).points
+        return np.array([np.abs(drawn - place).min() for place in hips])
+    progress = context.walk.progress
+    progress = np.interp(context.ticks, np.arange(len(progress)), progress)
     points, tangents = path.at(np.clip(progress[:, None] + NEARBY, 0, path.length))
     off = (hips[:, None] - points) * tangents.conj()
     along = np.maximum(np.abs(off.real) - (NEARBY[1] - NEARBY[0]) / 2, 0)
     return np.hypot(along, off.imag).min(axis=1)
 
 
-def pieces(library: Library, walk: Walk, ticks: Floats) -> tuple[Piece, ...]:
-    clips = {clip.key: clip for clip in library.clips}
-    starts = np.r_[0, walk.cuts, len(walk.frames) - 1]
-    found = []
+def _foot_slide(motion: Motion, stances: Flags) -> float:
+    """The mean speed, in m/s, of the part of each foot that should be planted."""
+    steps = np.diff(from_above(motion.feet[: len(stances) + 1]), axis=0) + motion.treadmill
+    speed = np.where(stances, np.abs(steps), np.inf).min(axis=2)
+    return float(speed[np.isfinite(speed)].mean() * motion.fps) if stances.any() else 0.0
+
+
+def _obstacle_notices(hips: Ground, context: TakeContext) -> list[Notice]:
+    environment, scale = context.environment, context.request.scale
+    if context.itinerary and context.itinerary.room:
+        spare = context.itinerary.room.at(hips)
+        text = (
+            f"The take comes {-spare.min() * scale:.2f} m inside the clearance at"
+            f" {where(hips[spare.argmin()], scale)}, where there is no room to turn: make more"
+        )
+        return [Notice("obstacle", text, UNMET)] if spare.min() < -BRUSHING else []
+    if environment is None or not len(environment.obstacles):
+        return []
+    places = [where(place, scale) for place in collisions(environment, hips, scale)]
+    if context.request.path is None:
+        return [
+            Notice("obstacle", f"The take runs into an obstacle at {at}", UNMET) for at in places
+        ]
+    cure = "draw it round, or use a route"
+    return [Notice("obstacle", f"The path runs into an obstacle at {at}: {cure}") for at in places]
+
+
+def _ground_notices(motion: Motion, context: TakeContext, footfalls: list[int]) -> list[Notice]:
+    terrain, level, scale = context.terrain, motion.level, context.request.scale
+    if terrain is None or level is None:
+        return []
+    notices = [Notice("steep_ground", text) for text in steep_places(terrain, level, scale)]
+    notices += [Notice("wall", text, UNMET) for text in walls_crossed(terrain, level, scale)]
+    frames = [frame for frame in footfalls if frame < len(level.at_points)]
+    rises = np.abs(np.diff(level.at_points[frames]))
+    if notices or rises.max(initial=0) < HIGHEST_STRIDE * terrain.size:
+        return notices
+    text = (
+        f"One stride spans {100 * scale * rises.max():.0f} cm of height at"
+        f" {where(motion.hips[frames[rises.argmax()]], scale)}: ask for a slower pace there"
+    )
+    return [Notice("high_stride", text)]
+
+
+def _pieces(context: TakeContext) -> tuple[Piece, ...]:
+    walk, delay, clips = context.walk, context.request.delay, context.library.clips
+    by_key, starts = {clip.key: clip for clip in clips}, np.r_[0, walk.cuts, len(walk.frames) - 1]
+    pieces = []
     for index, key in enumerate(walk.keys.tolist()):
-        clip, begins = clips[key], walk.clip_seconds[index]
+        clip, begins = by_key[key], walk.clip_seconds[index]
         ends = begins + (starts[index + 1] - starts[index]) / RATE
-        found.append(
+        pieces.append(
             Piece(
                 clip=clip.name,
                 mirrored=bool(walk.mirrored[index]),
                 first=round(begins * clip.fps),
                 last=round(ends * clip.fps),
-                take_frame=int(np.abs(ticks - starts[index]).argmin()),
+                take_frame=delay + int(np.abs(context.ticks - starts[index]).argmin()),
                 key=key,
                 bridged=bool(index and walk.joins.bridge[index - 1]),
             )
         )
-    return tuple(found)
-
-
-def footfalls(stances: Flags) -> tuple[tuple[int, ...], tuple[int, ...]]:
-    left, right = (spans(foot)[0] for foot in stances.any(axis=2).T)
-    return tuple(left[left > 0].tolist()), tuple(right[right > 0].tolist())
+    # Standing before the walk, or after it, is a piece that holds one frame.
+    if context.request.rest:
+        end = delay + len(context.ticks) - 1
+        pieces.append(replace(pieces[-1], first=pieces[-1].last, take_frame=end, bridged=False))
+    if delay:
+        pieces.insert(0, replace(pieces[0], last=pieces[0].first, take_frame=0))
+    return tuple(pieces)

@@ -1,42 +1,127 @@
-"""From a request to a take: search, motion, and an honest account of both."""
+"""The only maker of takes: search, blend, the passes in order, and then the measurements."""
 
-from dataclasses import dataclass
+from collections.abc import Callable
+from dataclasses import dataclass, replace
 
-import numpy as np
-
-from .base.arrays import Flags
+from .base.arrays import Ground
 from .base.skeleton import WorldPoses
+from .environment.floor_plan import Environment
+from .environment.steepness import Grades
 from .graph.graph_model import Graph
 from .library.library_model import Library
-from .measure import account
-from .passes.render import render
+from .library.sampling import foot_points
+from .measure import measure
+from .passes.blend import blend
+from .passes.context import HeldEnd, TakeContext
+from .passes.ground import follow_ground, held_end
+from .passes.handoff import hand_off
+from .passes.linger import linger
+from .passes.loop import keep_lap, lay_laps
+from .passes.motion import Motion
+from .passes.plant import plant
+from .passes.retarget import retarget
+from .passes.transfer import Transfer
+from .passes.warp import take_ticks, warp
 from .report import Report
 from .request import Request
-from .search.itinerary import Itinerary, lay_out
+from .search.itinerary import lay_out
 from .search.planner import plan
 from .search.repertoire import repertoire_of
+from .search.segments import prepare
 from .search.walk import Walk
+from .surveying import search_set
+
+# Feet are planted before the ground is followed, as a foothold is chosen for where a foot stands.
+PASSES: tuple[Callable[[Motion, TakeContext], Motion], ...] = (
+    warp,
+    linger,
+    lay_laps,
+    retarget,
+    hand_off,
+    plant,
+    follow_ground,
+    keep_lap,
+)
 
 
 @dataclass(frozen=True, eq=False)
 class Take:
-    motion: WorldPoses
+    motion: Motion  # on the character's skeleton
     report: Report
-    walk: Walk | None = None  # none for a take that was spliced or steered
-    # (frames - 1, side, 2) the heel, or the ball, stays put until the next frame.
-    stances: Flags | None = None
+    context: TakeContext
+
+    def as_played(self, poses: WorldPoses) -> "Take":
+        """Measured again, on poses that were read back from the character."""
+        motion = self.motion.posed(poses)
+        return Take(motion, measure(motion, self.context), self.context)
 
 
 def make_take(
-    library: Library, graph: Graph, request: Request, itinerary: Itinerary | None = None
+    library: Library,
+    graph: Graph,
+    request: Request,
+    environment: Environment | None = None,
+    character: Transfer | None = None,
+    walk: Walk | None = None,
 ) -> Take:
-    """The itinerary is the request's own, if the caller has laid it out and added to it."""
-    repertoire = repertoire_of(library, graph)
-    itinerary = itinerary or lay_out(request, library.body)
-    walk, segments = plan(repertoire, request, itinerary)
-    rendered = render(library, graph, request, itinerary, walk)
-    report = account(repertoire, request, itinerary, segments, walk, rendered)
-    unplanted = len(rendered.motion) - len(rendered.ticks)
-    return Take(
-        rendered.motion, report, walk, np.pad(rendered.stances, ((0, unplanted), (0, 0), (0, 0)))
+    """A `walk` that was already found for this request saves the search."""
+    environment, before, after = _held_ends(library, graph, request, environment, character)
+    request = replace(
+        request, before=_for_search(before, character), after=_for_search(after, character)
     )
+    repertoire = repertoire_of(library, graph)
+
+    def search(mapped: Request, grades: Grades | None) -> TakeContext:
+        itinerary = lay_out(mapped, library.body)
+        itinerary = itinerary.on(grades) if grades else itinerary
+        if walk is None:
+            found, segments = plan(repertoire, mapped, itinerary)
+        else:
+            found, segments = walk, prepare(repertoire, mapped, itinerary)
+        ticks = take_ticks(found, request.fps, request.polish)
+        plain = TakeContext(library, graph, mapped, found, ticks, environment, character)
+        return replace(plain, itinerary=itinerary, segments=segments, before=before, after=after)
+
+    def track(context: TakeContext) -> Ground:
+        return warp(blend(context), context).hips
+
+    context = search_set(environment, request, library.body, search, track)
+    return finish(blend(context), context)
+
+
+def finish(blended: Motion, context: TakeContext) -> Take:
+    """From the blend on. Live control comes in here, having blended as it went."""
+    motion = blended
+    for step in PASSES:
+        motion = step(motion, context)
+    return Take(motion, measure(motion, context), context)
+
+
+def _held_ends(
+    library: Library,
+    graph: Graph,
+    request: Request,
+    environment: Environment | None,
+    character: Transfer | None,
+) -> tuple[Environment | None, HeldEnd | None, HeldEnd | None]:
+    """The request's two ends, and the environment on the storey where the first one stands."""
+    rig, floor = (
+        (character.target.library, character.target.floor) if character else (library, graph.floor)
+    )
+    terrain = environment.terrain if environment else None
+    if environment and terrain and request.before is not None:
+        lowest = foot_points(rig.body, request.before[-1:])[..., 2].min()
+        terrain = replace(terrain, start_height=float(lowest))
+        environment = replace(environment, terrain=terrain)
+    before, after = (
+        None if poses is None else held_end(rig, floor, terrain, poses, frame)
+        for poses, frame in ((request.before, -1), (request.after, 0))
+    )
+    return environment, before, after
+
+
+def _for_search(end: HeldEnd | None, character: Transfer | None) -> WorldPoses | None:
+    """The search compares poses of the library's skeleton, on a level floor."""
+    if end is None:
+        return None
+    return character.back(end.levelled) if character else end.levelled

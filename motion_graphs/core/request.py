@@ -6,7 +6,7 @@ Directions are complex numbers of length 1.
 
 from dataclasses import dataclass
 
-from .base.arrays import Flags, Ground
+from .base.arrays import Flags, Floats, Ground
 from .base.skeleton import WorldPoses
 
 
@@ -48,11 +48,20 @@ class Request:
     stop: bool = False
     tolerance: float = 0.0  # how far from the path is still on it
     loop: bool = False
-    # The rig's own animation, at fps: up to and with the take's first frame, and to end in.
+    # The character's own animation, at fps: up to and with the take's first frame, and to end in.
     before: WorldPoses | None = None
     after: WorldPoses | None = None
     floor_plan: FloorPlan | None = None  # not for a path, which goes where it was drawn
+    # Of steep ground under the path, where the ground itself is not at hand: see `slopes_along`.
+    slopes: Floats | None = None
+    delay: int = 0  # frames of standing before the walk, whose times count from after them
+    rest: int = 0  # and frames of standing after it
+    loose_times: tuple[float, ...] = ()  # that only pace the walk, and are no fault to miss
     seed: int = 0
     polish: bool = True
     # Scene metres to each of the library's: messages and the report give lengths in the former.
     scale: float = 1.0
+
+    @property
+    def wanders(self) -> bool:
+        return self.path is None and not self.waypoints

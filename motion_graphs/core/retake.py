@@ -1,84 +1,79 @@
-"""Change part of a take and keep the rest: redo a range of it, or carry it on."""
+"""Changes part of a take: the request for a range of it, and the report of the whole afterwards."""
 
 from collections.abc import Callable
 from dataclasses import replace
 
 import numpy as np
 
-from .base.arrays import Ground
+from .base.arrays import Ground, Ints
 from .base.errors import RequestError
-from .base.signals import smooth
-from .base.skeleton import from_above
-from .graph.graph_model import Graph
-from .library.library_model import Library
-from .passes.render import joined
-from .pipeline import Take, make_take
+from .base.signals import running_sum, smooth
+from .base.skeleton import WorldPoses, from_above
+from .library.library_model import Body
+from .pipeline import Take
 from .report import Report
 from .request import Request, Waypoint
-from .search.path import Path
 
 SHORTEST = 1.0  # seconds: both hand-offs must fit
 OWN_TRACK = 0.3  # metres that a redone wander may stray from where it went before
 STEP_BLUR = 0.25  # seconds
 SHORT_WAY = 0.5  # metres: less is no path
+SPACING = 0.05  # metres between the points of a path's section
+# Seconds of what is kept that are read on each side. Root motion is smoothed across the seam.
+OVERLAP = 1.0
 
 
-def continued(take: Take, more: Take) -> Take:
-    """`more` begins on the take's last frame."""
-    last = len(take.motion) - 1
-    report = _spliced(take.report, more.report, last, last)
-    return Take(joined(take.motion, more.motion[1:]), report)
-
-
-def redo(
-    library: Library,
-    graph: Graph,
+def range_request(
     request: Request,
-    take: Take,
+    report: Report,
+    body: Body,
+    read: Callable[[Ints], WorldPoses],
     first: int,
     last: int,
-    seed: int,
-    make: Callable[[Library, Graph, Request], Take] = make_take,
-) -> Take:
-    """The frames between first and last anew, taking as long and meeting the same marks."""
-    motion, fps, end = take.motion, request.fps, len(take.motion) - 1
-    first, last = max(first, 0), min(last, end)
+) -> Request:
+    """Asks for these frames anew, taking as long and meeting the same marks.
+
+    `read` gives frames of the take as it is, on the skeleton that `body` describes.
+    """
+    fps, end, overlap = request.fps, report.frames - 1, round(OVERLAP * request.fps)
     if last - first < SHORTEST * fps:
         raise RequestError(
-            f"The range covers {max(last - first, 0)} frames of the take: give at least "
+            f"The range covers {last - first} frames of the take: give at least "
             f"{int(np.ceil(SHORTEST * fps))}, to blend out of what is kept and back into it"
         )
-    before = motion[max(first - 1, 0) : first + 1] if first else request.before
-    after = motion[last : last + 2] if last < end or request.after is not None else None
-    if request.loop:
-        before = before if first else motion[np.array([end - 1, 0])]
-        after = after if last < end else motion[np.array([end, 1])]
-    hips = from_above(motion.heads[:, library.body.hips])
-    part = replace(
-        _way(request, take.report, hips, first, last),
+    frames = np.arange(first - overlap, last + overlap + 1)
+    frames = frames if request.loop else frames[(frames >= 0) & (frames <= end)]
+    old, begins, ends = (
+        read(frames % (end + (not request.loop))),
+        first - frames[0],
+        last - frames[0],
+    )
+    hips = smooth(own := from_above(old.heads[:, body.hips]), STEP_BLUR * fps, keep_slope=True)
+    track = np.r_[own[begins], hips[begins + 1 : ends], own[ends]]
+    return replace(
+        _way(request, report, track, first, last),
         seconds=(last - first) / fps,
         speed=0.0,
         start_still=request.start_still and not first,
         stop=request.stop and last == end,
         loop=False,
-        before=before,
-        after=after,
-        seed=seed,
+        before=old[: begins + 1] if begins else request.before,
+        after=old[ends:] if ends < len(old) - 1 or request.after is not None else None,
+        floor_plan=None,
     )
-    new = make(library, graph, part)
-    landed = from_above(new.motion.heads[:, library.body.hips])[last - first :][:1]
-    if not len(landed) or (after is not None and abs(landed[0] - hips[last]) > 1e-6):
+
+
+def check_fits(take: Take, frames: int) -> None:
+    """Refuses a take that does not end when and where the kept frames begin."""
+    context = take.context
+    if len(context.ticks) != frames or (context.after and not context.ends_in_place):
         raise RequestError(
             "No other motion fits between the ends of that range: widen it, or try another seed"
         )
-    motion = joined(motion[:first], new.motion[: last - first + 1], motion[last + 1 :])
-    named = {waypoint.name for waypoint in request.waypoints} - {""}
-    arrivals = tuple(arrival for arrival in new.report.arrivals if arrival.name in named)
-    return Take(motion, _spliced(take.report, replace(new.report, arrivals=arrivals), first, last))
 
 
-def _way(request: Request, report: Report, hips: Ground, first: int, last: int) -> Request:
-    """The request's path and waypoints, cut down to the range."""
+def _way(request: Request, report: Report, track: Ground, first: int, last: int) -> Request:
+    """The request's path and waypoints, cut down to the range. `track` is where the hips went."""
     fps, arrivals, waypoints = request.fps, list(report.arrivals), []
     tags = request.tags
     for waypoint in request.waypoints:
@@ -94,34 +89,41 @@ def _way(request: Request, report: Report, hips: Ground, first: int, last: int) 
             seconds = (arrival.take_frame - first) / fps
             waypoints.append(replace(waypoint, seconds=seconds, wait=min(waypoint.wait, left)))
 
-    track = smooth(hips, STEP_BLUR * fps, keep_slope=True)[first : last + 1]
-    track[[0, -1]] = hips[[first, last]]
     travels = np.abs(np.diff(track)).sum() > SHORT_WAY
     if request.path is not None and travels:
-        path = _section(request.path, hips, first, last)
+        path = _section(request.path, track)
         return replace(request, path=path, waypoints=tuple(waypoints), tags=tags)
     if not request.waypoints and travels:
         return replace(request, path=track, tolerance=OWN_TRACK)
-    if not waypoints or abs(waypoints[-1].place - hips[last]) > SHORT_WAY / 2:
-        waypoints.append(Waypoint("", complex(hips[last]), tags=tags))
+    if not waypoints or abs(waypoints[-1].place - track[-1]) > SHORT_WAY / 2:
+        waypoints.append(Waypoint("", complex(track[-1]), tags=tags))
     return replace(request, path=None, waypoints=tuple(waypoints))
 
 
-def _section(points: Ground, hips: Ground, first: int, last: int) -> Ground:
-    """The part of a path that the hips cover in the range, with their places for its ends."""
-    path = Path.through(points)
-    progress = path.passing(hips[0], 0)[0] if abs(hips[0] - points[0]) > SHORT_WAY else 0.0
-    passed = [progress]
-    for place, before in zip(hips[1 : last + 1], hips, strict=False):
-        point, tangent = path.at(np.array(progress))
-        progress += np.clip(((place - point) * tangent.conj()).real, 0, 2 * abs(place - before))
-        passed.append(progress)
-    inside = np.arange(passed[first] + SHORT_WAY / 2, passed[last] - SHORT_WAY / 2, 0.05)
-    return np.r_[hips[first], path.at(inside)[0], hips[last]]
+def _section(points: Ground, track: Ground) -> Ground:
+    """The part of a path that the track covers, with the track's own ends."""
+    along = running_sum(np.abs(np.diff(points)))
+    path = np.interp(np.arange(0, along[-1] + SPACING, SPACING), along, points)
+    # A path may pass here more than once: follow each passing, and keep the one that fits best.
+    gaps = np.pad(np.abs(path - track[0]), 1, constant_values=np.inf)
+    nearest = (gaps[1:-1] <= np.minimum(gaps[2:], gaps[:-2])) & (
+        gaps[1:-1] < gaps.min() + SHORT_WAY
+    )
+    firsts = np.flatnonzero(nearest)
+    rows, misfit, ways = firsts, np.zeros(len(firsts)), np.arange(len(firsts))
+    for place, step in zip(track[1:], np.abs(np.diff(track)), strict=True):
+        ahead = np.minimum(rows[:, None] + np.arange(2 + int(2 * step / SPACING)), len(path) - 1)
+        rows = ahead[ways, np.abs(path[ahead] - place).argmin(axis=1)]
+        misfit += np.abs(path[rows] - place)
+    best, spare = misfit.argmin(), round(SHORT_WAY / 2 / SPACING)
+    return np.r_[track[0], path[firsts[best] + spare : max(rows[best] - spare, 0)], track[-1]]
 
 
-def _spliced(old: Report, new: Report, first: int, last: int) -> Report:
-    """The old report, with the new in place of its frames from first to last."""
+def spliced(old: Report, new: Report, first: int, last: int) -> Report:
+    """The old report, with the new in place of its frames from first to last.
+
+    Where those are one frame, the new goes on from it. The notices are the new one's alone.
+    """
     fps = (old.frames - 1) / old.seconds
     ends = last >= old.frames - 1
     frames = max(old.frames, first + new.frames) if first == last else old.frames
@@ -139,28 +141,50 @@ def _spliced(old: Report, new: Report, first: int, last: int) -> Report:
         if stop > last:
             tails.append(replace(piece, first=resume, take_frame=max(piece.take_frame, last)))
     moved = [replace(piece, take_frame=piece.take_frame + first) for piece in new.pieces]
-    arrivals = [replace(found, take_frame=found.take_frame + first) for found in new.arrivals]
+    # A range has marks of its own at its end, which nobody asked for.
+    asked = {found.name for found in old.arrivals} - {""}
+    arrivals = [
+        replace(found, take_frame=found.take_frame + first)
+        for found in new.arrivals
+        if first == last or found.name in asked
+    ]
     redone = {found.name for found in arrivals}
     arrivals += [
         found
         for found in old.arrivals
         if not (first < found.take_frame <= last and found.name in redone)
     ]
+    stop = frames if first == last else last
     left, right = (
-        tuple(sorted({f for f in own if not first < f <= last} | {f + first for f in more}))
+        tuple(
+            sorted(
+                {f for f in own if not first < f <= last}
+                | {f + first for f in more if f + first <= stop}
+            )
+        )
         for own, more in zip(old.footfalls, new.footfalls, strict=True)
     )
-    share = new.frames / frames
+    share = (min(stop, frames - 1) - first) / (frames - 1)
+    errors = old.path_error or (new.path_error if first == last else None)
+    if old.path_error and new.path_error:
+        (mean, worst), (new_mean, new_worst) = old.path_error, new.path_error
+        errors = mean + share * (new_mean - mean), max(worst, new_worst)
     return replace(
-        old,
+        new,
         frames=frames,
         seconds=(frames - 1) / fps,
         pieces=(*heads, *moved, *tails),
         miss=new.miss if ends else old.miss,
-        path_error=old.path_error or (new.path_error if first == last else None),
-        foot_slide=old.foot_slide * (1 - share) + new.foot_slide * share,
-        met=old.met and new.met,
-        warnings=tuple(dict.fromkeys(old.warnings + new.warnings)),
+        path_error=errors,
+        foot_slide=old.foot_slide + share * (new.foot_slide - old.foot_slide),
         arrivals=tuple(sorted(arrivals, key=lambda found: found.take_frame)),
         footfalls=(left, right),
     )
+
+
+def up_to(part: Report, whole: Report) -> Report:
+    """The report of a take's first part, after a range of the whole take has been redone."""
+    left, right = (tuple(f for f in side if f < part.frames) for side in whole.footfalls)
+    pieces = tuple(piece for piece in whole.pieces if piece.take_frame < part.frames - 1)
+    arrivals = tuple(found for found in whole.arrivals if found.take_frame < part.frames)
+    return replace(part, pieces=pieces, arrivals=arrivals, footfalls=(left, right))

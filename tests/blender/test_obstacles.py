@@ -6,7 +6,7 @@ import pytest
 
 from benchmarks import set_pieces as pieces
 from motion_graphs import api
-from motion_graphs.blender.bake.read_environment import Stage
+from motion_graphs.blender.bake.read_environment import ShotSet
 from motion_graphs.blender.data.shot_options import WANDER, Options, Shot
 from motion_graphs.blender.scene.performer import performer_of
 from motion_graphs.core.environment.floor_plan import floor_plan
@@ -19,8 +19,8 @@ def mark(place):
 
 
 def blocked(armature, places, **options):
-    stage = Stage(performer_of(armature), Shot(WANDER, Options(**options)))
-    plan = floor_plan(stage.environment, Request(30), whole=True, edges=False)
+    shot_set = ShotSet(performer_of(armature), Shot(WANDER, Options(**options)))
+    plan = floor_plan(shot_set.environment(), Request(30), whole=True, edges=False)
     at = np.rint((np.array(places) - plan.origin) / plan.cell)
     return plan.blocked[at.real.astype(int), at.imag.astype(int)].tolist()
 

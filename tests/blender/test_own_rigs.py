@@ -8,11 +8,11 @@ from hypothesis import strategies as st
 from mathutils import Euler, Matrix, Quaternion
 
 from motion_graphs import api
+from motion_graphs.blender.bake import shots
 from motion_graphs.blender.data import storage
 from motion_graphs.blender.scene.rotation_modes import to_mode
 from motion_graphs.core.base import quat
 from motion_graphs.core.base.skeleton import to_world
-from motion_graphs.core.passes import ways
 from tests.blender.helpers import add_object, bone_matrices, edit_bones, heads, ops, state
 
 MODES = ("QUATERNION", "AXIS_ANGLE", "XYZ", "XZY", "YXZ", "YZX", "ZXY", "ZYX")
@@ -89,8 +89,8 @@ def left_in_edit_mode(armature):
     "change", [moved_and_parented, transform_applied, renamed, oddly_built, left_in_edit_mode]
 )
 def test_a_take_shows_the_planned_motion(armature, monkeypatch, change):
-    made, make_take = [], ways.make_take
-    monkeypatch.setattr(ways, "make_take", lambda *a: made.append(make_take(*a)) or made[0])
+    made, make_take = [], shots.make_take
+    monkeypatch.setattr(shots, "make_take", lambda *a: made.append(make_take(*a)) or made[0])
     size = change(armature)
     bpy.context.view_layer.update()
     place = armature.matrix_world.copy()

@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import numpy as np
 import pytest
 
@@ -7,7 +9,7 @@ from motion_graphs.core.base.skeleton import from_above, to_world
 from motion_graphs.core.library.sampling import foot_points, play
 from motion_graphs.core.pipeline import make_take
 from motion_graphs.core.request import Request, Waypoint
-from motion_graphs.core.retake import redo
+from motion_graphs.core.retake import range_request
 from tests.core.take_helpers import CIRCLE, FPS, built, hips, jolt, slide, take_of
 
 SLALOM = np.linspace(0, 14, 200) + 1j * np.sin(np.linspace(0, 14, 200))
@@ -24,7 +26,7 @@ def test_unpolished_every_frame_outside_a_blend_is_the_captures_own():
     take = take_of(source, path=SLALOM, polish=False)
     clips, pieces, half = {clip.key: clip for clip in library.clips}, take.report.pieces, 5
     assert len(pieces) > 2
-    assert (take.walk.joins.half == half).all()
+    assert (take.context.walk.joins.half == half).all()
     for piece in pieces:
         rows = np.arange(half, piece.last - piece.first - half + 1)
         if not len(rows):
@@ -92,11 +94,17 @@ def test_a_loop_ends_as_it_begins(terms):
 def test_a_redone_range_keeps_the_rest_and_the_marks(first, last):
     request = Request(FPS, waypoints=(Waypoint("a", -4j), Waypoint("b", 5 - 6j)))
     old = make_take(*built(), request)
-    new = redo(*built(), request, old, first, last, seed=5)
-    changed = np.abs(new.motion.heads - old.motion.heads).max(axis=(1, 2)) > 1e-6
+    end = min(last, len(old.motion) - 1)
+    part = range_request(request, old.report, built()[0].body, old.motion.__getitem__, first, end)
+    new = make_take(*built(), replace(part, seed=5))
+    heads = old.motion.heads.copy()
+    heads[first : end + 1] = new.motion.heads[: end - first + 1]
+    changed = np.abs(heads - old.motion.heads).max(axis=(1, 2)) > 1e-6
     assert changed.any()
     assert not changed[: first + (first > 0)].any()
     assert not changed[last:].any()
-    for arrival, waypoint in zip(new.report.arrivals, request.waypoints, strict=True):
-        assert abs(hips(new)[arrival.take_frame] - waypoint.place) < 0.03
-    assert jolt(new.motion.heads) < 1.5 * captured_jolt()
+    for arrival, waypoint in zip(old.report.arrivals, request.waypoints, strict=True):
+        assert (
+            abs(from_above(heads[arrival.take_frame, built()[0].body.hips]) - waypoint.place) < 0.03
+        )
+    assert jolt(heads) < 1.5 * captured_jolt()

@@ -12,9 +12,11 @@ from motion_graphs.core.library.retarget.figure import character_figure, leg_len
 from motion_graphs.core.library.retarget.mapping import check_parts, find_parts
 from motion_graphs.core.library.sample import sample_captures
 from motion_graphs.core.library.sampling import foot_points
-from motion_graphs.core.passes.footing import guess_stances, sole_heights
-from motion_graphs.core.passes.retarget import Transfer
+from motion_graphs.core.passes.transfer import Transfer, sole_heights
+from motion_graphs.core.pipeline import make_take
+from motion_graphs.core.request import Request
 from tests.core.rig_helpers import STYLES, rest_pose, skeleton_of
+from tests.core.take_helpers import built
 
 
 @functools.cache
@@ -60,15 +62,18 @@ def test_a_map_that_is_no_chain_is_refused():
 
 @pytest.mark.parametrize("style", STYLES)
 def test_limbs_point_as_captured_and_feet_stay_planted(style):
-    (figure, motion), own = source(), target(style)
-    world = Transfer(figure, own).forth(motion, 30)
+    figure, own = replace(source()[0], floor=built()[1].floor), target(style)
+    request = Request(30, path=np.array([0, -2j, 1 - 4j]))
+    motion = make_take(*built(), request).motion
+    world = make_take(*built(), request, character=Transfer(figure, own)).motion
     for bone in ("left_upper_arm", "left_forearm"), ("right_forearm", "right_hand"):
         alike = quat.dot(direction(figure, motion, *bone), direction(own, world, *bone))
         assert alike.min() > np.cos(np.radians(4))
     hips = world.heads[:, own.parts["hips"], :2] - motion.heads[:, figure.parts["hips"], :2]
     assert np.abs(hips).max() < 1e-6
     steps = np.diff(foot_points(own.library.body, world)[..., :2], axis=0)
-    assert quat.length(steps)[guess_stances(figure, motion, 30)].mean() * 30 < 0.005
+    planted = quat.length(np.diff(motion.feet[..., :2], axis=0)) * 30 < 0.01
+    assert quat.length(steps)[planted].mean() * 30 < 0.005
     assert np.abs(sole_heights(own, world) - sole_heights(figure, motion)).max() < 0.005
     offsets = to_local(own.skeleton.parents, world).offsets - own.skeleton.offsets
     stretched = np.flatnonzero(quat.length(offsets).max(axis=0) > 1e-5)
@@ -77,7 +82,7 @@ def test_limbs_point_as_captured_and_feet_stay_planted(style):
 
 def test_a_t_pose_and_an_a_pose_move_alike():
     figure, motion = source()
-    t, a = (Transfer(figure, target("vrm", droop=d)).forth(motion, 30) for d in (0, 0.8))
+    t, a = (Transfer(figure, target("vrm", droop=d)).forth(motion) for d in (0, 0.8))
     np.testing.assert_allclose(a.heads, t.heads, atol=1e-6)
     hand = target("vrm").parts["left_hand"]
     hung = quat.multiply(a.rotations[:, hand], quat.about_axis(1, 0.8))
@@ -87,7 +92,7 @@ def test_a_t_pose_and_an_a_pose_move_alike():
 @pytest.mark.parametrize("without", [("toe",), ("shoulder", "upper_arm", "forearm", "hand")])
 def test_toes_and_arms_are_optional(without):
     (figure, motion), own = source(), target("mixamo", without=without)
-    world = Transfer(figure, own).forth(motion, 30)
+    world = Transfer(figure, own).forth(motion)
     assert abs(np.median(sole_heights(own, world).min(axis=1))) < 0.005
 
 
@@ -95,7 +100,7 @@ def test_feet_keep_the_heights_of_uneven_ground():
     (figure, motion), own = source(), target("unreal")
     ramp = WorldPoses(motion.rotations, motion.heads.copy())
     ramp.heads[..., 2] += np.linspace(0, 1, len(ramp))[:, None]
-    world = Transfer(figure, own).forth(ramp, 30)
+    world = Transfer(figure, own).forth(ramp)
     assert np.abs(sole_heights(own, world) - sole_heights(figure, ramp)).max() < 0.005
 
 
@@ -106,7 +111,7 @@ def test_a_hands_roll_is_shared_with_the_twist_bone():
     rolled.rotations[:, hand] = quat.multiply(
         quat.from_rotation_vector(axis), motion.rotations[:, hand]
     )
-    a, b = (Transfer(figure, own).forth(m, 30).rotations for m in (motion, rolled))
+    a, b = (Transfer(figure, own).forth(m).rotations for m in (motion, rolled))
     angles = quat.length(quat.to_rotation_vector(quat.multiply(a, quat.inverse(b)))).mean(axis=0)
     joints = [own.skeleton.names.index(n) for n in ("lowerarm_l", "lowerarm_twist_01_l", "hand_l")]
     np.testing.assert_allclose(angles[joints], [0, 0.5, 1], atol=0.02)

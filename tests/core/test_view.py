@@ -204,9 +204,9 @@ def test_an_audition_starts_in_place_and_is_smooth(atlas):
     for row in np.r_[
         0 : graph.transition_count : 200, np.flatnonzero(graph.transitions.bridge)[:3]
     ]:
-        hips = audition(library, graph, graph.transitions[np.array([row])], 24, 2j, 1).motion.heads[
-            :, library.body.hips
-        ]
+        hips = audition(
+            library, graph, graph.transitions[np.array([row])], Request(24, 2j, 1, polish=False)
+        ).motion.heads[:, library.body.hips]
         assert hips[0, :2] == pytest.approx([0, 2], abs=1e-3)
         assert np.abs(np.diff(hips, 2, axis=0)).max() < 0.05
 
@@ -215,7 +215,7 @@ def test_the_trail_has_a_print_for_each_step_and_a_miss_in_red():
     library, graph = built()
     request = Request(fps=30, waypoints=(Waypoint("Far", -40j, seconds=4),))
     take = make_take(library, graph, request)
-    trail = trail_of(library, take.motion, request, take.report, lambda points: 2 * points)
+    trail = trail_of(take, lambda points: 2 * points)
     assert len(trail.prints) == sum(map(len, take.report.footfalls)) > 4
     assert np.abs(trail.track[:, 2]).max() < 0.12
     assert trail.asked[0, :2] == pytest.approx([0, -80])

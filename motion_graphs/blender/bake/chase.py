@@ -4,6 +4,7 @@ from bpy.types import Object
 
 from ...core.base.errors import RequestError
 from ...core.controller import Controller
+from ...core.environment.floor_plan import Environment
 from ...core.graph.graph_model import Graph
 from ...core.pipeline import Take
 from ...core.request import Request
@@ -11,7 +12,14 @@ from ..scene import scenes
 from ..scene.performer import Performer
 
 
-def chase(performer: Performer, graph: Graph, request: Request, target: Object, first: int) -> Take:
+def chase(
+    performer: Performer,
+    graph: Graph,
+    request: Request,
+    environment: Environment,
+    target: Object,
+    first: int,
+) -> Take:
     last = scenes.current().frame_end
     if request.seconds:
         last = first + round(request.seconds * request.fps)
@@ -27,4 +35,4 @@ def chase(performer: Performer, graph: Graph, request: Request, target: Object, 
             scenes.current().frame_set(frame)
             scenes.evaluate(target)
             controller.chase(performer.place_of(target), request.speed, request.tags)
-    return controller.record()
+    return controller.record(environment, performer.transfer, request.scale)

@@ -6,24 +6,25 @@ from dataclasses import dataclass, replace
 from bpy.types import Collection, Object
 
 from ...core.base.errors import LibraryError, RequestError
+from ...core.base.notices import Notice
 from ...core.crowd.crowd_job import CrowdJob
 from ...core.crowd.placing import concerning
 from ...core.crowd.side_room import room_beside
 from ...core.crowd.walkers import Member
 from ...core.environment.floor_plan import Environment
+from ...core.surveying import path_slopes
 from ..data import changes, member_properties, storage
 from ..data.graph_edits import edited_graph
 from ..data.member_properties import membership
-from ..data.properties import stored
 from ..data.shot_options import Shot, check
 from ..scene import curves as lines
 from ..scene import scenes
 from ..scene.member_tracks import track_of
 from ..scene.performer import Performer, character_of, performer_of
 from . import copies, make_request, takes
-from .read_environment import Stage
+from .read_environment import ShotSet
 
-Stages = dict[tuple[float, float], Stage]  # by a character's size, and the height of its floor
+Sets = dict[tuple[float, float], ShotSet]  # by a character's size, and the height of its floor
 
 
 @dataclass(frozen=True)
@@ -33,7 +34,7 @@ class Role:
     shot: Shot
     asked: Member
     environment: Environment
-    notes: list[str]
+    notices: list[Notice]
 
 
 @dataclass(frozen=True)
@@ -62,7 +63,7 @@ def stage_crowd(armature: Object, curves: Collection, shot: Shot) -> Staged:
     }
     with changes.baking():
         original, roles = performer_of(armature, character), []
-        stages: Stages = {}
+        sets: Sets = {}
         for curve in _curves_in(curves, character):
             # By name, so that adding a curve leaves the others their paces.
             seed = zlib.crc32(f"{shot.options.seed} {curve.name}".encode()) >> 2
@@ -70,7 +71,7 @@ def stage_crowd(armature: Object, curves: Collection, shot: Shot) -> Staged:
             member = known.get(curve)
             performer = performer_of(armature, member) if member else original
             name = member.name if member else f"{character.name} on {curve.name}"
-            roles.append(_role(name, member, performer, own, stages))
+            roles.append(_role(name, member, performer, own, sets))
     return _staged(armature, character, f"Crowd {curves.name}", roles)
 
 
@@ -113,25 +114,25 @@ def _curves_in(curves: Collection, character: Object) -> list[Object]:
     return sorted(found, key=lambda curve: curve.name)
 
 
-def _role(
-    name: str, member: Object | None, performer: Performer, shot: Shot, stages: Stages
-) -> Role:
-    request, notes = make_request.request_for(performer, shot)
+def _role(name: str, member: Object | None, performer: Performer, shot: Shot, sets: Sets) -> Role:
+    request, notices = make_request.request_for(performer, shot)
     request = replace(request, waypoints=())  # the character's route is its own
     key = round(performer.size, 5), round(float(performer.to_world.shift[2]), 5)
-    stage = stages[key] = stages.get(key) or Stage(performer, shot)
-    environment = replace(stage.environment, terrain=stage.terrain_for(shot.guide))
+    shot_set = sets[key] = sets.get(key) or ShotSet(performer, shot)
+    environment = shot_set.environment(shot.guide)
     with concerning(shot.guide.name):
+        if environment.terrain:
+            slopes = path_slopes(environment.terrain, request, performer.library.body)
+            request = replace(request, slopes=slopes if request.polish else None)
         asked = Member(shot.guide.name, request, room_beside(environment, request))
-    return Role(name, member, shot, asked, environment, notes + stage.notes)
+    return Role(name, member, shot, asked, environment, notices + shot_set.notices)
 
 
 def _staged(armature: Object, character: Object, title: str, roles: list[Role]) -> Staged:
     options = roles[0].shot.options
     first = scenes.current().frame_start if options.frame_start is None else options.frame_start
     takes.check_frames(first, options.seconds * scenes.frame_rate())
-    if storage.is_out_of_date(stored(armature.data)):
-        roles[0].notes.append("The graph is out of date: build it again to use your changes")
+    roles[0].notices.extend(takes.graph_notices(armature))
     baked, library = {role.member for role in roles}, storage.load_library(armature)
     others = tuple(
         track_of(other, first, library if membership(other).library == armature else None)

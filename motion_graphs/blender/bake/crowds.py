@@ -10,23 +10,25 @@ import numpy as np
 from bpy.types import Action, Collection, Object
 
 from ...core.base.errors import LibraryError, RequestError
+from ...core.base.notices import UNMET, Notice
 from ...core.base.pool import ALONE
 from ...core.crowd.crowd_job import Crowd
 from ...core.crowd.member_takes import Placed
 from ...core.crowd.placing import PERSONAL_SPACE, concerning
 from ...core.crowd.tracks import meetings
-from ...core.environment.floor_plan import collisions
-from ...core.passes.ground import lay_on
+from ...core.pipeline import make_take
 from ...core.report import Report
 from ..data import blobs, changes, member_properties, shot_properties, storage
 from ..data.properties import stored
 from ..data.shot_options import PATH, Shot
 from ..scene import scenes
-from ..scene.performer import performer_of
+from ..scene.performer import Performer, performer_of
 from . import copies, shots, takes
 from .crowd_request import Role, Staged, stage_crowd, stage_member
 from .make_request import layout_digest
-from .write_take import Baked
+from .write_take import TakeWriter
+
+_CLASH = "clash"
 
 
 @dataclass(frozen=True)
@@ -78,29 +80,34 @@ def next_seed(member: Object) -> int:
 def write(staged: Staged, crowd: Crowd) -> Generator[CrowdReport | None, None, None]:
     """A step for each member, then the report. Closed before that, it leaves nothing behind."""
     for placed in crowd.members:
-        takes.check_frames(staged.first, len(placed.take.motion))
+        takes.check_frames(staged.first, len(placed.track.times))
     closest, clashes = _clashes(staged, crowd)
     made: list[Any] = []
-    cast: list[tuple[CrowdMember, Action]] = []
+    keyed: list[tuple[Role, TakeWriter, Action]] = []
     scenes.leave_mode()
     with changes.baking():
         try:
             home, parts = _collection(staged, made), copies.family(staged.character)
-            for role, placed, notes in zip(staged.roles, crowd.members, clashes, strict=True):
-                member = role.member or _new_member(staged, role, parts, home, made)
-                baked = _baked(staged, role, member, placed, notes)
-                made.append(action := baked.new_action(role.shot))
-                baked.remember(action, role.shot)
-                cast.append((CrowdMember(member, role.shot.guide, baked.seal(action)), action))
-                stored(action).layout = layout_digest(member, role.shot)
+            # All are copied first: Blender then takes in the new objects once, and not each time.
+            rigs = [r.member or _new_member(staged, r, parts, home, made) for r in staged.roles]
+            performers = [performer_of(staged.armature, rig) for rig in rigs]
+            for row, (role, placed) in enumerate(zip(staged.roles, crowd.members, strict=True)):
+                writer = _writer(staged, role, performers[row], placed, clashes[row])
+                made.append(action := writer.new_action(role.shot))
+                writer.remember(action, role.shot)
+                keyed.append((role, writer, action))
                 yield None
         except BaseException:
             bpy.data.batch_remove(made)
             raise
-        for own, action in cast:
-            takes.show(own.character, action)
-    done = tuple(own for own, _ in cast)
-    yield CrowdReport(home, done, closest, (*_warnings(done, clashes), *_strays(staged)))
+        for role, writer, action in keyed:
+            stored(action).layout = layout_digest(writer.performer.character, role.shot)
+        done = tuple(
+            CrowdMember(writer.performer.character, role.shot.guide, writer.finish(action))
+            for role, writer, action in keyed
+        )
+        scenes.view_layer().update()
+    yield CrowdReport(home, done, closest, (*_warnings(done), *_strays(staged)))
 
 
 def _plan(staged: Staged) -> Crowd:
@@ -131,29 +138,28 @@ def _rebake(member: Object, seed: int | None, as_copy: bool) -> Report:
         shot = replace(shot, options=replace(shot.options, seed=seed))
     staged = stage_member(member, shot)
     crowd = _plan(staged)
-    takes.check_frames(staged.first, len(crowd.members[0].take.motion))
+    role, placed = staged.roles[0], crowd.members[0]
+    takes.check_frames(staged.first, len(placed.track.times))
     with changes.baking():
-        notes = _clashes(staged, crowd)[1][0]
-        baked = _baked(staged, staged.roles[0], member, crowd.members[0], notes)
-        action = baked.write_over(action, None, as_copy)
-        baked.remember(action, shot)
-        report = baked.seal(action)
-        takes.show(member, action)
+        performer = performer_of(staged.armature, member)
+        writer = _writer(staged, role, performer, placed, _clashes(staged, crowd)[1][0])
+        action = writer.write_over(action, as_copy)
+        writer.remember(action, shot)
+        report = writer.finish(action)
+        scenes.view_layer().update()
         stored(action).layout = layout_digest(member, shot)
     return report
 
 
-def _baked(staged: Staged, role: Role, member: Object, placed: Placed, clashes: list[str]) -> Baked:
-    take, scale, notes = placed.take, placed.request.scale, [*clashes, *role.notes]
+def _writer(
+    staged: Staged, role: Role, performer: Performer, placed: Placed, clashes: list[Notice]
+) -> TakeWriter:
+    job, character = staged.job, performer.transfer
     with concerning(role.asked.name):
-        if terrain := role.environment.terrain:
-            take = lay_on(staged.job.library, staged.job.graph, placed.request, take, terrain)
-        if len(role.environment.obstacles):
-            notes += collisions(role.environment, placed.track.places / scale, scale)
-    take = replace(take, report=replace(take.report, met=take.report.met and not clashes))
-    performer = performer_of(staged.armature, member)
-    performer.terrain = role.environment.terrain
-    return Baked(performer, placed.request, take, staged.first, notes)
+        take = make_take(
+            job.library, job.graph, placed.request, role.environment, character, placed.walk
+        )
+    return TakeWriter(performer, take, staged.first, [*clashes, *role.notices])
 
 
 def _collection(staged: Staged, made: list[Any]) -> Collection:
@@ -180,7 +186,7 @@ def _new_member(
     return family[0]
 
 
-def _clashes(staged: Staged, crowd: Crowd) -> tuple[float, list[list[str]]]:
+def _clashes(staged: Staged, crowd: Crowd) -> tuple[float, list[list[Notice]]]:
     """The least gap, and for each member a warning about each earlier one that it touches."""
     fps, tracks = scenes.frame_rate(), list(staged.job.others)
     closest, clashes = np.inf, []
@@ -192,11 +198,12 @@ def _clashes(staged: Staged, crowd: Crowd) -> tuple[float, list[list[str]]]:
             cure = "move one of the curves, or try another seed"
             if meeting.seconds <= 0:
                 cure = "start their curves further apart"
-            notes.append(
+            text = (
                 f'"{role.name}" comes within {100 * meeting.gap:.0f} cm of "{meeting.other.name}"'
                 f" on frame {staged.first + round(meeting.seconds * fps)},"
                 f" at X {place.real:.1f}, Y {place.imag:.1f}: {cure}"
             )
+            notes.append(Notice(_CLASH, text, UNMET))
         closest = min([closest, *(meeting.gap for meeting in near)])
         tracks.append(track)
         clashes.append(notes)
@@ -217,14 +224,14 @@ def _strays(staged: Staged) -> list[str]:
     ]
 
 
-def _warnings(done: tuple[CrowdMember, ...], clashes: list[list[str]]) -> tuple[str, ...]:
-    """Each once, with whom it concerns."""
-    warnings = [note for notes in clashes for note in notes]
+def _warnings(done: tuple[CrowdMember, ...]) -> tuple[str, ...]:
+    """Each once, with whom it concerns. A clash names its members already."""
+    told = [(own.character.name, notice) for own in done for notice in own.report.notices]
+    warnings = [notice.text for _, notice in told if notice.code == _CLASH]
     concerned: dict[str, list[str]] = {}
-    for own in done:
-        for warning in own.report.warnings:
-            if warning not in warnings:
-                concerned.setdefault(warning, []).append(own.character.name)
+    for name, notice in told:
+        if notice.code != _CLASH:
+            concerned.setdefault(notice.text, []).append(name)
     for warning, (name, *rest) in concerned.items():
         warnings.append(f'"{name}"{f" and {len(rest)} more" if rest else ""}: {warning}')
     looping = (

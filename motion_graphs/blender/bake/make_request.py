@@ -10,6 +10,7 @@ import numpy as np
 from bpy.types import Action, Object
 
 from ...core.base.errors import RequestError
+from ...core.base.notices import Notice
 from ...core.base.skeleton import WorldPoses
 from ...core.request import Request, Waypoint
 from ..data import blobs, route_properties
@@ -21,7 +22,7 @@ from ..scene.set_objects import pieces_of, shape_digest
 _LONGEST_ENDING = 100_000  # frames of an action to end in: past that, it has a stray key
 
 
-def request_for(performer: Performer, shot: Shot) -> tuple[Request, list[str]]:
+def request_for(performer: Performer, shot: Shot) -> tuple[Request, list[Notice]]:
     """The request, all but `before`, and any warnings."""
     options, size, character = shot.options, performer.size, performer.character
     scale = performer.scale
@@ -46,7 +47,7 @@ def request_for(performer: Performer, shot: Shot) -> tuple[Request, list[str]]:
     if shot.goal != PATH:
         return request, []
     line, warnings = curves.ground_line(shot.guide, closing=options.loop)
-    return replace(request, path=line / size), warnings
+    return replace(request, path=line / size), [Notice("curve", text) for text in warnings]
 
 
 def marks_of(character: Object, shot: Shot) -> list[Object]:

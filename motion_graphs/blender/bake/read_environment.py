@@ -1,5 +1,7 @@
-"""A shot's set in the core's terms, and the making of a take on it. It changes nothing."""
+"""A shot's ground, obstacles and area, in the core's terms. It changes nothing."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import replace
 from typing import Any
 
@@ -7,16 +9,11 @@ import numpy as np
 
 from ...core.base.arrays import Ground
 from ...core.base.errors import RequestError
+from ...core.base.notices import Notice
 from ...core.base.skeleton import at_height, from_above
-from ...core.environment.floor_plan import Area, Environment, collisions, floor_plan
-from ...core.environment.level import WIDEST_GAP, where
+from ...core.environment.floor_plan import Area, Environment
+from ...core.environment.level import WIDEST_GAP
 from ...core.environment.surface import Terrain
-from ...core.graph.graph_model import Graph
-from ...core.library.library_model import Library
-from ...core.passes.ground import make_take_on
-from ...core.passes.ways import find_way
-from ...core.pipeline import Take, make_take
-from ...core.request import FloorPlan, Request, Waypoint
 from ...core.search.room import BlockedError
 from ..data.shot_options import PATH, Options, Shot
 from ..scene import curves, scenes
@@ -31,115 +28,76 @@ _SQUARE = np.array([1 + 1j, -1 + 1j, -1 - 1j, 1 - 1j])
 _CIRCLE = np.exp(2j * np.pi * np.arange(48) / 48)
 
 
-class Stage:
+class ShotSet:
     """It holds Blender's data: do not keep it."""
 
     def __init__(self, performer: Performer, shot: Shot) -> None:
-        self.performer, self.notes = performer, list[str]()
-        options = shot.options
-        self.terrain = self._terrain(options) if options.ground else None
-        if shot.goal == PATH:
-            self.terrain = self.terrain_for(shot.guide)
-        self._obstacles = obstacles_of(options, performer.character)
+        options, self.notices = shot.options, list[Notice]()
+        self._performer, self._obstacles = performer, obstacles_of(options, performer.character)
+        terrain = _terrain(performer, options) if options.ground else None
         obstacles = triangles_of(self._obstacles)
         if options.obstacles and not len(obstacles):
-            self.notes.append(
-                f'The obstacles "{options.obstacles.name}" hold no mesh to walk round'
-            )
-        self.environment = Environment(
+            text = f'The obstacles "{options.obstacles.name}" hold no mesh to walk round'
+            self.notices.append(Notice("no_obstacles", text))
+        self._environment = Environment(
             performer.library.body.hip_height,
             options.clearance / performer.scale,
             performer.to_library(obstacles),
-            self._area(options.area) if options.area and shot.goal != PATH else None,
-            self.terrain,
+            _area(performer, options.area) if options.area and shot.goal != PATH else None,
+            terrain,
         )
 
-    def take(self, library: Library, graph: Graph, request: Request) -> Take:
-        """`make_take`, on the ground if there is one."""
-        if self.terrain is None:
-            return make_take(library, graph, request)
-        return make_take_on(self.terrain, library, graph, request)
-
-    def make(self, graph: Graph, request: Request) -> tuple[Request, Take]:
-        """The request with its floor plan, and the take."""
-        library, environment = self.performer.library, self.environment
-        start = request.start
-        if request.before is not None:
-            start = complex(from_above(request.before.heads[-1, library.body.hips]))
-            if self.terrain:
-                feet = request.before.heads[-1, [leg.ankle for leg in library.body.legs], 2]
-                environment = replace(
-                    environment, terrain=replace(self.terrain, start_height=feet.min())
-                )
-        if request.path is not None:
-            take = self.take(library, graph, request)
-            if len(environment.obstacles):
-                hips = from_above(take.motion.heads[:, library.body.hips])
-                self.notes += collisions(environment, hips, request.scale)
-            return request, take
-
-        self._check_marks(request)
-        try:
-            return find_way(environment, library, graph, request, start)
-        except BlockedError as error:
-            culprit = object_at(self._obstacles, error.place * self.performer.size)
-            raise (error.by(culprit.name) if culprit else error) from None
-
-    def terrain_for(self, curve: Any) -> Terrain | None:
-        """The ground, on the storey nearest to the curve's first point."""
-        if self.terrain is None:
-            return None
+    def environment(self, curve: Any = None) -> Environment:
+        """A walk along a curve is on the storey that is nearest to the curve's first point."""
+        terrain = self._environment.terrain
+        if terrain is None or curve is None:
+            return self._environment
         first = curves.ground_line(curve)[0][0]
         points = np.concatenate(curves.strokes_of(curve))
-        nearest = points[np.abs(from_above(points) - first).argmin()]
-        return replace(self.terrain, start_height=float(self.performer.to_library(nearest)[2]))
+        nearest = self._performer.to_library(points[np.abs(from_above(points) - first).argmin()])
+        return replace(self._environment, terrain=replace(terrain, start_height=float(nearest[2])))
 
-    def plan_along(self, path: Ground, request: Request) -> FloorPlan | None:
-        """The obstacles near a path, for whoever means to stray from it."""
-        marks = tuple(Waypoint("", place) for place in path)
-        along = replace(request, start=path[0], waypoints=marks)
-        return floor_plan(self.environment, along, whole=False, edges=False)
+    @contextmanager
+    def naming_obstacles(self) -> Iterator[None]:
+        """The core knows where a mark is blocked, and only the scene knows by what."""
+        try:
+            yield
+        except BlockedError as error:
+            culprit = object_at(self._obstacles, error.place * self._performer.size)
+            raise (error.by(culprit.name) if culprit else error) from None
 
-    def _check_marks(self, request: Request) -> None:
-        for mark in request.waypoints:
-            if self.terrain and np.isnan(self.terrain.nearest_floor(mark.place, 0, WIDEST_GAP / 2)):
-                raise RequestError(
-                    f'"{mark.name}", at {where(mark.place, request.scale)}, is off the ground'
-                    f' "{self.terrain.name}": move it, or extend the ground'
-                )
 
-    def _terrain(self, options: Options) -> Terrain:
-        ground: Any = options.ground
-        scenes.require(ground, "ground")
-        if ground == self.performer.character:
-            raise RequestError(f'"{ground.name}" cannot be its own ground: choose a mesh')
-        triangles = self.performer.to_library(
-            triangles_of(ground_of(options, self.performer.character))
+def _terrain(performer: Performer, options: Options) -> Terrain:
+    ground: Any = options.ground
+    scenes.require(ground, "ground")
+    if ground == performer.character:
+        raise RequestError(f'"{ground.name}" cannot be its own ground: choose a mesh')
+    triangles = performer.to_library(triangles_of(ground_of(options, performer.character)))
+    if not len(triangles):
+        raise RequestError(f'The ground "{ground.name}" has no faces to walk on: choose a mesh')
+    size, top = performer.library.body.hip_height, float(triangles[..., 2].max())
+    return Terrain(ground.name, Rays(triangles).cast, top, size, start_height=0.0)
+
+
+def _area(performer: Performer, area: Any) -> Area:
+    """A mesh's shadow, the inside of a closed line, or the box or circle of an empty."""
+    scenes.require(area, "area")
+    scenes.evaluate(area)
+    if area.type in curves.TYPES:
+        outlines = curves.ground_line(area, closing=True)[0][None]
+    elif area.type == "EMPTY" and not area.instance_collection:
+        outlines = _outline_of_empty(area)[None]
+    else:
+        outlines = from_above(triangles_of([area]))
+    outlines = outlines / performer.size
+    turning = (outlines.conj() * np.roll(outlines, -1, axis=1)).imag.sum(axis=1)
+    if np.abs(turning).sum() < WIDEST_GAP**2:
+        raise RequestError(
+            f'The area "{area.name}" covers no floor, seen from above: choose a plane, a closed'
+            " curve or an empty"
         )
-        if not len(triangles):
-            raise RequestError(f'The ground "{ground.name}" has no faces to walk on: choose a mesh')
-        size, top = self.performer.library.body.hip_height, float(triangles[..., 2].max())
-        return Terrain(ground.name, Rays(triangles).cast, top, size, start_height=0.0)
-
-    def _area(self, area: Any) -> Area:
-        """A mesh's shadow, the inside of a closed line, or the box or circle of an empty."""
-        scenes.require(area, "area")
-        scenes.evaluate(area)
-        if area.type in curves.TYPES:
-            outlines = curves.ground_line(area, closing=True)[0][None]
-        elif area.type == "EMPTY" and not area.instance_collection:
-            outlines = _outline_of_empty(area)[None]
-        else:
-            outlines = from_above(triangles_of([area]))
-        outlines = outlines / self.performer.size
-        turning = (outlines.conj() * np.roll(outlines, -1, axis=1)).imag.sum(axis=1)
-        if np.abs(turning).sum() < WIDEST_GAP**2:
-            raise RequestError(
-                f'The area "{area.name}" covers no floor, seen from above: choose a plane, a closed'
-                " curve or an empty"
-            )
-        outlines = np.where(turning[:, None] < 0, outlines[:, ::-1], outlines)
-        return Area(area.name, outlines.ravel(), np.roll(outlines, -1, axis=1).ravel())
+    outlines = np.where(turning[:, None] < 0, outlines[:, ::-1], outlines)
+    return Area(area.name, outlines.ravel(), np.roll(outlines, -1, axis=1).ravel())
 
 
 def _outline_of_empty(empty: Any) -> Ground:

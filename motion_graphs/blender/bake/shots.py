@@ -11,19 +11,24 @@ import bpy
 from bpy.types import Action, Object
 
 from ...core import retake
+from ...core.base.arrays import Ints
 from ...core.base.errors import LibraryError, RequestError
+from ...core.base.notices import Notice
 from ...core.base.skeleton import WorldPoses
-from ...core.pipeline import Take
+from ...core.graph.graph_model import Graph
+from ...core.pipeline import Take, make_take
 from ...core.report import Report
+from ...core.request import Request
 from ..data import blobs, changes, home, shot_properties, storage
+from ..data.character_properties import settings
 from ..data.graph_edits import edited_graph
 from ..data.properties import stored
-from ..data.shot_options import CHASE, STEER, WANDER, Options, Shot, check
+from ..data.shot_options import CHASE, PATH, STEER, WANDER, Shot, check
 from ..scene import actions, layering, root_motion, scenes
 from ..scene.performer import Performer, character_of, performer_of
 from . import chase, make_request, takes
-from .read_environment import Stage
-from .write_take import Baked
+from .read_environment import ShotSet
+from .write_take import Kept, TakeWriter
 
 LEAD_IN = 3  # frames of earlier motion, from which a hand-off takes its pose and velocity
 
@@ -73,37 +78,46 @@ def redo_range(armature: Object, first: int, last: int, seed: int | None) -> Rep
         seed = shot_properties.of_take(action).seed + record.redone + 1
     if seed < 0:
         raise RequestError(f"seed is {seed}: give 0 or more")
-    shot_properties.read(shot_properties.of_take(action))  # refuses if its set was deleted
-    graph = edited_graph(armature)
-    with _staged(character, start if record.layered else None):
+    shot = shot_properties.read(shot_properties.of_take(action))
+    takes.check_reworkable(action)
+    walks_on_the_spot = shot.goal == WANDER and shot.options.loop and any(report.footfalls)
+    if walks_on_the_spot or settings(character).travel == "NONE":
+        raise RequestError(
+            f'"{action.name}" walks on the spot, so a range of it has no place to begin or end:'
+            " try Another Take"
+        )
+    graph, kept = edited_graph(armature), Kept(report, first - start, last - start)
+    with _baking_at(character, start if record.layered else None):
         performer = performer_of(armature)
-        request = takes.request_over(action, first - start, last - start)
+        request = replace(takes.request_over(action, kept.first, kept.last), seed=seed)
         if record.layered and first == start:
             request = replace(request, before=_lead_in(performer, start))
-        old = takes.read(performer, action, report)
-        # The floor plan is the one in the request: the range must fit the frames that stay.
-        own = shot_properties.of_take(action)
-        stage = Stage(performer, Shot(WANDER, Options(ground=own.ground, obstacles=own.obstacles)))
-        performer.terrain = stage.terrain
-        take = retake.redo(
-            performer.library, graph, request, old, first - start, last - start, seed, stage.take
-        )
-        baked = Baked(performer, request, take, start)
-        baked.write_range(action, first, last)
-        report = baked.seal(action)
-    takes.show(character, action)
-    return report
+
+        def read(frames: Ints) -> WorldPoses:
+            return performer.read_action(action, start + frames)
+
+        request = retake.range_request(request, report, performer.body, read, kept.first, kept.last)
+        take, notices = _make(performer, graph, shot, request, start)
+        retake.check_fits(take, last - first + 1)
+        writer = TakeWriter(performer, take, start, notices, kept)
+        writer.write_range(action)
+    return _finish(writer, action)
 
 
 def keep(performer: Performer, shot: Shot, take: Take, first: int) -> Report:
     """Makes a new action of a take that is already planned, and plays it."""
     takes.check_frames(first, len(take.motion))
     with changes.baking():
-        baked = Baked(performer, make_request.request_for(performer, shot)[0], take, first)
-        action = baked.new_action(shot)
-        baked.remember(action, shot)
-        report = baked.seal(action)
-        takes.show(performer.character, action)
+        writer = TakeWriter(performer, take, first)
+        action = writer.new_action(shot)
+        writer.remember(action, shot)
+    return _finish(writer, action)
+
+
+def _finish(writer: TakeWriter, action: Action) -> Report:
+    with changes.baking():
+        report = writer.finish(action)
+        scenes.view_layer().update()
     return report
 
 
@@ -132,49 +146,55 @@ def _bake(
     retry = hands_off and shown is not None and (shown == action or _starts_over(shown, first))
 
     with changes.baking():
-        with _staged(character, first if layered else None, hide_take=retry):
+        with _baking_at(character, first if layered else None, hide_take=retry):
             performer = performer_of(armature)
-            request, notes = make_request.request_for(performer, shot)
+            request, notices = make_request.request_for(performer, shot)
             held = layering.object_transform(character) if hands_off else {}
+            kept, since = None, 0
             if action and earlier:
-                head = takes.read(performer, action, earlier)
-                request = replace(request, before=head.motion[-LEAD_IN:])
+                takes.check_reworkable(action)
+                since = earlier.frames - 1
+                frames = range(max(since - round(retake.OVERLAP * request.fps), 0), since + 1)
+                before = performer.read_action(action, [first + frame for frame in frames])
+                kept, request = Kept(earlier, since, since), replace(request, before=before)
             elif hands_off:
                 request = replace(request, before=_lead_in(performer, first))
-            if shot.goal == CHASE:
-                take = chase.chase(performer, graph, request, shot.guide, first)
-            else:
-                stage = Stage(performer, shot)
-                request, take = stage.make(graph, request)
-                performer.terrain = stage.terrain
-                notes += stage.notes
-            take = retake.continued(head, take) if earlier else take
-            takes.check_frames(first, len(take.motion))
+            take, more = _make(performer, graph, shot, request, first, shot.goal == CHASE)
+            takes.check_frames(first + since, len(take.motion))
 
             if held and not root_motion.is_carried(character):
                 home.remember(character)
-            if storage.is_out_of_date(stored(armature.data)):
-                notes.append("The graph is out of date: build it again to use your changes")
-            baked = Baked(performer, request, take, first, notes)
-            if action is None:
-                action = baked.new_action(shot)
-            else:
-                action = baked.write_over(action, earlier, as_copy)
+            notices += more + takes.graph_notices(armature)
+            writer = TakeWriter(performer, take, first, notices, kept)
+            action = writer.write_over(action, as_copy) if action else writer.new_action(shot)
             layering.hold(action, held, first)
             stored(action).layered = layered
-            baked.remember(action, shot, earlier)
-            report = baked.seal(action)
+            writer.remember(action, shot)
         if hands_off and not retry:
             layering.push_down(character, first)
-        takes.show(character, action)
+        report = _finish(writer, action)
         stored(action).layout = make_request.layout_digest(character, shot)
-        scenes.view_layer().update()
     changes.look()
     return report
 
 
+def _make(
+    performer: Performer, graph: Graph, shot: Shot, request: Request, first: int, live: bool = False
+) -> tuple[Take, list[Notice]]:
+    """The take on the shot's set, and what there is to say of that set."""
+    shot_set = ShotSet(performer, shot)
+    starts_on_curve = shot.goal == PATH and request.before is None
+    environment = shot_set.environment(shot.guide if starts_on_curve else None)
+    with shot_set.naming_obstacles():
+        if live:
+            take = chase.chase(performer, graph, request, environment, shot.guide, first)
+        else:
+            take = make_take(performer.library, graph, request, environment, performer.transfer)
+    return take, shot_set.notices
+
+
 @contextmanager
-def _staged(character: Object, frame: int | None, hide_take: bool = False) -> Iterator[None]:
+def _baking_at(character: Object, frame: int | None, hide_take: bool = False) -> Iterator[None]:
     with ExitStack() as stack:
         stack.enter_context(changes.baking())
         if hide_take:

@@ -1,23 +1,20 @@
-"""From the core's take to an action on the character, and back."""
+"""The take that a character plays, and what its action remembers of it."""
 
 import math
-from collections.abc import Iterator
-from contextlib import contextmanager
 from dataclasses import replace
 from typing import Any
 
-import bpy
 from bpy.types import Action, Object
 
 from ...core.base.errors import RequestError
+from ...core.base.notices import Notice
 from ...core.base.packing import pack
-from ...core.pipeline import Take
 from ...core.report import Report
 from ...core.request import Request
-from ..data import blobs
+from ..data import blobs, storage
 from ..data.properties import stored
-from ..scene import actions, keys, markers, scenes
-from ..scene.performer import Performer, character_of
+from ..scene import actions, keys, scenes
+from ..scene.performer import character_of
 
 LAST_FRAME = 1_048_574  # Blender's limit, either side of 0
 
@@ -56,8 +53,8 @@ def check_frames(first: int, count: float) -> None:
         raise RequestError(f"The take would run past Blender's limit of frame {LAST_FRAME:,}")
 
 
-def read(performer: Performer, action: Action, report: Report) -> Take:
-    """As many of the action's frames as the report covers, with any edits made to them."""
+def check_reworkable(action: Action) -> None:
+    """Its frames must still be those that its report describes."""
     record = stored(action)
     if not math.isclose(record.fps, scenes.frame_rate(), rel_tol=1e-6):
         raise RequestError(
@@ -70,17 +67,11 @@ def read(performer: Performer, action: Action, report: Report) -> Take:
             f'"{action.name}" no longer runs from frame {first} to {last}, as it was baked: put it'
             " back, or bake a new take from its animation"
         )
-    return Take(performer.read_action(action)[: report.frames], report)
 
 
-@contextmanager
-def keyed(performer: Performer, take: Take, first: int, polish: bool) -> Iterator[Action]:
-    """The take in a passing action, to move keys out of."""
-    action = performer.write("Keys", take, first, polish)
-    try:
-        yield action
-    finally:
-        bpy.data.actions.remove(action)
+def graph_notices(armature: Object) -> list[Notice]:
+    text = "The graph is out of date: build it again to use your changes"
+    return [Notice("old_graph", text)] if storage.is_out_of_date(stored(armature.data)) else []
 
 
 def is_edited(action: Action) -> bool:
@@ -101,7 +92,12 @@ def add_part(action: Action, since: int, request: Request) -> None:
     part = parts.add()
     part.since = since
     ending = None if request.after is None else request.after[:1]  # the rest is in the keys
-    blobs.write(part.request, pack(replace(request, before=None, after=ending)))
+    # A crowd's waypoints are its own pacing, but for its waits.
+    waypoints = tuple(
+        w for w in request.waypoints if w.wait or w.seconds not in request.loose_times
+    )
+    asked = replace(request, before=None, after=ending, waypoints=waypoints, floor_plan=None)
+    blobs.write(part.request, pack(replace(asked, slopes=None, delay=0, rest=0, loose_times=())))
 
 
 def request_over(action: Action, first: int, last: int) -> Request:
@@ -116,21 +112,14 @@ def request_over(action: Action, first: int, last: int) -> Request:
     return replace(requests[-1], path=None, waypoints=waypoints if marked else ())
 
 
-def seal(action: Action, report: Report, first: int) -> None:
-    """Records the keys as they now are: any later change is the animator's."""
-    record = stored(action)
-    record.version, record.frame_start, record.fps = (
-        blobs.FORMAT_VERSION,
-        first,
-        scenes.frame_rate(),
-    )
-    record.keys_digest = keys.digest(action)
-    blobs.write(record.report, pack(report))
-    markers.refresh(action)
+def show(character: Object, take: Action) -> None:
+    """Plays the take, and poses the character at once."""
+    assign(character, take)
+    scenes.view_layer().update()
 
 
-def show(character: Any, take: Action) -> None:
-    """Plays the take, and extends the scene's range over it."""
+def assign(character: Any, take: Action) -> None:
+    """Makes it the character's action, and extends the scene's range over it."""
     actions.play(character, take)
     character.animation_data.action_extrapolation = (
         "HOLD_FORWARD" if stored(take).layered else "HOLD"
@@ -140,4 +129,3 @@ def show(character: Any, take: Action) -> None:
     shown.frame_start, shown.frame_end = min(shown.frame_start, first), max(shown.frame_end, last)
     if stored(shown).previewing:
         shown.use_preview_range = stored(shown).previewing = False
-    scenes.view_layer().update()

@@ -1,84 +1,135 @@
 """Puts a planned take into an action, and loses none of the animator's work in doing so."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from typing import Any
 
+import bpy
 from bpy.types import Action
 
+from ...core import retake
+from ...core.base.notices import Notice
 from ...core.base.packing import pack
+from ...core.base.skeleton import WorldPoses, joined
+from ...core.picture.trail import Trail, spliced_trail, trail_of
 from ...core.pipeline import Take
 from ...core.report import Report
-from ...core.request import Request
 from ..data import blobs, shot_properties
 from ..data.properties import stored
 from ..data.shot_options import ROUTE, STEER, WANDER, Shot
-from ..data.trails import record_trail
-from ..scene import keys, root_motion, space
+from ..data.trails import trail_blob
+from ..scene import keys, markers, scenes
 from ..scene.performer import Performer
 from . import takes
+from .play_check import checked_report
 
 _NAMES = {ROUTE: "Route", WANDER: "Wander", STEER: "Live"}
 
 
+@dataclass(frozen=True)
+class Kept:
+    """The rest of a take, where new motion replaces only these frames of it, counted from 0."""
+
+    report: Report
+    first: int
+    last: int  # the same as `first` where the new motion continues it
+
+    @property
+    def is_continued(self) -> bool:
+        return self.first == self.last
+
+
 @dataclass
-class Baked:
-    """Write it in one of three ways, then seal it. `earlier` is the report of frames that stay."""
+class TakeWriter:
+    """Key the take in one of three ways, `remember` what was asked for, and then `finish`."""
 
     performer: Performer
-    request: Request
     take: Take
-    first: int
-    notes: list[str] = field(default_factory=list)
+    frame_start: int  # of the whole take, in the scene
+    notices: list[Notice] = field(default_factory=list)
+    kept: Kept | None = None
+
+    @property
+    def _since(self) -> int:
+        return self.kept.first if self.kept else 0
 
     def new_action(self, shot: Shot) -> Action:
         name = f"Take {shot.guide.name if shot.guide else _NAMES[shot.goal]}"
-        return self.performer.write(name, self.take, self.first, self.request.polish)
+        return self.performer.write(name, self.take.motion, self.frame_start)
 
-    def write_over(self, action: Action, earlier: Report | None, as_copy: bool) -> Action:
-        only_adds = earlier is not None and earlier.frames == takes.read_report(action).frames
-        with takes.keyed(self.performer, self.take, self.first, self.request.polish) as source:
+    def write_over(self, action: Action, as_copy: bool) -> Action:
+        """All of the action, or all after the kept frames."""
+        only_adds = self.kept and self.kept.report.frames == takes.read_report(action).frames
+        with self._keyed() as source:
             if as_copy:
                 action = takes.duplicate(action, action.name)
             else:
                 self._keep_work(action, redone_too=not only_adds)
-            if earlier:
-                keys.replace_between(action, source, self.first + earlier.frames)
+            if self.kept:
+                keys.replace_between(action, source, self.frame_start + self._since + 1)
             else:
                 keys.replace_all(action, source)
         if not only_adds:
             stored(action).redone = 0
         return action
 
-    def write_range(self, action: Action, first: int, last: int) -> None:
-        with takes.keyed(self.performer, self.take, self.first, self.request.polish) as source:
+    def write_range(self, action: Action) -> None:
+        assert self.kept is not None
+        with self._keyed() as source:
             self._keep_work(action, redone_too=False)
+            first, last = self.frame_start + self.kept.first, self.frame_start + self.kept.last
             keys.replace_between(action, source, first, last)
-        record = stored(action)
-        record.redone += 1
-        if len(record.parts) > 1:
-            earlier = _up_to(blobs.read(record.earlier, Report), self.take.report)
-            blobs.write(record.earlier, pack(earlier))
+        stored(action).redone += 1
 
-    def remember(self, action: Any, shot: Shot, earlier: Report | None = None) -> None:
+    def remember(self, action: Any, shot: Shot) -> None:
         """What it takes to bake it again."""
+        record = stored(action)
+        record.version, record.frame_start = blobs.FORMAT_VERSION, self.frame_start
+        record.fps = scenes.frame_rate()
         keys.set_cyclic(action, shot.options.loop)
-        if earlier:
-            blobs.write(stored(action).earlier, pack(earlier))
+        if self.kept:
+            blobs.write(record.earlier, pack(self.kept.report))
         else:
-            shot = replace(shot, options=replace(shot.options, frame_start=self.first))
-            stored(action).property_unset("earlier")
+            shot = replace(shot, options=replace(shot.options, frame_start=self.frame_start))
+            record.property_unset("earlier")
         shot_properties.write(shot_properties.of_take(action), shot)
-        takes.add_part(action, earlier.frames - 1 if earlier else 0, self.request)
+        takes.add_part(action, self._since, self.take.context.request)
 
-    def seal(self, action: Action) -> Report:
-        performer, take, character = self.performer, self.take, self.performer.character
-        warnings = dict.fromkeys((*take.report.warnings, *performer.warnings, *self.notes))
-        report = replace(take.report, warnings=tuple(warnings))
-        takes.seal(action, report, self.first)
-        at_home = space.placement(character, root_motion.home_matrix(character))
-        to_object = at_home.inverse().after(performer.to_world)
-        record_trail(action, performer.library, take.motion, self.request, report, to_object)
+    def finish(self, action: Action) -> Report:
+        """Plays the action, checks it, and records it: any later change is the animator's."""
+        performer, record, kept = self.performer, stored(action), self.kept
+        takes.assign(performer.character, action)
+        report = checked_report(performer, self.take, self.frame_start + self._since)
+        report = report.with_notices([*report.notices, *performer.notices, *self.notices])
+        trail = trail_of(self.take, performer.to_armature)
+        if kept:
+            whole = retake.spliced(kept.report, report, kept.first, kept.last)
+            last = whole.frames if kept.is_continued else kept.last
+            earlier = blobs.read(trail_blob(action), Trail), takes.read_report(action)
+            trail = spliced_trail(earlier, (trail, report), whole, kept.first, last)
+            report = whole
+        if kept and not kept.is_continued and len(record.parts) > 1:
+            earlier_part = retake.up_to(blobs.read(record.earlier, Report), report)
+            blobs.write(record.earlier, pack(earlier_part))
+        record.keys_digest = keys.digest(action)
+        blobs.write(record.report, pack(report))
+        blobs.write(trail_blob(action), pack(trail))
+        markers.refresh(action)
         return report
+
+    @contextmanager
+    def _keyed(self) -> Iterator[Action]:
+        """The new motion in a passing action, with the kept frames that lead into it."""
+        poses: WorldPoses = self.take.motion
+        if self.kept and (before := self.take.context.before):
+            poses = joined(before.poses[:-1], poses)
+        first = self.frame_start + self._since + len(self.take.motion) - len(poses)
+        action = self.performer.write("Keys", poses, first)
+        try:
+            yield action
+        finally:
+            bpy.data.actions.remove(action)
 
     def _keep_work(self, action: Action, redone_too: bool) -> None:
         if takes.is_edited(action):
@@ -88,10 +139,5 @@ class Baked:
         else:
             return
         copy = takes.duplicate(action, f"{action.name} ({suffix})")
-        self.notes.append(f'"{action.name}" {why}: that version is kept as "{copy.name}"')
-
-
-def _up_to(earlier: Report, whole: Report) -> Report:
-    left, right = (tuple(f for f in side if f < earlier.frames) for side in whole.footfalls)
-    pieces = tuple(piece for piece in whole.pieces if piece.take_frame < earlier.frames - 1)
-    return replace(earlier, pieces=pieces, footfalls=(left, right))
+        text = f'"{action.name}" {why}: that version is kept as "{copy.name}"'
+        self.notices.append(Notice("copy_kept", text))

@@ -10,13 +10,13 @@ import numpy as np
 from bpy.types import Action, Object
 
 from ...core.base import quat
-from ...core.base.arrays import Floats
+from ...core.base.arrays import Floats, Ints
 from ...core.base.errors import LibraryError
+from ...core.base.notices import Notice
 from ...core.base.skeleton import WorldPoses, at_height, rest_heads
-from ...core.environment.surface import Terrain
+from ...core.library.library_model import Body
 from ...core.passes.ground_track import ground_track
-from ...core.passes.retread import retread
-from ...core.pipeline import Take
+from ...core.passes.transfer import Transfer
 from ..data import storage
 from ..data.character_properties import cast_of, settings
 from . import actions, playback, rig_checks, root_motion, scenes, space
@@ -47,26 +47,52 @@ class Performer:
         actions.check_assignable(character)
         scenes.finish_editing(character)
         scenes.evaluate(character)
-        self.terrain: Terrain | None = None  # the ground that its takes are on, if not a floor
         self._fitting = fitting = fit(armature, character)
         self._puppet, binding = fitting.puppet, fitting.puppet.binding
-        self.warnings = [*fitting.warnings, *cautions(character, binding, self._puppet.keyed())]
+        warnings = [*fitting.warnings, *cautions(character, binding, self._puppet.keyed())]
         self._root = (
             root_motion.root_bone(character) if settings(character).travel == "ROOT" else ""
         )
 
         matrix = root_motion.home_matrix(character)
         placement = space.placement(character, matrix)
-        self.warnings += rig_checks.about_rig(character, fitting, placement)
-        self.warnings += rig_checks.about_playing(character)
+        warnings += rig_checks.about_rig(character, fitting, placement)
+        warnings += rig_checks.about_playing(character)
+        self.notices = [Notice("rig", text) for text in warnings]
         self.size = placement.scale * binding.from_library.scale  # world units to a library metre
         self.scale = self.size * scenes.metres_per_unit()
         self.to_world = space.Similarity(quat.IDENTITY, self.size, placement.shift * [0, 0, 1])
-        self._to_armature = placement.inverse().after(self.to_world)
+        self.to_armature = placement.inverse().after(self.to_world)
         if fitting.transfer:
             # A rig that was not built facing its -Y starts the way it looks.
             matrix = quat.to_matrix(placement.after(binding.from_library).rotation)
         self.start, self.facing = complex(*placement.shift[:2]) / self.size, space.heading(matrix)
+
+    @property
+    def transfer(self) -> Transfer | None:
+        """From the library's skeleton to the character's, unless they are the same."""
+        return self._fitting.transfer
+
+    @property
+    def body(self) -> Body:
+        """Of the skeleton that its poses are read and written on."""
+        return self._fitting.shape.body
+
+    @property
+    def main_joints(self) -> Ints:
+        """Those of the trunk and the limbs: no fingers, hair or props."""
+        if self.transfer:
+            return np.array([j for part, j in self.transfer.target.parts.items() if part != "root"])
+        counted = np.flatnonzero((self.library.weights > 0) & self.body.travels)
+        return np.intersect1d(counted, self._puppet.binding.joints)
+
+    @property
+    def keyed_bones(self) -> list[str]:
+        return self._puppet.keyed()
+
+    @property
+    def rest_pose_edited(self) -> bool:
+        return bool(self._puppet.binding.edited)
 
     def place_of(self, owner: Object) -> complex:
         return complex(*owner.matrix_world.translation[:2]) / self.size
@@ -82,41 +108,39 @@ class Performer:
         frames = playback.frames_of(action) if frames is None else frames
         return self._poses(playback.record_action(self.character, action, frames))
 
-    def write(self, name: str, take: Take, first: int, polish: bool = True) -> Action:
+    def as_shown(self, motion: WorldPoses) -> WorldPoses:
+        """Where the bones will be, once it is keyed: a take in place leaves out the travel."""
+        in_place = settings(self.character).travel == "NONE"
+        return self._travel(motion, scenes.frame_rate()).undo(motion) if in_place else motion
+
+    def write(self, name: str, motion: WorldPoses, first: int) -> Action:
         """A new action, not assigned."""
-        motion, own, fps = take.motion, settings(self.character), scenes.frame_rate()
-        moved = None if own.travel == "HIPS" else self._travel(motion, fps)
-        if transfer := self._fitting.transfer:
-            motion = transfer.forth(motion, fps, take.stances, polish)
-            if self.terrain and polish:
-                motion = retread(transfer.target, self.terrain, motion, take.stances, fps)
+        own = settings(self.character)
+        moved = None if own.travel == "HIPS" else self._travel(motion, scenes.frame_rate())
         carriage = None
         if moved:
             motion = moved.undo(motion)
-            inside = moved.seen_in(self._to_armature)
+            inside = moved.seen_in(self.to_armature)
             carriage = Carriage(self._root, inside.turns, inside.shifts) if self._root else None
         channels = self._channels(motion, carriage)
         if own.thin > 0:
-            channels = self._thinned(channels, own.thin * self._to_armature.scale / self.size)
+            channels = self._thinned(channels, own.thin * self.to_armature.scale / self.size)
         outside = moved.seen_in(self.to_world) if moved and own.travel == "OBJECT" else None
         channels = root_motion.object_channels(self.character, outside, len(motion)) + channels
         return actions.write(self.character, name, first + np.arange(len(motion)), channels)
 
     def pose(self, motion: WorldPoses) -> None:
-        """Puts the last frame on the pose bones, with no keys."""
-        motion = motion[-1:]
-        if transfer := self._fitting.transfer:
-            motion = transfer.forth(motion, scenes.frame_rate(), polish=False)
+        """Puts the last of the library's poses on the pose bones, with no keys."""
+        motion = self.transfer.forth(motion[-1:]) if self.transfer else motion[-1:]
         for channel in self._channels(motion):
             setattr(channel.owner, channel.prop, channel.values[0])
 
     def _channels(self, motion: WorldPoses, carriage: Carriage | None = None) -> list[Channel]:
-        posed = self._fitting.shape.body.travels
-        return self._puppet.channels(motion, self._to_armature, posed, carriage)
+        return self._puppet.channels(motion, self.to_armature, self.body.travels, carriage)
 
     def _travel(self, motion: WorldPoses, fps: float) -> Travel:
         """From where the character stands to where it has got to."""
-        places, headings = ground_track(self.library.body, motion, fps)
+        places, headings = ground_track(self.body, motion, fps)
         turns = quat.about_axis(2, headings - np.angle(1j * self.facing))
         return Travel(turns, places - quat.rotate(turns, at_height(np.array(self.start))))
 
@@ -125,13 +149,13 @@ class Performer:
         data: Any = self.character.data
         body = {bone.name for bone in self._puppet.binding.bones}
         bones = [bone for bone in data.bones if bone.name in owners or bone.name in body]
-        binding = bind_bones(bones, np.arange(len(bones)), self._to_armature)
+        binding = bind_bones(bones, np.arange(len(bones)), self.to_armature)
         return thinned(channels, binding, tolerance)
 
     def _poses(self, matrices: Floats) -> WorldPoses:
         found = self._puppet.read(matrices, self.to_world.inverse())
-        if transfer := self._fitting.transfer:
-            return transfer.back(found)
+        if self.transfer:
+            return found
         skeleton, joints = self.library.skeleton, self._puppet.binding.joints
         rotations = np.tile(quat.IDENTITY, (len(found), len(skeleton.names), 1))
         heads = np.tile(rest_heads(skeleton), (len(found), 1, 1))

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from typing import Any
 
+import bpy
 import numpy as np
 from bpy.types import Action, Object
 
@@ -23,15 +24,16 @@ def frames_of(action: Action) -> range:
 
 
 def record(armature: Object, frames: Iterable[float]) -> Floats:
-    """(frames, bones, 4, 4) every pose bone in the world. The scene's frame is put back."""
+    """(frames, bones, 4, 4) every pose bone in the world."""
     pose: Any = armature.pose
     flat, recorded = np.empty(16 * len(pose.bones), np.float32), []
-    with _shown(armature):
+    with _alone(armature) as scene:
         for frame in frames:
-            scenes.current().frame_set(math.floor(frame), subframe=frame % 1)
-            pose.bones.foreach_get("matrix", flat)
+            scene.frame_set(math.floor(frame), subframe=frame % 1)
+            shown: Any = armature.evaluated_get(scene.view_layers[0].depsgraph)
+            shown.pose.bones.foreach_get("matrix", flat)
             bones = flat.reshape(-1, 4, 4).swapaxes(1, 2)  # Blender stores columns
-            recorded.append(np.array(armature.matrix_world) @ bones)
+            recorded.append(np.array(shown.matrix_world) @ bones)
     return np.array(recorded)
 
 
@@ -55,24 +57,21 @@ def joint_poses(
 
 
 @contextmanager
-def _shown(armature: Any) -> Iterator[None]:
-    frame, subframe = scenes.current().frame_current, scenes.current().frame_subframe
-    # Deforming its skin would take many times longer than posing it.
-    skins = [
-        (modifier, "show_viewport")
-        for skin in scenes.current().objects
-        if skin.type == "MESH" and skin.find_armature() == armature
-        for modifier in skin.modifiers
-    ]
-    before = _values([(armature.data, "pose_position"), *skins])
-    _restore([(*setting, False) for setting in skins])
-    _restore([(armature.data, "pose_position", "POSE")])
+def _alone(armature: Any) -> Iterator[Any]:
+    """A passing scene, in which Blender evaluates the armature, hidden or not, and what moves it.
+
+    No skin is deformed there, and the animator's scene keeps its frame and its unkeyed changes.
+    """
+    scene, child = bpy.data.scenes.new(armature.name), bpy.data.objects.new(armature.name, None)
+    child.parent = armature
+    scene.collection.objects.link(child)
+    before = _values([(armature.data, "pose_position")])
     try:
-        with scenes.evaluated(armature):
-            yield
+        _restore([(armature.data, "pose_position", "POSE")])
+        yield scene
     finally:
         _restore(before)
-        scenes.current().frame_set(frame, subframe=subframe)
+        bpy.data.batch_remove([scene, child])
 
 
 @contextmanager

@@ -20,7 +20,7 @@ from ...core.library.retarget.figure import (
     upright,
 )
 from ...core.library.retarget.posing import driven_joints
-from ...core.passes.retarget import Transfer
+from ...core.passes.transfer import Transfer
 from ..data import storage
 from ..data.properties import stored
 from . import bone_map, rig, rigify, space

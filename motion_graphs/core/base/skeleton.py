@@ -48,6 +48,11 @@ class WorldPoses:
         return WorldPoses(self.rotations[frames], self.heads[frames])
 
 
+def joined(*parts: WorldPoses) -> WorldPoses:
+    rotations = np.concatenate([part.rotations for part in parts])
+    return WorldPoses(rotations, np.concatenate([part.heads for part in parts]))
+
+
 def depths(parents: Ints) -> Ints:
     """How many ancestors each joint has."""
     depth = np.zeros(len(parents), int)

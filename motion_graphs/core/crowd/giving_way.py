@@ -79,7 +79,8 @@ def give_way(
     most_shift = PATIENT_SHIFT if patient else MOST_SHIFT
     shifts = np.arange(-most_shift, most_shift + 1)
     share = np.arange(1, SAMPLES + 1) / SAMPLES
-    to_go = np.abs(np.diff(lanes.places[:, lanes.column(np.array(0))]))[::-1].cumsum()[::-1]
+    steps = np.abs(np.diff(lanes.places[:, lanes.column(np.array(0))]))
+    to_go = (steps * np.repeat(lanes.effort, SAMPLES))[::-1].cumsum()[::-1]
     longest = 1.2 * to_go[0] / (pacing.own * np.exp(hastes[0])) + pacing.setting_off
     busy = max([0.0, *(other.times[-1] for other in others)])
     waits = WAITS[(busy if patient else DELAYS) >= WAITS]
@@ -101,7 +102,7 @@ def give_way(
         moved, here = shifts[turn], lane[parent]
         columns = lanes.column(here[:, None] + moved[:, None] * np.r_[0, share])
         ends = lanes.places[rows.start - 1 + np.arange(SAMPLES + 1), columns][:, :: SAMPLES // 2]
-        metres, columns = np.abs(np.diff(ends)).sum(axis=1), columns[:, 1:]
+        metres, columns = np.abs(np.diff(ends)).sum(axis=1) * lanes.effort[leg], columns[:, 1:]
         aside = (here + moved) * LANE
         steering = (aside / (OFF_END if last else OFF_LINE)) ** 2
         steering += (moved * LANE / SHIFT) ** 2 + ((moved - shift[parent]) * LANE / SWERVE) ** 2

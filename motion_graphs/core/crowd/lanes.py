@@ -6,6 +6,8 @@ import numpy as np
 
 from ..base.arrays import Floats, Ground, Ints
 from ..base.signals import direction, slope, smooth
+from ..environment.steepness import Grades
+from ..search.gradient import climbing
 from ..search.path import Path
 
 STRIDE = 2.0  # metres between the stations where pace and course may change: about three steps
@@ -23,9 +25,12 @@ class Lanes:
     count: int  # on each side
     places: Ground  # (samples along, fine lanes)
     barred: Floats  # the same shape: 1 where it must not step
+    effort: Floats  # (legs,) metres of level walking to each of its own: more on stairs
 
     @classmethod
-    def along(cls, path: Path, reach: float, room: Floats | None = None) -> "Lanes":
+    def along(
+        cls, path: Path, reach: float, room: Floats | None = None, grades: Grades | None = None
+    ) -> "Lanes":
         spacing = path.length / (len(path.points) - 1)
         normals = 1j * direction(smooth(path.tangents, NORMAL_BLUR / spacing))
         count, legs = round(reach / LANE), max(1, round(path.length / STRIDE))
@@ -37,7 +42,10 @@ class Lanes:
         if room is not None:
             barred |= (aside < -room[:, :1]) | (aside > room[:, 1:])
         barred[:, count * FINE] = False  # the path goes where it was drawn
-        return cls(path.points, normals, count, places, barred.astype(float))
+        stations = np.linspace(path.length, 0, legs + 1)
+        extra = -np.diff(np.interp(stations, *climbing(grades, path.points)))
+        effort = 1 + extra * legs / path.length
+        return cls(path.points, normals, count, places, barred.astype(float), effort)
 
     @property
     def legs(self) -> int:

@@ -21,7 +21,7 @@ from ..request import Request
 from ..search.repertoire import Repertoire, repertoire_of
 from .lanes import WIDEST
 from .lockstep import as_one
-from .member_takes import Placed, perform
+from .member_takes import Placed, try_plan
 from .tracks import Track, meetings
 from .walkers import Member, Plan, Walker
 
@@ -134,7 +134,7 @@ class _Cast:
         if only_waits and _waited(plan.request) >= faults.waited:
             return False
         try:
-            again = perform(self.repertoire, walker, plan, number)
+            again = try_plan(self.repertoire, walker, plan, number)
         except RequestError:
             return False
         if better := _faults(walker, again, rest) < faults:
@@ -187,14 +187,14 @@ def _plan(walker: Walker, others: list[Track], aim: float, patient: bool = False
 def _first_take(repertoire: Repertoire, walker: Walker, plan: Plan) -> Placed:
     """Where the clips cannot serve the plan, the path as drawn is better than no crowd."""
     try:
-        return perform(repertoire, walker, plan, 0)
+        return try_plan(repertoire, walker, plan, 0)
     except RequestError:
-        return perform(repertoire, walker, Plan(walker.member.request, plan.track), 0)
+        return try_plan(repertoire, walker, Plan(walker.member.request, plan.track), 0)
 
 
 def _faults(walker: Walker, placed: Placed, others: list[Track]) -> _Faults:
     near = _shortfall(walker, placed.track, others, GOOD_TAKE)
-    unmet, twinned = not placed.take.report.met, _twinned(placed.track, others)
+    unmet, twinned = not placed.met, _twinned(placed.track, others)
     return _Faults(near, unmet, _waited(placed.request), twinned)
 
 

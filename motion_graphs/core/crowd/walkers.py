@@ -7,7 +7,9 @@ import numpy as np
 
 from ..base.arrays import Floats, Ground
 from ..base.signals import running_sum
+from ..environment.steepness import along_path
 from ..request import Request, Waypoint
+from ..search.gradient import climbing
 from ..search.itinerary import RELAXED, lay_out
 from ..search.path import Path
 from ..search.repertoire import Repertoire
@@ -40,10 +42,8 @@ class Member:
 
 @dataclass(frozen=True, eq=False)
 class Plan:
-    request: Request  # with the detours and the times
+    request: Request  # with the detours, the times, and the standing at each end
     track: Track
-    delay: int = 0  # frames of standing, after which the request's times begin
-    rest: int = 0  # and after they end
     patient: bool = False  # it was allowed to wait
 
 
@@ -62,18 +62,19 @@ class Walker:
         assert request.path is not None
         lay_out(request, repertoire.library.body)
         path = Path.through(request.path, RELAXED * request.tolerance)
+        length = _level_length(path, request)
         lost = HALT_SECONDS * request.start_still, HALT_SECONDS * request.stop
         moving = max(request.seconds - sum(lost), request.seconds / 2)
-        asked = path.length / moving if request.seconds else request.speed
+        asked = length / moving if request.seconds else request.speed
         style = repertoire.travel(request.tags, asked)
         slow, usual, fast = _paces(style, asked)
         give = RETIMED if request.polish else 1.0
         slow, fast, own = slow / give, fast * give, asked or usual
         haste = np.random.default_rng(request.seed + draw).uniform(-PACE_SPREAD, PACE_SPREAD)
-        to_spare = max(moving - path.length / fast, TWINS_HURRY * moving * bool(draw))
+        to_spare = max(moving - length / fast, TWINS_HURRY * moving * bool(draw))
         delay, rest = _stagger(request, turn, to_spare)
         if request.seconds:
-            own = path.length / (moving - delay - rest / request.fps)
+            own = length / (moving - delay - rest / request.fps)
         early = bool(request.seconds) and own < slow and repertoire.can_idle and not request.loop
         timed = early or slow <= own <= fast
         if timed or not request.seconds:
@@ -96,7 +97,10 @@ class Walker:
 
     def intention(self) -> Track:
         """How it sets off and arrives, for those who plan before it to leave room for."""
-        lasts, points = self.path.length / self.pacing.own, self.path.points
+        lasts, points = (
+            _level_length(self.path, self.member.request) / self.pacing.own,
+            self.path.points,
+        )
         delay = self.pacing.delay
         times = delay + self.pacing.setting_off + np.linspace(0, lasts, len(points))
         known_again = np.inf if self.member.request.loop else times[-1] - RIGHT_OF_WAY / 2
@@ -110,7 +114,7 @@ class Walker:
         self, others: Sequence[Track], clearance: float, reach: float, patient: bool = False
     ) -> Plan:
         asked = self.member.request
-        lanes = Lanes.along(self.path, reach, self.member.room)
+        lanes = Lanes.along(self.path, reach, self.member.room, along_path(asked.slopes))
         others = [other.scaled(1 / asked.scale) for other in others]
         schedule = give_way(lanes, self.pacing, others, clearance, asked.loop, patient)
         line, stations = lanes.detour(schedule.lanes)
@@ -121,12 +125,20 @@ class Walker:
         delay = round(pauses[0] * asked.fps)
         pauses[0] = delay / asked.fps
         request = replace(asked, path=line) if schedule.lanes.any() else asked
-        request = replace(request, seconds=deadline and deadline - float(pauses[0]))
+        if asked.slopes is not None:
+            own, longer = (running_sum(np.abs(np.diff(way))) for way in (self.path.points, line))
+            slopes = np.stack([np.interp(asked.slopes[0], own, longer), asked.slopes[1]])
+            request = replace(request, slopes=slopes)
+        seconds = deadline and deadline - float(pauses[0])
+        request = replace(request, seconds=seconds, delay=delay, rest=self.rest)
         if self.timed:
             request = self._timed(
                 request, stations, np.r_[0, times[1:] - pauses[0]], np.r_[0, pauses[1:]]
             )
-        return Plan(request, self._along(line, times, pauses), delay, self.rest, patient)
+        loose = [waypoint.seconds for waypoint in request.waypoints]
+        loose += [request.seconds] if request.seconds and not asked.seconds else []
+        request = replace(request, loose_times=tuple(loose))
+        return Plan(request, self._along(line, times, pauses), patient)
 
     def _along(self, line: Ground, times: Floats, pauses: Floats) -> Track:
         """It sets off and halts at once, and makes up for that by standing longer."""
@@ -156,6 +168,11 @@ class Walker:
             seconds = request.seconds or float(times[-1])
             return replace(request, waypoints=waypoints, seconds=seconds, speed=0.0)
         return replace(request, waypoints=waypoints, speed=self.pacing.own if waypoints else 0.0)
+
+
+def _level_length(path: Path, request: Request) -> float:
+    """Metres of level walking that take as many steps as the path does."""
+    return path.length + float(climbing(along_path(request.slopes), path.points)[1][-1])
 
 
 def _stagger(request: Request, turn: float, to_spare: float) -> tuple[float, int]:

@@ -10,7 +10,7 @@ from ..base.signals import peak, running_sum, spans
 from ..base.skeleton import from_above
 from ..request import FloorPlan, Request
 from .flood import flood
-from .level import MOST_TOLD, trace, where
+from .level import MOST_PLACES, trace, where
 from .raster import Grid, section, touched, winding
 from .surface import Terrain
 
@@ -31,6 +31,8 @@ class Area:
 
 @dataclass(frozen=True, eq=False)
 class Environment:
+    """The set that a take is made on."""
+
     size: float  # the character's hip height
     clearance: float
     obstacles: Floats  # (n, 3, 3) triangles
@@ -79,8 +81,8 @@ def floor_plan(
     return FloorPlan(blocked, grid.origin, grid.cell, environment.clearance, fenced)
 
 
-def collisions(environment: Environment, track: Ground, scale: float) -> list[str]:
-    """Warnings of where a track, which nothing steered, runs into the obstacles."""
+def collisions(environment: Environment, track: Ground, scale: float) -> list[complex]:
+    """The first few places where a track runs into the obstacles."""
     along = running_sum(np.abs(np.diff(track)))
     track = np.interp(np.arange(0, along[-1] + CELL / 2, CELL), along, track)
     levels = np.zeros(len(track))
@@ -99,10 +101,7 @@ def collisions(environment: Environment, track: Ground, scale: float) -> list[st
         hit[piece] = marked[grid.cells(track[piece, None] + around)].any(axis=1)
     runs = zip(*spans(peak(hit, 0.5 / CELL)), strict=True)
     places = [track[first + int(hit[first:stop].argmax())] for first, stop in runs]
-    return [
-        f"The path runs into an obstacle at {where(place, scale)}: draw it round, or use a route"
-        for place in places[:MOST_TOLD]
-    ]
+    return places[:MOST_PLACES]
 
 
 def _in_the_way(environment: Environment) -> Floats:

@@ -19,8 +19,8 @@ STEEPEST_FLIGHT = 0.8  # rise over run: steps of 18 cm on treads of 23
 LEEWAY = 1.03  # so that ground built to a limit is within it
 SHORTEST_SLOPE = 0.3  # metres: a shorter one is a bump or a bevel
 FLIGHT = 1.5  # metres over which a flight's steepness is taken
-SAME_PLACE = 1.0  # metres between faults that are told as one
-MOST_TOLD = 3  # places, for each kind of fault
+SAME_PLACE = 1.0  # metres between faults that are reported as one
+MOST_PLACES = 3  # that are reported, for each kind of fault
 
 
 class OffGroundError(RequestError):
@@ -73,8 +73,8 @@ def _off_ground(
     )
 
 
-def faults(terrain: Terrain, level: Level, scale: float) -> list[str]:
-    """Warnings of ground that is too steep to look right, each with its place."""
+def steep_places(terrain: Terrain, level: Level, scale: float) -> list[str]:
+    """A message for each place where the ground is too steep to look right."""
     heights, degrees = level.heights, np.degrees(level.slopes)
     half = round(SHORTEST_SLOPE / SPACING / 2)
     sustained = -peak(-degrees, half)
@@ -86,20 +86,23 @@ def faults(terrain: Terrain, level: Level, scale: float) -> list[str]:
     padded = np.pad(heights, reach := round(FLIGHT / SPACING / 2), "edge")
     grades = np.abs(padded[2 * reach :] - padded[: -2 * reach]) / FLIGHT
     climbing = (grades > LEEWAY * STEEPEST_FLIGHT) & ~peak(sloping | stepping, reach)
-    told, most = partial(_told, terrain, level, scale), f"{100 * scale * HIGHEST_STEP:.0f} cm"
+    describe, most = (
+        partial(_described, terrain, level, scale),
+        f"{100 * scale * HIGHEST_STEP:.0f} cm",
+    )
     return [
-        *told(sloping, sustained, f"slopes by {{:.0f}}° at {{}}: steeper than {STEEPEST:.0f}°"),
-        *told(stepping, 100 * scale * steps, f"has a step of {{:.0f}} cm at {{}}: over {most}"),
-        *told(climbing, np.degrees(np.arctan(grades)), "has steps as steep as {:.0f}° at {}"),
+        *describe(sloping, sustained, f"slopes by {{:.0f}}° at {{}}: steeper than {STEEPEST:.0f}°"),
+        *describe(stepping, 100 * scale * steps, f"has a step of {{:.0f}} cm at {{}}: over {most}"),
+        *describe(climbing, np.degrees(np.arctan(grades)), "has steps as steep as {:.0f}° at {}"),
     ]
 
 
 def walls_crossed(terrain: Terrain, level: Level, scale: float) -> list[str]:
     walls, what = _walls(terrain, level), "has a wall at {1}: the take goes through it"
-    return _told(terrain, level, scale, walls, 1.0 * walls, what)
+    return _described(terrain, level, scale, walls, 1.0 * walls, what)
 
 
-def _told(
+def _described(
     terrain: Terrain, level: Level, scale: float, flags: Flags, amounts: Floats, what: str
 ) -> list[str]:
     runs = zip(*spans(peak(flags, SAME_PLACE / SPACING / 2)), strict=True)
@@ -108,7 +111,7 @@ def _told(
     return [
         f'The ground "{terrain.name}" '
         + what.format(amounts[index], where(level.places[index], scale))
-        for index in sorted(worst[:MOST_TOLD])
+        for index in sorted(worst[:MOST_PLACES])
     ]
 
 

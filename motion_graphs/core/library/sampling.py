@@ -7,7 +7,7 @@ do not travel (a dummy root) stay at rest.
 import numpy as np
 
 from ..base import quat
-from ..base.arrays import Flags, Floats, Ground, Ints
+from ..base.arrays import Flags, Floats, Ground, Ints, Quats
 from ..base.signals import direction
 from ..base.skeleton import Poses, WorldPoses, from_above, rest_heads, to_local, to_world
 from .library_model import Body, Clip, Library
@@ -76,6 +76,17 @@ def move(library: Library, free: Poses, turn: Ground, place: Ground) -> Poses:
     ground = place[:, None] + turn[:, None] * around
     offsets[:, tops, 0], offsets[:, tops, 1] = ground.real, ground.imag
     return Poses(rotations, offsets)
+
+
+def moved(body: Body, world: WorldPoses, shifts: Floats, turns: Quats | None = None) -> WorldPoses:
+    """The whole body on each frame, turned about its hips and then shifted."""
+    rotations, heads, joints = world.rotations.copy(), world.heads.copy(), body.travels
+    if turns is not None:
+        hips = heads[:, [body.hips]]
+        heads[:, joints] = hips + quat.rotate(turns[:, None], heads[:, joints] - hips)
+        rotations[:, joints] = quat.multiply(turns[:, None], rotations[:, joints])
+    heads[:, joints] += shifts[:, None]
+    return WorldPoses(rotations, heads)
 
 
 def facing(body: Body, heads: Floats) -> Ground:

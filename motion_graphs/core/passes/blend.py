@@ -6,21 +6,44 @@ import numpy as np
 
 from ..base.arrays import Flags, Floats, Ground, Ints
 from ..base.signals import direction, ease, running_sum
-from ..base.skeleton import Poses, from_above
+from ..base.skeleton import Poses, from_above, to_world
 from ..graph.graph_model import Gait, Graph
 from ..library.library_model import Library
-from ..library.sampling import carriers, concatenate, mix, move, play, set_free
+from ..library.sampling import (
+    carriers,
+    concatenate,
+    foot_points,
+    free_parents,
+    mix,
+    move,
+    play,
+    set_free,
+)
 from ..search.walk import Walk
+from .context import TakeContext
+from .motion import Motion
+from .stances import find_stances
 
 FLIES_FROM = 2.1  # hip heights a second: a slower run barely leaves the ground
 GRID = np.linspace(0, 1, 33)  # across a blend
 
 
 @dataclass(frozen=True, eq=False)
-class Played:
+class Blended:
     poses: Poses  # on `free_parents`, in the world
     contacts: Floats  # (frames, side, 2) from 0 to 1: how surely the heel and the ball are planted
     grounded: Flags  # neither jumping nor running fast, so that a foot should be planted
+
+    def as_motion(self, library: Library, graph: Graph, fps: float) -> Motion:
+        world = to_world(free_parents(library), self.poses)
+        stances = find_stances(self.contacts, self.grounded, foot_points(library.body, world), fps)
+        return Motion(world.rotations, world.heads, library, graph.floor, fps, stances)
+
+
+def blend(context: TakeContext) -> Motion:
+    library, graph, request = context.library, context.graph, context.request
+    blended = Splice(library, graph, context.walk).play(context.ticks, level=request.polish)
+    return blended.as_motion(library, graph, request.fps)
 
 
 class Splice:
@@ -37,7 +60,7 @@ class Splice:
         strides = self.turns[:-1] * (place[joins.source] - place[self.firsts[:-1]] + joins.shift)
         self.origins = walk.place + running_sum(strides) - self.turns * place[self.firsts]
 
-    def play(self, ticks: Floats, level: bool) -> Played:
+    def play(self, ticks: Floats, level: bool) -> Blended:
         """level takes out the slope of each capture's floor."""
         walk, joins = self.walk, self.walk.joins
         piece = np.searchsorted(walk.cuts + joins.half, ticks, side="right")
@@ -70,7 +93,7 @@ class Splice:
         )
         grounded = (gaits & Gait.JUMP == 0) & ((gaits & Gait.RUN == 0) | slow)
         grounded[rows] = (grounded[rows] & (share < 0.8)) | (grounded[count:] & (share > 0.2))
-        return Played(poses, contacts[:count], grounded[:count])
+        return Blended(poses, contacts[:count], grounded[:count])
 
     def _frames_in_blend(self, cut: Ints, along: Floats) -> tuple[Floats, Floats]:
         """Of the outgoing and the incoming clip. Their rates ease as their weights do."""

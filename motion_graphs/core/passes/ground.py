@@ -1,217 +1,92 @@
-"""A take on the ground: planned on a level floor, as seen from above, and then laid on it."""
+"""The pass that takes planted motion from a level floor onto the ground."""
 
 from dataclasses import replace
 
 import numpy as np
 
 from ..base import quat
-from ..base.arrays import Flags, Floats, Ground
+from ..base.arrays import Flags, Floats
 from ..base.signals import peak, smooth
-from ..base.skeleton import WorldPoses, from_above, to_local, to_world
-from ..environment import grades
-from ..environment.flood import flood
-from ..environment.floor_plan import MARGIN, bounds
-from ..environment.level import Level, faults, trace, walls_crossed, where
+from ..base.skeleton import WorldPoses, at_height, from_above, joined
+from ..environment.level import trace
 from ..environment.surface import Terrain
-from ..graph.graph_model import Graph
 from ..library.library_model import Library
-from ..library.sampling import foot_points, free_parents
-from ..pipeline import Take, make_take
-from ..report import Report
-from ..request import Request
-from ..search.itinerary import lay_out
-from .footholds import soles
-from .ground_fit import Fit, apply, fit_of_poses, fit_walk
-from .handoff import ease_from, ease_into
-from .leg_ik import LegIK
-from .plant import foot_slide
-from .render import LAP_SECONDS, joined
-from .retread import lift_out
+from ..library.sampling import foot_points, moved
+from .context import HeldEnd, TakeContext
+from .footholds import SINK, soles
+from .ground_fit import apply, fit_of_poses, fit_walk
+from .handoff import meet
+from .leg_ik import LegIK, raise_foot
+from .motion import Motion
+from .plant import freedom
 
 STANDING = 0.06  # hip heights from the ground to a sole that stands on it
-RESTING = 0.25  # hip heights a second: a slower foot, if it is that low, is planted
-HIGHEST_STRIDE = 0.55  # hip heights from one footfall to the next: the knee meets the chest
 GRIP_SECONDS = 0.1  # before and after a stance, over which a hand-off lets go of the foot
-SAME_PLACE = 1e-4  # metres
+DEEPEST = 0.1  # hip heights: a foot further in is against a riser, and lifting it would not help
+LIFT_SECONDS = 0.04  # a lift out of the ground begins this long before it is needed
 
 
-def make_take_on(terrain: Terrain, library: Library, graph: Graph, request: Request) -> Take:
-    """As `make_take`. The request's `before` and `after` may be on the ground already."""
-    if request.before is not None:
-        lowest = foot_points(library.body, request.before[-1:])[..., 2].min()
-        terrain = replace(terrain, start_height=float(lowest))
-    elif request.path is not None:
-        trace(terrain, request.path, request.scale)  # a refusal need not wait for the search
-    flat = request
-    opening = _own_fit(library, graph, terrain, request.before, -1)
-    if opening and request.before is not None:
-        flat = replace(flat, before=apply(library, request.before, opening.undone()))
-    closing = _own_fit(library, graph, terrain, request.after, 0)
-    if closing and request.after is not None:
-        flat = replace(flat, after=apply(library, request.after, closing.undone()))
-    take = _in_short_steps(terrain, library, graph, flat)
-    return lay_on(library, graph, request, take, terrain, opening, closing)
+def follow_ground(motion: Motion, context: TakeContext) -> Motion:
+    terrain, before, scale = context.terrain, context.before, context.request.scale
+    if terrain is None:
+        return motion
+    if motion.lap and context.request.wanders:
+        level = trace(terrain, motion.hips[[motion.lap.start] * 2], scale)
+        lift = at_height(np.zeros(len(motion)), level.heights[0])
+        return replace(motion.posed(moved(motion.rig.body, motion, lift)), level=level)
+
+    # An ending that was animated in its place on the ground is kept as it is.
+    after = context.after if context.after and context.after.fit and context.ends_in_place else None
+    count = len(motion) - (motion.held[1] - 1 if after else 0)
+    walked = replace(motion.posed(motion[:count]), stances=motion.stances[: count - 1])
+    level = trace(terrain, walked.hips[motion.lap or slice(None)], scale)
+    heights = level.at_points
+    if motion.lap:
+        heights = heights[(np.arange(count) - motion.lap.start) % (len(heights) - 1)]
+    opening = before.fit.at(-1) if before and before.fit else None
+    closing = after.fit.at(0) if after and after.fit else None
+    poses = apply(motion.rig, walked, fit_walk(walked, terrain, heights, (opening, closing)))
+    if before or after:
+        poses = _rejoined(walked.posed(poses), terrain, before, after)
+    return replace(motion.posed(poses), level=level)
 
 
-def _in_short_steps(terrain: Terrain, library: Library, graph: Graph, request: Request) -> Take:
-    """A level take, whose steps are short where the ground is steep."""
-    itinerary = lay_out(request, library.body)
-    if itinerary.path is not None and request.polish:
-        itinerary = itinerary.on(grades.along_path(terrain, itinerary, request.scale))
-    take = make_take(library, graph, request, itinerary)
-    if itinerary.path is not None or not request.polish:
-        return take
-    # Mapping the ground takes longer than a search, so only a walk that meets a climb has it done.
-    hips = from_above(take.motion.heads[:, library.body.hips])
-    if not grades.is_steep(grades.profile(terrain, hips, request.scale)[1]):
-        return take
-    storey = flood(terrain, *bounds(hips, MARGIN), itinerary.start, request.scale)
-    return make_take(library, graph, request, itinerary.on(grades.over(storey)))
-
-
-def lay_on(
-    library: Library,
-    graph: Graph,
-    request: Request,
-    take: Take,
-    terrain: Terrain,
-    opening: Fit | None = None,
-    closing: Fit | None = None,
-) -> Take:
-    """`opening` and `closing` are the fits that were taken off `before` and `after` to plan it."""
-    body, fps, motion = library.body, request.fps, take.motion
-    before, after = request.before, request.after
-    stances = _stances(library, graph, request, take)
-    hips = from_above(motion.heads[:, body.hips])
-    # An ending that was animated in its place on the set is kept as it is.
-    if after is not None and not (
-        closing and abs(hips[-len(after)] - from_above(after.heads[0, body.hips])) < SAME_PLACE
-    ):
-        after = None
-    count = len(motion) - (0 if after is None else len(after) - 1)
-    motion, walked = motion[:count], stances[: count - 1]
-    level = trace(terrain, hips[:count], request.scale)
-
-    if request.loop:
-        fit = _fit_loop(library, graph, request, terrain, motion, walked, level.at_points)
-    else:
-        ends = opening and opening.at(-1), closing.at(0) if closing and after is not None else None
-        fit = fit_walk(library, graph.floor, terrain, motion, walked, level.at_points, ends, fps)
-    motion = apply(library, motion, fit)
-    if before is not None or after is not None:
-        motion = _between(library, before, motion, after, walked, fps)
-        lift_out(
-            library, graph.floor, terrain, motion, (before is not None, after is not None), fps
-        )
-        motion = motion if before is None else joined(before[-1:], motion[1:])
-        motion = motion if after is None else joined(motion[:-1], after)
-
-    report = take.report
-    walls = walls_crossed(terrain, level, request.scale)
-    notes = faults(terrain, level, request.scale) + walls
-    notes = notes or _leaps(request, report, hips, level, terrain)
-    report = replace(report, warnings=(*report.warnings, *notes), met=report.met and not walls)
-    if not _is_on_the_spot(request):
-        slide = foot_slide(foot_points(body, motion[:count]), walked, fps)
-        report = replace(report, foot_slide=slide * request.scale)
-    return replace(take, motion=motion, report=report, stances=stances)
-
-
-def _leaps(
-    request: Request, report: Report, hips: Ground, level: Level, terrain: Terrain
-) -> list[str]:
-    """A warning, if the stride is too long for ground that a slower walk would manage."""
-    frames = np.array(
-        [f for f in sorted(sum(report.footfalls, ())) if f < len(level.at_points)], int
-    )
-    rises = np.abs(np.diff(level.at_points[frames]))
-    if rises.max(initial=0) < HIGHEST_STRIDE * terrain.size:
-        return []
-    return [
-        f"One stride spans {100 * request.scale * rises.max():.0f} cm of height at"
-        f" {where(hips[frames[rises.argmax()]], request.scale)}: ask for a slower pace there"
-    ]
-
-
-def _own_fit(
-    library: Library, graph: Graph, terrain: Terrain, poses: WorldPoses | None, frame: int
-) -> Fit | None:
-    """Of the rig's own animation, if on this frame it stands on the ground."""
-    if poses is None:
-        return None
-    sole = soles(foot_points(library.body, poses), graph.floor, terrain.size)[frame, :, 1:3]
-    gaps = sole[..., 2] - terrain.heights(from_above(sole), sole[..., 2])
-    gaps = np.nan_to_num(gaps, nan=np.inf)
+def held_end(
+    rig: Library, floor: Floats, terrain: Terrain | None, poses: WorldPoses, frame: int
+) -> HeldEnd:
+    """`frame` is the one that the take shares with the poses: their last (-1) or their first."""
+    if terrain is None:
+        return HeldEnd(poses, poses)
+    sole = soles(foot_points(rig.body, poses), floor, terrain.size)[frame, :, 1:3]
+    gaps = np.nan_to_num(sole[..., 2] - terrain.heights(from_above(sole), sole[..., 2]), nan=np.inf)
     # An ending that is not on the ground was made on a level floor; a lead-in may be in mid-stride.
     if frame == 0 and abs(gaps.min()) > STANDING * terrain.size:
-        return None
-    return fit_of_poses(library, graph.floor, terrain, poses, frame)
+        return HeldEnd(poses, poses)
+    fit = fit_of_poses(rig, floor, terrain, poses, frame)
+    return HeldEnd(poses, apply(rig, poses, fit.undone()) if fit else poses, fit)
 
 
-def _stances(library: Library, graph: Graph, request: Request, take: Take) -> Flags:
-    """The take's own, and a guess for frames that come with none."""
-    size, points = library.body.hip_height, foot_points(library.body, take.motion)
-    slow = np.abs(np.diff(from_above(points), axis=0)) * request.fps < RESTING * size
-    guessed = slow & (points[1:, ..., 2] - graph.floor < STANDING * size)
-    if take.stances is None:
-        return guessed
-    known = len(take.motion) - (1 if request.after is None else len(request.after))
-    return np.concatenate([take.stances[:known], guessed[known:]])
-
-
-def _is_on_the_spot(request: Request) -> bool:
-    return request.loop and request.path is None and not request.waypoints
-
-
-def _fit_loop(
-    library: Library,
-    graph: Graph,
-    request: Request,
-    terrain: Terrain,
-    motion: WorldPoses,
-    stances: Flags,
-    levels: Floats,
-) -> Fit:
-    """Fits several laps in a row and keeps one, which then ends as it begins."""
-    count, margin = len(motion) - 1, round(LAP_SECONDS * request.fps)
-    if _is_on_the_spot(request):
-        moves, still = np.zeros((count + 1, 2, 3)), np.zeros((count + 1, 2, 3))
-        moves[..., 2] = levels[0]
-        return Fit(moves[:, 0, 2], still[:, 0], moves, still, still)
-    rows = np.arange(-margin, count + margin + 1) % count
-    long, hips = motion[rows], from_above(motion.heads[:, library.body.hips])
-    free = None, None
-    if abs(hips[-1] - hips[0]) > STANDING or abs(levels[-1] - levels[0]) > STANDING:
-        return fit_walk(library, graph.floor, terrain, motion, stances, levels, free, request.fps)
-    fit = fit_walk(
-        library, graph.floor, terrain, long, stances[rows[:-1]], levels[rows], free, request.fps
-    )
-    return Fit(*(part[margin : margin + count + 1] for part in fit.parts()))
-
-
-def _between(
-    library: Library,
-    before: WorldPoses | None,
-    motion: WorldPoses,
-    after: WorldPoses | None,
-    stances: Flags,
-    fps: float,
+def _rejoined(
+    motion: Motion, terrain: Terrain, before: HeldEnd | None, after: HeldEnd | None
 ) -> WorldPoses:
-    """Meets the rig's own animation exactly, and as fast, where the fit came only close."""
-    parents = free_parents(library)
-    poses = to_local(parents, motion)
-    if after is not None:
-        poses = ease_into(poses, to_local(parents, after[:2]), fps)
-    if before is not None:
-        poses = ease_from(poses, to_local(parents, before[-2:]), fps)
-    eased = to_world(parents, poses)
-    down = np.pad(stances.any(axis=2), ((0, 1), (0, 0)), "edge")
+    """Meets the held ends exactly, where the fit came only close, with planted feet kept put."""
+    rig, fps = motion.rig, motion.fps
+    eased = meet(motion, before.poses if before else None, after.poses if after else None)
+    down: Flags = np.pad(motion.stances.any(axis=2), ((0, 1), (0, 0)), "edge")
     planted = smooth(1.0 * peak(down, GRIP_SECONDS * fps), GRIP_SECONDS * fps / 2)
-    for limb, share in zip(library.body.legs, planted.T, strict=True):
+    for limb, share in zip(rig.body.legs, planted.T, strict=True):
         ankle, turn = eased.heads[:, limb.ankle], eased.rotations[:, limb.ankle]
         goal = ankle + share[:, None] * (motion.heads[:, limb.ankle] - ankle)
-        back = quat.multiply(
-            quat.mix(turn, motion.rotations[:, limb.ankle], share), quat.inverse(turn)
-        )
-        LegIK(library, eased, limb, np.zeros(len(eased))).reach(eased, goal, back)
-    return eased
+        wanted = quat.mix(turn, motion.rotations[:, limb.ankle], share)
+        back = quat.multiply(wanted, quat.inverse(turn))
+        LegIK(rig, eased, limb, np.zeros(len(eased))).reach(eased, goal, back)
+
+    sole = soles(foot_points(rig.body, eased), motion.floor, terrain.size)[:, :, 1:3]
+    depths = np.nan_to_num(terrain.heights(from_above(sole), sole[..., 2]) - sole[..., 2])
+    depths = np.where(depths < DEEPEST * terrain.size, depths - SINK * terrain.size, 0)
+    lifts = smooth(peak(depths.max(axis=2).clip(0), LIFT_SECONDS * fps), 0.7 * LIFT_SECONDS * fps)
+    lifts *= freedom(len(eased), (bool(before), bool(after)), 2 * LIFT_SECONDS * fps)[:, None]
+    for side, limb in enumerate(rig.body.legs):
+        raise_foot(rig, eased, limb, lifts[:, side])
+    eased = joined(before.poses[-1:], eased[1:]) if before else eased
+    return joined(eased[:-1], after.poses) if after else eased

@@ -7,12 +7,13 @@ import numpy as np
 from ..base import quat
 from ..base.arrays import Flags, Floats, Ground, Ints
 from ..base.signals import ease, peak, slope, smooth
-from ..base.skeleton import WorldPoses, at_height, from_above, subtree
+from ..base.skeleton import WorldPoses, at_height, from_above
 from ..environment.surface import Terrain
 from ..library.library_model import Library
-from ..library.sampling import facing, foot_points
+from ..library.sampling import facing, foot_points, moved
 from .footholds import UP, Foothold, find_foothold, soles
-from .leg_ik import LegIK
+from .leg_ik import LegIK, turn_branch
+from .motion import Motion
 from .strides import stride
 
 RIDE_SECONDS = 0.2  # the hips follow the feet's heights through a blur this wide
@@ -52,22 +53,15 @@ class Fit:
 
 
 def fit_walk(
-    library: Library,
-    floor: Floats,
-    terrain: Terrain,
-    motion: WorldPoses,
-    stances: Flags,
-    levels: Floats,
-    ends: tuple[Fit | None, Fit | None],
-    fps: float,
+    motion: Motion, terrain: Terrain, levels: Floats, ends: tuple[Fit | None, Fit | None]
 ) -> Fit:
-    """`floor` is as a graph's, and `levels` the ground's height under the hips.
+    """`levels` are the ground's heights under the hips.
 
     `ends` are the fits, of one frame each, that the first frame and the last must have.
     """
-    size, points = terrain.size, foot_points(library.body, motion)
+    library, floor, stances, fps = motion.rig, motion.floor, motion.stances, motion.fps
+    size, points, hips = terrain.size, motion.feet, motion.hips
     sole = soles(points, floor, size)
-    hips = from_above(motion.heads[:, library.body.hips])
     uphill, climbs = _grades(hips, levels, size, fps)
     near = levels[_passing(hips, from_above(points[:, :, 0]), fps)]
     pace = np.abs(smooth(slope(hips), GRADE_SECONDS * fps)) * fps
@@ -165,10 +159,7 @@ def apply(library: Library, motion: WorldPoses, fit: Fit) -> WorldPoses:
             world, goals[:, side], turns[:, side]
         )
         if limb.toe != limb.ankle:
-            toes, back = subtree(library.skeleton.parents, limb.toe), quat.inverse(rolls[:, [side]])
-            ball = world.heads[:, [limb.toe]]
-            world.heads[:, toes] = ball + quat.rotate(back, world.heads[:, toes] - ball)
-            world.rotations[:, toes] = quat.multiply(back, world.rotations[:, toes])
+            turn_branch(library, world, limb.toe, quat.inverse(rolls[:, side]))
     return world
 
 
@@ -217,13 +208,7 @@ def _grades(hips: Ground, levels: Floats, size: float, fps: float) -> tuple[Grou
 
 def _carried(library: Library, motion: WorldPoses, lifts: Floats, leans: Floats) -> WorldPoses:
     """The whole body, lifted and leant."""
-    body, turn = library.body, quat.from_rotation_vector(leans)[:, None]
-    rotations, heads = motion.rotations.copy(), motion.heads.copy()
-    hips = heads[:, [body.hips]]
-    around = quat.rotate(turn, heads[:, body.travels] - hips)
-    heads[:, body.travels] = hips + lifts[:, None, None] * UP + around
-    rotations[:, body.travels] = quat.multiply(turn, rotations[:, body.travels])
-    return WorldPoses(rotations, heads)
+    return moved(library.body, motion, lifts[:, None] * UP, quat.from_rotation_vector(leans))
 
 
 def _out_of_reach(library: Library, world: WorldPoses, ankles: Floats) -> Floats:

@@ -1,14 +1,48 @@
 """Meet the rig's own animation at either end of a take, in pose and in velocity."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from ..base import quat
-from ..base.arrays import Floats
-from ..base.skeleton import Poses, WorldPoses, from_above, to_local, to_world
-from ..library.library_model import Library
-from ..library.sampling import facing, free_parents, move
+from ..base.arrays import Flags, Floats
+from ..base.signals import slope
+from ..base.skeleton import Poses, WorldPoses, at_height, from_above, joined, to_local, to_world
+from ..graph.contacts import find_contacts, find_slow, foot_speeds
+from ..library.library_model import Body
+from ..library.sampling import facing, foot_points, free_parents, moved
+from .context import TakeContext
+from .motion import Motion
+from .stances import find_stances
 
 FADE_SECONDS = 0.5
+
+
+def hand_off(motion: Motion, context: TakeContext) -> Motion:
+    """Begins on the last frame of `before`, and goes on into all of `after`."""
+    before, after = (end.levelled if end else None for end in (context.before, context.after))
+    if before is None and after is None:
+        return motion
+    if after is not None and not context.ends_in_place:
+        after = _brought_to(motion.rig.body, after, motion.heads[-1])
+    poses, stances = meet(motion, before, after), motion.stances
+    if before is not None:
+        poses = joined(before[-1:], poses[1:])
+    if after is not None:
+        poses = joined(poses[:-1], after)
+        stances = np.concatenate([stances, _stances_of(motion, after)])
+    held = int(before is not None), 0 if after is None else len(after)
+    return replace(motion.posed(poses), stances=stances, held=held)
+
+
+def meet(motion: Motion, before: WorldPoses | None, after: WorldPoses | None) -> WorldPoses:
+    parents = free_parents(motion.rig)
+    poses = to_local(parents, motion)
+    if after is not None:
+        poses = ease_into(poses, to_local(parents, after[:2]), motion.fps)
+    if before is not None:
+        poses = ease_from(poses, to_local(parents, before[-2:]), motion.fps)
+    return to_world(parents, poses)
 
 
 def ease_from(poses: Poses, before: Poses, fps: float, in_step: bool = True) -> Poses:
@@ -39,12 +73,20 @@ def ease_into(poses: Poses, after: Poses, fps: float, in_step: bool = True) -> P
     return ease_from(poses[::-1], after[::-1], fps, in_step)[::-1]
 
 
-def brought_to(library: Library, action: WorldPoses, heads: Floats) -> WorldPoses:
+def _brought_to(body: Body, action: WorldPoses, heads: Floats) -> WorldPoses:
     """An action, moved as a whole so that it begins where a pose stands, and facing its way."""
-    body, parents = library.body, free_parents(library)
     turn = facing(body, heads) / facing(body, action.heads[0])
     own = from_above(action.heads[:, body.hips])
     hips = from_above(heads[body.hips]) + turn * (own - own[0])
-    return to_world(
-        parents, move(library, to_local(parents, action), np.full(len(own), turn), hips)
-    )
+    yaw = quat.about_axis(2, np.full(len(own), np.angle(turn)))
+    return moved(body, action, at_height(hips - own), yaw)
+
+
+def _stances_of(motion: Motion, action: WorldPoses) -> Flags:
+    """An action's contacts are measured as a clip's are."""
+    body, fps = motion.rig.body, motion.fps
+    feet, size = foot_points(body, action), body.hip_height
+    pace = np.abs(slope(from_above(action.heads[:, body.hips]))) * fps
+    slow = find_slow(foot_speeds(feet, fps), pace, size)
+    contacts = find_contacts(feet[..., 2] - motion.floor, slow, size)
+    return find_stances(1.0 * contacts, np.zeros(len(action), bool), feet, fps)

@@ -56,6 +56,13 @@ class LegIK:
             rotations[:, joints] = quat.multiply(turn[:, None], rotations[:, joints])
 
 
+def turn_branch(library: Library, world: WorldPoses, joint: int, turns: Quats) -> None:
+    """Turns a joint about its head, with all that hangs from it, in place."""
+    below, pivot = subtree(library.skeleton.parents, joint), world.heads[:, [joint]]
+    world.heads[:, below] = pivot + quat.rotate(turns[:, None], world.heads[:, below] - pivot)
+    world.rotations[:, below] = quat.multiply(turns[:, None], world.rotations[:, below])
+
+
 def raise_foot(library: Library, world: WorldPoses, limb: Limb, lifts: Floats) -> None:
     """Straight up by so much on each frame, unturned."""
     goal = world.heads[:, limb.ankle] + lifts[:, None] * np.array([0.0, 0.0, 1.0])

@@ -3,61 +3,40 @@
 Whatever a foot would have slid in a stance is taken off it there, and given back in its swing.
 """
 
+from dataclasses import replace
+
 import numpy as np
 
 from ..base import quat
 from ..base.arrays import Flags, Floats
 from ..base.signals import ease, peak, running_sum, smooth, spans
-from ..base.skeleton import WorldPoses, at_height, from_above
-from ..library.library_model import Library
-from ..library.sampling import foot_points
-from .blend import Played
+from ..base.skeleton import WorldPoses, at_height, from_above, joined
+from .context import TakeContext
 from .leg_ik import LegIK
+from .motion import Motion
+from .stances import planted_frames
 
-SURE = 0.7  # a blend of a planted foot and a moving one is moving
-NEARLY_STILL, CRAWL = 0.6, 0.5  # of the feet's mean speed, or m/s
-SHORTEST_SWING, SHORTEST_STANCE = 0.11, 0.06  # seconds
 CARRY_SECONDS = 0.05  # a correction's speed dies away over about this long, outside a stance
 MOST_SETTLE, MOST_DROP, SINK = 0.04, 0.08, 0.005  # hip heights: a foot, the hips, into the floor
 REACHING = 0.2  # seconds before and after a stance in which the leg is stretched for it
 DROP_SECONDS = 0.13  # the hips begin to give way this long before a leg needs it
 
 
-def find_stances(played: Played, points: Floats, fps: float) -> Flags:
-    """(frames - 1, side, 2): the heel, or the ball, stays put from this frame to the next."""
-    down = (played.contacts[1:] + played.contacts[:-1]) / 2 > SURE
-    speed = np.abs(np.diff(from_above(points), axis=0))
-    slower = speed == speed.min(axis=2, keepdims=True)
-    for side in range(2):
-        # A runner's stance may be too brief for the frames on both sides to have seen it.
-        likely = (played.contacts[1:, side] + played.contacts[:-1, side]).max(axis=1) > 0.9
-        for first, stop in zip(*spans(likely), strict=True):
-            if down[first:stop, side].any(axis=1).sum() < SHORTEST_STANCE * fps + 0.5:
-                down[first:stop, side] |= slower[first:stop, side]
-    afloat = played.grounded[1:] & played.grounded[:-1] & ~down.any(axis=(1, 2))
-    # In true flight both feet move with the body, and neither can pass for planted.
-    afloat &= speed.min(axis=(1, 2)) < np.maximum(
-        NEARLY_STILL * speed.mean(axis=(1, 2)), CRAWL / fps
-    )
-    down |= afloat[:, None, None] & (speed == speed.min(axis=(1, 2), keepdims=True))
-    for side in range(2):
-        for first, stop in zip(*spans(~down[:, side].any(axis=1)), strict=True):
-            if first > 0 and stop < len(down) and stop - first < SHORTEST_SWING * fps:
-                down[first:stop, side] = slower[first:stop, side]
-    return down
+def plant(motion: Motion, context: TakeContext) -> Motion:
+    if not context.request.polish:
+        return motion
+    first, last = motion.held
+    count = len(motion) - max(last - 1, 0)
+    walked = replace(motion.posed(motion[:count]), stances=motion.stances[: count - 1])
+    planted = _planted(walked, (first > 0, last > 0))
+    stop = len(motion) - last
+    return motion.posed(joined(motion[:first], planted[first:stop], motion[stop:]))
 
 
-def plant(
-    library: Library,
-    world: WorldPoses,
-    stances: Flags,
-    floor: Floats,
-    fps: float,
-    held: tuple[bool, bool] = (False, False),
-) -> WorldPoses:
-    """held says whether the first frame, and the last, must stay exactly as they are."""
-    body, size = library.body, library.body.hip_height
-    points = foot_points(body, world)
+def _planted(world: Motion, held: tuple[bool, bool]) -> WorldPoses:
+    """held says whether the first frame, and the last, must stay as they are."""
+    library, stances, floor, fps = world.rig, world.stances, world.floor, world.fps
+    body, size, points = library.body, library.body.hip_height, world.feet
     free = freedom(len(world), held, 3 * DROP_SECONDS * fps)
     goals, turns, drop = [], [], np.zeros(len(world))
     legs = [LegIK(library, world, limb, free) for limb in body.legs]
@@ -71,13 +50,13 @@ def plant(
         slide = np.where(ball, np.diff(ankle + sole * np.exp(1j * yaw)), np.diff(ankle))
         shift = _cancel(slide, down, held, fps)
         clearance = (points[:, side, :, 2] - floor[side]).min(axis=1)
-        height = points[:, side, 0, 2] + free * settle(clearance, down, size, fps)
+        height = points[:, side, 0, 2] + free * _settle(clearance, down, size, fps)
         goals.append(at_height(ankle + shift, height))
         turns.append(quat.about_axis(2, yaw))
 
         span = world.heads[:, leg.limb.thigh] - goals[-1]
         highest = np.sqrt(np.maximum(leg.longest**2 - np.abs(from_above(span)) ** 2, 0))
-        drop = np.maximum(drop, (span[:, 2] - highest) * peak(_frames_of(down), REACHING * fps))
+        drop = np.maximum(drop, (span[:, 2] - highest) * peak(planted_frames(down), REACHING * fps))
 
     drop = np.minimum(drop, MOST_DROP * size)
     drop = smooth(peak(drop, DROP_SECONDS * fps), DROP_SECONDS * fps * 0.55)
@@ -86,16 +65,6 @@ def plant(
     for leg, goal, turn in zip(legs, goals, turns, strict=True):
         leg.reach(planted, goal, turn)
     return planted
-
-
-def foot_slide(points: Floats, stances: Flags, fps: float) -> float:
-    """The mean speed, in m/s, of the part of each foot that should be planted."""
-    speed = np.where(stances, np.abs(np.diff(from_above(points), axis=0)), np.inf).min(axis=2)
-    return float(speed[np.isfinite(speed)].mean() * fps) if stances.any() else 0.0
-
-
-def _frames_of(steps: Flags) -> Flags:
-    return np.r_[steps, False] | np.r_[False, steps]
 
 
 def freedom(count: int, held: tuple[bool, bool], frames: float) -> Floats:
@@ -116,7 +85,7 @@ def _cancel(slide: Floats, down: Flags, held: tuple[bool, bool], fps: float) -> 
         else:
             base = part[0] if opens else part[-1] if closes else part.mean()
         offset[first : stop + 1] = part - base
-    known = _frames_of(down)
+    known = planted_frames(down)
     known[[0, -1]] |= held
     return _across_swings(offset, known, -slide * down, fps)
 
@@ -140,12 +109,12 @@ def _across_swings(values: Floats, known: Flags, slopes: Floats, fps: float) -> 
     return np.where(known, values, leaving + (landing - leaving) * share)
 
 
-def settle(clearance: Floats, down: Flags, size: float, fps: float) -> Floats:
+def _settle(clearance: Floats, down: Flags, size: float, fps: float) -> Floats:
     """The lift that stands each stance on the floor, and keeps each swing out of it."""
     lift = np.zeros(len(clearance))
     for first, stop in zip(*spans(down), strict=True):
         lift[first : stop + 1] = -np.median(clearance[first : stop + 1])
     lift = np.clip(lift, -MOST_SETTLE * size, MOST_SETTLE * size)
-    lift = _across_swings(lift, _frames_of(down), np.zeros(len(down)), fps)
+    lift = _across_swings(lift, planted_frames(down), np.zeros(len(down)), fps)
     sunk = np.maximum(-(clearance + lift) - SINK * size, 0)
     return lift + smooth(peak(sunk, CARRY_SECONDS * fps), CARRY_SECONDS * fps)

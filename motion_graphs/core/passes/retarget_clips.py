@@ -9,7 +9,7 @@ from ..library.capture import Capture
 from ..library.game_loops import as_captured
 from ..library.library_model import Clip
 from ..library.retarget.figure import Figure, leg_length
-from .retarget import Transfer
+from .transfer import Transfer
 
 
 def retarget_clips(source: Figure, target: Figure, clips: list[Clip]) -> list[Capture]:
@@ -20,7 +20,7 @@ def retarget_clips(source: Figure, target: Figure, clips: list[Clip]) -> list[Ca
         world = to_world(source.skeleton.parents, as_captured(source.library, clip))
         world = WorldPoses(world.rotations.astype(float), world.heads.astype(float) * scale)
         # A capture's feet are planted in each take that uses it.
-        poses = to_local(target.skeleton.parents, transfer.forth(world, clip.fps, polish=False))
+        poses = to_local(target.skeleton.parents, transfer.forth(world))
         captures.append(Capture(clip.name, clip.fps, target.skeleton, poses))
     return captures
 

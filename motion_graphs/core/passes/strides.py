@@ -10,6 +10,7 @@ from ..base.signals import ease, peak, smooth, spans
 from ..base.skeleton import from_above
 from ..environment.surface import Terrain
 from .footholds import SINK, UP, Foothold, find_foothold
+from .stances import planted_frames
 
 CLEAR = 0.025  # hip heights to leave under a swinging foot, if the capture leaves that much
 HOVER = 0.013  # hip heights: the most that a planted foot may rise, as it rolls or in a hand-off
@@ -39,7 +40,7 @@ def stride(
 ) -> Stride:
     """`down` is by step, the rest by frame. `ends` hold the foot on the first and last frame."""
     count, frames = len(ankle), np.arange(len(ankle))
-    planted = np.r_[down, False] | np.r_[False, down]
+    planted = planted_frames(down)
     down = planted.copy()
     given = {frame: end for frame, end in zip((0, count - 1), ends, strict=True) if end}
     given = {frame: end for frame, end in given.items() if not down[frame]}

@@ -5,15 +5,16 @@ import numpy as np
 from ..base import quat
 from ..base.arrays import Floats, Ground, Ints
 from ..base.signals import running_sum, slope, smooth, through
-from ..base.skeleton import Poses, at_height, from_above, to_world
+from ..base.skeleton import at_height
 from ..graph.graph_model import RATE
-from ..library.library_model import Library
-from ..library.sampling import carriers, free_parents, move
-from ..search.itinerary import Itinerary
+from ..library.sampling import facing, moved
 from ..search.path import Path
 from ..search.problem import MOST_OFF_FACING
 from ..search.states import STEP
 from ..search.walk import Mark, Walk
+from .context import TakeContext
+from .leg_ik import turn_branch
+from .motion import Motion
 
 # Blurs, in seconds.
 RETIME_BLUR, PIN_BLUR = 0.25, 0.2
@@ -42,17 +43,11 @@ def take_ticks(walk: Walk, fps: float, polish: bool) -> Floats:
     return np.maximum.accumulate(through(frames, knots, ticks, RETIME_BLUR * fps))
 
 
-def warp(
-    library: Library,
-    poses: Poses,
-    faces: Ground,
-    walk: Walk,
-    ticks: Floats,
-    itinerary: Itinerary,
-    fps: float,
-) -> Poses:
-    """faces is the way that each of the poses faces."""
-    path, own = itinerary.path, from_above(poses.offsets[:, library.body.hips])
+def warp(motion: Motion, context: TakeContext) -> Motion:
+    walk, ticks, itinerary, fps = context.walk, context.ticks, context.itinerary, motion.fps
+    if itinerary is None or not context.request.polish:
+        return motion
+    path, own, body = itinerary.path, motion.hips, motion.rig.body
     bent = smooth(np.cumsum(walk.bends), STEP * 0.6, keep_slope=True)
     yaw = np.interp(ticks, np.arange(len(bent)), bent)
     strides = smooth(np.r_[walk.strides, walk.strides[-1:], 1][: len(bent)], STEP * 0.6)
@@ -74,7 +69,7 @@ def warp(
         hips = hips + 1.5 * smooth(itinerary.room.push(hips, 0.02), PATH_BLUR * fps)
         hips = hips + _pinned(along, [(at, place - hips[at]) for at, place in pins], fps)
 
-    faces = faces * np.exp(1j * yaw)
+    faces = facing(body, motion.heads) * np.exp(1j * yaw)
     turns = [(0, -yaw[0])]
     for at, mark in marks:
         if mark.facing is not None:
@@ -86,22 +81,12 @@ def warp(
     rest = int(np.searchsorted(along, along[turns[-1][0]] + FACING_SPREAD))
     yaw += _pinned(along, turns + [(rest, 0.0)] * (rest < len(along)), fps)
     added = smooth(slope(smooth(hips, LEAN_BLUR * fps, True)) * 1j * bending, LEAN_BLUR * fps)
-    return _leaning(library, move(library, poses, np.exp(1j * yaw), hips), added * fps**2)
-
-
-def _leaning(library: Library, poses: Poses, pull: Ground) -> Poses:
-    """Lean into a bend that the capture did not have, about the hips, with the soles kept level."""
-    tilt = quat.from_rotation_vector(at_height(1j * pull * LEAN / GRAVITY))[:, None]
-    parents, tops = free_parents(library), carriers(library)
-    hips = poses.offsets[:, [library.body.hips]]
-    rotations, offsets = poses.rotations.copy(), poses.offsets.copy()
-    rotations[:, tops] = quat.multiply(tilt, rotations[:, tops])
-    offsets[:, tops] = hips + quat.rotate(tilt, offsets[:, tops] - hips)
-    ankles = [leg.ankle for leg in library.body.legs]
-    shins = to_world(parents, poses).rotations[:, parents[ankles]]
-    level = quat.multiply(quat.inverse(shins), quat.multiply(quat.inverse(tilt), shins))
-    rotations[:, ankles] = quat.multiply(level, rotations[:, ankles])
-    return Poses(rotations, offsets)
+    # It leans into a bend that the capture did not have, with the soles kept level.
+    lean = quat.from_rotation_vector(at_height(1j * added * fps**2 * LEAN / GRAVITY))
+    world = moved(body, motion, at_height(hips - own), quat.multiply(lean, quat.about_axis(2, yaw)))
+    for leg in body.legs:
+        turn_branch(motion.rig, world, leg.ankle, quat.inverse(lean))
+    return motion.posed(world)
 
 
 def _pinned(along: Floats, pins: list[tuple[int, complex]], fps: float) -> Floats:

@@ -2,23 +2,27 @@
 
 import numpy as np
 
-from ..base.skeleton import to_world
 from ..graph.edits import clean_around
 from ..graph.graph_model import RATE, Graph, Transitions
 from ..library.library_model import Library
-from ..library.sampling import free_parents
-from ..passes.blend import Splice
-from ..pipeline import Take
-from ..report import Report
+from ..passes.blend import blend
+from ..passes.context import TakeContext
+from ..passes.transfer import Transfer
+from ..pipeline import Take, finish
+from ..request import Request
 from ..search.walk import Walk
 
 CONTEXT = RATE  # frames before the cut and after it, where the clips have them
 
 
 def audition(
-    library: Library, graph: Graph, join: Transitions, fps: float, place: complex, facing: complex
+    library: Library,
+    graph: Graph,
+    join: Transitions,
+    request: Request,
+    character: Transfer | None = None,
 ) -> Take:
-    """Unpolished, so that the blend can be judged. It starts at that place, facing that way."""
+    """From the request's start. Leave its polish off, so that the blend can be judged."""
     source, target, half = int(join.source[0]), int(join.target[0]), int(join.half[0])
     lead = max(half, min(CONTEXT, clean_around(graph, source)[0]))
     rest = max(half, min(CONTEXT, clean_around(graph, target)[1]))
@@ -35,13 +39,10 @@ def audition(
         keys=graph.tracks.keys[tracks],
         mirrored=graph.tracks.mirrored[tracks],
         clip_seconds=graph.clip_seconds(firsts, tracks),
-        place=place,
-        turn=facing / complex(graph.frames.facing[frames[0]]),
+        place=request.start,
+        turn=request.facing / complex(graph.frames.facing[frames[0]]),
         marks=(),
     )
-    ticks = np.arange(int((lead + rest) * fps / RATE) + 1) * RATE / fps
-    motion = to_world(
-        free_parents(library), Splice(library, graph, walk).play(ticks, level=True).poses
-    )
-    report = Report(len(ticks), (len(ticks) - 1) / fps, (), 0.0, None, 0.0, True, ())
-    return Take(motion, report)
+    ticks = np.arange(int((lead + rest) * request.fps / RATE) + 1) * RATE / request.fps
+    context = TakeContext(library, graph, request, walk, ticks, character=character)
+    return finish(blend(context), context)

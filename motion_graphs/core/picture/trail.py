@@ -1,17 +1,15 @@
 """What a take leaves on the ground."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from ..base.arrays import Floats, Ints
 from ..base.signals import direction, smooth
-from ..base.skeleton import WorldPoses, at_height, from_above
-from ..library.library_model import Library
-from ..library.sampling import foot_points
+from ..base.skeleton import at_height, from_above
+from ..pipeline import Take
 from ..report import Report
-from ..request import Request
 
 SETTLING = 0.1  # seconds from a heel's strike until the foot is flat
 FOOT = 0.14  # hip heights from under the ankle to the ball
@@ -30,14 +28,9 @@ class Trail:
     fps: float
 
 
-def trail_of(
-    library: Library,
-    motion: WorldPoses,
-    request: Request,
-    report: Report,
-    to_object: Callable[[Floats], Floats],
-) -> Trail:
-    feet, last = foot_points(library.body, motion), len(motion) - 1
+def trail_of(take: Take, to_object: Callable[[Floats], Floats]) -> Trail:
+    motion, report, request = take.motion, take.report, take.context.request
+    feet, last, hips = motion.feet, len(motion) - 1, motion.hips
     frames = np.array([frame for side in report.footfalls for frame in side], int)
     sides = np.repeat([0, 1], [len(side) for side in report.footfalls])
     order = np.argsort(frames)
@@ -48,9 +41,8 @@ def trail_of(
     soles = flat[..., 2].min(axis=1) if len(frames) else feet[:1, ..., 2].min(axis=(1, 2))
     floor = np.interp(np.arange(last + 1), frames if len(frames) else [0], soles)
     floor = smooth(floor, FLOOR_BLUR * request.fps)
-    hips = from_above(motion.heads[:, library.body.hips])
     ankles, balls = from_above(flat).T
-    foot = FOOT * library.body.hip_height
+    foot = FOOT * motion.rig.body.hip_height
     ahead = foot * direction(balls - ankles)
     prints = np.stack([balls - ahead, balls, balls - ahead * (1 + 1j)], axis=1)
 
@@ -68,4 +60,27 @@ def trail_of(
         to_object(at_height(asked, floor[at])).astype("f4"),
         (to_object(foot * np.eye(3)[:2]) - to_object(np.zeros(3))).astype("f4"),
         request.fps,
+    )
+
+
+def spliced_trail(
+    before: tuple[Trail, Report], part: tuple[Trail, Report], whole: Report, first: int, last: int
+) -> Trail:
+    """The trail before, with the part's in place of its frames from first to last."""
+    old, new = before[0], part[0]
+    asked = {
+        (arrival.name, arrival.take_frame + since): place
+        for trail, report, since in ((old, before[1], 0), (new, part[1], first))
+        for arrival, place in zip(report.arrivals, trail.asked, strict=False)
+    }
+    places = [asked[arrival.name, arrival.take_frame] for arrival in whole.arrivals]
+    kept = (old.print_frames <= first) | (old.print_frames > last)
+    added = new.print_frames <= last - first
+    frames = np.r_[old.print_frames[kept], first + new.print_frames[added]]
+    return replace(
+        new,
+        track=np.r_[old.track[:first], new.track[: last - first + 1], old.track[last + 1 :]],
+        prints=np.r_[old.prints[kept], new.prints[added]][frames.argsort()],
+        print_frames=np.sort(frames),
+        asked=np.array(places, "f4").reshape(-1, 3),
     )

@@ -1,18 +1,14 @@
 """Steps get shorter on steep ground, so that stairs are taken one at a time."""
 
-from collections.abc import Callable
-
 import numpy as np
 
 from ..base.arrays import Floats, Ground
 from ..base.signals import direction, running_sum, slope
+from ..environment.steepness import GENTLE, Grades
 from .room import resampled
 
-# At places, on courses, and so far along the request's path if it has one: the rise over run.
-Grades = Callable[[Ground, Ground, Floats], Floats]
-
 # At these grades, these shares of the captured stride: on stairs, about one tread.
-GRADES, STRIDES = (0.28, 0.5, 0.6, 0.8), (1.0, 0.48, 0.42, 0.34)
+GRADES, STRIDES = (GENTLE, 0.5, 0.6, 0.8), (1.0, 0.48, 0.42, 0.34)
 RUNNING, FLYING = 2.0, 2.4  # hip heights a second
 SPACING = 0.05  # metres
 

@@ -7,10 +7,11 @@ import numpy as np
 from ..base.arrays import Floats, Ground
 from ..base.errors import RequestError
 from ..base.skeleton import from_above
+from ..environment.steepness import Grades
 from ..library.library_model import Body
 from ..library.sampling import facing
 from ..request import Request, Waypoint
-from .gradient import Grades, climbing
+from .gradient import climbing
 from .path import Path
 from .room import Room
 

@@ -8,10 +8,11 @@ import numpy as np
 
 from ..base.arrays import Flags, Floats, Ints
 from ..base.signals import ranges
+from ..environment.steepness import Grades
 from ..graph.graph_model import RATE
 from .costs import CostTerm, Deadline
 from .estimate import LEAD_OUT, UNMET, Estimate
-from .gradient import Grades, stride_at
+from .gradient import stride_at
 from .guides import Guide, Moved
 from .states import STEP, States, moves_of
 from .style import COSTS, Approach, Style

@@ -8,6 +8,7 @@ from bpy.types import Object
 from ....core.base.errors import GraphError
 from ....core.graph.edits import Cut
 from ....core.picture.audition import audition
+from ....core.request import Request
 from ...bake import takes
 from ...data.graph_edits import read_cut, write_cut
 from ...data.properties import stored
@@ -24,13 +25,12 @@ def start(armature: Object, cut: Cut) -> None:
     if link is None:
         raise GraphError("The graph no longer has that transition: pick another")
     join = atlas.joins[atlas.links.row[link : link + 1]]
-    take = audition(
-        atlas.library, atlas.graph, join, scenes.frame_rate(), performer.start, performer.facing
-    )
+    request = Request(scenes.frame_rate(), performer.start, performer.facing, polish=False)
+    take = audition(atlas.library, atlas.graph, join, request, performer.transfer)
     stop(armature)
     _remove_unused()
     shown: Any = scenes.current()
-    action: Any = performer.write(NAME, take, shown.frame_start)
+    action: Any = performer.write(NAME, take.motion, shown.frame_start)
     state, animation = action.motion_graphs_preview, performer.character.animation_data
     state.is_preview, state.before = True, animation.action if animation else None
     write_cut(state, atlas.cut(link))

@@ -84,7 +84,7 @@ class Session:
     def keep(self) -> Report:
         """Ends, and makes a polished take of it all."""
         self.end()
-        take = self._controller.record()
+        take = self._controller.record(None, self._performer.transfer, self._performer.scale)
         # A range that is redone later keeps to the tags, if they were the same throughout.
         shot = Shot(STEER, Options(tags=min(self._tags) if len(self._tags) == 1 else ""))
         return shots.keep(self._performer, shot, take, self._first)

@@ -11,34 +11,32 @@ import numpy as np
 from ..base import quat
 from ..base.arrays import Ints
 from ..base.signals import spans
-from ..base.skeleton import Poses, WorldPoses, from_above, to_local, to_world
+from ..base.skeleton import Poses, WorldPoses, from_above, joined, to_local, to_world
 from ..graph.graph_model import RATE
 from ..library.sampling import facing, free_parents, move, play, set_free
-from ..passes.handoff import ease_into
-from ..passes.plant import plant
-from ..passes.render import joined
-from ..pipeline import Take
-from ..report import Report
 from ..request import Request
-from ..search.repertoire import Repertoire
+from ..search.repertoire import Repertoire, repertoire_of
+from .context import TakeContext
+from .handoff import ease_into
+from .motion import Motion
 
 LONGEST_SWAY = 2.0  # seconds of a stand: over more, it drifts too far from the pose
 QUICKEST_SWAY = 0.8  # a shorter stand is slowed, or it would tremble
 SWAYS_TRIED, LIVELY = 6, 0.035  # hip heights that a hand or the head moves in a plain stand
 
 
-def lingering(
-    repertoire: Repertoire, take: Take, before: int, after: int, request: Request
-) -> Take:
-    """With so many more frames at each end."""
-    assert take.stances is not None
-    motion = take.motion
-    if before:
-        motion = joined(_standing(repertoire, motion[:2], before, request), motion)
-    if after:
-        motion = joined(motion, _standing(repertoire, motion[:-3:-1], after, request)[::-1])
-    stances = np.pad(take.stances, ((before, after), (0, 0), (0, 0)), constant_values=True)
-    return Take(motion, _longer(take.report, before, after, request.fps), stances=stances)
+def linger(motion: Motion, context: TakeContext) -> Motion:
+    request = context.request
+    if not (request.delay or request.rest):
+        return motion
+    repertoire, parts = repertoire_of(context.library, context.graph), [motion[:]]
+    if request.delay:
+        parts.insert(0, _standing(repertoire, motion[:2], request.delay, request))
+    if request.rest:
+        parts.append(_standing(repertoire, motion[:-3:-1], request.rest, request)[::-1])
+    added = (request.delay, request.rest), (0, 0), (0, 0)
+    stances = np.pad(motion.stances, added, constant_values=True)
+    return replace(motion.posed(joined(*parts)), stances=stances)
 
 
 def _standing(
@@ -54,9 +52,7 @@ def _standing(
     change = quat.multiply(quat.inverse(sway.rotations[-1:]), sway.rotations)
     offsets = first.offsets[:1] + sway.offsets - sway.offsets[-1:]
     poses = ease_into(Poses(quat.multiply(first.rotations[:1], change), offsets), first, fps)
-    stances, floor = np.ones((frames, 2, 2), bool), repertoire.graph.floor
-    held = request.loop, True
-    return plant(library, to_world(parents, poses), stances, floor, fps, held)[:-1]
+    return to_world(parents, poses)[:-1]
 
 
 def _idle(repertoire: Repertoire, frames: int, request: Request) -> Poses:
@@ -97,22 +93,3 @@ def _sway(
     assert clip is not None
     mirrored = np.full(len(at), graph.tracks.mirrored[track])
     return set_free(repertoire.library, play(clip, graph.clip_seconds(at, track)), mirrored)
-
-
-def _longer(report: Report, before: int, after: int, fps: float) -> Report:
-    """A stand is a piece that holds one frame."""
-    first, last, end = report.pieces[0], report.pieces[-1], before + report.frames - 1
-    pieces = [replace(piece, take_frame=piece.take_frame + before) for piece in report.pieces]
-    if before:
-        pieces.insert(0, replace(first, last=first.first))
-    if after:
-        pieces.append(replace(last, first=last.last, take_frame=end, bridged=False))
-    left, right = (tuple(frame + before for frame in own) for own in report.footfalls)
-    return replace(
-        report,
-        frames=report.frames + before + after,
-        seconds=report.seconds + (before + after) / fps,
-        pieces=tuple(pieces),
-        arrivals=tuple(replace(a, take_frame=a.take_frame + before) for a in report.arrivals),
-        footfalls=(left, right),
-    )

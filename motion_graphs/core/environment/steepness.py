@@ -1,35 +1,33 @@
 """How steep the ground is where a walk may go, for the search to shorten its steps by."""
 
+from collections.abc import Callable
+
 import numpy as np
 
 from ..base.arrays import Floats, Ground
 from ..base.signals import slope, smooth
-from ..search.gradient import GRADES, Grades
-from ..search.itinerary import Itinerary
 from .flood import Storey
-from .level import trace
-from .surface import Terrain
+from .level import Level
 
+# At places, on courses, and so far along the request's path if it has one: the rise over run.
+Grades = Callable[[Ground, Ground, Floats], Floats]
+
+GENTLE = 0.28  # rise over run, up to which a stride keeps its length
 BLUR = 0.22  # metres: it makes a slope of a flight, and little of a kerb
 
 
-def profile(terrain: Terrain, track: Ground, scale: float) -> tuple[Floats, Floats]:
-    """Metres along a track, and the grade there."""
-    level, length = trace(terrain, track, scale), float(np.abs(np.diff(track)).sum())
+def slopes_along(level: Level) -> Floats | None:
+    """(2, samples) metres along a track, and the rise over run there. None if it is all gentle."""
+    length = float(np.abs(np.diff(level.places)).sum())
     along = np.linspace(0, max(length, BLUR), len(level.heights))
-    return along, slope(smooth(level.heights, BLUR / along[1])) / along[1]
+    grades = slope(smooth(level.heights, BLUR / along[1])) / along[1]
+    return np.stack([along, grades]) if np.abs(grades).max() > GENTLE else None
 
 
-def is_steep(grades: Floats) -> bool:
-    return bool(np.abs(grades).max() > GRADES[0])
-
-
-def along_path(terrain: Terrain, itinerary: Itinerary, scale: float) -> Grades | None:
-    assert itinerary.path is not None
-    along, grades = profile(terrain, itinerary.path.points, scale)
-    if not is_steep(grades):
+def along_path(slopes: Floats | None) -> Grades | None:
+    if slopes is None:
         return None
-    return lambda _places, _courses, progress: np.interp(progress, along, grades)
+    return lambda _places, _courses, progress: np.interp(progress, slopes[0], slopes[1])
 
 
 def over(storey: Storey) -> Grades:

@@ -1,0 +1,87 @@
+"""Checks a few frames of a keyed take, as Blender plays them, against the planned motion."""
+
+from typing import Any
+
+import numpy as np
+
+from ...core.base import quat
+from ...core.base.notices import UNMET, Notice
+from ...core.pipeline import Take
+from ...core.report import Report
+from ..data.character_properties import settings
+from ..scene.performer import Performer
+
+# In the library's metres. Rigify's IK and FK put a knee or an elbow up to 3 cm apart.
+FEET_AGREE, BODY_AGREES = 0.02, 0.05
+SHARES = np.array([0, 0.31, 0.58, 1])  # of the take: uneven, to catch each foot in another phase
+MOST_NAMED = 4
+
+
+def checked_report(performer: Performer, take: Take, first: int) -> Report:
+    """The take's report, or if it does not play as planned from this scene frame, what does."""
+    motion, body = take.motion, take.motion.rig.body
+    last = len(motion) - 1 - max(motion.held[1] - 1, 0)
+    frames = np.unique(np.round(SHARES * last).astype(int))
+    planned, played = performer.as_shown(motion)[frames], performer.read(first + frames)
+    gaps = quat.length(played.heads - planned.heads)
+    allowed = np.full(gaps.shape[1], np.inf)
+    allowed[performer.main_joints] = BODY_AGREES
+    allowed[[body.hips, *(leg.ankle for leg in body.legs)]] = FEET_AGREE
+    own = settings(performer.character)
+    excess = gaps - allowed - own.thin / performer.size
+    if excess.max() <= 0:
+        return take.report
+
+    row, joint = np.unravel_index(excess.argmax(), excess.shape)
+    causes = _causes(performer) or ["look for whatever else moves it"]
+    text = (
+        f'"{performer.character.name}" does not play the take as it was baked: on frame'
+        f' {first + frames[row]}, "{motion.rig.skeleton.names[joint]}" is'
+        f" {gaps[row, joint] * performer.scale:.2f} m off. To mend that, {', or '.join(causes)}"
+    )
+    report = take.report
+    if own.travel != "NONE":
+        report = take.as_played(performer.read(first + np.arange(len(motion)))).report
+    # What was measured anew all follows from this one cause.
+    return report.with_notices([Notice("plays_differently", text, UNMET), *take.report.notices])
+
+
+def _causes(performer: Performer) -> list[str]:
+    character: Any = performer.character
+    bones = [character.pose.bones[name] for name in performer.keyed_bones]
+    constraints = [
+        f'"{constraint.name}" on "{owner.name}"'
+        for owner in (character, *bones)
+        for constraint in owner.constraints
+        if constraint.enabled and constraint.influence > 0
+    ]
+    animation = character.animation_data
+    paths = (
+        "location",
+        "rotation",
+        "delta",
+        *(
+            f"{bone.path_from_id()}.{kind}"
+            for bone in bones
+            for kind in ("location", "rotation", "scale")
+        ),
+    )
+    drivers = [
+        c.data_path for c in animation.drivers if not c.mute and c.data_path.startswith(paths)
+    ]
+    solo = [track.name for track in animation.nla_tracks if track.is_solo and animation.use_nla]
+    causes = [
+        *([f"mute the constraints {_few(constraints)}"] if constraints else ()),
+        *([f"remove the drivers of {_few(drivers)}"] if drivers else ()),
+        *(f'unstar the solo NLA track "{name}"' for name in solo),
+    ]
+    if character.parent:
+        causes.append(f'keep its parent "{character.parent.name}" still, or clear the parent')
+    if performer.rest_pose_edited:
+        causes.append("put its rest pose back as it was when the clips were added")
+    return causes
+
+
+def _few(names: list[str]) -> str:
+    more = len(names) - MOST_NAMED
+    return ", ".join(names[:MOST_NAMED]) + (f" and {more} more" if more > 0 else "")

@@ -1,0 +1,43 @@
+"""When each heel and ball is planted. It is decided once, and the motion carries it from then."""
+
+import numpy as np
+
+from ..base.arrays import Flags, Floats
+from ..base.signals import spans
+from ..base.skeleton import from_above
+
+SURE = 0.7  # a blend of a planted foot and a moving one is moving
+NEARLY_STILL, CRAWL = 0.6, 0.5  # of the feet's mean speed, or m/s
+SHORTEST_SWING, SHORTEST_STANCE = 0.11, 0.06  # seconds
+
+
+def find_stances(contacts: Floats, grounded: Flags, feet: Floats, fps: float) -> Flags:
+    """(frames - 1, side, 2): the heel, or the ball, stays put from this frame to the next.
+
+    The contacts run from 0 to 1. On a frame that is `grounded`, some foot should be planted.
+    """
+    down = (contacts[1:] + contacts[:-1]) / 2 > SURE
+    speed = np.abs(np.diff(from_above(feet), axis=0))
+    slower = speed == speed.min(axis=2, keepdims=True)
+    for side in range(2):
+        # A runner's stance may be too brief for the frames on both sides to have seen it.
+        likely = (contacts[1:, side] + contacts[:-1, side]).max(axis=1) > 0.9
+        for first, stop in zip(*spans(likely), strict=True):
+            if down[first:stop, side].any(axis=1).sum() < SHORTEST_STANCE * fps + 0.5:
+                down[first:stop, side] |= slower[first:stop, side]
+    afloat = grounded[1:] & grounded[:-1] & ~down.any(axis=(1, 2))
+    # In true flight both feet move with the body, and neither can pass for planted.
+    afloat &= speed.min(axis=(1, 2)) < np.maximum(
+        NEARLY_STILL * speed.mean(axis=(1, 2)), CRAWL / fps
+    )
+    down |= afloat[:, None, None] & (speed == speed.min(axis=(1, 2), keepdims=True))
+    for side in range(2):
+        for first, stop in zip(*spans(~down[:, side].any(axis=1)), strict=True):
+            if first > 0 and stop < len(down) and stop - first < SHORTEST_SWING * fps:
+                down[first:stop, side] = slower[first:stop, side]
+    return down
+
+
+def planted_frames(steps: Flags) -> Flags:
+    """From flags on the steps between frames, to flags on the frames at both ends of each."""
+    return np.r_[steps, False] | np.r_[False, steps]
