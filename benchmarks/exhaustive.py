@@ -4,7 +4,7 @@ import numpy as np
 
 from motion_graphs.core.base.pool import ALONE
 from motion_graphs.core.graph.analysis import analyse
-from motion_graphs.core.graph.candidates import HEADROOM, Finder
+from motion_graphs.core.graph.candidates import HEADROOM, CandidateFinder
 from motion_graphs.core.graph.comparison import Matcher
 from motion_graphs.core.graph.distance import all_distances
 from motion_graphs.core.graph.graph_model import Graph, Transitions
@@ -29,7 +29,9 @@ def exhaustive_candidates(library: Library, graph: Graph) -> Transitions:
             i, j = i[lowest], j[lowest]
         pairs.append(np.c_[i + top, j])
     minima = matcher.windows.measure(*np.vstack(pairs).T)
-    return Finder(matcher, ALONE, lambda share, stage: None).choose(minima, graph.threshold)
+    return CandidateFinder(matcher, ALONE, lambda share, stage: None).choose(
+        minima, graph.threshold
+    )
 
 
 def share_found(wanted: Transitions, found: Transitions) -> float:

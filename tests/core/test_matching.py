@@ -15,8 +15,8 @@ from motion_graphs.core.graph.build import build_graph
 from motion_graphs.core.graph.comparison import Matcher
 from motion_graphs.core.graph.distance import best_turn, clouds, distance, limit
 from motion_graphs.core.graph.graph_model import Settings
-from motion_graphs.core.graph.projections import Sketches
-from motion_graphs.core.graph.selection import BLOCK, ENTRIES, EXITS, Allowances
+from motion_graphs.core.graph.projections import Projections
+from motion_graphs.core.graph.selection import BLOCK, ENTRIES, EXITS, Quotas
 from motion_graphs.core.graph.windows import NEIGHBOURS
 from motion_graphs.core.library.assemble import assemble
 from motion_graphs.core.library.sample import sample_library
@@ -105,9 +105,9 @@ def test_the_index_finds_what_an_exhaustive_build_keeps(library, graph, mirror):
 
 
 def test_a_worse_match_is_kept_if_it_leads_somewhere_else():
-    allowances = Allowances(np.arange(100) // BLOCK * BLOCK, (np.arange(100) == 99).astype(int))
+    quotas = Quotas(np.arange(100) // BLOCK * BLOCK, (np.arange(100) == 99).astype(int))
     targets = np.arange(50, 100)
-    exits, entries = allowances.select(np.zeros(50, int), targets, targets / 1000)
+    exits, entries = quotas.select(np.zeros(50, int), targets, targets / 1000)
     assert targets[exits].tolist() == [50, 51, 99]
     assert targets[entries].tolist() == [50, 51]
 
@@ -189,9 +189,9 @@ def test_a_new_stand_is_as_usable_as_in_a_whole_build_and_the_old_bridges_stay(s
 
 
 def test_sketches_made_as_needed_are_those_of_the_table(matcher):
-    sketches, frames = Sketches.of(matcher.windows), np.arange(0, len(matcher.fits), 7)
-    tabled = sketches.tabled()
-    assert sketches.rows(frames) == pytest.approx(tabled.rows(frames), abs=1e-5)
-    assert sketches.rough(frames, 5, 3).energy == pytest.approx(
+    projections, frames = Projections.of(matcher.windows), np.arange(0, len(matcher.fits), 7)
+    tabled = projections.tabled()
+    assert projections.rows(frames) == pytest.approx(tabled.rows(frames), abs=1e-5)
+    assert projections.rough(frames, 5, 3).energy == pytest.approx(
         tabled.rough(frames, 5, 3).energy, abs=1e-5
     )

@@ -6,7 +6,6 @@ takes its default.
 """
 
 import dataclasses
-import enum
 import functools
 import json
 import math
@@ -25,15 +24,16 @@ _NUMBER_KINDS = "biufc"
 _MIN_ROWS = 8  # in a shorter array, finding constant columns saves less than it adds
 
 
+@dataclasses.dataclass
 class _Body:
-    def __init__(self, compact: bool) -> None:
-        self.compact, self.size = compact, 0
-        self.parts: list[Any] = []
+    compact: bool
+    parts: list[Any]  # the arrays' bytes
+    size: int = 0
 
 
 def pack(value: object, compact: bool = True) -> bytes:
     """Compact is smaller, for storing, and otherwise quicker, for sending to another process."""
-    body = _Body(compact)
+    body = _Body(compact, [])
     header = json.dumps(_encode(value, body), separators=(",", ":")).encode()
     return b"".join([len(header).to_bytes(_LENGTH_BYTES, "little"), header, *body.parts])
 
@@ -42,10 +42,10 @@ def unpack(kind: type[T], data: bytes) -> T:
     try:
         end = _LENGTH_BYTES + int.from_bytes(data[:_LENGTH_BYTES], "little")
         value = _decode(kind, json.loads(data[_LENGTH_BYTES:end]), memoryview(data)[end:])
+        if not isinstance(value, typing.get_origin(kind) or kind):
+            raise TypeError(f"it holds a {type(value).__name__}")
     except (ValueError, TypeError, LookupError, RecursionError, MemoryError) as error:
         raise LibraryError(f"The stored {kind.__name__.lower()} is damaged ({error})") from error
-    if not isinstance(value, kind):
-        raise LibraryError(f"The stored {kind.__name__.lower()} is damaged")
     return value
 
 
@@ -55,8 +55,6 @@ def _encode(value: Any, body: _Body) -> Any:
     if dataclasses.is_dataclass(value):
         names = [field.name for field in dataclasses.fields(value) if field.init]
         return {"fields": {name: _encode(getattr(value, name), body) for name in names}}
-    if isinstance(value, enum.Enum):
-        return _encode(value.value, body)
     if isinstance(value, np.generic):
         return _encode(value.item(), body)
     if isinstance(value, complex):
@@ -98,7 +96,7 @@ def _decode(hint: Any, node: Any, body: memoryview) -> Any:
             hints = hints[:1] * len(node)
         return tuple(_decode(h, item, body) for h, item in zip(hints, node, strict=True))
     if not isinstance(node, dict):
-        return hint(node) if isinstance(hint, enum.EnumMeta) else node
+        return node
     if "fields" in node:
         stored = node["fields"]
         known = _field_hints(hint).items()

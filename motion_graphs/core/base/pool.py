@@ -1,7 +1,8 @@
 """Spreads tasks over the cores, by processes: Blender's numpy often has a single-threaded BLAS.
 
-A round of tasks is a folder. Whoever is free claims the next task by making a file, so no one
-waits for a message, and the leader works too. What all tasks read is mapped into memory once.
+Each call of `map` writes its tasks to a folder. A free process claims the next task by creating a
+file, so none waits for a message, and the calling process (the leader) works alongside its helpers.
+Data that every task reads is saved once, and mapped into each helper's memory.
 """
 
 import contextlib
@@ -32,13 +33,12 @@ _ONE_THREAD = dict.fromkeys(
 # Keeps glibc from handing each large temporary array back to the system, only to fault it in again.
 _KEEP_MEMORY = {"MALLOC_MMAP_THRESHOLD_": str(32 << 20), "MALLOC_TRIM_THRESHOLD_": str(128 << 20)}
 
-
 _CORE = str(__package__).rpartition(".")[0]  # Blender installs it under a name of its own
 started: "weakref.WeakSet[subprocess.Popen[bytes]]" = weakref.WeakSet()  # for a signal to end
 
 
 def cores() -> int:
-    """Those that this process may use."""
+    """How many cores this process may use."""
     allowed = getattr(os, "sched_getaffinity", None)
     return min(len(allowed(0)) if allowed else os.cpu_count() or 1, MOST_PROCESSES)
 
@@ -61,7 +61,7 @@ class Pool:
 
     def __init__(self, folder: Path = Path(), helpers: int = 0) -> None:
         self._folder, self._rounds = folder, 0
-        self._saved: list[object] = []
+        self._saved: dict[int, object] = {}  # by id, which stays unique while it is held here
         pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "bufsize": 0}
         self.helpers = [start("base.pool", str(folder), **pipes) for _ in range(helpers)]
 
@@ -102,12 +102,11 @@ class Pool:
         folder.mkdir()
         for number, task in enumerate(tasks):
             (folder / f"{number}.task").write_bytes(pack(task, compact=False))
-        if not any(shared is saved for saved in self._saved):
-            _save(shared, self._folder / f"shared{len(self._saved)}")
-            self._saved.append(shared)
-        which = [shared is saved for saved in self._saved].index(True)
+        if id(shared) not in self._saved:
+            _save(shared, self._folder / f"shared{id(shared)}")
+            self._saved[id(shared)] = shared
         module = function.__module__.removeprefix(_CORE)
-        order = f"{folder.name} shared{which} {module} {function.__name__} {len(tasks)}\n"
+        order = f"{folder.name} shared{id(shared)} {module} {function.__name__} {len(tasks)}\n"
         for helper in self.helpers:
             assert helper.stdin
             with contextlib.suppress(OSError):
@@ -134,8 +133,8 @@ def _claims(folder: Path, count: int) -> Iterator[int]:
 
 
 def _kinds(function: Callable[..., Any]) -> list[Any]:
-    """The classes of what is shared, of a task and of a result."""
-    return [typing.get_origin(hint) or hint for hint in typing.get_type_hints(function).values()]
+    """The types of what is shared, of a task and of a result."""
+    return list(typing.get_type_hints(function).values())
 
 
 def _save(value: Any, folder: Path) -> None:
@@ -149,7 +148,7 @@ def _save(value: Any, folder: Path) -> None:
 
 
 def _load(kind: Any, folder: Path) -> Any:
-    parts = {}
+    kind, parts = next(iter(typing.get_args(kind)), kind), {}  # the X of "X | None"
     for name, hint in typing.get_type_hints(kind).items():
         if dataclasses.is_dataclass(hint):
             parts[name] = _load(hint, folder / name)
@@ -160,7 +159,7 @@ def _load(kind: Any, folder: Path) -> Any:
 
 
 def _help(home: Path) -> None:
-    """Ends when the leader's pipe closes, or its folder goes: however the leader itself ended."""
+    """A helper's main loop. It ends when the leader's pipe closes or its folder is removed."""
     leader = os.getppid()
     for order in sys.stdin:
         name, saved, module, function_name, count = order.split()

@@ -2,6 +2,7 @@
 
 import re
 from collections import defaultdict
+from contextlib import suppress
 from functools import partial
 from itertools import accumulate
 
@@ -13,9 +14,9 @@ from ..base.notices import Notice
 from ..base.skeleton import Poses
 from ..library.capture import Capture
 from .asf import DEGREE, Asf
-from .channels import FileClips, Table, euler_rotations, part_names, whole_stretches
+from .channels import FileClips, Table, euler_rotations, named_parts, whole_stretches
 from .limits import MAX_JOINTS, too_long
-from .text import Text, is_number, plain_numbers, quoted
+from .text import Text, plain_numbers, quoted
 
 _PREAMBLE = re.compile(r"(?:\s|[#:][^\n]*)*+")
 _ANGLES = re.compile(r"^\s*:(radians|degrees)", re.IGNORECASE | re.MULTILINE)
@@ -42,10 +43,8 @@ def read_amc(text: Text, name: str, asf: Asf, fps: float) -> FileClips:
     if any("l" in own for own in asf.freedoms):
         remark = f"{text.name}: its bone length channels are ignored"
         notices += (Notice("ignored_channels", remark),)
-    captures = (
-        Capture(part, fps, asf.skeleton, poses, asf.metres_per_unit)
-        for part, poses in zip(part_names(name, len(stretches)), stretches, strict=True)
-    )
+    parts = named_parts(name, stretches)
+    captures = (Capture(part, fps, asf.skeleton, own, asf.metres_per_unit) for part, own in parts)
     return FileClips(tuple(captures), notices)
 
 
@@ -115,22 +114,15 @@ def _read_frames(text: Text, asf: Asf, rows: list[str], first_line: int) -> Tabl
 
 
 def _numbers(text: Text, rows: list[str], lines: Ints, count: int, bone: str) -> Floats:
-    """From rows that each begin with the bone's name."""
-    try:
-        return np.loadtxt(rows, [("bone", "U1"), ("values", float, (count,))], None, ndmin=1)[
-            "values"
-        ]
-    except ValueError:
-        rest = "\n".join(row.lstrip()[len(bone) :] for row in rows)
-    split = [row.split() for row in plain_numbers(rest).split("\n")]
-    for line, words in zip(lines, split, strict=True):
-        if len(words) != count:
-            cause = f"{len(words)} values where {quoted(bone)} has {count} channels"
-            raise text.fault(line, cause)
-        for word in words:
-            if not is_number(word):
-                raise text.fault(line, f"{quoted(word)} is not a number")
-    return np.array(split, float)
+    """(rows, count) the values of rows that each begin with the bone's name."""
+    with suppress(ValueError):  # the slow way below reads odd spellings, and names any fault
+        table = np.loadtxt(rows, [("bone", "U1"), ("values", float, (count,))], None, ndmin=1)
+        return table["values"]
+    rows = plain_numbers("\n".join(row.lstrip()[len(bone) :] for row in rows)).split("\n")
+    for line, row in zip(lines, rows, strict=True):
+        if (found := len(row.split())) != count:
+            raise text.fault(line, f"{found} values where {quoted(bone)} has {count} channels")
+    return np.reshape(text.all_numbers(lines, rows), (len(rows), count))
 
 
 def _completed(text: Text, asf: Asf, table: Table, given: Flags) -> Table:

@@ -1,7 +1,7 @@
 """Acclaim skeleton (.asf) files, which give the bones that AMC files move."""
 
-import re
-from dataclasses import dataclass, field
+from collections.abc import Sequence
+from dataclasses import dataclass
 
 import numpy as np
 
@@ -32,9 +32,9 @@ class Asf:
 class _Bone:
     line: int
     name: str = ""
-    direction: list[float] = field(default_factory=lambda: [0.0, 0.0, 0.0])
+    direction: Sequence[float] = (0.0, 0.0, 0.0)
     length: float = 0.0
-    angles: list[float] = field(default_factory=lambda: [0.0, 0.0, 0.0])
+    angles: Sequence[float] = (0.0, 0.0, 0.0)
     order: str = "xyz"
     freedoms: tuple[str, ...] = ()
 
@@ -148,7 +148,7 @@ def _tree(
     children: dict[str, list[str]] = {}
     placed = {"root"}
     for line, words in lines:
-        if len(words) == 1 and re.fullmatch("begin|end", words[0], re.IGNORECASE):
+        if len(words) == 1 and words[0].lower() in ("begin", "end"):
             continue
         for word in words:
             if word.lower() != "root" and word.lower() not in bones:

@@ -102,7 +102,7 @@ def read_header(text: Text) -> Header:
 
 
 def _hierarchy(scanner: _Scanner) -> tuple[list[Joint], int]:
-    """The files of one session begin alike, and in a short clip this is most of the work."""
+    """Reuses the last file's joints if the text is the same: parsing them can take most time."""
     content = scanner.text.content
     for start, (joints, width) in _recent.items():
         if content.startswith(start):

@@ -10,10 +10,11 @@ from ..base.arrays import Floats, Ints, Quats
 from ..base.notices import Notice
 from ..base.skeleton import Poses
 from ..library.capture import Capture
+from ..library.sampling import mix
 from .limits import MAX_VALUE
 from .text import Text
 
-LONGEST_BRIDGE = 0.25  # seconds: a longer gap could hide a step, so it parts the clip instead
+LONGEST_GAP = 0.25  # seconds: a longer gap could hide a step, so it splits the clip instead
 
 # One joint's rotation channels as (axis, column), outermost first.
 Turns = Sequence[tuple[int, int]]
@@ -21,6 +22,8 @@ Turns = Sequence[tuple[int, int]]
 
 @dataclass(frozen=True)
 class FileClips:
+    """What was read from capture files."""
+
     captures: tuple[Capture, ...]
     notices: tuple[Notice, ...] = ()
 
@@ -55,7 +58,7 @@ def euler_rotations(values: Floats, turns: Sequence[Turns], radians_per_unit: fl
 def whole_stretches(
     text: Text, table: Table, fps: float, pose: Callable[[Floats], Poses]
 ) -> tuple[list[Poses], tuple[Notice, ...]]:
-    """The poses without the lost frames, each at its true time, and the notices."""
+    """The poses, with short runs of lost frames interpolated, and split at the long runs."""
     whole = (np.abs(table.values) < MAX_VALUE).all(axis=1)
     if whole.all():
         return [pose(table.values)], table.notices
@@ -63,27 +66,24 @@ def whole_stretches(
     if not whole.any():
         raise text.fault(first_lost, "every frame has a value that is not a number (NaN)")
     kept = np.flatnonzero(whole)
-    cuts = np.flatnonzero(np.diff(kept) - 1 > max(1, LONGEST_BRIDGE * fps)) + 1
+    cuts = np.flatnonzero(np.diff(kept) - 1 > max(1, LONGEST_GAP * fps)) + 1
     runs = np.split(kept, cuts)
-    runs = [run for run in runs if len(run) > LONGEST_BRIDGE * fps] or [max(runs, key=len)]
+    runs = [run for run in runs if len(run) > LONGEST_GAP * fps] or [max(runs, key=len)]
     remark = f"left out {(~whole).sum()} of {len(whole)} frames, which have missing values (NaN)"
     if any(run[-1] - run[0] >= len(run) for run in runs):
         remark += "; short gaps are bridged"
     if len(runs) > 1:
         remark += f"; long gaps part the clip into {len(runs)}"
-    stretches = [_bridged(pose(table.values[run]), run) for run in runs]
+    stretches = [_gaps_filled(pose(table.values[run]), run) for run in runs]
     return stretches, (*table.notices, text.notice("missing_values", first_lost, remark))
 
 
-def _bridged(poses: Poses, frames: Ints) -> Poses:
+def _gaps_filled(poses: Poses, frames: Ints) -> Poses:
     place = np.interp(np.arange(frames[0], frames[-1] + 1), frames, np.arange(len(frames)))
     before, after = poses[np.floor(place).astype(int)], poses[np.ceil(place).astype(int)]
-    share = (place % 1).astype(np.float32)[:, None]
-    return Poses(
-        quat.mix(before.rotations, after.rotations, share),
-        before.offsets + (after.offsets - before.offsets) * share[..., None],
-    )
+    return mix(before, after, (place % 1).astype(np.float32))
 
 
-def part_names(name: str, count: int) -> list[str]:
-    return [name] if count == 1 else [f"{name}_part{part + 1}" for part in range(count)]
+def named_parts(name: str, parts: list[Poses]) -> list[tuple[str, Poses]]:
+    """Each with its clip's name, which is numbered if gaps split the capture."""
+    return [(f"{name}_part{n}" if parts[1:] else name, part) for n, part in enumerate(parts, 1)]

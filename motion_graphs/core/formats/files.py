@@ -4,7 +4,7 @@ import os
 import re
 from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass
-from itertools import islice
+from itertools import chain, islice
 from pathlib import Path
 
 from ..base.errors import FileError
@@ -29,6 +29,7 @@ _NAMED_SKELETON = re.compile(r"#!OML:ASF[ \t]+(?:[^\n]*[\\/])?([^\n\\/]+)", re.I
 class Source:
     path: str
     shown_as: str  # "" for a file that was named itself, and not found in a folder
+    amc_fps: float
 
 
 def read_captures(path: Path, amc_fps: float = 120) -> FileClips:
@@ -47,12 +48,11 @@ def read_all(
 
     A path that gives no clip gets a notice, which is UNMET if the path is among `required`.
     """
-    listed = [sources_in(path) for path in paths]
+    listed = [sources_in(path, amc_fps) for path in paths]
     sources = [source for group in listed for source in group]
     size = min(FILES_A_TASK, len(sources) // (4 * MOST_PROCESSES) + 1)
-    tasks = [Batch(tuple(sources[at : at + size]), amc_fps) for at in range(0, len(sources), size)]
-    batches = pool.map(_read_batch, None, tasks, progress)
-    readings = (reading for batch in batches for reading in batch.readings)
+    tasks = [tuple(sources[at : at + size]) for at in range(0, len(sources), size)]
+    readings = chain.from_iterable(pool.map(_read_batch, None, tasks, progress))
     captures: list[Capture] = []
     notices: list[Notice] = []
     for path, group in zip(paths, listed, strict=True):
@@ -70,32 +70,21 @@ def read_all(
     return FileClips(tuple(captures), tuple(notices))
 
 
-def sources_in(path: Path) -> list[Source]:
+def sources_in(path: Path, amc_fps: float = 120) -> list[Source]:
     if not os.path.isdir(path):
-        return [Source(str(path), "")]
-    return [Source(str(file), file.relative_to(path).as_posix()) for file in capture_files(path)]
+        return [Source(str(path), "", amc_fps)]
+    return [Source(str(f), f.relative_to(path).as_posix(), amc_fps) for f in capture_files(path)]
 
 
-@dataclass(frozen=True)
-class Batch:
-    sources: tuple[Source, ...]
-    amc_fps: float
-
-
-@dataclass(frozen=True)
-class BatchClips:
-    readings: tuple[FileClips, ...]
-
-
-def _read_batch(_: None, batch: Batch) -> BatchClips:
+def _read_batch(_: None, sources: tuple[Source, ...]) -> tuple[FileClips, ...]:
     readings = []
-    for source in batch.sources:
+    for source in sources:
         try:
-            readings.append(read_file(Path(source.path), batch.amc_fps, source.shown_as))
+            readings.append(read_file(Path(source.path), source.amc_fps, source.shown_as))
         except FileError as error:
             fault = f"Skipped {error}" if source.shown_as else str(error)
             readings.append(FileClips((), (Notice("unreadable", fault),)))
-    return BatchClips(tuple(readings))
+    return tuple(readings)
 
 
 def _folder_fault(folder: Path, faults: list[str]) -> str:
@@ -137,7 +126,7 @@ def read_file(path: Path, amc_fps: float = 120, shown_as: str = "") -> FileClips
 
 
 def _find_asf(path: Path, text: Text) -> Path:
-    """Beside it, or one folder up: the one that it is named after, that it names, or the only."""
+    """The ASF that the AMC is named after, that it names, or the only one: beside it or above."""
     named = _NAMED_SKELETON.match(text.content)
     for folder in path.absolute().parents[:2]:
         try:

@@ -1,6 +1,6 @@
 """A path's points, from JSON or from a table. X and Y are in metres, and a Z is ignored.
 
-What could be read in two ways is refused.
+A file that could be read in two ways is refused.
 """
 
 import csv
@@ -113,9 +113,7 @@ def _from_table(text: Text) -> tuple[Point, ...]:
         rows = _rows(text, delimiter, keep_comments=True)  # a heading may be in one
         for line, cells in rows:
             found = [_HEADING.fullmatch(cell.lower().lstrip("# ")) for cell in cells]
-            axes = sorted(
-                (m[1], column, m[2] or m[3] or "m") for column, m in enumerate(found) if m
-            )
+            axes = sorted((m[1], at, m[2] or m[3] or "m") for at, m in enumerate(found) if m)
             if {axis for axis, _, _ in axes} >= {"x", "y"}:
                 ground = [unit for axis, _, unit in axes if axis != "z"]
                 if len(ground) > 2 or any(unit not in _METRES for unit in ground):
@@ -149,7 +147,7 @@ def _is_title(cells: list[str]) -> bool:
 
 
 def _rows(text: Text, delimiter: str, keep_comments: bool = False) -> list[_Row]:
-    """Those that hold anything, with their line numbers, and without empty cells at the end."""
+    """The rows that are not empty, with their line numbers, and without trailing empty cells."""
     reader = csv.reader(text.content.splitlines(True), delimiter=delimiter, skipinitialspace=True)
     rows = []
     try:
@@ -167,7 +165,7 @@ def _rows(text: Text, delimiter: str, keep_comments: bool = False) -> list[_Row]
 def _read_rows(
     text: Text, rows: list[_Row], columns: list[tuple[int, float]], width: int, delimiter: str
 ) -> list[list[float]]:
-    """`columns` has the place and the unit of X, of Y, and of any Z."""
+    """`columns` has the index and the unit of X, of Y, and of any Z."""
     places, marks, doubtful = [], set(), _doubtful_marks(rows, delimiter)
     for line, cells in rows:
         if not max(columns[:2])[0] < len(cells) <= width:
@@ -193,7 +191,7 @@ def _read_rows(
 
 
 def _doubtful_marks(rows: list[_Row], delimiter: str) -> set[str]:
-    """Those that may be for thousands, as no number in the table shows them to be decimal."""
+    """Which of "." and "," may separate thousands: no number shows it to be a decimal mark."""
     numbers = (cell for _, cells in rows for cell in cells if _NUMBER.fullmatch(cell))
     decimal = {mark for cell in numbers if not _GROUPED.fullmatch(cell) for mark in cell}
     # A spreadsheet saves with semicolons where the comma is the decimal mark.

@@ -26,7 +26,7 @@ _WANTED = {float: "a number", int: "a whole number", str: "text in quotes", bool
 
 
 def read_shots(path: Path) -> tuple[TakeSpec, ...]:
-    """Files that it names are found from its own folder, and are not read yet."""
+    """The takes of a shot file. Files that it names are relative to it, and are not read yet."""
     text = read_text(path, path.name)
     try:
         data = tomllib.loads(text.content)
@@ -51,24 +51,24 @@ def read_shots(path: Path) -> tuple[TakeSpec, ...]:
     takes = data.get("take")
     if not isinstance(takes, list) or not takes:
         raise FileError(f"{text.name}: it lists no take; begin each with the line [[take]]")
-    orders: dict[str, TakeSpec] = {}
+    specs: dict[str, TakeSpec] = {}
     for number, table in enumerate(takes, 1):
         where = f"{text.name}, take {number}"
-        order = _order(table, f"take{number}", path.parent, where)
-        options = layered(defaults, order.options)
+        spec = _take(table, f"take{number}", path.parent, where)
+        options = layered(defaults, spec.options)
         if options.get("extend"):
             raise FileError(f"{where}: {NO_EXTEND}")
         if is_rig_file(options.get("character", "")):
             options["character"] = str(_beside(path.parent, str(options["character"])))
         # A name becomes a file's, and some systems do not tell case apart.
-        if order.name.casefold() in orders:
-            raise FileError(f"{where}: an earlier take is also named {quoted(order.name)}")
-        orders[order.name.casefold()] = replace(order, options=options)
-    return tuple(orders.values())
+        if spec.name.casefold() in specs:
+            raise FileError(f"{where}: an earlier take is also named {quoted(spec.name)}")
+        specs[spec.name.casefold()] = replace(spec, options=options)
+    return tuple(specs.values())
 
 
 def path_of(text: str, folder: Path) -> Path | str:
-    """The file of points with this name, or else the name, as a curve's."""
+    """A file of points if the text has such a suffix, and otherwise a curve's name."""
     return _beside(folder, text) if Path(text).suffix.lower() in SUFFIXES else text
 
 
@@ -77,7 +77,7 @@ def _beside(folder: Path, name: str) -> Path:
     return file if "\\" not in name or file.exists() else folder / name.replace("\\", "/")
 
 
-def _order(table: Any, name: str, folder: Path, where: str) -> TakeSpec:
+def _take(table: Any, name: str, folder: Path, where: str) -> TakeSpec:
     table = _table(table, ("name", *_GOALS, *OPTIONS), where)
     plain = _values(table, {"name": str, "wander": bool}, where)
     name = str(plain.get("name", name)).strip()
@@ -85,20 +85,20 @@ def _order(table: Any, name: str, folder: Path, where: str) -> TakeSpec:
         raise FileError(f"{where}: give a name of 1 to {LONGEST_NAME} bytes")
     if sum(table.get(goal, False) is not False for goal in _GOALS) != 1:
         raise FileError(f"{where}: give exactly one of path, target, route and wander = true")
-    order = TakeSpec(name, options=_values(table, _KINDS, where))
+    spec = TakeSpec(name, options=_values(table, _KINDS, where))
     path, target, route = (table.get(goal, False) for goal in _GOALS[:3])
     if isinstance(path, str):
-        return replace(order, path=path_of(path, folder))
+        return replace(spec, path=path_of(path, folder))
     if path is not False:
-        return replace(order, path=points_of(path, f"{where}, path"))
+        return replace(spec, path=points_of(path, f"{where}, path"))
     if target is not False:
-        return replace(order, target=MarkSpec(_place(target, where)))
+        return replace(spec, target=MarkSpec(_place(target, where)))
     if isinstance(route, bool):
-        return replace(order, route=() if route else None)
+        return replace(spec, route=() if route else None)
     if not isinstance(route, list) or not route:
         raise FileError(f"{where}: begin each waypoint with the line [[take.route]]")
     marks = (_waypoint(stop, f"{where}, waypoint {n}") for n, stop in enumerate(route, 1))
-    return replace(order, route=tuple(marks))
+    return replace(spec, route=tuple(marks))
 
 
 def _waypoint(table: Any, where: str) -> MarkSpec:
@@ -112,7 +112,7 @@ def _place(value: object, where: str) -> Point | str:
 
 
 def _table(table: Any, known: Collection[str], where: str) -> dict[str, Any]:
-    """Its keys may be spelled as the flags are."""
+    """Checks a table's keys, and gives it with any dashes in them turned to underscores."""
     if not isinstance(table, dict):
         raise FileError(f"{where}: {quoted(str(table))} is not a table of keys and values")
     spelled = {key.replace("-", "_"): value for key, value in table.items()}

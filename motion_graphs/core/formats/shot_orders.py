@@ -60,7 +60,7 @@ class TakeSpec:
 
 
 def layered(under: dict[str, Value], over: dict[str, Value]) -> dict[str, Value]:
-    """A duration and a pace each follow from the other, so the later one replaces both."""
+    """Merges options. `seconds` and `speed` exclude each other, so either overrides both."""
     timing = {"seconds", "speed"}
     replaced = timing if timing & over.keys() else set()
     return {name: value for name, value in under.items() if name not in replaced} | over

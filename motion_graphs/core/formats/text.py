@@ -2,6 +2,7 @@
 
 import math
 import re
+from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -35,7 +36,7 @@ class Text:
         return Notice(code, f"{self.name}, line {line}: {remark}")
 
     def numbers(self, line: int, words: str, count: int, what: str) -> list[float]:
-        """Exactly that many finite numbers."""
+        """Reads exactly `count` finite numbers. `what` names them in the error."""
         try:
             values = [float(word) for word in plain_numbers(words).split()]
         except ValueError:
@@ -43,6 +44,17 @@ class Text:
         if len(values) != count or not all(abs(value) < MAX_VALUE for value in values):
             wanted = "a number" if count == 1 else f"{count} numbers"
             raise self.fault(line, f"{what} needs {wanted}, not {quoted(words)}")
+        return values
+
+    def all_numbers(self, lines: Iterable[int], rows: Iterable[str]) -> list[float]:
+        """Every word of these rows as a number. The error names the first word that is none."""
+        values = []
+        for line, row in zip(lines, rows, strict=False):
+            for word in row.split():
+                try:
+                    values.append(float(word))
+                except ValueError:
+                    raise self.fault(line, f"{quoted(word)} is not a number") from None
         return values
 
 
@@ -87,11 +99,3 @@ def quoted(words: str) -> str:
     words = words.strip()
     shown = "".join(c if c.isprintable() else " " for c in words[:_QUOTE_LENGTH])
     return f'"{shown}..."' if len(words) > _QUOTE_LENGTH else f'"{shown}"'
-
-
-def is_number(word: str) -> bool:
-    try:
-        float(word)
-    except ValueError:
-        return False
-    return True

@@ -1,7 +1,7 @@
 """A whole library's frames, measured in batches of clips, and then mirrored."""
 
 from collections.abc import Callable
-from dataclasses import dataclass, fields, replace
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -11,9 +11,10 @@ from ..base.pool import ALONE, Pool
 from ..base.signals import peak, ranges
 from ..base.skeleton import subtree
 from ..library.library_model import Library
+from .distance import stacked
 from .glitches import MOMENTUM, find_clean
 from .graph_model import UNUSUAL, Frames, Gait, Graph, Tracks
-from .measuring import frame_count, main_joints, measure, measure_by, posed
+from .measuring import frame_count, main_joints, measure, posed
 
 # Frames. The norms come from all of a library up to the first size, and else from a sample.
 WHOLE_UP_TO, SAMPLE = 15_000, 5000
@@ -50,7 +51,7 @@ def analyse(
     pool: Pool = ALONE,
     known: tuple[Graph, Ints] | None = None,
 ) -> Analysis:
-    """known is an earlier graph, and for each frame the same one in it, or -1."""
+    """Measures every frame. `known` is an earlier graph, and each frame's number there or -1."""
     body, tracks = library.body, tracks_of(library, mirror)
     clips = [clip for clip in library.clips if clip.enabled]
     firsts, counts = tracks.bounds[: len(clips)], np.diff(tracks.bounds)[: len(clips)]
@@ -66,14 +67,12 @@ def analyse(
 
     sample = np.arange(len(clips)) % (1 if total <= WHOLE_UP_TO else total // SAMPLE) == 0
     new = batches(~sample & (earlier[firsts] < 0))
-    parts = [measure(part(np.flatnonzero(sample)))]
-    parts += pool.map(measure_by, parts[0].norms, [part(numbers) for numbers in new], progress)
+    parts = [measure(None, part(np.flatnonzero(sample)))]
+    parts += pool.map(measure, parts[0].norms, [part(numbers) for numbers in new], progress)
     order = np.concatenate([np.flatnonzero(sample), *new])
     rows = ranges(firsts[order], counts[order])[0]
 
-    found: dict[str, Floats] = {
-        f.name: np.concatenate([vars(p.frames)[f.name] for p in parts]) for f in fields(Frames)
-    }
+    found: dict[str, Floats] = vars(stacked([p.frames for p in parts]))
     paces = np.split(np.abs(found["velocity"]) / body.hip_height, np.cumsum(counts[order])[:-1])
     pace = np.concatenate([peak(own, MOMENTUM) for own in paces])
     main = main_joints(library)
@@ -135,9 +134,7 @@ def _oddness(posture: Floats, gaits: Ints, legs: Flags) -> Floats:
 
 
 def _with_mirror_image(frames: Frames) -> Frames:
-    image = {
-        name: -getattr(frames, name).conj() for name in ("place", "sway", "velocity", "facing")
-    }
+    in_world = ("place", "sway", "velocity", "facing")
+    image = {name: -getattr(frames, name).conj() for name in in_world}
     image |= {"feet": frames.feet[:, ::-1].conj(), "contacts": frames.contacts[:, ::-1]}
-    both = {field.name: getattr(frames, field.name) for field in fields(frames)}
-    return Frames(**{k: np.concatenate([own, image.get(k, own)]) for k, own in both.items()})
+    return stacked([frames, replace(frames, **image)])

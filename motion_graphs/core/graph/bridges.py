@@ -1,4 +1,7 @@
-"""Join what no good match joins: one gait to another, and a clip's loose ends to the rest."""
+"""Bridges: looser transitions, added where no good match joins two gaits, or a clip's ends.
+
+A hub is a set of frames that all lead to each other, such as a walk's cycle.
+"""
 
 from dataclasses import replace
 from itertools import combinations
@@ -27,9 +30,9 @@ FEW_MORE = 0.1  # of the frames of a gait
 MOST_FRAMES = 2000  # to choose from on each side, evenly spread
 
 
-class Bridger:
+class BridgeBuilder:
     def __init__(self, matcher: Matcher, joins: Transitions, fresh: Flags | None = None) -> None:
-        """Where joins has an earlier build's bridges, fresh is the frames that it did not see."""
+        """If `joins` has an earlier build's bridges, `fresh` flags the frames added since."""
         self.matcher, self.all = matcher, joins
         self.fresh = np.ones(len(matcher.fits), bool) if fresh is None else fresh
         self.kept = np.count_nonzero(joins.bridge) > 0
@@ -49,7 +52,7 @@ class Bridger:
         return self._networks[key]
 
     def connect(self) -> tuple[Transitions, Flags]:
-        """The bridges, and the frames at the heart of the graph: a walk's, where there is one."""
+        """Gives the bridges, and the graph's main hub: that of walking, where there is one."""
         gaits = self.frames.gaits
         kinds = [gaits & Gait.WALK > 0, gaits & Gait.RUN > 0, self.frames.still]
         walking, _, standing = kinds = [kind & self.plain for kind in kinds]
@@ -83,7 +86,7 @@ class Bridger:
         return self.all[self.all.bridge], hubs[0]
 
     def _loop(self, frames: Flags) -> Flags:
-        """The hub of one gait, after making it repeat if it does not."""
+        """The hub among these frames. If there is none, it adds a bridge that closes a cycle."""
         hub = self.network(frames).hub
         if hub.any():
             return hub
@@ -92,15 +95,14 @@ class Bridger:
         score = self._scores(middles, middles)
         # A cut back within one run of frames, or into its mirror image and so back again.
         for images in (middles, self.matcher.image(middles)):
-            back = (run_end[middles, None] == run_end[images]) & (
-                middles[:, None] - images > 2 * half
-            )
+            same_run = run_end[middles, None] == run_end[images]
+            back = same_run & (middles[:, None] - images > 2 * half)
             if self._add_best(middles, middles, np.where(back, score, np.inf), WORST_END, 1, half):
                 break
         return self.network(frames).hub
 
     def _join_paces(self, hub: Flags, walking: Flags) -> None:
-        """A brisk walk may be a loop of its own, which only a run joins to the usual one."""
+        """Joins other hubs of walking, such as a brisk walk's, directly to the main one."""
         rest = walking & ~hub
         for _ in range(OTHER_PACES):
             other = self.network(rest).hub
@@ -133,7 +135,7 @@ class Bridger:
         self._add_best(sources, targets, score, worst, BETWEEN_GAITS, reach)
 
     def _tie_gestures(self, walk: Flags, into: bool, out_of: bool) -> None:
-        """With no captured stop, or start, walk straight into each standing clip, or out of it."""
+        """Bridges a walk into, or out of, each standing clip: for lack of a stop or a start."""
         half, still = self.matcher.half, self.frames.still
         steps = self._spread(np.roll(walk, self.longest) & np.roll(walk, -self.longest) & walk)
         heads, tails = [], []
@@ -148,7 +150,7 @@ class Bridger:
         self._tie(heads, tails, steps, WORST_CHANGE, self.longest)
 
     def _tie_ends(self, hub: Flags) -> None:
-        """Lead into each stretch near its start, and out near its end, where nothing does."""
+        """Bridges into each clean stretch near its start, and out near its end, if nothing does."""
         half, network = self.matcher.half, self.network(self.frames.clean)
         reached, returns = network.reached_from(hub), network.leading_to(hub)
         inside = self._spread(np.roll(reached & returns, half) & np.roll(reached & returns, -half))
@@ -207,7 +209,7 @@ class Bridger:
         return self._cadence[frames]
 
     def _rates(self, sources: Ints, targets: Ints) -> tuple[Floats, Floats]:
-        """Both clips keep to one cadence. Against a stand, the steps run down to nothing."""
+        """Playback rates that give both clips one cadence. Steps slow to 0 to meet a stand."""
         warp = np.clip(self.cadence(targets) / self.cadence(sources), 1 / MOST_WARP, MOST_WARP)
         out, into = self.stepping[sources], self.stepping[targets]
         stops, starts = out & self.frames.still[targets], into & self.frames.still[sources]
@@ -227,7 +229,7 @@ class Bridger:
     def _add_best(
         self, sources: Ints, targets: Ints, score: Floats, worst: float, count: int, half: int
     ) -> bool:
-        """The best few, each well away from the others and from their mirror images."""
+        """Adds the best few bridges, each well away from the others and their mirror images."""
         pairs: list[tuple[int, int]] = []
         originals = self.matcher.originals
         while score.size and len(pairs) < count and score.min() <= worst * self.size:

@@ -8,8 +8,8 @@ from ..base.errors import GraphError
 from ..base.pool import ALONE, Pool, Progress
 from ..library.library_model import Library
 from .analysis import analyse
-from .bridges import Bridger
-from .candidates import Finder
+from .bridges import BridgeBuilder
+from .candidates import CandidateFinder
 from .comparison import Matcher
 from .graph_model import Graph, Settings
 from .reuse import Reuse
@@ -26,7 +26,7 @@ def build_graph(
     pool: Pool = ALONE,
     reuse: Reuse | None = None,
 ) -> Graph:
-    """The pairs that `reuse` holds are not measured again."""
+    """Finds the transitions and bridges. Pairs that `reuse` holds are not measured again."""
     _check(library, settings)
     progress(0, "Measuring clips")
     known = (reuse.graph, reuse.earlier) if reuse else None
@@ -40,7 +40,7 @@ def build_graph(
             f"No clip has {2 * settings.half + 1} frames in a row to blend over: import longer "
             "clips, trim less, or shorten the blend window"
         )
-    finder = Finder(matcher, pool, lambda at, stage: progress(0.25 + 0.65 * at, stage))
+    finder = CandidateFinder(matcher, pool, lambda at, stage: progress(0.25 + 0.65 * at, stage))
     if reuse:
         threshold = reuse.graph.threshold
         candidates = finder.extend(reuse.matches(), reuse.changed, threshold)
@@ -49,9 +49,9 @@ def build_graph(
     progress(0.9, "Bridging gaits")
     joins = candidates[candidates.level <= threshold]
     if reuse and len(kept := reuse.bridges()):
-        bridges, hub = Bridger(matcher, joins + kept, reuse.earlier < 0).connect()
+        bridges, hub = BridgeBuilder(matcher, joins + kept, reuse.earlier < 0).connect()
     else:
-        bridges, hub = Bridger(matcher, joins).connect()
+        bridges, hub = BridgeBuilder(matcher, joins).connect()
     if not hub.any():
         raise GraphError(
             "The clips cannot connect: no moment in them comes round again, so every take would "

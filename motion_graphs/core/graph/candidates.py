@@ -4,31 +4,29 @@ D is the same for a pair, its reverse and their mirror images. So only the origi
 scanned and selected for, and one pair of each such set is measured.
 """
 
-from collections.abc import Callable
-
 import numpy as np
 
 from ..base.arrays import Flags, Ints
-from ..base.pool import Pool
+from ..base.pool import Pool, Progress
 from .comparison import Matcher
+from .distance import stacked
 from .graph_model import Transitions
-from .index import DOUBT, Index, Scan, Shortlist, group_blocks, joined, scan, settle_and_measure
-from .selection import LEAST_THRESHOLD, MOST_THRESHOLD, Allowances, automatic_threshold
+from .index import DOUBT, Index, Scan, Shortlist, group_blocks, scan, settle_and_measure
+from .selection import LEAST_THRESHOLD, MOST_THRESHOLD, Quotas, automatic_threshold
 from .windows import Matches
 
 HEADROOM = 1.5  # candidates are kept up to this many times the threshold
 GROUPS_A_TASK, PAIRS_A_TASK = 12, 6000  # each takes about a twentieth of a second
-NEAR_A_BLOCK = 300  # frames that a scan sketches for each of a few blocks
+NEAR_A_BLOCK = 300  # frames that a scan projects for one block
+COMPARING, MEASURING = "Comparing frames", "Measuring transitions"  # as progress shows them
 
 
-class Finder:
-    def __init__(
-        self, matcher: Matcher, pool: Pool, progress: Callable[[float, str], None]
-    ) -> None:
+class CandidateFinder:
+    def __init__(self, matcher: Matcher, pool: Pool, progress: Progress) -> None:
         self.matcher, self.pool, self.progress = matcher, pool, progress
-        self.allowances = Allowances.of(matcher)
+        self.quotas = Quotas.of(matcher)
         own = np.arange(matcher.originals)
-        self.blocks = own[matcher.fits[own] & (self.allowances.block[own] == own)]
+        self.blocks = own[matcher.fits[own] & (self.quotas.block[own] == own)]
 
     def find(self, threshold: float) -> tuple[Transitions, float]:
         """The candidates, and the threshold, which is automatic if 0."""
@@ -46,8 +44,8 @@ class Finder:
         return self.choose(self._measure(index, found, threshold), threshold), threshold
 
     def extend(self, known: Matches, changed: Ints, threshold: float) -> Transitions:
-        """The candidates, where all that are not known have an end in these frames' blocks."""
-        block, originals = self.allowances.block, self.matcher.originals
+        """The known candidates, and new ones that have an end in a changed frame's block."""
+        block, originals = self.quotas.block, self.matcher.originals
         blocks = np.intersect1d(block[changed], self.blocks)
         if not len(blocks):
             return self._with_images(known)
@@ -59,15 +57,15 @@ class Finder:
         offered[block[np.r_[new.source, new.target] % originals]] = True
         choosing = np.resize(offered[block[:originals]], len(block))
         near = choosing[known.source] | choosing[known.target]
-        chosen = self._select(Matches.joined([known[near], new]), threshold, choosing)
+        chosen = self._select(stacked([known[near], new]), threshold, choosing)
         chosen = self._from_originals([known[near], chosen])
-        return self._with_images(Matches.joined([known[~near], chosen]))
+        return self._with_images(stacked([known[~near], chosen]))
 
     def _index(self, blocks: Ints) -> Index:
-        """A few blocks are near too few frames for all the sketches to be worth making."""
+        """Projects every frame in advance, unless there are too few blocks to repay it."""
         if len(blocks) * NEAR_A_BLOCK > len(self.matcher.fits):
-            self.matcher.sketches = self.matcher.sketches.tabled()
-        return Index.of(self.matcher, self.allowances)
+            self.matcher.projections = self.matcher.projections.tabled()
+        return Index.of(self.matcher, self.quotas)
 
     def _scan(
         self, index: Index, blocks: Ints, ceiling: float, both_ways: bool = False
@@ -75,23 +73,18 @@ class Finder:
         groups = group_blocks(index, blocks, self.matcher.analysis.frames.facing)
         starts = range(0, len(groups), GROUPS_A_TASK)
         tasks = [Scan(tuple(groups[at : at + GROUPS_A_TASK]), ceiling, both_ways) for at in starts]
-        return joined(
-            self.pool.map(
-                scan, index, tasks, lambda at: self.progress(0.6 * at, "Comparing frames")
-            )
-        )
+        lists = self.pool.map(scan, index, tasks, lambda at: self.progress(0.6 * at, COMPARING))
+        return stacked(lists)
 
     def _measure(self, index: Index, found: Shortlist, threshold: float) -> Matches:
         pairs = found.pairs[found.levels <= HEADROOM * threshold * (1 + DOUBT)]
         count = len(self.matcher.fits)
         pairs = np.c_[np.divmod(np.unique(self._set_numbers(*pairs.T)), count)]
+        tasks = np.array_split(pairs, len(pairs) // PAIRS_A_TASK + 1)
         parts = self.pool.map(
-            settle_and_measure,
-            index,
-            np.array_split(pairs, len(pairs) // PAIRS_A_TASK + 1),
-            lambda at: self.progress(0.6 + 0.4 * at, "Measuring transitions"),
+            settle_and_measure, index, tasks, lambda at: self.progress(0.6 + 0.4 * at, MEASURING)
         )
-        return Matches.joined(parts)
+        return stacked(parts)
 
     def _set_numbers(self, sources: Ints, targets: Ints) -> Ints:
         """One number for a pair, its reverse and their mirror images: that of the first of them."""
@@ -102,32 +95,31 @@ class Finder:
         )
 
     def choose(self, minima: Matches, threshold: float) -> Transitions:
-        """Selects among these and all that are symmetric to them."""
+        """Selects among these minima, their reverses and their mirror images."""
         return self._with_images(self._select(minima, threshold, self.matcher.fits))
 
     def _select(self, minima: Matches, threshold: float, choosing: Flags) -> Matches:
-        """The exits and entries of these frames."""
+        """The minima that are kept as exits from, or entries to, the `choosing` frames."""
         matcher = self.matcher
         levels = matcher.level(minima.source, minima.target, minima.rms)
-        minima = minima[
-            (levels <= HEADROOM * threshold) & matcher.apart(minima.source, minima.target)
-        ]
+        apart = matcher.apart(minima.source, minima.target)
+        minima = minima[apart & (levels <= HEADROOM * threshold)]
         minima = self._from_originals([minima, minima.reversed()])
         minima = minima[choosing[minima.source]]
         levels = matcher.level(minima.source, minima.target, minima.rms)
-        exits, entries = self.allowances.select(minima.source, minima.target, levels)
+        exits, entries = self.quotas.select(minima.source, minima.target, levels)
         return self._from_originals([minima[exits], minima[entries].reversed()])
 
     def _with_images(self, kept: Matches) -> Transitions:
         matcher = self.matcher
         if matcher.originals < len(matcher.fits):
-            kept = Matches.joined([kept, kept.mirrored(matcher.originals)])
+            kept = stacked([kept, kept.mirrored(matcher.originals)])
         return matcher.transitions(kept)
 
     def _from_originals(self, parts: list[Matches]) -> Matches:
         """Each pair once and in order, mirrored where that makes its source an original."""
-        matches, originals = Matches.joined(parts), self.matcher.originals
+        matches, originals = stacked(parts), self.matcher.originals
         image = matches.source >= originals
-        matches = Matches.joined([matches[~image], matches[image].mirrored(originals)])
+        matches = stacked([matches[~image], matches[image].mirrored(originals)])
         numbers = matches.source.astype(np.int64) * len(self.matcher.fits) + matches.target
         return matches[np.unique(numbers, return_index=True)[1]]

@@ -10,7 +10,7 @@ from ..base.signals import ranges, spans
 from .analysis import Analysis
 from .distance import TILE, all_distances
 from .graph_model import Transitions
-from .projections import Sketches
+from .projections import Projections
 from .windows import Matches, Windows
 
 ROUGH_AXES = 32, 16  # on the ground and in height: they leave out about a centimetre, RMS
@@ -34,12 +34,12 @@ class Matcher:
         self.windows = Windows.of(analysis.points, analysis.weights, frames.place, self.fits, half)
 
     @cached_property
-    def sketches(self) -> Sketches:
-        return Sketches.of(self.windows)
+    def projections(self) -> Projections:
+        return Projections.of(self.windows)
 
     def rough_distances(self, sources: Ints, targets: Ints) -> Floats:
         """(sources, targets) RMS metres, a little under the truth."""
-        own, others = (self.sketches.rough(side, *ROUGH_AXES) for side in (sources, targets))
+        own, others = (self.projections.rough(side, *ROUGH_AXES) for side in (sources, targets))
         result = np.empty((len(sources), len(targets)), "f4")
         step = TILE // max(len(targets), 1) + 1
         for top in range(0, len(sources), step):
@@ -48,13 +48,14 @@ class Matcher:
         return result
 
     def level(self, sources: Ints, targets: Ints, rms: Floats) -> Floats:
+        """The distance that is held against the threshold: lower for motion faster than a walk."""
         return rms / np.minimum(self.leeway[sources], self.leeway[targets])
 
     def apart(self, sources: Ints, targets: Ints) -> Flags:
         return apart(self.track, self.half, sources, targets)
 
     def image(self, frames: Ints) -> Ints:
-        """The same frames in the mirror, or themselves if there is none."""
+        """The same frames in the mirrored clips, or themselves if clips are not mirrored."""
         return (frames + self.originals) % len(self.fits)
 
     def join(self, sources: Ints, targets: Ints) -> Transitions:
@@ -62,22 +63,12 @@ class Matcher:
         return self.transitions(self.windows.measure(sources, targets))
 
     def transitions(self, matches: Matches) -> Transitions:
-        count = len(matches.source)
-        return Transitions(
-            source=matches.source.astype("i4"),
-            target=matches.target.astype("i4"),
-            distance=matches.rms,
-            level=self.level(matches.source, matches.target, matches.rms).astype("f4"),
-            turn=matches.turn,
-            shift=matches.shift,
-            half=np.full(count, self.half, "i2"),
-            rates=np.ones((count, 2), "f4"),
-            bridge=np.zeros(count, bool),
-        )
+        levels = self.level(matches.source, matches.target, matches.rms)
+        return matches.as_transitions(levels, self.half)
 
 
 def apart(track: Ints, half: int, sources: Ints, targets: Ints) -> Flags:
-    """A frame always matches its own neighbours, and a cut to them would only stutter."""
+    """Which pairs are not neighbours in one clip: those always match, but would only stutter."""
     far = (targets > sources + 2 * half) | (targets < sources - 2 * half)
     return far | (track[sources] != track[targets])
 

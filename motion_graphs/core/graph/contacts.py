@@ -34,7 +34,7 @@ def find_slow(speeds: Floats, pace: Floats, hip_height: float) -> Flags:
 
 
 def ground_heights(clearance: Floats, slow: Flags, fps: float, hip_height: float) -> Floats:
-    """For each frame of one clip, from how high its lowest planted point is about then."""
+    """The floor's height at each frame of one clip: that of its lowest planted point, smoothed."""
     lowest = np.where(slow, clearance, np.inf).min(axis=(1, 2))
     seen = np.abs(lowest) < MOST_UNEVEN * hip_height
     total = smooth(np.where(seen, lowest, 0), GROUND_BLUR * fps)
@@ -42,5 +42,5 @@ def ground_heights(clearance: Floats, slow: Flags, fps: float, hip_height: float
 
 
 def find_contacts(clearance: Floats, slow: Flags, hip_height: float) -> Flags:
-    """(frames, side, 2)."""
+    """(frames, side, 2) which ankles and balls are planted: slow, and near the floor."""
     return slow & (clearance < CLEARANCE * hip_height)

@@ -8,8 +8,10 @@ heights h, each scaled by the root of its weight. Turning b by a unit complex nu
 which is least where u is the direction of the inner product <g_a, g_b>.
 """
 
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, fields
 from functools import cached_property
+from typing import Any, TypeVar
 
 import numpy as np
 
@@ -18,6 +20,7 @@ from ..base.signals import direction
 from ..base.skeleton import from_above
 
 TILE = 1 << 18  # products that fit in the cache
+Columns = TypeVar("Columns", bound=Any)
 
 
 @dataclass(frozen=True, eq=False)
@@ -45,6 +48,12 @@ class Clouds:
     @cached_property
     def padded_heights(self) -> Floats:
         return np.column_stack([self.heights, self.energy, np.ones_like(self.energy)])
+
+
+def stacked(parts: Sequence[Columns]) -> Columns:
+    """Joins instances of a dataclass of arrays, by concatenating each field."""
+    columns = ([getattr(part, field.name) for part in parts] for field in fields(parts[0]))
+    return type(parts[0])(*map(np.concatenate, columns))
 
 
 def squares(rows: Floats) -> Floats:
@@ -89,7 +98,7 @@ def all_distances(a: Clouds, b: Clouds) -> Floats:
 
 
 def as_real(ground: Ground) -> Floats:
-    """With each number as its two parts, side by side."""
+    """A view of complex numbers as real and imaginary parts, side by side."""
     return np.ascontiguousarray(ground).view(ground.real.dtype)
 
 

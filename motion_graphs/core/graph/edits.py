@@ -1,6 +1,6 @@
 """The user's changes to a graph's transitions.
 
-They name clips and times, never a graph's own frames, so they outlast a rebuild. A transition
+Edits name clips and times, never a graph's own frames, so they outlast a rebuild. A transition
 and its mirror image look the same, and one edit serves both.
 """
 
@@ -15,8 +15,9 @@ from ..base.errors import GraphError
 from ..base.skeleton import to_world
 from ..library.library_model import Library
 from ..library.sampling import play
-from .distance import Clouds, best_turn, clouds, distance, limit
+from .distance import Clouds, best_turn, clouds, distance, limit, stacked
 from .graph_model import RATE, Graph, Transitions
+from .windows import Matches
 
 TOLERANCE = 2.5 / RATE  # seconds: a new trim or new weights move a minimum by a frame or two
 SAME = 0.5 / RATE  # seconds: the same frame
@@ -64,7 +65,7 @@ class Edited:
 
 
 def apply_edits(library: Library, graph: Graph, edits: tuple[Edit, ...]) -> Graph:
-    """An edit whose frames the graph does not have waits, with no effect, until it has them."""
+    """The graph with the edits made. One whose frames the graph lacks has no effect."""
     if not edits:
         return graph
     edited = edit_candidates(library, graph, edits)
@@ -89,35 +90,31 @@ def edit_candidates(library: Library, graph: Graph, edits: tuple[Edit, ...]) -> 
     joins = joins[~replaced] if replaced.any() else joins
     built = len(joins)
     if own:
-        joins += sum((new for new, _ in own[1:]), own[0][0])
+        joins = stacked([joins, *(new for new, _ in own)])
         disabled = np.concatenate([disabled, *(np.full(len(new), off) for new, off in own)])
     return Edited(joins, disabled, np.arange(len(joins)) >= built)
 
 
 def ruling(edits: tuple[Edit, ...], cut: Cut) -> list[Edit]:
-    """The edits that bear on a transition: its own if it was added, or else all that are near."""
+    """The edits that apply to a transition: the one that added it, or else all that are near."""
     added = [edit for edit in edits if edit.added and edit.cut.is_near(cut, SAME)]
     return added or [edit for edit in edits if not edit.added and edit.cut.is_near(cut)]
 
 
 def revised(edits: tuple[Edit, ...], cut: Cut, **changes: Any) -> tuple[Edit, ...]:
-    """With these changes to one transition, and no edit that does nothing."""
+    """The edits after these changes to one transition, less any that now do nothing."""
     own = ruling(edits, cut)
     every = [replace(edit, **changes) if edit in own else edit for edit in edits]
     every += [] if own else [Edit(cut, **changes)]
     return tuple(edit for edit in every if edit != Edit(edit.cut))
 
 
-def track_of(graph: Graph, key: int, mirrored: bool) -> int | None:
-    found = np.flatnonzero((graph.tracks.keys == key) & (graph.tracks.mirrored == mirrored))
-    return int(found[0]) if len(found) else None
-
-
 def frame_of(graph: Graph, moment: Moment, slack: float = 0.0) -> float | None:
     """The graph's frame, with its fraction, if it has that moment or one within slack seconds."""
-    track = track_of(graph, moment.key, moment.mirrored)
-    if track is None:
+    found = (graph.tracks.keys == moment.key) & (graph.tracks.mirrored == moment.mirrored)
+    if not found.any():
         return None
+    track = int(found.argmax())
     first, stop = graph.tracks.bounds[track : track + 2].tolist()
     frame = first + (moment.seconds - float(graph.tracks.starts[track])) * RATE
     inside = min(max(frame, first), stop - 1)
@@ -126,7 +123,7 @@ def frame_of(graph: Graph, moment: Moment, slack: float = 0.0) -> float | None:
 
 def moment_of(graph: Graph, frame: int) -> Moment:
     track, tracks = graph.track[frame], graph.tracks
-    seconds = tracks.starts[track] + (frame - tracks.bounds[track]) / RATE
+    seconds = graph.clip_seconds(np.array(frame), track)
     return Moment(int(tracks.keys[track]), bool(tracks.mirrored[track]), float(seconds))
 
 
@@ -181,14 +178,14 @@ def half_of(seconds: float) -> int:
 
 
 def _fitted(graph: Graph, joins: Transitions, seconds: float) -> Ints:
-    """The half blend nearest to that length. Whatever was built is known to fit."""
+    """For each transition, the half blend in frames that is nearest to `seconds` and fits."""
     ends = zip(joins.source.tolist(), joins.target.tolist(), joins.rates, strict=True)
     room = np.array([longest_half(graph, *end) for end in ends], int)
     return np.minimum(half_of(seconds), np.maximum(room, joins.half))
 
 
 def check_addable(graph: Graph, cut: Cut) -> tuple[int, int, int]:
-    """The cut's frames, and its longest half blend."""
+    """Refuses a cut that cannot be a transition, or gives its frames and longest half blend."""
     ends = next(_images(graph, cut), None)
     if ends is None:
         raise GraphError(
@@ -216,28 +213,16 @@ def _measure(library: Library, graph: Graph, edit: Edit) -> Transitions | None:
     sources, targets = np.round(list(_images(graph, edit.cut))).astype("i4").T
     built = max(graph.settings.half, LEAST_HALF)
     compared = min(built, room)
-    a, b = (_each_window(library, graph, frames, compared) for frames in (sources, targets))
+    a, b = (
+        stacked([windows(library, graph, middle, compared) for middle in frames[:, None]])
+        for frames in (sources, targets)
+    )
     turn, place = best_turn(a, b), graph.frames.place
     rms = np.sqrt(distance(a, b, turn) / limit(1.0, joint_weights(library, graph), compared))
-    return Transitions(
-        source=sources,
-        target=targets,
-        distance=rms.astype("f4"),
-        # The user's word stands: it is in force, however poor the match.
-        level=np.minimum(rms, 0.999 * graph.threshold).astype("f4"),
-        turn=turn.astype("c8"),
-        shift=(a.centre - place[sources] + turn * (place[targets] - b.centre)).astype("c8"),
-        half=np.full(len(rms), min(half_of(edit.blend) if edit.blend else built, room), "i2"),
-        rates=np.ones((len(rms), 2), "f4"),
-        bridge=np.zeros(len(rms), bool),
-    )
-
-
-def _each_window(library: Library, graph: Graph, middles: Ints, half: int) -> Clouds:
-    parts = [windows(library, graph, middles[row : row + 1], half) for row in range(len(middles))]
-    return Clouds(
-        *map(np.concatenate, zip(*((p.ground, p.heights, p.centre) for p in parts), strict=True))
-    )
+    shift = a.centre - place[sources] + turn * (place[targets] - b.centre)
+    levels = np.minimum(rms, 0.999 * graph.threshold)  # it must pass, however poor the match
+    half = min(half_of(edit.blend) if edit.blend else built, room)
+    return Matches(sources, targets, rms, turn, shift).as_transitions(levels, half)
 
 
 def joint_weights(library: Library, graph: Graph) -> Floats:

@@ -26,9 +26,9 @@ def jolts(points: Floats) -> Floats:
 
 
 def find_clean(jolt: Floats, pace: Floats, twins: Ints) -> Flags:
-    """Over the whole library, as each frame is judged against the others of its pace.
+    """Flags the frames with no glitch, judging each against the library's others of its pace.
 
-    A limb that glitches often makes that look usual, so each joint is held to its twin's too.
+    A limb that glitches often would make that look usual, so the other side's limit applies too.
     """
     band = np.digitize(pace, PACE_BANDS)
     bad = np.zeros(len(jolt), bool)

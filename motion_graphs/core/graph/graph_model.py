@@ -7,6 +7,7 @@ from functools import cached_property
 import numpy as np
 
 from ..base.arrays import Flags, Floats, Ground, Ints
+from .distance import stacked
 
 RATE = 30  # frames a second, for analysis and search; a bake samples the clips' own frames
 
@@ -72,7 +73,7 @@ class Frames:
 
 @dataclass(frozen=True, eq=False)
 class Transitions:
-    """Each cuts from its source frame to its target, which shows the same instant."""
+    """Each blends from one clip into another, with its source and target frames at the middle."""
 
     source: Ints
     target: Ints
@@ -93,8 +94,7 @@ class Transitions:
         return Transitions(*(getattr(self, f.name).take(rows, axis=0) for f in fields(self)))
 
     def __add__(self, other: "Transitions") -> "Transitions":
-        pairs = ((getattr(self, f.name), getattr(other, f.name)) for f in fields(self))
-        return Transitions(*(np.concatenate(pair) for pair in pairs))
+        return stacked([self, other])
 
     @property
     def leave(self) -> Ints:
@@ -130,7 +130,7 @@ class Graph:
 
     @cached_property
     def transitions(self) -> Transitions:
-        """Those in force, in order of their source frames."""
+        """The bridges and the candidates that pass the threshold, in order of source frame."""
         found = self.candidates
         chosen = np.flatnonzero(found.bridge | (found.level <= self.threshold))
         return found[chosen[np.argsort(found.source[chosen], kind="stable")]]
@@ -141,7 +141,7 @@ class Graph:
 
     @cached_property
     def track(self) -> Ints:
-        """Of each frame."""
+        """The track that each frame belongs to."""
         return np.repeat(np.arange(len(self.tracks.keys)), np.diff(self.tracks.bounds))
 
     @cached_property

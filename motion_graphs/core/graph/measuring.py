@@ -9,6 +9,7 @@ import numpy as np
 from ..base.arrays import Flags, Floats, Ground
 from ..base.signals import slope, smooth
 from ..base.skeleton import Poses, WorldPoses, at_height, from_above, to_world
+from ..library.game_loops import single_precision
 from ..library.library_model import Clip, Library
 from ..library.sampling import concatenate, facing, foot_points, play
 from .contacts import find_contacts, find_slow, floor_heights, foot_speeds, ground_heights
@@ -60,18 +61,13 @@ def _sampled(clip: Clip) -> Poses:
 
 
 def posed(library: Library) -> WorldPoses:
-    """All its clips in a row."""
+    """All the clips end to end, at the graph's rate."""
     poses = concatenate([_sampled(clip) for clip in library.clips])
-    single = Poses(np.asarray(poses.rotations, "f4"), np.asarray(poses.offsets, "f4"))
-    return to_world(library.skeleton.parents, single)
+    return to_world(library.skeleton.parents, single_precision(poses))
 
 
-def measure_by(norms: Norms, library: Library) -> Measured:
-    return measure(library, norms)
-
-
-def measure(library: Library, norms: Norms | None = None) -> Measured:
-    """With no norms, the clips set their own."""
+def measure(norms: Norms | None, library: Library) -> Measured:
+    """Measures the library's clips. With no norms, it finds them from these clips."""
     body, size, world = library.body, library.body.hip_height, posed(library)
     heads = world.heads
     clips = list(pairwise(np.cumsum([0, *map(frame_count, library.clips)]).tolist()))

@@ -1,7 +1,7 @@
-"""What leads where, for every frame at once.
+"""Reachability and least costs in a graph, for every frame at once.
 
-A walk is on a frame only between blends: a transition takes it from the frame before its blend
-to the frame after, so that no two blends overlap.
+A link is a transition, from the frame before its blend to the frame after, so that no two blends
+overlap. A run is a stretch of one clip that can be played straight through.
 """
 
 from dataclasses import dataclass
@@ -65,6 +65,7 @@ class Network:
         return np.concatenate([both, self.run_end.take(both)])
 
     def leading_to(self, goal: Flags) -> Flags:
+        """The frames from which a walk can reach a goal frame."""
         last = self._last(np.flatnonzero(goal & self.open))
         # A few of the links lead nearly everywhere, and leave little for the rest to add.
         self._extend(last, self._ends(slice(None, None, SAMPLE)))

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from ..base.arrays import Floats, Ground, Ints
-from .distance import Clouds
+from .distance import Clouds, stacked
 from .windows import Windows
 
 GROUND_AXES, HEIGHT_AXES = 64, 46  # leave out a few millimetres, RMS
@@ -15,10 +15,11 @@ BARRED = 1e6  # m²: the energy, and so the D, where no window fits
 
 
 @dataclass(frozen=True, eq=False)
-class Sketches:
-    """A frame's row is its ground as real numbers, its heights, its energy and a 1.
+class Projections:
+    """Each frame's window projected onto the principal axes, the most important first.
 
-    So one gather and one matrix product give D. The axes that matter most come first.
+    A row holds the ground coordinates as real numbers, the heights, the energy and a 1, so that one
+    matrix product gives D.
     """
 
     windows: Windows
@@ -27,7 +28,7 @@ class Sketches:
     table: Floats  # every frame's row; or none, and each is made when it is asked for
 
     @classmethod
-    def of(cls, windows: Windows) -> "Sketches":
+    def of(cls, windows: Windows) -> "Projections":
         middles = np.flatnonzero(windows.fits)
         sample = windows.clouds(middles[:: len(middles) // AXIS_SAMPLE + 1])
         ground = _principal_axes(sample.ground, GROUND_AXES)
@@ -35,11 +36,11 @@ class Sketches:
         width = 2 * ground.shape[1] + heights.shape[1] + 2
         return cls(windows, ground, heights, np.empty((0, width), "f4"))
 
-    def tabled(self) -> "Sketches":
+    def tabled(self) -> "Projections":
         return replace(self, table=self.rows(np.arange(len(self.windows.fits))))
 
     def rows(self, frames: Ints) -> Floats:
-        """A new array."""
+        """These frames' rows, in a new array."""
         if len(self.table):
             return self.table.take(frames, axis=0)
         rows = np.empty((len(frames), self.table.shape[1]), "f4")
@@ -53,7 +54,7 @@ class Sketches:
         return rows
 
     def as_clouds(self, rows: Floats) -> Clouds:
-        """A view of them."""
+        """A view of the rows, with no copy."""
         split = 2 * self.ground_axes.shape[1]
         return Clouds(rows[:, :split].view("c8"), rows[:, split:-2], np.zeros(len(rows), "c8"))
 
@@ -70,15 +71,10 @@ class Sketches:
         return Clouds(ground, full.heights @ self.height_axes[:, :height_axes], full.centre)
 
 
-def stacked(parts: list[Clouds]) -> Clouds:
-    columns = zip(*((part.ground, part.heights, part.centre) for part in parts), strict=True)
-    return Clouds(*map(np.concatenate, columns))
-
-
-def leading(sketches: Clouds, ground_axes: int, height_axes: int) -> Clouds:
-    """A rougher sketch, and so a lower bound still."""
-    ground, heights = sketches.ground[:, :ground_axes], sketches.heights[:, :height_axes]
-    return Clouds(ground, heights, sketches.centre)
+def leading(projections: Clouds, ground_axes: int, height_axes: int) -> Clouds:
+    """Only the first few axes, on which D is still a lower bound."""
+    ground, heights = projections.ground[:, :ground_axes], projections.heights[:, :height_axes]
+    return Clouds(ground, heights, projections.centre)
 
 
 def _principal_axes(rows: Floats, count: int) -> Floats:

@@ -24,7 +24,7 @@ class Reuse:
 
     @classmethod
     def of(cls, graph: Graph, library: Library, settings: Settings) -> "Reuse | None":
-        """None where a whole build is as quick, or where nothing changed and so one is meant."""
+        """None if a full build would be as quick, or if nothing changed, which asks for one."""
         if graph.settings != settings or graph.weights is None:
             return None
         if not np.array_equal(graph.weights, library.weights):
@@ -51,7 +51,7 @@ class Reuse:
         return found[(source >= 0) & (target >= 0) & ~old.bridge & (old.source < originals)]
 
     def bridges(self) -> Transitions:
-        """Those that may stay: none if a clip went, as it may have been all that one led to."""
+        """The old bridges. None is kept if a clip was removed, as one may now lead nowhere."""
         old = self.graph.candidates
         old = old[old.bridge & (self.later >= 0).all()]
         source, target = (self.later[end].astype(end.dtype) for end in (old.source, old.target))
@@ -62,11 +62,11 @@ class Reuse:
         """The new frames, and those that lost a transition, which another may now replace."""
         old = self.graph.candidates
         source, target = (self.later[end[~old.bridge]] for end in (old.source, old.target))
-        bereft = np.r_[source[target < 0], target[source < 0]]
-        return np.r_[np.flatnonzero(self.earlier < 0), bereft[bereft >= 0]]
+        orphans = np.r_[source[target < 0], target[source < 0]]
+        return np.r_[np.flatnonzero(self.earlier < 0), orphans[orphans >= 0]]
 
 
 def _identities(tracks: Tracks) -> list[tuple[object, ...]]:
-    """A key stands for a clip's motion, and the rest for its trim."""
+    """For each track, values that change if its motion (the key) or its trim does."""
     columns = tracks.keys, tracks.mirrored, tracks.starts, np.diff(tracks.bounds)
     return list(zip(*(column.tolist() for column in columns), strict=True))

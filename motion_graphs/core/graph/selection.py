@@ -8,7 +8,7 @@ from ..base.arrays import Flags, Floats, Ints
 from .comparison import Matcher
 from .graph_model import RATE, Gait
 
-BLOCK = 5  # frames that share one allowance of transitions
+BLOCK = 5  # frames that share one quota of transitions
 EXITS_PER_KIND, EXITS, ENTRIES = 2, 14, 2  # for each block
 TIE_BREAK = 1e-14  # metres for each frame of a target's number
 FUTURE = RATE  # frames after a cut that say where it leads
@@ -22,12 +22,14 @@ LEAST_THRESHOLD, MOST_THRESHOLD = 0.035, 0.06
 
 
 @dataclass(frozen=True, eq=False)
-class Allowances:
+class Quotas:
+    """Limits the transitions of each block of frames, in all and into each kind of motion."""
+
     block: Ints  # (frames,) the first frame of each one's block, counted from its clip's start
     kind: Ints  # (frames,) a number for the gait, pace and turn that follow it
 
     @classmethod
-    def of(cls, matcher: Matcher) -> "Allowances":
+    def of(cls, matcher: Matcher) -> "Quotas":
         frames, here = matcher.analysis.frames, np.arange(len(matcher.fits))
         later = here + np.clip(matcher.after, 0, FUTURE)
         turn = np.digitize(np.angle(frames.facing[later] * frames.facing.conj()), TURN_BANDS)
@@ -38,26 +40,26 @@ class Allowances:
         return cls(here - (matcher.before - matcher.half) % BLOCK, numbers[kind])
 
     def select(
-        self, sources: Ints, targets: Ints, levels: Floats, hoped: Floats | None = None
+        self, sources: Ints, targets: Ints, levels: Floats, at_best: Floats | None = None
     ) -> tuple[Flags, Flags]:
         """The pairs that are exits, and those whose reverse is an entry to the source's block.
 
-        Where levels are unsure, give the worst that each may be, and as `hoped` the best: all
-        that may turn out to be selected then are.
+        For approximate levels, give their upper bounds, and as `at_best` their lower bounds. The
+        result then includes every pair that the exact levels could select.
         """
         block, blocks = _numbered(self.block[sources])
         kind, kinds = _numbered(self.kind[targets])
         # Copies of one clip tie, and must not all count as the best.
         levels = levels + TIE_BREAK * targets + TIE_BREAK / BLOCK * (sources % BLOCK)
-        hoped = levels if hoped is None else hoped
+        at_best = levels if at_best is None else at_best
         group = block * kinds + kind
         best = lowest(group, levels, blocks * kinds, EXITS_PER_KIND)
-        rank = (hoped > best[:, group]).sum(axis=0)
+        rank = (at_best > best[:, group]).sum(axis=0)
         # The first of each kind goes before the second of any, unless it is much the worse match.
         best = best.reshape(EXITS_PER_KIND, blocks, kinds)
         scores = np.hstack(list(best * np.arange(1, EXITS_PER_KIND + 1)[:, None, None]))
-        exits = (rank < EXITS_PER_KIND) & (hoped * (1 + rank) <= _nth(scores, EXITS)[block])
-        return exits, hoped <= _nth(np.hstack(list(best)), ENTRIES)[block]
+        exits = (rank < EXITS_PER_KIND) & (at_best * (1 + rank) <= _nth(scores, EXITS)[block])
+        return exits, at_best <= _nth(np.hstack(list(best)), ENTRIES)[block]
 
 
 def _numbered(labels: Ints) -> tuple[Ints, int]:
@@ -85,7 +87,7 @@ def _nth(scores: Floats, place: int) -> Floats:
 
 
 def automatic_threshold(matcher: Matcher, blocks: Ints, needed: Floats) -> float:
-    """needed is the level at which each block has WANTED_EXITS."""
+    """The threshold in metres. `needed` is the level at which each block has WANTED_EXITS."""
     gaits, size = matcher.analysis.frames.gaits, matcher.analysis.hip_height
     moving = gaits[blocks] & Gait.STAND == 0
     typical = np.median(np.minimum(needed[moving], MOST_THRESHOLD * size)) if moving.any() else 0

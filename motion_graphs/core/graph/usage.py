@@ -39,7 +39,7 @@ def measure_usage(graph: Graph, hub: Flags) -> tuple[ClipUsage, ...]:
     counts = np.diff(bounds)
 
     def shares(*columns: Flags) -> list[list[float]]:
-        """Of each clip's frames."""
+        """For each clip, the share of its frames that each column flags."""
         sums = [np.add.reduceat(flags[: bounds[-1]], bounds[:-1], dtype="i4") for flags in columns]
         return list((np.array(sums) / counts).T.tolist())
 
@@ -48,9 +48,8 @@ def measure_usage(graph: Graph, hub: Flags) -> tuple[ClipUsage, ...]:
     gaits = shares(*(graph.frames.gaits & int(gait) > 0 for gait in Gait))
     gait_names = [str(gait.name).lower() for gait in Gait]
     usage = []
-    for key, count, (usable, *lost), held in zip(
-        graph.tracks.keys.tolist(), counts, found, gaits, strict=False
-    ):
+    keys = graph.tracks.keys.tolist()
+    for key, count, (usable, *lost), held in zip(keys, counts, found, gaits, strict=False):
         causes = zip(lost, _CAUSES, strict=True)
         reason = "; ".join(f"{max(share, 0.01):.0%} {why}" for share, why in causes if share)
         if count <= 2 * graph.settings.half:

@@ -8,6 +8,7 @@ from numpy.lib.stride_tricks import sliding_window_view
 
 from ..base.arrays import Flags, Floats, Ground, Ints
 from .distance import Clouds, as_real, best_turn, distance, squares
+from .graph_model import Transitions
 
 BATCH = 256  # pairs whose windows fit in the cache together
 NEIGHBOURS = np.array([(i, j) for i in (0, -1, 1) for j in (0, -1, 1)])
@@ -29,10 +30,6 @@ class Matches:
         rows = np.arange(len(self.source))[chosen]
         return Matches(*(column.take(rows) for column in vars(self).values()))
 
-    @staticmethod
-    def joined(parts: list["Matches"]) -> "Matches":
-        return Matches(*map(np.concatenate, zip(*(vars(p).values() for p in parts), strict=True)))
-
     def reversed(self) -> "Matches":
         back = self.turn.conj()
         return Matches(self.target, self.source, self.rms, back, -back * self.shift)
@@ -41,13 +38,28 @@ class Matches:
         source, target = (np.stack([self.source, self.target]) + originals) % (2 * originals)
         return Matches(source, target, self.rms, self.turn.conj(), -self.shift.conj())
 
+    def as_transitions(self, levels: Floats, half: int) -> Transitions:
+        """Ordinary transitions, which blend over `half` frames to each side."""
+        count = len(self.source)
+        return Transitions(
+            source=self.source.astype("i4"),
+            target=self.target.astype("i4"),
+            distance=self.rms.astype("f4"),
+            level=levels.astype("f4"),
+            turn=self.turn.astype("c8"),
+            shift=self.shift.astype("c8"),
+            half=np.full(count, half, "i2"),
+            rates=np.ones((count, 2), "f4"),
+            bridge=np.zeros(count, bool),
+        )
+
 
 @dataclass(frozen=True, eq=False)
 class Windows:
-    """Points are scaled so that D is a mean square, in m².
+    """The points of every frame, scaled so that D is a mean square, in m².
 
     A frame's points are held about their own centre, so float32 is as good far from the origin.
-    The centre's way through a window is then one more point, as heavy as all the others.
+    The centre's own movement is then one more point, which weighs as much as all the others.
     """
 
     ground: Ground  # (frames, joints + 1) the last is left free for the centre

@@ -23,7 +23,7 @@ BYTES_A_PROCESS, FRAMES_A_PROCESS = 12_000_000, 5000
 
 @dataclass(frozen=True)
 class Job:
-    """A build."""
+    """A build of a library's graph."""
 
     library: Library
     settings: Settings
@@ -37,12 +37,12 @@ class Job:
         return Reuse.of(self.previous, self.library, self.settings) if self.previous else None
 
     def processes(self) -> int:
-        """How many are worth starting."""
+        """How many processes are worth starting."""
         frames = sum(frame_count(clip) for clip in self.library.clips if clip.enabled)
         return (len(self.reuse.changed) if self.reuse else frames) // FRAMES_A_PROCESS + 1
 
     def is_slight(self) -> bool:
-        """A small change to a large library, done sooner than it could be sent to a worker."""
+        """Whether this only updates a large graph, in less time than sending it to a worker."""
         return self.reuse is not None and self.processes() == 1
 
     def run(self, pool: Pool, progress: Progress) -> Graph:

@@ -32,7 +32,7 @@ _watchers: list[Progress] = []
 
 @contextmanager
 def watched_by(progress: Progress) -> Iterator[None]:
-    """Meanwhile, whoever waits for a worker tells this how far it has come."""
+    """Within this block, `Worker.result` reports to `progress` while it waits."""
     _watchers.append(progress)
     try:
         yield
@@ -88,7 +88,7 @@ class Worker:
         )
 
     def close(self) -> None:
-        """Its helpers end as soon as they have finished the task in hand."""
+        """Kills the worker, and removes its files. Its helpers end after their present task."""
         self.process.kill()
         self.process.wait()
         # Once moved, the folder can get no new file from them while it is being emptied.
@@ -98,7 +98,7 @@ class Worker:
 
 
 def import_clips(job: ImportJob) -> Imported:
-    """To the end, and in this process if the files are few."""
+    """Runs an import to its end: in this process if the files are small, else in a worker."""
     if job.processes() == 1:
         return job.run(ALONE, lambda share, stage: None)
     with closing(Worker(job)) as worker:
@@ -123,9 +123,8 @@ def _work(verb: str, folder: Path) -> None:
 
         try:
             # A graph is stored just as it is sent.
-            (folder / _RESULT).write_bytes(
-                pack(job.run(pool, progress), compact=job.VERB == Job.VERB)
-            )
+            result = pack(job.run(pool, progress), compact=job.VERB == Job.VERB)
+            (folder / _RESULT).write_bytes(result)
         except errors.MotionGraphsError as error:
             (folder / _REFUSAL).write_text(f"{type(error).__name__} {error}", "utf-8", "replace")
 

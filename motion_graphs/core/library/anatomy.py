@@ -63,7 +63,7 @@ def find_anatomy(survey: Survey, limbs: Limbs) -> Anatomy:
 
 
 def _trunk(survey: Survey, limbs: Limbs) -> int:
-    """Some rigs hang the pelvis and the spine side by side from one joint."""
+    """The joint that carries the body. Some rigs hang the pelvis and the spine side by side."""
     parents, joint = survey.skeleton.parents, limbs.hips
     near = quat.length(survey.skeleton.offsets) < PELVIS_SIZE * limbs.leg_length
     while survey.rigid[joint] and near[joint]:
@@ -104,7 +104,7 @@ def _usual_pose(survey: Survey, limbs: Limbs, left: Floats, travels: Flags) -> t
 
 
 def _spine(parents: Ints, limbs: Limbs, trunk: int, body: Body, heads: Floats) -> list[int]:
-    """The way along the centre line, through the chest, to the highest joint."""
+    """The joints along the centre line, through the chest, to the highest joint."""
     central = (body.twins == np.arange(len(parents))) & body.travels & subtree(parents, trunk)
     for joint in np.flatnonzero(central)[1:]:
         central[joint] = central[parents[joint]]
@@ -117,7 +117,7 @@ def _spine(parents: Ints, limbs: Limbs, trunk: int, body: Body, heads: Floats) -
 
 
 def _weights(survey: Survey, limbs: Limbs, body: Body, spine: list[int]) -> Floats:
-    """Fingers, faces, twist joints and helpers count for nothing."""
+    """Each joint's weight in a comparison: 0 for fingers, faces, twist joints and helpers."""
     weights = np.zeros(len(body.twins))
     apart = quat.length(survey.skeleton.offsets) > SAME_PLACE * limbs.leg_length
     torso = list({body.hips, *(joint for joint in spine[1:] if apart[joint])})

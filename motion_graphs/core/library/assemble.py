@@ -14,7 +14,7 @@ from ..base.skeleton import Poses
 from .anatomy import find_anatomy
 from .capture import Capture
 from .floor import levelled
-from .game_loops import all_looped
+from .game_loops import all_looped, single_precision
 from .library_model import Clip, Library
 from .limbs import find_limbs
 from .names import unique_names, unnumbered
@@ -81,7 +81,7 @@ def adopt(
     skip_known: bool = False,
     retargeted: bool = False,
 ) -> Assembled:
-    """Clips that are already in metres and Z up, on a skeleton that stays as it is."""
+    """Adds clips that are already in metres and Z up, and keeps their skeleton as it is."""
     skeleton = _checked(captures)[0].skeleton
     if onto is None:
         seen = survey(captures)
@@ -95,10 +95,7 @@ def adopt(
             "The armature's bones have changed since its library was made: "
             "put them back, or add the actions to a copy without the library"
         )
-    poses = [
-        Poses(c.poses.rotations.astype(np.float32), c.poses.offsets.astype(np.float32))
-        for c in captures
-    ]
+    poses = [single_precision(capture.poses) for capture in captures]
     start = Assembled(library, 0, onto is not None)
     same = SAME_RETARGETED if retargeted else SAME_ROTATION
     return _with_clips(start, captures, poses, skip_known, same=same)
@@ -176,14 +173,14 @@ def _with_clips(
 
 
 def _finished(_: None, library: Library) -> Library:
-    """Its clips put on the floor, and its loops repeated."""
+    """The library with its clips put on the floor, and its loops repeated."""
     skeleton, body = library.skeleton, library.body
     level = [replace(c, poses=levelled(skeleton, body, c.poses, c.fps)) for c in library.clips]
     return replace(library, clips=all_looped(library, level))
 
 
 def _is_among(clips: Sequence[Clip], capture: Capture, poses: Poses, same: float) -> bool:
-    """The same motion under the same name, but for a number that made the name unique."""
+    """Whether one of the clips has the same motion and name, ignoring a suffix such as .001."""
     name, fps = unnumbered(capture.name), true_rate(capture.fps)
     for clip in clips:
         same_length = (clip.captured or len(clip.poses)) == len(poses) and clip.fps == fps

@@ -3,9 +3,9 @@
 import numpy as np
 
 from ..base import quat
-from ..base.arrays import Floats
-from ..base.skeleton import Poses, Skeleton, WorldPoses, rest_heads, subtree, to_world
+from ..base.skeleton import Poses, Skeleton, rest_heads, subtree, to_world
 from .library_model import Body
+from .survey import lineage
 
 BALL_HEIGHT = 0.025  # leg lengths from the sole up to the joint at the ball of the foot
 HIGHEST_BALL = 0.1  # leg lengths: a rest pose with its balls higher is not standing on the floor
@@ -26,7 +26,7 @@ def leg_length(skeleton: Skeleton, body: Body) -> float:
 
 
 def ball_height(skeleton: Skeleton, body: Body) -> float:
-    """As the rest pose has it, if that stands on the floor: a character's soles are known."""
+    """The ball of the foot's height over the floor: the rest pose's, if that stands on it."""
     heads, leg = rest_heads(skeleton), leg_length(skeleton, body)
     at_rest = float(np.mean([heads[limb.ankle, 2] + limb.ball[2] for limb in body.legs]))
     return at_rest if -1e-3 * leg < at_rest < HIGHEST_BALL * leg else BALL_HEIGHT * leg
@@ -38,13 +38,9 @@ def levelled(skeleton: Skeleton, body: Body, poses: Poses, fps: float) -> Poses:
     offsets = poses.offsets.copy()
     # A dummy root stays where it is: what it carries is lifted, in its frame.
     for top in np.flatnonzero(body.travels & ((parents < 0) | ~body.travels[parents])):
-        shift, above = np.array([0.0, 0.0, lift]), []
-        joint = parents[top]
-        while joint >= 0:
-            above.append(joint)
-            joint = parents[joint]
+        shift, above = np.array([0.0, 0.0, lift]), lineage(parents, parents[top])
         if not body.travels[above].any():
-            for joint in reversed(above):
+            for joint in above:
                 shift = quat.rotate(quat.inverse(poses.rotations[:, joint]), shift)
             offsets[:, top] += shift
     return Poses(poses.rotations, offsets)
@@ -55,7 +51,8 @@ def _planted_height(skeleton: Skeleton, body: Body, poses: Poses, fps: float) ->
     leg, step = leg_length(skeleton, body), max(1, round(fps / LOOK_RATE))
     step = max(step, min(len(poses) // MOST_LOOKS, 3 * step))
     world = to_world(skeleton.parents, poses[::step])
-    balls = _balls(body, world)
+    ankles, reach = [limb.ankle for limb in body.legs], np.array([limb.ball for limb in body.legs])
+    balls = world.heads[:, ankles] + quat.rotate(world.rotations[:, ankles], reach)
     heights = balls[..., 2]
     parts = subtree(skeleton.parents, body.hips) & body.travels
     lowest = np.minimum(world.heads[:, parts, 2].min(axis=1), heights.min(axis=1))
@@ -73,10 +70,3 @@ def _planted_height(skeleton: Skeleton, body: Body, poses: Poses, fps: float) ->
     sides = [side[down] for side, down in zip(heights.T, planted.T, strict=True) if down.any()]
     levels = [float(np.median(side)) for side in sides]
     return min(sum(levels) / len(levels), min(levels) + DEEPEST_FOOT * leg)
-
-
-def _balls(body: Body, world: WorldPoses) -> Floats:
-    """(frames, 2, 3)"""
-    ankles = [leg.ankle for leg in body.legs]
-    balls = np.array([leg.ball for leg in body.legs])
-    return world.heads[:, ankles] + quat.rotate(world.rotations[:, ankles], balls)

@@ -27,7 +27,7 @@ class FootShape:
 
 
 def find_foot(survey: Survey, leg: Chain, toe: int, left: Floats) -> FootShape:
-    """left: (frames, 3) the direction from the right thigh to the left one."""
+    """Measures one leg's foot and knee. `left` (frames, 3) runs from right thigh to left."""
     heads = survey.world.heads
     thigh = quat.normalize(heads[:, leg.middle] - heads[:, leg.top])
     shin = quat.normalize(heads[:, leg.end] - heads[:, leg.middle])
@@ -60,7 +60,7 @@ def find_foot(survey: Survey, leg: Chain, toe: int, left: Floats) -> FootShape:
 
 
 def _lowest(survey: Survey, among: Flags, heights: Floats) -> Flags:
-    """Clip by clip, as each may have its own floor."""
+    """The lowest of these frames, found clip by clip, as each may have its own floor."""
     lowest = np.zeros_like(among)
     for clip in np.unique(survey.clips[among]):
         own = among & (survey.clips == clip)

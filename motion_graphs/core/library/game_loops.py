@@ -1,4 +1,4 @@
-"""Game loops: gives one that runs on the spot its travel, and lets any follow itself."""
+"""Game loops: restores the travel of one made on the spot, and repeats any to allow blends."""
 
 import math
 from collections.abc import Sequence
@@ -16,7 +16,7 @@ ON_THE_SPOT = 0.3  # the most that the hips wander, in a clip without travel
 ON_THE_FEET = 0.35  # from the feet up to the hips: less is swimming, rolling or sitting
 BEARING = 0.02  # over a foot's lowest, for it to be on the ground
 SLOWEST = 0.25  # a second: planted feet that move more slowly are only shuffling
-MOSTLY = 0.7  # of each foot's frames on the ground must go along with the belt
+MOSTLY = 0.7  # of each foot's frames on the ground must go along with the treadmill
 RUNNING = 1.5  # a second: any slower, and each foot is on the ground for much of the time
 WALKING_SHARE = 0.35  # of the time
 SEAM = 0.004  # between the first pose and the last, in a loop: no capture comes so close
@@ -28,7 +28,7 @@ LOOKS = 5  # frames
 
 
 def all_looped(library: Library, clips: Sequence[Clip]) -> tuple[Clip, ...]:
-    """As `looped`. A look at a few frames of each spares most captures the rest."""
+    """`looped` for each clip, skipping those that a few frames show to be no loop."""
     looks = [clip.poses[np.linspace(0, len(clip.poses) - 1, LOOKS).astype(int)] for clip in clips]
     heads = to_world(library.skeleton.parents, concatenate(looks)).heads
     shapes = _shapes(library, heads)
@@ -45,7 +45,7 @@ def looped(library: Library, clip: Clip) -> Clip:
         return clip
     world = to_world(parents, clip.poses)
     world = WorldPoses(world.rotations, world.heads.astype(float))
-    drift = _belt_velocity(body, world, clip.fps)
+    drift = _treadmill_velocity(body, world, clip.fps)
     period = _period(_shapes(library, world.heads), bool(drift))
     world.heads[:, body.travels] += at_height(drift * np.arange(count) / clip.fps)[:, None]
     hips = from_above(world.heads[:, body.hips])
@@ -62,7 +62,8 @@ def looped(library: Library, clip: Clip) -> Clip:
         world.heads[:, body.travels] += at_height(lap * stride)[:, None]
     elif not drift:
         return clip
-    return replace(clip, poses=_stored(library, world), captured=count, drift=drift)
+    poses = single_precision(to_local(parents, world))
+    return replace(clip, poses=poses, captured=count, drift=drift)
 
 
 def as_captured(library: Library, clip: Clip) -> Poses:
@@ -72,12 +73,11 @@ def as_captured(library: Library, clip: Clip) -> Poses:
     world = to_world(library.skeleton.parents, clip.poses[: clip.captured])
     drift = at_height(clip.drift * np.arange(clip.captured) / clip.fps)
     world.heads[:, library.body.travels] -= drift[:, None]
-    return _stored(library, world)
+    return single_precision(to_local(library.skeleton.parents, world))
 
 
-def _stored(library: Library, world: WorldPoses) -> Poses:
-    poses = to_local(library.skeleton.parents, world)
-    return Poses(poses.rotations.astype(np.float32), poses.offsets.astype(np.float32))
+def single_precision(poses: Poses) -> Poses:
+    return Poses(np.asarray(poses.rotations, "f4"), np.asarray(poses.offsets, "f4"))
 
 
 def _shapes(library: Library, heads: Floats) -> Floats:
@@ -96,7 +96,7 @@ def _period(shapes: Floats, on_the_spot: bool) -> int:
     return len(shapes) if on_the_spot and jolt <= 1.1 * usual else 0
 
 
-def _belt_velocity(body: Body, world: WorldPoses, fps: float) -> complex:
+def _treadmill_velocity(body: Body, world: WorldPoses, fps: float) -> complex:
     """How the body would travel if its planted feet stayed put; 0 unless it is on a treadmill."""
     hips, points, size = world.heads[:, body.hips], foot_points(body, world), body.hip_height
     rise = hips[:, 2] - points[..., 2].min(axis=(1, 2))

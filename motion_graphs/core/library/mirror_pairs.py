@@ -1,4 +1,4 @@
-"""Pairs each joint with the same one on the other side."""
+"""Finds each joint's twin: the same joint on the other side of the body."""
 
 import math
 from collections.abc import Callable
@@ -36,7 +36,7 @@ def find_twins(skeleton: Skeleton, limbs: Limbs, usual: Floats, usual_tips: Floa
         return (usual_tips if way < LANDMARK_WAY else usual)[joint] / limbs.leg_length
 
     landmarks = [landmark(joint).tolist() for joint in range(len(parents))]
-    birth_order = {child: place for own in children for place, child in enumerate(own)}
+    sibling_order = {child: place for own in children for place, child in enumerate(own)}
 
     def across_centre(a: int, b: int) -> float:
         (x, y, z), there = landmarks[a], landmarks[b]
@@ -46,7 +46,7 @@ def find_twins(skeleton: Skeleton, limbs: Limbs, usual: Floats, usual_tips: Floa
         return miss if alike else math.inf
 
     def along_twins(a: int, b: int) -> float:
-        tie_break = 1e-4 * abs(birth_order[a] - birth_order[b])
+        tie_break = 1e-4 * abs(sibling_order[a] - sibling_order[b])
         return float(abs(reach[a] - reach[b]) + abs(lengths[a] - lengths[b]) + tie_break)
 
     others = [other_sides(name) for name in names]

@@ -12,7 +12,7 @@ from .floor import BALL_HEIGHT
 from .foot_shape import UP
 from .library_model import Body, Library
 from .mirror import reflect
-from .survey import frame_of
+from .survey import frame_of, lineage
 from .symmetry import FLIP
 from .tips import bone_tips
 
@@ -26,7 +26,7 @@ FOREARM = np.array([1.0, -0.2, -1.0])
 
 
 def empty_library(source: Skeleton, anatomy: Anatomy) -> Library:
-    """source: in metres, with the file's own joint axes."""
+    """A library with a rest pose and no clips. `source` is in metres, with its file's axes."""
     rest = _own_rest(source, anatomy)
     if rest is None:
         rest = _standing_rest(source, anatomy)
@@ -69,9 +69,8 @@ def _own_rest(source: Skeleton, anatomy: Anatomy) -> Quats | None:
         return np.eye(3)[np.abs(vector).argmax()] * np.sign(vector)
 
     across = nearest_axis(heads[left.thigh] - heads[right.thigh])
-    up = nearest_axis(
-        heads[[left.thigh, right.thigh]].sum(0) - heads[[left.ankle, right.ankle]].sum(0)
-    )
+    thighs, ankles = heads[[left.thigh, right.thigh]], heads[[left.ankle, right.ankle]]
+    up = nearest_axis(thighs.sum(0) - ankles.sum(0))
     if not quat.cross(across, up).any():
         return None
     turn = quat.inverse(frame_of(across, up))
@@ -133,17 +132,15 @@ def _body_at_rest(body: Body, source: Skeleton, rest: Quats) -> Body:
         )
         for leg in body.legs
     )
-    fix = quat.multiply(
-        quat.multiply(reflect(rest[body.twins]), body.mirror_fix), quat.inverse(rest)
-    )
+    mirrored = quat.multiply(reflect(rest[body.twins]), body.mirror_fix)
+    fix = quat.multiply(mirrored, quat.inverse(rest))
     return replace(body, legs=(left, right), mirror_fix=fix)
 
 
 def _on_the_floor(skeleton: Skeleton, body: Body, anatomy: Anatomy) -> Skeleton:
     """With the hips over the origin, and whatever carries the body at the origin."""
-    offsets, joint = skeleton.offsets.copy(), skeleton.parents[anatomy.trunk]
-    while joint >= 0:
-        offsets[joint], joint = 0, skeleton.parents[joint]
+    offsets = skeleton.offsets.copy()
+    offsets[lineage(skeleton.parents, anatomy.trunk)[:-1]] = 0
     heads = rest_heads(replace(skeleton, offsets=offsets))
     balls = np.mean([heads[leg.ankle, 2] + leg.ball[2] for leg in body.legs])
     floor = balls - BALL_HEIGHT * anatomy.limbs.leg_length

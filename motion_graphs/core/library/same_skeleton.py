@@ -43,7 +43,7 @@ def by_skeleton(captures: Sequence[Capture]) -> list[list[Capture]]:
         else:
             seen = survey([capture])
             try:
-                bones = _build(seen, find_limbs(seen))
+                bones = _limb_bones(seen, find_limbs(seen))
             except LibraryError:
                 bones = seen.rigid
             groups.append(_Group(seen.skeleton, bones, [capture]))
@@ -60,10 +60,10 @@ def scale_to_join(library: Library, seen: Survey, limbs: Limbs, unit: float) -> 
         return 0.0
     scale = unit or leg_length(own, library.body) / limbs.leg_length
     offsets = quat.rotate(library.source_rest[own.parents], seen.skeleton.offsets * scale)
-    return scale if _alike(own.offsets, offsets, _build(seen, limbs)) else 0.0
+    return scale if _alike(own.offsets, offsets, _limb_bones(seen, limbs)) else 0.0
 
 
-def _build(seen: Survey, limbs: Limbs) -> Flags:
+def _limb_bones(seen: Survey, limbs: Limbs) -> Flags:
     """The bones from the hips out to the limbs' ends; those above only say where the body is."""
     parents = seen.skeleton.parents
     bones = np.zeros(len(parents), bool)

@@ -1,4 +1,4 @@
-"""A spread of a skeleton's poses: enough to learn its build from, whatever the library's size."""
+"""A fixed-size sample of a skeleton's poses, from which its anatomy is found; and tree helpers."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -71,7 +71,7 @@ def usual_rotation(rotations: Quats) -> Quats:
 
 
 def lineage(parents: Ints, joint: int) -> list[int]:
-    """From its root down to the joint."""
+    """The joint's ancestors from the root down, and then the joint itself."""
     chain = []
     while joint >= 0:
         chain.append(joint)
@@ -80,7 +80,7 @@ def lineage(parents: Ints, joint: int) -> list[int]:
 
 
 def children_of(parents: Ints) -> list[list[int]]:
-    """For each joint; and last, so that -1 finds them, the roots."""
+    """Each joint's children. One more list at the end, at index -1, holds the roots."""
     children: list[list[int]] = [[] for _ in range(len(parents) + 1)]
     for joint, parent in enumerate(parents):
         children[parent].append(joint)

@@ -1,4 +1,4 @@
-"""Learns how each joint's own axes answer to its twin's, which is what mirroring needs.
+"""Finds the rotation between each joint's own axes and its twin's, which mirroring needs.
 
 A mirrored joint turns by reflect(twin) * fix. For its children to land on the reflections of
 their twins, fix must take each child's offset to the reflection of the twin child's. That leaves
@@ -76,7 +76,7 @@ def _from_pose(pose: Quats, twins: Ints) -> Quats:
 def _first_guess(
     survey: Survey, twins: Ints, feet: tuple[FootShape, FootShape], usual: Quats, bones: Ints
 ) -> Quats:
-    """From the rig's own symmetry if it has any, as an actor may favour one hand throughout."""
+    """Prefers the rig's own symmetry to the motion's, as an actor may favour one hand."""
     parents, offsets = survey.skeleton.parents, survey.skeleton.offsets
     from_motion = _from_pose(usual, twins)
 

@@ -20,12 +20,10 @@ ROOT = 0.25  # lying on the floor and pointing back, as riggers draw it
 
 
 def bone_tips(skeleton: Skeleton, body: Body, spine: list[int]) -> Floats:
-    """At the next joint along; else where the source ends the bone; else straight on."""
+    """Each tail: where the source ends the bone, else at the next joint, else straight on."""
     parents, heads, size = skeleton.parents, rest_heads(skeleton), body.hip_height
     children, reach = children_of(parents), reaches(skeleton)
-    following = {
-        joint: max(own, key=lambda c: reach[c]) for joint, own in enumerate(children) if own
-    }
+    following = {j: max(own, key=lambda c: reach[c]) for j, own in enumerate(children) if own}
     following |= dict(pairwise(spine))
     tips = np.array(skeleton.tips, float)
 

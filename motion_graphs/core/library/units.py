@@ -31,7 +31,7 @@ ROUNDED_RATES = (15, 24, 30, 48, 60, 72, 90, 120, 240)  # their frame times neve
 
 
 def find_up(survey: Survey, limbs: Limbs) -> str:
-    """From the motion alone: a file's rest pose may have another up."""
+    """The up axis, from the motion alone: a file's rest pose may have another."""
     heads, (left, right) = survey.world.heads, limbs.legs
     legs = heads[:, [left.top, right.top]] - heads[:, [left.end, right.end]]
     rising = quat.normalize(legs.mean(axis=1)).mean(axis=0)

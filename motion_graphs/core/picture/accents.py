@@ -1,4 +1,4 @@
-"""The one transition that the user has picked, is pointing at, or is about to add."""
+"""Highlights the transition that the user has picked, is pointing at, or is about to add."""
 
 import numpy as np
 
@@ -27,9 +27,8 @@ def on_board(
         curve = arrow_curves(board, frames[:1], frames[1:])
         sketch.arrows(curve, 4.0, colour, dashed)
         core.lines(curve[:, :-1], 1.3, palette.route, dashed)
-        sketch.segments(
-            board.frame_points(frames), board.frame_points(frames, STRIP_TOP - 2), 3.0, colour
-        )
+        bottom, top = board.frame_points(frames), board.frame_points(frames, STRIP_TOP - 2)
+        sketch.segments(bottom, top, 3.0, colour)
 
     if draft is not None:
         arrow(draft, palette.added, True)
@@ -42,20 +41,17 @@ def on_board(
 def on_map(
     found: DistanceMap, link: int | None, draft: tuple[int, int] | None, palette: Palette
 ) -> Sketch:
-    """Lines from the axes, to read its frames off."""
+    """Marks the transition on the distance map, with lines to the axes to read its frames."""
     sketch, low = Sketch(), found.axes.low
 
     def point_at(ends: tuple[int, int], colour: Colour) -> None:
         at = complex(found.place(*np.array(ends)[:, None])[0])
-        sketch.segments(
-            np.array([complex(low.real, at.imag), complex(at.real, low.imag)]), at, 1.2, colour
-        )
+        on_axes = np.array([complex(low.real, at.imag), complex(at.real, low.imag)])
+        sketch.segments(on_axes, at, 1.2, colour)
         sketch.discs(at, 6.5, colour)
 
-    if draft is not None and found.atlas.graph.track[list(draft)].tolist() == [
-        found.source,
-        found.target,
-    ]:
+    shown = [found.source, found.target]
+    if draft is not None and found.atlas.graph.track[list(draft)].tolist() == shown:
         point_at(draft, palette.added)
     if link is not None and link in found.links:
         point_at(_ends(found.atlas, link), palette.selected)
@@ -63,16 +59,13 @@ def on_map(
 
 
 def describe(atlas: Atlas, link: int) -> list[str]:
-    """What it is and what it costs, where it leaves, and where it enters."""
+    """Three lines about a transition: its kind and cost, its source, and its target."""
     links = atlas.links
     (source, leaves), (target, enters) = (atlas.clip_at(frame) for frame in _ends(atlas, link))
     distance, level = (100 * v[links.row[link]] for v in (atlas.joins.distance, atlas.joins.level))
-    eased = links.kind[link] != Kind.ADDED and distance - level > 0.05
-    cost = (
-        f"cost {level:.1f} cm ({distance:.1f} before allowing for speed)"
-        if eased
-        else f"cost {distance:.1f} cm"
-    )
+    cost = f"cost {distance:.1f} cm"
+    if links.kind[link] != Kind.ADDED and distance - level > 0.05:
+        cost = f"cost {level:.1f} cm ({distance:.1f} before allowing for speed)"
     return [
         f"{KIND_NAMES[links.kind[link]]}, {cost}",
         f"From {source.name}, frame {leaves}",

@@ -1,4 +1,4 @@
-"""A graph as it is pictured: each clip once, with its mirror image folded onto it."""
+"""The graph as the editor shows it: a clip and its mirror image are one, as are their links."""
 
 from dataclasses import dataclass, replace
 from enum import IntEnum
@@ -58,7 +58,7 @@ class Atlas:
 
     @cached_property
     def gaits(self) -> Ints:
-        """Of every frame, with the user's own tags in force."""
+        """Every frame's gaits, as overridden by the user's tags."""
         return Tagging(self.library, self.graph).gaits
 
     @cached_property
@@ -91,8 +91,11 @@ class Atlas:
         same = (links.target[first:stop] == target % count) & (links.flips[first:stop] == cut.flips)
         return int(first + same.argmax())
 
+    def clip_of(self, track: int) -> Clip:
+        return self.clips[track % len(self.clips)]
+
     def clip_at(self, frame: int) -> tuple[Clip, int]:
         """The clip that a frame of the graph shows, and its own frame, counted from 0."""
         track = self.graph.track[frame]
-        clip = self.clips[track % len(self.clips)]
+        clip = self.clip_of(track)
         return clip, round(float(self.graph.clip_seconds(np.array(frame), track)) * clip.fps)

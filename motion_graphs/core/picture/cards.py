@@ -38,7 +38,7 @@ class Deck:
 
     def __init__(self, atlas: Atlas, opened: str = "") -> None:
         self.atlas = atlas
-        self.cards = _deal(atlas, opened)
+        self.cards = _make_cards(atlas, opened)
         tracks = np.array([track for card in self.cards for track in card.tracks])
         counts = np.diff(atlas.bounds)[tracks]
         self.order = ranges(atlas.bounds[tracks], counts)[0]  # frames, as the strips show them
@@ -65,7 +65,7 @@ class Deck:
         return self.card[links.source], self.card[links.target]
 
 
-def _deal(atlas: Atlas, opened: str) -> tuple[ClipCard, ...]:
+def _make_cards(atlas: Atlas, opened: str) -> tuple[ClipCard, ...]:
     gaits, counts = atlas.gaits[: atlas.frame_count], np.diff(atlas.bounds)
     held: Ints = np.zeros(len(counts), int) + sum(
         int(gait) * (np.add.reduceat((gaits & gait > 0) * 1, atlas.bounds[:-1]) >= NOTABLE * counts)
@@ -102,14 +102,14 @@ def _gait_names(bits: int) -> list[str]:
 
 
 def _name_words(name: str) -> list[str]:
-    """Its tags, in the order in which the name has them."""
+    """The tags in a clip's name, in their order there."""
     return sorted(name_tags(name), key=lambda tag: (name.casefold().find(tag), tag))
 
 
 def _groups(
     tracks: list[int], sections: list[int], words: list[list[str]]
 ) -> list[tuple[int, str, list[int]]]:
-    """By gait, and then by as many of the commonest tags as leave few enough groups."""
+    """Groups clips by gait, and then by as many of the commonest tags as MOST_GROUPS allows."""
     uses = Counter(word for own in words for word in dict.fromkeys(own))
     telling: set[str] = set()
 

@@ -48,7 +48,7 @@ class DistanceMap:
 
 def _own_frames(atlas: Atlas, frames: Ints) -> Floats:
     tracks = atlas.graph.track[frames]
-    rates = np.array([atlas.clips[track % len(atlas.clips)].fps for track in tracks.tolist()])
+    rates = np.array([atlas.clip_of(track).fps for track in tracks.tolist()])
     return atlas.graph.clip_seconds(frames, tracks) * rates
 
 
@@ -60,7 +60,7 @@ def distance_map(atlas: Atlas, source: int, target: int) -> DistanceMap:
         frames = np.linspace(first, stop - 1, min(stop - first, MOST_SAMPLES)).round().astype(int)
         samples.append(frames)
         fitting.append((frames >= first + half) & (frames < stop - half))
-        margin = atlas.clips[track % len(atlas.clips)].fps / RATE / 2
+        margin = atlas.clip_of(track).fps / RATE / 2
         ends.append(_own_frames(atlas, frames[[0, -1]]) + np.array([-margin, margin]))
     rms = np.full((len(samples[1]), len(samples[0])), np.nan)
     if fitting[0].any() and fitting[1].any():
@@ -70,40 +70,32 @@ def distance_map(atlas: Atlas, source: int, target: int) -> DistanceMap:
 
     links, clips = atlas.links, len(atlas.clips)
     own = np.arange(*np.searchsorted(links.source, atlas.bounds[source : source + 2]))
-    own = own[
-        (graph.track[links.target[own]] == target % clips) & (links.flips[own] == (target >= clips))
-    ]
+    into_target = graph.track[links.target[own]] == target % clips
+    own = own[into_target & (links.flips[own] == (target >= clips))]
     least, most = ends[0] + 1j * ends[1]
-    return DistanceMap(
-        atlas, source, target, samples[0], samples[1], rms, own, plots.Axes(LOW, HIGH, least, most)
-    )
+    axes = plots.Axes(LOW, HIGH, least, most)
+    return DistanceMap(atlas, source, target, samples[0], samples[1], rms, own, axes)
 
 
 def draw_map(found: DistanceMap, palette: Palette) -> list[Sketch]:
     atlas, marks = found.atlas, Sketch()
     count = len(found.links)
-    sketch = plots.draw_card(
-        "Distance map", f"dots: {count} transition{'' if count == 1 else 's'}", palette
-    )
+    subtitle = f"dots: {count} transition{'' if count == 1 else 's'}"
+    sketch = plots.draw_card("Distance map", subtitle, palette)
     measured = found.rms[np.isfinite(found.rms)]
     worst = max(np.quantile(measured, 0.97) if len(measured) else 0, 2 * atlas.graph.threshold)
     pixels = ramp(DISTANCES, np.nan_to_num(found.rms) / worst)
     pixels[np.isnan(found.rms)] = palette.unusable
-    sketch.images.append(Image(pixels, LOW, HIGH))
-    sketch.images.append(
-        Image(ramp(DISTANCES, np.linspace(0, 1, 64)[:, None]), SCALE_LOW, SCALE_HIGH)
-    )
+    key = ramp(DISTANCES, np.linspace(0, 1, 64)[:, None])
+    sketch.images += [Image(pixels, LOW, HIGH), Image(key, SCALE_LOW, SCALE_HIGH)]
     sketch.lines(box_outlines(SCALE_LOW, SCALE_HIGH), 1.0, palette.edge)
     scale = plots.Axes(SCALE_LOW, SCALE_HIGH, 0j, 1 + 100j * worst)
     sketch.text("cm", SCALE_HIGH - 12 + 8j, plots.TEXT_SIZE, palette.faint)
     for value in plots.round_ticks(0, 100 * worst):
-        sketch.text(
-            f"{value:g}", complex(scale.place(1, value)) + 5 - 4j, plots.TEXT_SIZE, palette.faint
-        )
+        at = complex(scale.place(1, value)) + 5 - 4j
+        sketch.text(f"{value:g}", at, plots.TEXT_SIZE, palette.faint)
 
-    source, target = (
-        atlas.clips[track % len(atlas.clips)] for track in (found.source, found.target)
-    )
+    source, target = atlas.clip_of(found.source), atlas.clip_of(found.target)
     mirrored = " mirrored" if found.target >= len(atlas.clips) else ""
     names = f"from {source.name}, frame", f"to {target.name}{mirrored}, frame"
     plots.draw_axes(sketch, found.axes, names, palette, grid=False)

@@ -19,7 +19,7 @@ STAGGER_GAP = 22.0  # between the cards of one layer: the wires of the other pas
 
 
 def _sides(cards: tuple[ClipCard, ...]) -> tuple[list[int], list[int]]:
-    """Each from top to bottom. The ring runs down the left, and up the right."""
+    """The cards on the left and on the right, top to bottom. The ring runs down, and then up."""
     half = (len(cards) + 1) // 2
     right = sorted(range(half, len(cards)), key=lambda row: -cards[row].section)
     return list(range(half)), right
@@ -65,7 +65,7 @@ def overlaps(corner: complex, corners: Ground, widths: Floats) -> Flags:
 
 
 def around(planned: Ground, fixed: dict[int, tuple[complex, float]]) -> Ground:
-    """The plan, with the cards that the user has placed left be, and the rest clear of them."""
+    """The planned corners, but with the user's `fixed` cards kept, and others moved off them."""
     corners, widths = planned.copy(), np.full(len(planned), WIDTH)
     for row, (corner, width) in fixed.items():
         corners[row], widths[row] = corner, width
@@ -78,7 +78,7 @@ def around(planned: Ground, fixed: dict[int, tuple[complex, float]]) -> Ground:
 
 @dataclass(frozen=True, eq=False)
 class Board:
-    """A deck, with its cards where they are now."""
+    """The cards at their present places in the editor."""
 
     deck: Deck
     corners: Ground  # top left
@@ -90,7 +90,7 @@ class Board:
 
     @cached_property
     def centre(self) -> complex:
-        """Of the ring. A few cards dragged far away do not move it."""
+        """The ring's centre. A few cards dragged far away do not move it."""
         x, y = (np.quantile(v, [0.15, 0.85]).mean() for v in (self.middles.real, self.middles.imag))
         return complex(x, y)
 

@@ -15,7 +15,7 @@ ROW, PADDING, SPACE = 19.0, 10.0, 16.0
 def draw_legend(
     caption: str, threshold: float, room: float, palette: Palette, measure: Measure
 ) -> list[Sketch]:
-    """Its bottom left corner is at 0, and it wraps to fit the room."""
+    """The legend, with its bottom left corner at 0, wrapped to the width `room`."""
     back, keys = Sketch(), Sketch()
 
     def swatch(colour: Colour) -> Callable[[complex], None]:
@@ -26,9 +26,8 @@ def draw_legend(
 
     def scale(at: complex) -> None:
         share = np.linspace(0, 1, 21)
-        keys.boxes(
-            at + 48 * share[:-1] - 2j, at + 48 * share[1:] + 2j, ramp(palette.costs, share[1:])
-        )
+        edges = at + 48 * share
+        keys.boxes(edges[:-1] - 2j, edges[1:] + 2j, ramp(palette.costs, share[1:]))
 
     gaits = zip(("stand", "walk", "run"), palette.gaits, strict=True)
     entries: list[tuple[str, float, Callable[[complex], None]]] = [
@@ -60,14 +59,13 @@ def draw_legend(
 
 
 def draw_note(lines: list[str], palette: Palette, measure: Measure) -> Sketch:
-    """Its top left corner is at 0."""
+    """A tooltip, with its top left corner at 0."""
     sketch = Sketch()
     width = max(measure(line, SIZE) for line in lines) + 2 * PADDING
     _panel(sketch, -1j * (len(lines) * 16 + PADDING), complex(width), palette)
     for row, line in enumerate(lines):
-        sketch.text(
-            line, PADDING - 1j * (17 + 16 * row), SIZE, palette.faint if row else palette.text
-        )
+        colour = palette.faint if row else palette.text
+        sketch.text(line, PADDING - 1j * (17 + 16 * row), SIZE, colour)
     return sketch
 
 

@@ -8,6 +8,7 @@ from ..base import quat
 from ..base.arrays import Floats
 from ..report import Arrival, Report
 from .palette import CLIPS, DARK, Colour, faded
+from .sketch import triangle_fan
 from .trail import Trail
 
 # Half a sole from the heel to the toe, in lengths from the ankle to the ball: along, and across.
@@ -44,13 +45,10 @@ def markings_of(trail: Trail, report: Report) -> Markings:
     # Frames before the first piece are the animator's own.
     colours = np.array([DARK.faint, *tints])[np.searchsorted(begins, np.arange(last + 1), "right")]
 
-    ankles, along, across = (
-        trail.prints[:, 0],
-        *(trail.prints[:, k] - trail.prints[:, 0] for k in (1, 2)),
-    )
+    ankles = trail.prints[:, 0]
+    along, across = trail.prints[:, 1] - ankles, trail.prints[:, 2] - ankles
     soles = ankles[:, None] + SOLE[:, :1] * along[:, None] + SOLE[:, 1:] * across[:, None]
-    after = np.arange(1, len(SOLE) - 1)
-    fan = np.stack([0 * after, after, after + 1], axis=1).ravel()
+    fan = triangle_fan(len(SOLE))
 
     angles = np.linspace(0, 2 * np.pi, 21)[:, None]
     ring = RING * (np.cos(angles) * trail.floor_axes[0] + np.sin(angles) * trail.floor_axes[1])
@@ -58,14 +56,9 @@ def markings_of(trail: Trail, report: Report) -> Markings:
     strokes += [(track[frame] + ring, np.array(DARK.route)) for frame in begins[1:]]
     notes = []
     for arrival, asked in zip(report.arrivals, trail.asked, strict=True):
-        colour, reached = (
-            DARK.route if arrival.met else DARK.fault,
-            track[min(arrival.take_frame, last)],
-        )
-        strokes += [
-            (asked + 2 * ring, np.array(colour)),
-            (np.stack([reached, asked]), np.array(colour)),
-        ]
+        colour = DARK.route if arrival.met else DARK.fault
+        miss = np.stack([track[min(arrival.take_frame, last)], asked])
+        strokes += [(asked + 2 * ring, np.array(colour)), (miss, np.array(colour))]
         notes.append(Note(arrival_text(arrival, trail.fps), tuple(asked.tolist()), colour, True))
     for number, (piece, tint) in enumerate(zip(report.pieces, tints, strict=True)):
         text = f"{number or ''}  {piece.clip}{', mirrored' if piece.mirrored else ''}".lstrip()

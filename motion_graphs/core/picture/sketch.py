@@ -49,10 +49,8 @@ class Sketch:
         self.fills.append(_flat(corners, colours))
 
     def polygons(self, outlines: Ground, paint: Paint) -> None:
-        """(shapes, corners), each convex."""
-        after = np.arange(1, outlines.shape[1] - 1)
-        fan = np.stack([0 * after, after, after + 1], axis=1).ravel()
-        self._triangles(outlines[:, fan], _each(paint))
+        """Fills convex outlines, given as (shapes, corners)."""
+        self._triangles(outlines[:, triangle_fan(outlines.shape[1])], _each(paint))
 
     def boxes(self, low: Ground | complex, high: Ground | complex, paint: Paint) -> None:
         self.polygons(box_outlines(low, high)[:, :-1], paint)
@@ -72,7 +70,7 @@ class Sketch:
         self._triangles(corners, faded(_each(paint)[:, None], np.array([2, 0, 0])))
 
     def lines(self, points: Ground, width: float, paint: Paint, dashed: bool = False) -> None:
-        """(lines, points along each)."""
+        """Draws polylines, given as (lines, points along each)."""
         ends, paint = np.stack([points[:, :-1], points[:, 1:]], axis=-1), _each(paint)
         if dashed and len(points):
             lengths = np.abs(np.diff(points)).sum(axis=1)
@@ -102,6 +100,12 @@ class Sketch:
         self.labels.append(Label(text, complex(at), size, colour, align))
 
 
+def triangle_fan(corners: int) -> Ints:
+    """The corners of triangles that fill a convex polygon, three at a time."""
+    after = np.arange(1, corners - 1)
+    return np.stack([0 * after, after, after + 1], axis=1).ravel()
+
+
 def _each(paint: Paint) -> Floats:
     return np.reshape(paint, (-1, 1, 4))
 
@@ -115,10 +119,9 @@ def _ring(sides: int) -> Ground:
 
 
 def box_outlines(low: Ground | complex, high: Ground | complex, radius: float = 0.0) -> Ground:
-    """(boxes, points), closed."""
-    low, high = np.broadcast_arrays(
-        np.ravel(low) + radius * (1 + 1j), np.ravel(high) - radius * (1 + 1j)
-    )
+    """(boxes, points) closed outlines of rectangles, with corners rounded by `radius`."""
+    inset = radius * (1 + 1j)
+    low, high = np.broadcast_arrays(np.ravel(low) + inset, np.ravel(high) - inset)
     corners = np.stack([high, low.real + 1j * high.imag, low, high.real + 1j * low.imag], axis=1)
     if radius:
         arcs = 1j ** np.arange(4)[:, None] * np.exp(1j * np.linspace(0, np.pi / 2, 3))
@@ -149,7 +152,7 @@ def evenly(curves: Ground, segments: int) -> Ground:
 
 
 def distances_to(curves: Ground, point: complex) -> Floats:
-    """From the point to each of (curves, points)."""
+    """The distance from the point to each polyline of (curves, points)."""
     steps, offsets = np.diff(curves), point - curves[:, :-1]
     share = (offsets * steps.conj()).real / np.maximum(np.abs(steps) ** 2, 1e-9)
     return np.abs(offsets - np.clip(share, 0, 1) * steps).min(axis=1)

@@ -19,7 +19,7 @@ class Remains:
 
 
 def usable_frames(graph: Graph) -> Flags:
-    """Those that a take can reach from the heart of the graph, and go on from."""
+    """The frames that a take can reach from the graph's main hub, and return to it from."""
     frames = graph.frames
     walking = frames.clean & (frames.gaits & Gait.WALK > 0) & (frames.gaits & UNUSUAL == 0)
     for kind in (walking, frames.clean):

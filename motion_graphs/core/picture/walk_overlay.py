@@ -23,7 +23,7 @@ MIDDLE = (STRIP_TOP + STRIP_BOTTOM) / 2
 
 @dataclass(frozen=True, eq=False)
 class Route:
-    """A piece that the graph no longer has is NaN."""
+    """Where a take's pieces lie in the graph. A piece that the graph no longer has is NaN."""
 
     first: Floats  # (pieces,) frames of the graph
     last: Floats
@@ -56,9 +56,8 @@ def route_of(atlas: Atlas, report: Report) -> Route:
     ends = np.full((len(report.pieces), 2), np.nan)
     for row, piece in enumerate(report.pieces):
         if piece.key in rates:
-            moments = (
-                Moment(piece.key, False, f / rates[piece.key]) for f in (piece.first, piece.last)
-            )
+            seconds = piece.first / rates[piece.key], piece.last / rates[piece.key]
+            moments = (Moment(piece.key, False, own) for own in seconds)
             frames = [frame_of(atlas.graph, moment, slack=0.1) for moment in moments]
             ends[row] = np.nan if None in frames else frames
     found = [cut and atlas.find(cut) for cut in cuts_of(atlas.library, report)]
@@ -104,7 +103,7 @@ def _spread_along(curves: Floats, apart: float) -> Floats:
 
 
 def playhead(board: Board, route: Route, take_frame: float) -> complex | None:
-    """On the strip that plays; during a blend, on the way from one strip to the next."""
+    """Where the playhead's dot is: on the playing strip, or during a blend on its arrow."""
     times, count = route.times, len(route.first)
     if not count or not times[0] <= take_frame <= times[-1]:
         return None

@@ -1,4 +1,4 @@
-"""The ways that wires take. They cross the middle of the ring, and pass between cards, not over."""
+"""The curves of the wires that show transitions. They cross the ring, and pass between cards."""
 
 import numpy as np
 

@@ -13,7 +13,7 @@ from .palette import Palette, faded, ramp
 from .sketch import Sketch, distances_to
 from .wire_curves import FINE_SEGMENTS, SEGMENTS, arrow_curves, bundle_curves
 
-MOST_BUNDLES = 240  # past this the picture is fog: each card keeps its thickest
+MOST_BUNDLES = 240  # more cannot be told apart: each card keeps its thickest
 MOST_BRIDGES = 40  # of those bundles
 MOST_ARROWS = 200  # of a selection, likewise: each pair of cards keeps its best
 FEW_ARROWS = 40  # up to this many are all drawn boldly
@@ -91,27 +91,22 @@ def _is_dashed(kinds: Ints) -> Flags:
 
 def draw_bundles(board: Board, bundles: Bundles, palette: Palette) -> tuple[Sketch, Wires]:
     sketch, a, b = Sketch(), bundles.a, bundles.b
-    curves, colours = (
-        bundle_curves(board, a, b, SEGMENTS),
-        link_colours(bundles.kind, bundles.cost, palette),
-    )
+    curves = bundle_curves(board, a, b, SEGMENTS)
+    colours = link_colours(bundles.kind, bundles.cost, palette)
     plain = bundles.kind == Kind.ORDINARY
     if plain.any():
         weight = np.searchsorted(np.quantile(bundles.count[plain], [0.5, 0.875]), bundles.count)
         opacity = palette.wire * np.clip(np.sqrt(180 / plain.sum()), 1, 1 / palette.wire)
         for rank, width in enumerate(WIDTHS):
             rows = plain & (weight == rank)
-            sketch.lines(
-                curves[rows], width, faded(colours[rows], min(1, opacity * (0.8 + 0.4 * rank)))
-            )
+            paint = faded(colours[rows], min(1, opacity * (0.8 + 0.4 * rank)))
+            sketch.lines(curves[rows], width, paint)
+    bridges = bundles.kind == Kind.BRIDGE
+    dim = np.where(bridges, np.clip(8 / (bridges.sum() + 1), 1.5 * palette.wire, 1), 1)
     for dashed in (False, True):
         rows = ~plain & (_is_dashed(bundles.kind) == dashed)
         fine = bundle_curves(board, a[rows], b[rows], FINE_SEGMENTS)
-        crowd = np.count_nonzero(bundles.kind == Kind.BRIDGE)
-        dim = np.where(
-            bundles.kind[rows] == Kind.BRIDGE, np.clip(8 / (crowd + 1), 1.5 * palette.wire, 1), 1
-        )
-        sketch.lines(fine, 1.2, faded(colours[rows], dim), dashed)
+        sketch.lines(fine, 1.2, faded(colours[rows], dim[rows]), dashed)
 
     # Heads meet at a card's port, so a bundle that runs only one way says so in its middle too.
     enters = np.r_[b[bundles.onward > 0], a[bundles.onward < bundles.count]]
@@ -150,7 +145,7 @@ def tethers_of(deck: Deck, drawn: Wires, palette: Palette) -> tuple[Ints, Ints, 
 
 
 def links_of(deck: Deck, selected: Flags) -> Ints:
-    """Of one selected card, all its own; of several, those between them. The best come first."""
+    """All the links of one selected card, or those between several, in order of cost."""
     source, target = deck.link_cards
     if selected.sum() == 1:
         rows = np.flatnonzero(selected[source] | selected[target])

@@ -1,6 +1,5 @@
 """An artist's wooden mannequin that fits any library's skeleton, as a skinned mesh."""
 
 from .mannequin_parts import mannequin_mesh
-from .shapes import SkinnedMesh
 
-__all__ = ["SkinnedMesh", "mannequin_mesh"]
+__all__ = ["mannequin_mesh"]

@@ -5,22 +5,14 @@ from dataclasses import dataclass
 import numpy as np
 
 from ...base import quat
-from ...base.arrays import Flags, Floats
+from ...base.arrays import Floats
 from ...base.skeleton import depths, rest_heads, subtree, to_world
+from ..foot_shape import UP
 from ..library_model import Library, Limb
-from ..retarget.body_parts import ARM, SIDES
-from ..retarget.mapping import find_parts
+from ..survey import lineage
 
 _LEAST_BACK = 0.25  # hip heights over the hips: a branch that ends lower is no spine
 _CLIPS_SEEN, _FRAMES_SEEN = 12, 150  # plenty, to find how a flat foot lies
-_UP = np.array([0.0, 0.0, 1.0])
-
-
-@dataclass(frozen=True)
-class Arm:
-    shoulder: int
-    elbow: int
-    wrist: int
 
 
 @dataclass(frozen=True, eq=False)
@@ -31,40 +23,23 @@ class Sole:
     depth: float  # metres under the joint
 
 
-def _line_to_farthest(library: Library, top: int, among: Flags, distance: Floats) -> list[int]:
-    line = [int(np.where(among, distance, -np.inf).argmax())]
-    while line[0] != top:
-        line.insert(0, int(library.skeleton.parents[line[0]]))
-    return line
-
-
 def find_spine(library: Library) -> list[int]:
     """From the hips to the highest joint on the centre line. It may branch off above the hips."""
     skeleton, body = library.skeleton, library.body
     top = body.hips
-    while skeleton.parents[top] >= 0 and _only_legs(library, top):
+    heights = rest_heads(skeleton)[:, 2]
+    back = heights - heights[top] >= _LEAST_BACK * body.hip_height
+    while skeleton.parents[top] >= 0 and not (back & subtree(skeleton.parents, top)).any():
         top = int(skeleton.parents[top])
     central = subtree(skeleton.parents, top) & (body.twins == np.arange(len(body.twins)))
     central[body.hips] = True
-    height = rest_heads(skeleton)[:, 2] + 1e-6 * depths(skeleton.parents)
-    return [body.hips, *_line_to_farthest(library, top, central, height)[1:]]
-
-
-def _only_legs(library: Library, top: int) -> bool:
-    height = rest_heads(library.skeleton)[:, 2]
-    highest = height[subtree(library.skeleton.parents, top)].max()
-    return bool(highest - height[library.body.hips] < _LEAST_BACK * library.body.hip_height)
-
-
-def find_arms(library: Library) -> list[Arm]:
-    """The same that a retarget finds."""
-    parts = find_parts(library.skeleton, library.body)
-    arms = ([parts[name] for part in ARM if (name := f"{side}_{part}") in parts] for side in SIDES)
-    return [Arm(*joints) for joints in arms if len(joints) == len(ARM)]
+    highest = np.where(central, heights + 1e-6 * depths(skeleton.parents), -np.inf).argmax()
+    line = lineage(skeleton.parents, int(highest))
+    return [body.hips, *line[line.index(top) + 1 :]]
 
 
 def find_soles(library: Library, leg: Limb) -> tuple[Sole, Sole]:
-    """For the ankle and the toe. Measured in motion, as a rest pose may stand on tiptoe."""
+    """The soles under the ankle and the toe, from the motion: a rest pose may be on tiptoe."""
     joints = [leg.ankle, leg.toe]
     heads, rotations = [], []
     for clip in library.clips[:: max(1, len(library.clips) // _CLIPS_SEEN)]:
@@ -76,6 +51,6 @@ def find_soles(library: Library, leg: Limb) -> tuple[Sole, Sole]:
     ball_height = height[:, 0] + quat.rotate(turn[:, 0], leg.ball)[:, 2]
     together = height[:, 0] + ball_height
     flat = together <= np.percentile(together, 25)
-    up = quat.normalize(np.median(quat.rotate(quat.inverse(turn[flat]), _UP), axis=0))
+    up = quat.normalize(np.median(quat.rotate(quat.inverse(turn[flat]), UP), axis=0))
     depth = np.median(height[flat], axis=0)
     return Sole(up[0], float(depth[0])), Sole(up[1], float(depth[1]))

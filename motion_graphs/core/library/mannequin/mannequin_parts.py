@@ -6,7 +6,9 @@ from ...base import quat
 from ...base.arrays import Floats
 from ...base.skeleton import rest_heads
 from ..library_model import Library, Limb
-from .landmarks import Arm, Sole, find_arms, find_soles, find_spine
+from ..retarget.figure import limbs_of
+from ..retarget.mapping import find_parts
+from .landmarks import Sole, find_soles, find_spine
 from .shapes import LathedPiece, Outline, SkinnedMesh, ball, join, turned
 
 _BACK, _UP = np.array([0.0, 1.0, 0.0]), np.array([0.0, 0.0, 1.0])
@@ -32,7 +34,7 @@ _SHOULDER_SPAN = 0.37  # that the chest's outline is drawn for
 _SHOULDER_HEIGHT = 0.5  # over the hip sockets, on a skeleton that has no arms to tell
 
 
-class _Workshop:
+class _MannequinBuilder:
     def __init__(self, library: Library) -> None:
         self.library = library
         self.heads = rest_heads(library.skeleton)
@@ -53,15 +55,15 @@ class _Workshop:
             deep = np.roll(deep, 1)
         self.fix(turned(start, end, deep, outline, self.size), joint)
 
-    def arm(self, arm: Arm) -> None:
-        shoulder, elbow, wrist = self.heads[[arm.shoulder, arm.elbow, arm.wrist]]
+    def arm(self, joints: list[int]) -> None:
+        shoulder, elbow, wrist = self.heads[joints]
         fingertips = wrist + quat.normalize(wrist - elbow) * _HAND_LENGTH * self.size
         # At rest a palm faces down in a T-pose, and the thigh when the arm hangs.
         palm = quat.normalize(quat.cross(wrist - shoulder, _BACK) + 1e-9 * _UP)
-        self.limb(arm.shoulder, elbow, _UPPER_ARM, palm)
-        self.limb(arm.elbow, wrist, _FOREARM, palm)
-        self.limb(arm.wrist, fingertips, _HAND, palm)
-        for joint, radius in (arm.shoulder, 0.05), (arm.elbow, 0.034), (arm.wrist, 0.023):
+        self.limb(joints[0], elbow, _UPPER_ARM, palm)
+        self.limb(joints[1], wrist, _FOREARM, palm)
+        self.limb(joints[2], fingertips, _HAND, palm)
+        for joint, radius in zip(joints, (0.05, 0.034, 0.023), strict=True):
             self.ball_joint(joint, radius)
 
     def leg(self, leg: Limb) -> None:
@@ -86,14 +88,14 @@ class _Workshop:
         under = np.minimum(quat.dot(rings - floor, sole.up), 0)
         self.fix(rings - under[..., None] * sole.up, joint)
 
-    def trunk(self, spine: list[int], arms: list[Arm]) -> None:
+    def trunk(self, spine: list[int], arms: list[list[int]]) -> None:
         size, line = self.size, self.heads[spine]
         heights = np.maximum.accumulate(line[:, 2]) + 1e-6 * np.arange(len(line))
         sockets = self.heads[[leg.thigh for leg in self.library.body.legs]].mean(axis=0)
         shoulders = sockets + _UP * _SHOULDER_HEIGHT * size
         chest = _CHEST
         if len(arms) == 2:
-            left, right = self.heads[[arm.shoulder for arm in arms]]
+            left, right = self.heads[[arm[0] for arm in arms]]
             shoulders, broad = (left + right) / 2, (left - right)[0] / size / _SHOULDER_SPAN
             chest = tuple((at, wide * (1 + at * (broad - 1)), deep) for at, wide, deep in _CHEST)
 
@@ -119,9 +121,8 @@ class _Workshop:
         chin = level(1, 0.115) - 0.02 * size * _BACK
         crown = chin + size * (_HEAD_LENGTH * _UP + 0.015 * _BACK)
         skull = carrier((chin + crown) / 2)
-        neck = turned(
-            level(1, 0.02), chin + size * (0.06 * _UP + 0.015 * _BACK), _BACK, _NECK, size
-        )
+        nape = chin + size * (0.06 * _UP + 0.015 * _BACK)
+        neck = turned(level(1, 0.02), nape, _BACK, _NECK, size)
         weights = np.zeros((len(neck), len(self.heads)))
         rising = np.linspace(0, 1, len(neck))
         weights[:, carrier(level(0.9))] += 1 - rising
@@ -131,11 +132,12 @@ class _Workshop:
 
 
 def mannequin_mesh(library: Library) -> SkinnedMesh:
-    workshop, spine = _Workshop(library), find_spine(library)
-    arms = find_arms(library)
-    workshop.trunk(spine, arms)
+    builder, spine = _MannequinBuilder(library), find_spine(library)
+    limbs = limbs_of(find_parts(library.skeleton, library.body))
+    arms = [joints for part, joints in limbs.items() if part.endswith("upper_arm")]
+    builder.trunk(spine, arms)
     for arm in arms:
-        workshop.arm(arm)
+        builder.arm(arm)
     for leg in library.body.legs:
-        workshop.leg(leg)
-    return join(workshop.parts)
+        builder.leg(leg)
+    return join(builder.parts)

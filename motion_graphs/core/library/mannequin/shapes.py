@@ -1,4 +1,4 @@
-"""Pieces turned as on a lathe, and one mesh of many."""
+"""Surfaces of revolution, as made on a lathe, and their joining into one skinned mesh."""
 
 from dataclasses import dataclass
 

@@ -72,12 +72,10 @@ def trunk_of(skeleton: Skeleton, parts: Parts) -> int:
 
 
 def character_figure(skeleton: Skeleton, parts: Parts) -> Figure:
-    """From a rest pose alone, which is taken to stand at ease on a floor through the origin."""
+    """A figure from a rest pose, which is taken to stand relaxed on a floor through the origin."""
     count, turn, leg = len(skeleton.names), upright(skeleton, parts), leg_length(skeleton, parts)
     heads = rest_heads(skeleton)
-    hinges = {
-        part: _rest_hinge(heads[joints], turn, part) for part, joints in limbs_of(parts).items()
-    }
+    hinges = {part: _rest_hinge(heads[own], turn, part) for part, own in limbs_of(parts).items()}
     left, right = (_leg(skeleton, parts, side, turn, hinges[f"{side}_thigh"]) for side in SIDES)
     feet = np.array([[heads[own.ankle], heads[own.ankle] + own.ball] for own in (left, right)])
     floor = quat.rotate(turn, feet)[..., 2]
@@ -103,7 +101,7 @@ def character_figure(skeleton: Skeleton, parts: Parts) -> Figure:
 
 
 def library_figure(library: Library, parts: Parts) -> Figure:
-    """A capture's rest pose is a poor guide to its joints' neutral angles: its motion tells."""
+    """A figure from the clips, as a capture's rest pose is a poor guide to its neutral angles."""
     skeleton, body = library.skeleton, library.body
     at_rest = character_figure(skeleton, parts)
     ease, hinges, heights = at_rest.ease.copy(), dict(at_rest.hinges), np.empty((2, 2))
@@ -132,7 +130,7 @@ def library_figure(library: Library, parts: Parts) -> Figure:
 
 
 def _usual_wrists(seen: Survey, body: Body, parts: Parts, sides: list[str]) -> dict[str, Floats]:
-    """Takes play clips mirrored too, so each is the mean of its own and its twin's image."""
+    """`Figure.wrists`. Takes also play clips mirrored, so both sides are averaged."""
     heads, own = seen.world.heads, {}
     for side in sides:
         elbow, hand = parts[f"{side}_forearm"], parts[f"{side}_hand"]
@@ -148,7 +146,7 @@ def _usual_wrists(seen: Survey, body: Body, parts: Parts, sides: list[str]) -> d
 
 
 def _level_gaze(seen: Survey, parts: Parts, left: Floats, ease: Quats) -> None:
-    """Markers sit differently on every head, so the way it is mostly held counts as level."""
+    """Sets the head's usual posture as its `ease`, as markers sit differently on every head."""
     if "head" not in parts:
         return
     way = lineage(seen.skeleton.parents, parts["head"])

@@ -1,4 +1,4 @@
-"""Finds which joint is which part: by names where the tree bears them out, and else by shape."""
+"""Finds which joint is which part: by names where the hierarchy agrees, and else by shape."""
 
 from itertools import pairwise
 
@@ -9,19 +9,18 @@ from ...base.errors import LibraryError
 from ...base.skeleton import Poses, Skeleton, rest_heads, subtree
 from ..capture import Capture
 from ..library_model import Body
-from ..limbs import Limbs, find_limbs
+from ..limbs import SHORTEST_FOOT, Limbs, find_limbs
 from ..survey import children_of, lineage, reaches, survey
 from .body_parts import ARM, FINGERS, LEG, NEEDED, SIDES, Parts, is_twist, label, naming, side_of
 from .sides import unswapped
 
-SHORTEST_FOOT = 0.04  # leg lengths from the ankle to a joint that can be the ball of the foot
 ON_THE_SPINE = 0.06  # leg lengths to one side: an eye is nearer, but is passed over as a twin
 ROOT_BELOW = 0.5  # leg lengths from the hips: a joint above them that is nearer is a pelvis
 FEWEST_FINGERS = 3  # a capture with fewer has markers on a mitten
 
 
 def find_parts(skeleton: Skeleton, body: Body | None = None) -> Parts:
-    """As many as can be found. A library's body settles its legs."""
+    """As many parts as can be found. If a library's body is given, the legs are taken from it."""
     parts: Parts = {}
     for side, name in enumerate(SIDES):
         for limb in LEG, ARM:

@@ -25,7 +25,7 @@ Turns = dict[int, Quats]  # (frames, 4) world rotations, by joint
 
 
 def repose(source: Figure, target: Figure, motion: WorldPoses, twist: bool = True) -> WorldPoses:
-    """The hips go over the source's. With `twist`, forearms share in their hands' roll."""
+    """The motion on the target, with hips over the source's. `twist` rolls forearms with hands."""
     turns = _turns(source, target, motion, twist)
     skeleton, parents = target.skeleton, free_parents(target.library)
     heads, tops = rest_heads(skeleton), carriers(target.library)
@@ -120,7 +120,7 @@ def _limb(source: Figure, target: Figure, motion: WorldPoses, part: str) -> Turn
 
 
 def _hand(source: Figure, target: Figure, motion: WorldPoses, side: str) -> Turns:
-    """A hand at rest goes on from its forearm with its thumb ahead, unless fingers show more."""
+    """Turns a hand and its fingers. With no knuckles to go by, its thumb rests pointing ahead."""
     figures = source, target
     hands = [own.parts[f"{side}_hand"] for own in figures]
     fingers = [find_fingers(own.skeleton, hand) for own, hand in zip(figures, hands, strict=True)]
@@ -141,11 +141,9 @@ def _hand(source: Figure, target: Figure, motion: WorldPoses, side: str) -> Turn
         turns |= _relaxed_fingers(target, fingers[1], turns[hands[1]], frames[1], side)
     for name in shared:
         theirs, ours = fingers[0][name], fingers[1][name]
-        bones = (
-            np.diff(rest_heads(f.skeleton)[c], axis=0)
-            for f, c in zip(figures, (theirs, ours), strict=True)
-        )
-        aims = [quat.between(quat.rotate(fix, b), a) for a, b in zip(*bones, strict=False)]
+        aimed = np.diff(rest_heads(source.skeleton)[theirs], axis=0)
+        bones = np.diff(rest_heads(target.skeleton)[ours], axis=0)
+        aims = [quat.between(quat.rotate(fix, b), a) for a, b in zip(aimed, bones, strict=False)]
         for a, b, aim in zip(theirs, ours, aims + aims[-1:], strict=False):
             turns[b] = quat.multiply(motion.rotations[:, a], quat.multiply(aim, fix))
     return turns
@@ -154,7 +152,7 @@ def _hand(source: Figure, target: Figure, motion: WorldPoses, side: str) -> Turn
 def _relaxed_fingers(
     target: Figure, fingers: dict[str, list[int]], hand: Quats, frame: Quats, side: str
 ) -> Turns:
-    """A hand is modelled flat, and hangs curled. frame: its X is the thumb's side, its Z along."""
+    """Curls fingers that were modelled flat. `frame` has X toward the thumb, and Z along them."""
     heads, turns = rest_heads(target.skeleton), {}
     ahead, _, along = quat.to_matrix(frame).T
     axis = -ahead if side == SIDES[0] else ahead
@@ -178,15 +176,11 @@ def _forearm_twist(target: Figure, turns: Turns, side: str) -> Turns:
     between = np.flatnonzero(subtree(skeleton.parents, forearm) & ~subtree(skeleton.parents, hand))
     way = lineage(skeleton.parents, hand)
     shares = {
-        joint: float(
-            np.clip((heads[joint] - heads[forearm]) @ bone / (bone @ bone), FOREARM_TWIST, 1)
-        )
+        joint: np.clip((heads[joint] - heads[forearm]) @ bone / (bone @ bone), FOREARM_TWIST, 1)
         for joint in between[1:].tolist()
         if joint in way or is_twist(skeleton.names[joint])
     }
     return {
-        joint: quat.multiply(
-            turns[forearm], quat.from_rotation_vector(axis * share * roll[:, None])
-        )
-        for joint, share in (shares or {forearm: FOREARM_TWIST}).items()
+        joint: quat.multiply(turns[forearm], quat.from_rotation_vector(axis * s * roll[:, None]))
+        for joint, s in (shares or {forearm: FOREARM_TWIST}).items()
     }

@@ -11,7 +11,7 @@ OPPOSED = -0.7  # the cosine between the line of the shoulders and that of the h
 
 
 def swapped_limbs(skeleton: Skeleton, parts: Parts, trust_legs: bool = False) -> list[str]:
-    """Those of LIMBS. Toes point ahead, and each arm is on the side of its leg."""
+    """Which of LIMBS are swapped: toes should point ahead, and arms be on their legs' sides."""
     heads = rest_heads(skeleton)
 
     def both(part: str) -> list[int]:

@@ -3,12 +3,7 @@
 import numpy as np
 
 from ...base.arrays import Floats
-
-
-def ease(share: Floats) -> Floats:
-    """From 0 to 1 as share does, starting and ending at rest."""
-    share = np.clip(share, 0, 1)
-    return share * share * (3 - 2 * share)
+from ...base.signals import ease
 
 
 def spline(keys: Floats, at: Floats) -> Floats:

@@ -7,9 +7,10 @@ import numpy as np
 
 from ...base import quat
 from ...base.arrays import Floats, Ground, Quats
+from ...base.signals import ease
 from ...base.skeleton import at_height
 from .footsteps import FULL_STEP, Footprints, by_gait
-from .key_curves import ease, hermite, hump
+from .key_curves import hermite, hump
 from .sample_skeleton import ANKLE_HEIGHT, BALL, HEEL, SHIN, THIGH, TOE_LENGTH
 
 # Each pair is (walking, jogging). Times are in steps, from the middle of the stance.
@@ -74,14 +75,12 @@ def move_foot(prints: Footprints, progress: Floats, parity: int) -> SampleFoot:
     ankle_rate = (ankle - ankle_before) * (in_air / instant)[:, None]
     landing = _rolled_ankle(prints.ankle[there], prints.yaw[there], strike[there])
     ankle = hermite(ankle, ankle_rate, landing, share[:, None])
-    pitch = hermite(
-        pitch, (pitch - pitch_before) * in_air / instant * _SPIN_KEPT, strike[there], share
-    )
+    pitch_rate = (pitch - pitch_before) * in_air / instant * _SPIN_KEPT
+    pitch = hermite(pitch, pitch_rate, strike[there], share)
 
     arc = size[here] * hump(share / gait(_LIFT_ENDS)[here], gait(_LIFT_PEAK)[here])
-    ankle[:, 2] += arc * (
-        gait(_LIFT)[here] + _SMALL_STEP_LIFT * (1 - np.minimum(prints.swing[here], 1))
-    )
+    lift = gait(_LIFT)[here] + _SMALL_STEP_LIFT * (1 - np.minimum(prints.swing[here], 1))
+    ankle[:, 2] += arc * lift
     pitch += arc * gait(_FOLLOW_THROUGH)[here]
     turn = prints.yaw[there] - prints.yaw[here]
     yaw = prints.yaw[here] + turn * ease(share)

@@ -5,9 +5,10 @@ import numpy as np
 from ...base import quat
 from ...base.arrays import Quats
 from ...base.skeleton import Poses
-from . import sample_legs, torso
+from . import torso
 from .footsteps import RUN_UP, Step, plan
 from .key_curves import smooth_cover
+from .sample_legs import move_foot, overreach, solve_leg
 from .sample_skeleton import HIP_SOCKET, SIDES, SKELETON
 
 FPS = 30.0
@@ -17,20 +18,14 @@ _DIP_FRAMES = 3  # the hips start down this early for a foot that would be out o
 def perform(steps: list[Step], wave: bool = False) -> Poses:
     prints, course = plan(steps, FPS)
     hips, world = torso.hips_place(course), torso.trunk(course)
-    feet = {
-        side: sample_legs.move_foot(prints, course.progress, odd) for odd, side in enumerate(SIDES)
-    }
-    sockets = {
-        side: quat.rotate(world["hips"], HIP_SOCKET * (sign, 1, 1)) for side, sign in SIDES.items()
-    }
-    too_high = np.max(
-        [sample_legs.overreach(hips + sockets[side], feet[side]) for side in SIDES], axis=0
-    )
+    feet = {side: move_foot(prints, course.progress, odd) for odd, side in enumerate(SIDES)}
+    sockets = {s: quat.rotate(world["hips"], HIP_SOCKET * (x, 1, 1)) for s, x in SIDES.items()}
+    too_high = np.max([overreach(hips + sockets[side], feet[side]) for side in SIDES], axis=0)
     hips[:, 2] -= smooth_cover(np.maximum(too_high, 0), _DIP_FRAMES)
 
     local: dict[str, Quats] = {}
     for side in SIDES:
-        leg = sample_legs.solve_leg(hips + sockets[side], course.heading, feet[side])
+        leg = solve_leg(hips + sockets[side], course.heading, feet[side])
         arm = torso.arm(course, side, torso.waving(course) if wave and side == "R" else 0.0)
         world |= {f"{name}.{side}": rotation for name, rotation in leg.items()}
         local |= {f"{name}.{side}": rotation for name, rotation in arm.items()}

@@ -4,9 +4,9 @@ import numpy as np
 
 from ...base import quat
 from ...base.arrays import Floats, Ground, Quats
+from ...base.signals import ease
 from ...base.skeleton import at_height
 from .footsteps import RUN_UP, Course, by_gait
-from .key_curves import ease
 from .sample_skeleton import HIP_HEIGHT, HIP_SOCKET, SIDES
 
 _GRAVITY = 9.81  # m/s²
