@@ -7,15 +7,19 @@ from typing import Any
 
 import bpy
 import numpy as np
-import pictures
-import studio
 from provision import leave, say
 
 import motion_graphs
+from motion_graphs import api
+from motion_graphs.blender.data import storage
+from motion_graphs.blender.scene.mannequin_mesh import add_mannequin
+from motion_graphs.cli import preview, scenery
+from motion_graphs.cli.outputs import BakedTake
 from motion_graphs.core.base.errors import MotionGraphsError
 from motion_graphs.core.base.skeleton import at_height, from_above
 
 _FPS = 30
+_HEIGHT = 2.0  # metres above the path that the camera takes in
 # In metres: a path that winds toward the camera, which looks along +Y.
 _PATH = ((-7.5, 3.4), (-5.5, 0.2), (-2.6, -0.3), (-0.2, 2.0), (2.6, 2.0), (4.0, -0.6), (6.0, -2.2))
 
@@ -28,15 +32,11 @@ def _add_path(scene: Any) -> Any:
     for point, place in zip(points, _PATH, strict=True):
         point.co = (*place, 0)
         point.handle_left_type = point.handle_right_type = "AUTO"
-    return studio.add(scene, "Path", curve)
+    return scenery.link_object(scene, curve)
 
 
-def make_shot(out: Path, mocap: Path | None, width: int = 1600) -> None:
+def make_shot(out: Path, mocap: Path | None) -> None:
     """In the current scene, with the add-on registered. Writes demo.blend and demo.png."""
-    from motion_graphs import api
-    from motion_graphs.blender.data import storage
-    from motion_graphs.blender.scene.mannequin_mesh import add_mannequin
-
     scene: Any = bpy.context.scene
     scene.render.fps = _FPS
     armature: Any
@@ -69,12 +69,15 @@ def make_shot(out: Path, mocap: Path | None, width: int = 1600) -> None:
     out.mkdir(parents=True, exist_ok=True)
     path = from_above(np.array([vertex.co for vertex in curve.to_mesh().vertices]))
     scene.frame_end = scene.frame_start + report.frames - 1
-    studio.set_output(scene, 1920, 1080)
-    studio.add_floor(scene)
-    studio.add_lights(scene)
-    studio.add_camera(scene, np.concatenate([at_height(path), at_height(path, 2.0)]), elevation=20)
+    preview.add_studio(scene, (1920, 1080), yaw=0, elevation=20)
+    scenery.link_object(scene, preview.floor_mesh(path, at_height(path), _HEIGHT))
+    scene.camera.location = preview.viewpoint(
+        scene, np.vstack([at_height(path), at_height(path, _HEIGHT)])
+    )
     bpy.ops.wm.save_as_mainfile(filepath=str(out / "demo.blend"), compress=True)
-    pictures.render_take(armature.children[0], out / "demo.png", path, width)
+    action = armature.animation_data.action
+    take = BakedTake(armature, list(armature.children), action, scenery.of(armature, action))
+    preview.render(take, out / "demo.png", lambda share, stage: None)
     say(f"Open {out / 'demo.blend'} and press Play, or look at {out / 'demo.png'}")
 
 

@@ -24,7 +24,7 @@ def _in_blender(arguments: list[str]) -> int:
 
 def _run(program: str, arguments: list[str]) -> int:
     with ExitStack() as stack:
-        with stopping.held():  # until there is a way to report one
+        with stopping.signals_deferred():  # until there is a way to report one
             from .session import CommandRun, take_stdout
 
             session = CommandRun(program, arguments, take_stdout(), sys.stderr)

@@ -5,7 +5,7 @@ import os
 from argparse import Namespace
 from dataclasses import asdict
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import bpy
 from bpy.types import Action, Object
@@ -21,11 +21,9 @@ from ..blender.scene.mannequin_mesh import add_mannequin
 from ..core.base.errors import FileError, LibraryError
 from ..core.base.notices import UNMET
 from . import outputs, preview
-from .plan import Delivery, blamed
+from .plan import OutputFile, naming_take
 from .shot_runner import ShotRunner, check_names, named, skins
-
-if TYPE_CHECKING:
-    from .session import Messages
+from .summary import Messages
 
 NEW_FILE_FPS = 30
 
@@ -35,7 +33,7 @@ def make_ready() -> None:
         register()
 
 
-def build(flags: Namespace, messages: "Messages") -> dict[str, Any]:
+def build(flags: Namespace, messages: Messages) -> dict[str, Any]:
     if flags.onto:
         _open(flags.onto)
     else:
@@ -56,13 +54,10 @@ def build(flags: Namespace, messages: "Messages") -> dict[str, Any]:
         if before.get(armature) == _clip_count(armature) and armature != imported.armature:
             continue
         data = storage.readable(armature)
-        was = (
-            (data.graph.asked_threshold, data.graph.mirror)
-            if storage.has_graph(data)
-            else (0, True)
-        )
-        threshold = was[0] if flags.threshold is None else flags.threshold
-        mirror = was[1] if flags.mirror is None else flags.mirror
+        graph = data.graph if storage.has_graph(data) else None
+        threshold, mirror = (graph.asked_threshold, graph.mirror) if graph else (0, True)
+        threshold = threshold if flags.threshold is None else flags.threshold
+        mirror = mirror if flags.mirror is None else flags.mirror
         try:
             warnings += api.build_graph(armature, threshold=threshold, mirror=mirror).warnings
         except api.GraphError as error:
@@ -79,7 +74,7 @@ def build(flags: Namespace, messages: "Messages") -> dict[str, Any]:
     return {"libraries": described, "warnings": warnings, "outputs": [str(flags.output)]}
 
 
-def _import(flags: Namespace, messages: "Messages") -> api.ImportReport:
+def _import(flags: Namespace, messages: Messages) -> api.ImportReport:
     if not flags.mocap:
         _require_libraries(flags.onto)
         return api.ImportReport(current.require_library(), (), ())
@@ -97,51 +92,49 @@ def _clip_count(armature: Object) -> int:
     return len(stored(armature.data).clips)
 
 
-def bake(flags: Namespace, deliveries: list[Delivery], messages: "Messages") -> dict[str, Any]:
+def bake(flags: Namespace, output_files: list[OutputFile], messages: Messages) -> dict[str, Any]:
     baked: list[dict[str, Any]] = []
-    count = sum(len(delivery.orders) for delivery in deliveries)
+    count = sum(len(output.specs) for output in output_files)
     if not count:
         messages.say("warning: This part has no takes, as there are more parts than takes")
-    for delivery in deliveries:
+    for output in output_files:
         # Each file starts afresh, so it is the same whichever others are made with it.
         _open(flags.blend)
         _set_rate(flags.fps)
         runner, played = ShotRunner(_library(flags)), []
         if not baked:
-            _check_all(flags, deliveries)
-        for order in delivery.orders:
-            messages.progress(len(baked) / count, f"Baking {order.name}".strip())
-            with blamed(flags.shots, order):
-                take, report = runner.bake(order)
+            _check_all(flags, output_files)
+        for spec in output.specs:
+            messages.progress(len(baked) / count, f"Baking {spec.name}".strip())
+            with naming_take(flags.shots, spec):
+                take, report = runner.bake(spec)
             for warning in report.warnings:
-                messages.say(f"warning: {order.name}{': ' * bool(order.name)}{warning}")
+                messages.say(f"warning: {spec.name}{': ' * bool(spec.name)}{warning}")
             played.append(take)
-            baked.append(_describe_take(take.action, report) | {"output": str(delivery.file)})
+            baked.append(_describe_take(take.action, report) | {"output": str(output.file)})
         # Only now, as a later take may have asked for one of the older actions by its name.
-        for order, take, described in zip(
-            delivery.orders, played, baked[-len(played) :], strict=True
-        ):
-            _claim(order.name, take.action, saved=delivery.file.suffix.lower() == ".blend")
+        for spec, take, described in zip(output.specs, played, baked[-len(played) :], strict=True):
+            _take_name(spec.name, take.action, saved=output.file.suffix.lower() == ".blend")
             described["name"] = take.action.name
-        messages.progress(len(baked) / count, f"Writing {delivery.file.name}")
-        outputs.write(delivery.file, played)
-        messages.written.append(str(delivery.file))
-        for take, file in zip(played, delivery.previews, strict=False):
+        messages.progress(len(baked) / count, f"Writing {output.file.name}")
+        outputs.write(output.file, played)
+        messages.written.append(str(output.file))
+        for take, file in zip(played, output.previews, strict=False):
             preview.render(take, file, messages.progress)
             messages.written.append(str(file))
     met = all(take["met"] for take in baked)
     return {"met": met, "takes": baked, "outputs": messages.written}
 
 
-def _check_all(flags: Namespace, deliveries: list[Delivery]) -> None:
-    for delivery in deliveries:
-        for index, order in enumerate(delivery.orders):
-            with blamed(flags.shots, order):
-                check_names(order, delivery.orders[:index])
+def _check_all(flags: Namespace, output_files: list[OutputFile]) -> None:
+    for output in output_files:
+        for index, spec in enumerate(output.specs):
+            with naming_take(flags.shots, spec):
+                check_names(spec, output.specs[:index])
 
 
-def _claim(name: str, action: Action, saved: bool) -> None:
-    """An older take gives up the name. So does any action, in a file that will not be saved."""
+def _take_name(name: str, action: Action, saved: bool) -> None:
+    """Takes the name from an older take, or from any action if the file will not be saved."""
     holder = next((a for a in bpy.data.actions if a.name == name and not a.library), action)
     if holder != action and (stored(holder).version or not saved):
         numbered, action.name = action.name, ""

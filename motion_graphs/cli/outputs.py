@@ -1,4 +1,4 @@
-"""Writes the scene, or its takes, to a file that is either whole or not there."""
+"""Writes the scene, or its takes, to a file. A failure leaves no partial file."""
 
 import json
 import os
@@ -22,7 +22,7 @@ from ..core.base import quat
 from ..core.base.skeleton import Skeleton, WorldPoses, to_local
 from ..core.formats.bvh_writer import bvh_text
 from .scenery import PreviewSet
-from .stopping import swept
+from .stopping import removed_afterwards
 
 _ADD_ONS = {"fbx": "io_scene_fbx", "gltf": "io_scene_gltf2", "bvh": "io_anim_bvh"}
 _ROTATIONS = {"QUATERNION": "rotation_quaternion", "AXIS_ANGLE": "rotation_axis_angle"}
@@ -51,13 +51,13 @@ def operator(group: str, kind: str) -> Any:
 
 
 @contextmanager
-def drafted(file: Path) -> Iterator[Path]:
-    """A name to write to, which becomes the file's. It is beside it, so relative paths hold."""
+def atomic_file(file: Path) -> Iterator[Path]:
+    """Yields a temporary path, renamed to `file` on success. Same folder, for relative paths."""
     file = file.resolve()
     draft = file.with_name(f".{secrets.token_hex(6)}{file.suffix.lower()}")
     try:
         file.parent.mkdir(parents=True, exist_ok=True)
-        with swept(draft.with_suffix("")):
+        with removed_afterwards(draft.with_suffix("")):
             yield draft
             if draft.suffix == ".blend" and file.exists():
                 # As Blender keeps it. A copy, so that the file is at no time missing.
@@ -70,7 +70,7 @@ def drafted(file: Path) -> Iterator[Path]:
 
 def write(file: Path, takes: list[BakedTake]) -> None:
     scenes.leave_mode()
-    with drafted(file) as draft:
+    with atomic_file(file) as draft:
         if draft.suffix == ".blend":
             bpy.ops.wm.save_as_mainfile(filepath=str(draft), copy=True, compress=True)
         elif draft.suffix == ".bvh":
@@ -87,7 +87,7 @@ def _export(file: Path, takes: list[BakedTake]) -> None:
             item.hide_viewport = item.hide_select = False
             item.hide_set(False)
         item.select_set(item in wanted)
-    _hold_objects(takes)
+    _key_objects(takes)
     with _as_tracks(takes):
         if file.suffix == ".glb":
             operator("export_scene", "gltf")(
@@ -110,7 +110,7 @@ def _export(file: Path, takes: list[BakedTake]) -> None:
             )
 
 
-def _hold_objects(takes: list[BakedTake]) -> None:
+def _key_objects(takes: list[BakedTake]) -> None:
     """If one take moves an object, all must key it, or they play from where that one left it."""
     carried = {take.character for take in takes if actions.moves_object(take.action)}
     for take in takes:
@@ -161,13 +161,12 @@ def _as_tracks(takes: list[BakedTake]) -> Iterator[None]:
 
 
 def _bvh(take: BakedTake) -> str:
-    """Every bone that deforms, or that holds one which does, where it is in the world."""
+    """The take as BVH text, in world space, on the deforming bones and their ancestors."""
     rig: Any = take.character
     deforming = [bone for bone in rig.data.bones if bone.use_deform] or list(rig.data.bones)
     kept = {above.name for bone in deforming for above in (bone, *bone.parent_recursive)}
-    bones = sorted(
-        (rig.data.bones[name] for name in sorted(kept)), key=lambda b: len(b.parent_recursive)
-    )
+    bones = [rig.data.bones[name] for name in sorted(kept)]
+    bones.sort(key=lambda bone: len(bone.parent_recursive))
     names = [bone.name for bone in bones]
     parents = np.array([names.index(bone.parent.name) if bone.parent else -1 for bone in bones])
     matrices = []

@@ -17,27 +17,27 @@ _UNSAFE_NAME = re.compile(r'[<>:"/\\|?*\x00-\x1f]|^\.|\.$')
 
 
 @dataclass(frozen=True)
-class Delivery:
+class OutputFile:
     file: Path
-    orders: tuple[TakeSpec, ...]
-    previews: tuple[Path, ...]  # one for each order, or none
+    specs: tuple[TakeSpec, ...]
+    previews: tuple[Path, ...]  # one for each take, or none
 
 
-def deliveries(flags: Namespace) -> list[Delivery]:
-    orders = [_with_points(flags.shots, order) for order in _orders(flags)]
+def output_files(flags: Namespace) -> list[OutputFile]:
+    specs = [_with_points(flags.shots, spec) for spec in _specs(flags)]
     kind = check_output(flags.output, (".blend", ".glb", ".fbx", ".bvh"))
     if flags.preview:
         check_output(flags.preview, (".png", ".mp4"))
     for single in (flags.output if kind == ".bvh" else None, flags.preview):
-        if single and len(orders) > 1 and EACH not in str(single):
+        if single and len(specs) > 1 and EACH not in str(single):
             example = single.with_stem(f"{single.stem}_{EACH}")
-            raise RequestError(f"{single.name} can hold one take of {len(orders)}: use {example}")
-    groups = [[order] for order in orders] if EACH in str(flags.output) else [orders]
+            raise RequestError(f"{single.name} can hold one take of {len(specs)}: use {example}")
+    groups = [[spec] for spec in specs] if EACH in str(flags.output) else [specs]
     return [
-        Delivery(
+        OutputFile(
             _file_for(flags.output, group[0]),
             tuple(group),
-            tuple(_file_for(flags.preview, order) for order in group if flags.preview),
+            tuple(_file_for(flags.preview, spec) for spec in group if flags.preview),
         )
         for group in filter(None, groups)
     ]
@@ -53,14 +53,14 @@ def check_build(flags: Namespace) -> None:
 
 
 @contextmanager
-def blamed(shots: Path | None, order: TakeSpec) -> Iterator[None]:
-    """An error meanwhile says which take of the shot file it is about."""
+def naming_take(shots: Path | None, spec: TakeSpec) -> Iterator[None]:
+    """Makes an error in this block say which take of the shot file it is about."""
     try:
         yield
     except MotionGraphsError as error:
         if shots is None:
             raise
-        raise type(error)(f'{shots.name}, take "{order.name}": {error}') from error
+        raise type(error)(f'{shots.name}, take "{spec.name}": {error}') from error
 
 
 def check_output(file: Path, suffixes: tuple[str, ...]) -> str:
@@ -74,16 +74,16 @@ def check_output(file: Path, suffixes: tuple[str, ...]) -> str:
     return file.suffix.lower()
 
 
-def _file_for(pattern: Path, order: TakeSpec) -> Path:
-    if EACH in str(pattern) and (found := _UNSAFE_NAME.search(order.name)):
+def _file_for(pattern: Path, spec: TakeSpec) -> Path:
+    if EACH in str(pattern) and (found := _UNSAFE_NAME.search(spec.name)):
         fault = "a dot at either end" if found[0] == "." else repr(found[0])
         raise RequestError(
-            f'The take "{order.name}" cannot give its name to a file, as it has {fault}: rename it'
+            f'The take "{spec.name}" cannot give its name to a file, as it has {fault}: rename it'
         )
-    return Path(str(pattern).replace(EACH, order.name or "take"))
+    return Path(str(pattern).replace(EACH, spec.name or "take"))
 
 
-def _orders(flags: Namespace) -> list[TakeSpec]:
+def _specs(flags: Namespace) -> list[TakeSpec]:
     given = {name: value for name in OPTIONS if (value := getattr(flags, name)) is not None}
     has_goal = flags.path is not None or flags.target is not None or flags.route or flags.wander
     if has_goal == bool(flags.shots):
@@ -101,22 +101,22 @@ def _orders(flags: Namespace) -> list[TakeSpec]:
         return [TakeSpec("", path, target, () if flags.route else None, given)]
     if flags.extend:
         raise RequestError(f"--extend: {NO_EXTEND}")
-    orders = list(read_shots(flags.shots))
-    names = [order.name for order in orders]
+    specs = list(read_shots(flags.shots))
+    names = [spec.name for spec in specs]
     for name in flags.take or ():
         if name not in names:
             raise RequestError(f'{flags.shots.name} has no take "{name}", only {", ".join(names)}')
-    orders = [order for order in orders if not flags.take or order.name in flags.take]
+    specs = [spec for spec in specs if not flags.take or spec.name in flags.take]
     part, parts = flags.part or (1, 1)
-    return [replace(o, options=layered(o.options, given)) for o in orders[part - 1 :: parts]]
+    return [replace(o, options=layered(o.options, given)) for o in specs[part - 1 :: parts]]
 
 
-def _with_points(shots: Path | None, order: TakeSpec) -> TakeSpec:
-    """Only for the chosen takes: a machine of a farm may not have the others' files."""
-    with blamed(shots, order):
-        if isinstance(order.path, Path):
-            return replace(order, path=read_points(order.path))
-    return order
+def _with_points(shots: Path | None, spec: TakeSpec) -> TakeSpec:
+    """Reads a take's file of points. A farm's machine may have only its own takes' files."""
+    with naming_take(shots, spec):
+        if isinstance(spec.path, Path):
+            return replace(spec, path=read_points(spec.path))
+    return spec
 
 
 def _mark(text: str) -> MarkSpec:

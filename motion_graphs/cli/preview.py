@@ -19,7 +19,8 @@ from ..core.base.errors import RequestError
 from ..core.base.signals import smooth
 from ..core.base.skeleton import at_height, from_above
 from . import scenery
-from .outputs import BakedTake, drafted
+from .outputs import BakedTake, atomic_file
+from .scenery import link_object
 
 _PICTURE, _FILM = (1280, 720), (640, 360)  # pixels
 _SAMPLES = 2  # for Cycles, which is the slow way
@@ -38,34 +39,35 @@ def render(take: BakedTake, file: Path, progress: Callable[[float, str], None]) 
     stage = f"Rendering {file.name}"
     progress(0, stage)
     actions.play(take.character, take.action)
-    with _passing(), drafted(file) as draft:
-        meshes = take.meshes or _stand_in(take.character)
+    with _temporary_data(), atomic_file(file) as draft:
+        meshes = take.meshes or _mannequin(take.character)
         step = max(1, round(_CAMERA_SECONDS * scenes.frame_rate()))
         film = draft.suffix == ".mp4"
         frames = [*take.frames[: -1 : step if film else 2], take.frames[-1]]
         boxes = np.array([_corners(meshes, frame) for frame in frames])
         height = float(np.ptp(boxes[..., 2], axis=1).max())
         feet = at_height(from_above(boxes.mean(axis=1)), boxes[..., 2].min(axis=1))
-        props, guides = scenery.modelled(take.scenery, feet, height)
+        props, guides = scenery.meshes_of(take.scenery, feet, height)
         way = from_above(np.vstack([feet, guides]))
         on_the_spot = take.scenery.in_place or np.abs(way - way[0]).max() < _POSE_SPACING * height
         # Side-on to the way, or else to the character.
         ahead = space.facing(take.character) if on_the_spot else ((way - way.mean()) ** 2).sum()
         yaw = float(np.angle(ahead)) / (1 if on_the_spot else 2)
         elevation = _OVER_OBSTACLES if take.scenery.obstacles else _ELEVATION
-        shot = _studio(_FILM if film else _PICTURE, yaw, elevation)
+        shot: Any = bpy.data.scenes.new("Preview")
+        add_studio(shot, _FILM if film else _PICTURE, yaw, elevation)
         shot.render.filepath = str(draft)
         shot.camera.data.clip_end = 10 * (np.abs(way - way[0]).max() + _FLOOR_REACH * height)
-        for mesh in props if take.scenery.ground else [*props, _floor(way, feet, height)]:
-            _add(shot, mesh)
+        for mesh in props if take.scenery.ground else [*props, floor_mesh(way, feet, height)]:
+            link_object(shot, mesh)
         if film:
             _film(shot, take, meshes, frames, boxes, lambda at: progress(at, stage))
             return
         seen = [guides]
         for index, shift in _in_a_row(feet, yaw, height) if on_the_spot else _spaced(feet, height):
-            _add_statues(shot, meshes, frames[index], shift)
+            _add_frozen_pose(shot, meshes, frames[index], shift)
             seen.append(boxes[index] + shift)
-        shot.camera.location = _viewpoint(shot, np.vstack(seen))
+        shot.camera.location = viewpoint(shot, np.vstack(seen))
         bpy.ops.render.render(scene=shot.name)
         bpy.data.images["Render Result"].save_render(str(draft), scene=shot)
 
@@ -79,15 +81,15 @@ def _spaced(feet: Floats, height: float) -> list[tuple[int, Floats]]:
 
 
 def _in_a_row(feet: Floats, yaw: float, height: float) -> list[tuple[int, Floats]]:
-    """At even times, from left to right."""
+    """As `_spaced`, for a take on one spot: even times, shifted into a row."""
     chosen = np.unique(np.linspace(0, len(feet) - 1, _ROW_POSES).round().astype(int))
     shifts = at_height(_ROW_SPACING * height * np.exp(1j * yaw) * np.arange(len(chosen)))
     return list(zip(chosen, shifts, strict=True))
 
 
 @contextmanager
-def _passing() -> Iterator[None]:
-    """All that is made meanwhile goes afterwards."""
+def _temporary_data() -> Iterator[None]:
+    """Removes the data-blocks that are made in this block."""
     before = {block for kind in _KINDS for block in getattr(bpy.data, kind)}
     try:
         yield
@@ -96,7 +98,7 @@ def _passing() -> Iterator[None]:
         bpy.data.batch_remove([block for block in now if block not in before])
 
 
-def _stand_in(character: Any) -> list[Any]:
+def _mannequin(character: Any) -> list[Any]:
     if not storage.is_library(character):
         raise RequestError(f'"{character.name}" has no mesh, so a preview would show nothing')
     return [add_mannequin(character, storage.load_library(character))]
@@ -108,31 +110,19 @@ def _posed(meshes: list[Any], frame: int) -> list[Any]:
 
 
 def _corners(meshes: list[Any], frame: int) -> Floats:
-    """Of their bounding boxes, in the world."""
+    """The corners of the meshes' bounding boxes on a frame, in world space."""
     posed = _posed(meshes, frame)
     return np.vstack(
         [np.c_[np.array(m.bound_box), np.ones(8)] @ np.array(m.matrix_world)[:3].T for m in posed]
     )
 
 
-def _add(shot: Any, data: Any) -> Any:
-    new = bpy.data.objects.new(data.name, data)
-    shot.collection.objects.link(new)
-    return new
-
-
-def _add_statues(shot: Any, meshes: list[Any], frame: int, shift: Floats) -> None:
+def _add_frozen_pose(shot: Any, meshes: list[Any], frame: int, shift: Floats) -> None:
     copies = [
         (bpy.data.meshes.new_from_object(m), m.matrix_world.copy()) for m in _posed(meshes, frame)
     ]
     for mesh, matrix in copies:
-        _add(shot, mesh).matrix_world = Matrix.Translation(shift.tolist()) @ matrix
-
-
-def _node(owner: Any, kind: str) -> Any:
-    if owner.node_tree is None:
-        owner.use_nodes = True
-    return next(node for node in owner.node_tree.nodes if node.type == kind)
+        link_object(shot, mesh).matrix_world = Matrix.Translation(shift.tolist()) @ matrix
 
 
 def _engine() -> str:
@@ -145,7 +135,7 @@ def _engine() -> str:
     return "BLENDER_WORKBENCH"
 
 
-def _floor(way: Ground, feet: Floats, height: float) -> Any:
+def floor_mesh(way: Ground, feet: Floats, height: float) -> Any:
     ground, reach = np.c_[way.real, way.imag], _FLOOR_REACH * height
     low, high = ground.min(axis=0) - reach, ground.max(axis=0) + reach
     metre = 1 / scenes.metres_per_unit()
@@ -161,9 +151,8 @@ def _floor(way: Ground, feet: Floats, height: float) -> Any:
     return floor
 
 
-def _studio(pixels: tuple[int, int], yaw: float, elevation: float) -> Any:
-    """A scene with a sun and a camera."""
-    shot: Any = bpy.data.scenes.new("Preview")
+def add_studio(shot: Any, pixels: tuple[int, int], yaw: float, elevation: float) -> None:
+    """Gives a scene its render settings, a sky, a sun and a camera."""
     render, own = shot.render, scenes.current().render
     render.resolution_x, render.resolution_y, render.resolution_percentage = *pixels, 100
     render.engine, render.fps, render.fps_base = _engine(), own.fps, own.fps_base
@@ -172,19 +161,21 @@ def _studio(pixels: tuple[int, int], yaw: float, elevation: float) -> Any:
     shot.display.shading.shadow_intensity, shot.world = 0.3, bpy.data.worlds.new("Sky")
     shot.world.color = _SKY[:3]
     render.use_persistent_data, shot.view_settings.view_transform = True, "Standard"
-    _node(shot.world, "BACKGROUND").inputs["Color"].default_value = _SKY
+    if shot.world.node_tree is None:
+        shot.world.use_nodes = True
+    sky = next(node for node in shot.world.node_tree.nodes if node.type == "BACKGROUND")
+    sky.inputs["Color"].default_value = _SKY
 
     sun: Any = bpy.data.lights.new("Sun", "SUN")
     sun.energy = 3.0
-    _add(shot, sun).rotation_euler = (0.7, 0, yaw + 0.8)
-    shot.camera = _add(shot, bpy.data.cameras.new("Camera"))
+    link_object(shot, sun).rotation_euler = (0.7, 0, yaw + 0.8)
+    shot.camera = link_object(shot, bpy.data.cameras.new("Camera"))
     shot.camera.rotation_euler = (np.radians(90 - elevation), 0, yaw)
     shot.camera.data.lens = _LENS
-    return shot
 
 
-def _viewpoint(shot: Any, points: Floats) -> Floats:
-    """Where the camera just holds them all: the sides of its view slide in until they touch."""
+def viewpoint(shot: Any, points: Floats) -> Floats:
+    """The nearest place from which the camera, turned as it is, sees all the points."""
     axes = np.array(shot.camera.rotation_euler.to_matrix())
     seen = points @ axes
     slopes = np.array([1, shot.render.resolution_y / shot.render.resolution_x])
@@ -204,7 +195,7 @@ def _film(
     for item in (take.character, *meshes):
         shot.collection.objects.link(item)
     track = smooth(boxes.mean(axis=1), 0.7, keep_slope=True)
-    offset = _viewpoint(shot, (boxes - track[:, None]).reshape(-1, 3))
+    offset = viewpoint(shot, (boxes - track[:, None]).reshape(-1, 3))
     for frame, place in zip(frames, track, strict=True):
         shot.camera.location = place + offset
         shot.camera.keyframe_insert("location", frame=frame)

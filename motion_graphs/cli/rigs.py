@@ -10,6 +10,7 @@ from bpy.types import Object
 from .. import api
 from ..blender.scene import clip_actions, scenes
 from ..core.base.errors import FileError
+from ..core.base.notices import Notice
 from ..core.library.units import USUAL_LEG, real_unit
 from .outputs import operator
 
@@ -22,8 +23,8 @@ def require(file: Path) -> None:
         raise FileError(f"{file}: there is no such file")
 
 
-def from_file(file: Path, library: Object) -> tuple[Object, list[str]]:
-    """The rig, which the scene may have from an earlier run, and any warnings."""
+def from_file(file: Path, library: Object) -> tuple[Object, list[Notice]]:
+    """The rig, which the scene may have from an earlier run, and any notices."""
     require(file)
     try:
         digest = hashlib.sha256(file.read_bytes()).hexdigest()
@@ -46,11 +47,12 @@ def from_file(file: Path, library: Object) -> tuple[Object, list[str]]:
         top.location *= factor
         top.scale *= factor
     scenes.view_layer().update()
-    return rig, [
+    text = (
         f"The rig in {file.name} is {size:.3g} times the size of the captured actor, as if saved in"
         f" the wrong unit, so it was scaled by {factor:.3g}. To keep its size, import it into the"
         " .blend and give its name"
-    ]
+    )
+    return rig, [Notice("wrong_unit", text)]
 
 
 def _import(file: Path) -> list[Any]:

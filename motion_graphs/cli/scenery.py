@@ -1,4 +1,4 @@
-"""What a take was asked to do, and among what, for a preview to show."""
+"""The path, marks, ground and obstacles of a take, for a preview to show."""
 
 from dataclasses import dataclass, field
 from typing import Any
@@ -26,25 +26,21 @@ _LINE_WIDTH, _LINE_STEP, _RING_RADIUS, _LIFT = 0.04, 0.05, 0.22, 0.008
 _MOST_STEPS = 4000  # along a path
 
 
-def _nowhere() -> Ground:
-    return np.empty(0, complex)
-
-
 @dataclass(frozen=True, eq=False)
 class PreviewSet:
     in_place: bool = False  # the take does not travel, so it has no place among the rest
-    line: Ground = field(default_factory=_nowhere)
-    marks: Ground = field(default_factory=_nowhere)
+    line: Ground = field(default_factory=lambda: np.empty(0, complex))
+    marks: Ground = field(default_factory=lambda: np.empty(0, complex))
     ground: Object | None = None
     obstacles: tuple[Object, ...] = ()
 
 
 def of(character: Object, take: Action) -> PreviewSet:
-    """Ask as soon as it is baked: the next take may have another route."""
+    """Call it as soon as the take is baked: the next take may change the route."""
     if settings(character).travel == "NONE":
         return PreviewSet(in_place=True)
     shot = shot_properties.read(shot_properties.of_take(take))
-    line, marks = _nowhere(), make_request.marks_of(character, shot)
+    line, marks = np.empty(0, complex), make_request.marks_of(character, shot)
     if shot.goal == PATH:
         line = curves.ground_line(shot.guide, closing=shot.options.loop)[0]
         marks.remove(shot.guide)
@@ -53,14 +49,14 @@ def of(character: Object, take: Action) -> PreviewSet:
     return PreviewSet(False, line, places, shot.options.ground, obstacles)
 
 
-def modelled(scenery: PreviewSet, feet: Floats, height: float) -> tuple[list[Any], Floats]:
+def meshes_of(scenery: PreviewSet, feet: Floats, height: float) -> tuple[list[Any], Floats]:
     """New meshes, and the points of the path and the marks. `feet` is the character's track."""
     ground = triangles_of(filter(None, [scenery.ground]))
     trees: Any = BVHTree
     tree = trees.FromPolygons(*_as_lists(ground))
 
     def laid(places: Ground) -> Floats:
-        """On the storey where the character comes nearest."""
+        """The places laid on the ground, on the storey where the character passes nearest."""
         track = from_above(feet)
         levels = [feet[np.abs(track - place).argmin(), 2] for place in places.ravel()]
         points = at_height(places.ravel(), np.array(levels) if len(ground) else floor_level(feet))
@@ -79,6 +75,13 @@ def modelled(scenery: PreviewSet, feet: Floats, height: float) -> tuple[list[Any
     return meshes, np.concatenate([path, marks]).reshape(-1, 3)
 
 
+def link_object(scene: Any, data: Any, name: str = "") -> Any:
+    """A new object in the scene, named after its data unless a name is given."""
+    new = bpy.data.objects.new(name or data.name, data)
+    scene.collection.objects.link(new)
+    return new
+
+
 def floor_level(feet: Floats) -> float:
     return float(np.percentile(feet[:, 2], 20))
 
@@ -92,7 +95,7 @@ def _evenly(line: Ground, step: float) -> Ground:
 
 
 def _ribbon(line: Ground, width: float) -> Ground:
-    """(n, 4) corners."""
+    """(quads, 4) the corners of a strip along the line."""
     aside = 0.5j * width * np.exp(1j * np.angle(np.gradient(line))) if len(line) else line
     left, right = line + aside, line - aside
     return np.stack([left[:-1], right[:-1], right[1:], left[1:]], axis=1)

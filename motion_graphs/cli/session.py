@@ -3,7 +3,6 @@
 import json
 import os
 import sys
-import time
 import traceback
 from argparse import Namespace
 from contextlib import redirect_stdout, suppress
@@ -13,41 +12,14 @@ from ..core.base.errors import MotionGraphsError
 from ..core.jobs.worker import watched_by
 from . import plan, stopping, summary
 from .arguments import parse
+from .summary import Messages
 
 DONE, FAILED, BAD_INPUT, NOT_MET = 0, 1, 2, 3
 JSON_VERSION = 1
-_REPEAT_SECONDS = 0.1, 5.0  # between reports of one stage: on a terminal, and in a log
-
-
-class Messages:
-    """Progress, on one line where there is a terminal; warnings; and the files written so far."""
-
-    def __init__(self, stream: TextIO) -> None:
-        self.stream, self.quiet = stream, False
-        self.written: list[str] = []
-        self._stage, self._shown_at, self._width = "", 0.0, 0
-
-    def progress(self, share: float, stage: str) -> None:
-        live = self.stream.isatty()
-        recent = time.monotonic() - self._shown_at < _REPEAT_SECONDS[not live]
-        if self.quiet or (stage == self._stage and recent):
-            return
-        self._stage, self._shown_at, line = stage, time.monotonic(), f"{share:4.0%} {stage}"
-        print(line.ljust(self._width), end="\r" if live else "\n", file=self.stream, flush=True)
-        self._width = len(line) * live
-
-    def clear(self) -> None:
-        if self._width:
-            print(" " * self._width, end="\r", file=self.stream, flush=True)
-        self._width = 0
-
-    def say(self, line: str) -> None:
-        self.clear()
-        print(line, file=self.stream, flush=True)
 
 
 def take_stdout() -> TextIO:
-    """Blender chatters on standard output, so only the result gets the real one."""
+    """Gives the real standard output for the result, and discards what Blender prints there."""
     sys.stdout.flush()
     out = os.fdopen(os.dup(1), "w", encoding=sys.stdout.encoding, errors="backslashreplace")
     with open(os.devnull, "wb") as nowhere:
@@ -67,7 +39,7 @@ class CommandRun:
                 flags = parse(self.program, self.arguments)
             self.messages.quiet = flags.quiet
             with watched_by(self.messages.progress):
-                result = _carry_out(flags, self.messages)
+                result = _run_command(flags, self.messages)
         except SystemExit:  # after --help or --version
             return DONE, {}
         except MotionGraphsError as error:
@@ -98,12 +70,12 @@ class CommandRun:
             self.out.flush()
 
 
-def _carry_out(flags: Namespace, messages: Messages) -> dict[str, Any]:
-    deliveries = plan.deliveries(flags) if flags.command == "bake" else []
+def _run_command(flags: Namespace, messages: Messages) -> dict[str, Any]:
+    files = plan.output_files(flags) if flags.command == "bake" else []
     if flags.command == "build":
         plan.check_build(flags)
     try:
-        with stopping.held():
+        with stopping.signals_deferred():
             import bpy  # noqa: F401
     except ImportError as error:
         raise ImportError(
@@ -115,8 +87,6 @@ def _carry_out(flags: Namespace, messages: Messages) -> dict[str, Any]:
     commands.make_ready()
     if flags.command == "build":
         return commands.build(flags, messages)
-    return (
-        commands.bake(flags, deliveries, messages)
-        if flags.command == "bake"
-        else commands.info(flags)
-    )
+    if flags.command == "bake":
+        return commands.bake(flags, files, messages)
+    return commands.info(flags)

@@ -15,6 +15,7 @@ from ..blender.data.character_properties import settings
 from ..blender.scene import curves, scenes
 from ..blender.scene.performer import character_of
 from ..core.base.errors import RequestError
+from ..core.base.notices import Notice, texts
 from ..core.formats.shot_orders import OPTIONS, MarkSpec, Point, TakeSpec, is_rig_file
 from . import rigs, scenery
 from .outputs import BakedTake
@@ -36,19 +37,19 @@ def skins(character: Object) -> list[Object]:
     return [m for m in meshes if not m.hide_render and (m in own or m.find_armature() == character)]
 
 
-def check_names(order: TakeSpec, earlier: Sequence[TakeSpec]) -> None:
+def check_names(spec: TakeSpec, earlier: Sequence[TakeSpec]) -> None:
     """Refuses what the file lacks, before any take is baked. `earlier` go to the same file."""
     objects = scenes.current().objects
-    if isinstance(order.path, str):
-        named(order.path, objects, "curve")
-    for mark in (order.target, *(order.route or ())):
+    if isinstance(spec.path, str):
+        named(spec.path, objects, "curve")
+    for mark in (spec.target, *(spec.route or ())):
         if mark and isinstance(mark.place, str):
             named(mark.place, objects, "object")
-    for option, value in order.options.items():
+    for option, value in spec.options.items():
         kind = OPTIONS[option].names
         if kind and not (kind == "actions" and any(value == take.name for take in earlier)):
             _linked(option, str(value))
-    rig = str(order.options.get("character", ""))
+    rig = str(spec.options.get("character", ""))
     if rig and rig not in objects:
         if is_rig_file(rig):
             rigs.require(Path(rig))
@@ -62,7 +63,7 @@ def _linked(option: str, name: str) -> Any:
 
 
 class ShotRunner:
-    """No take's character, travel or route passes on to the next."""
+    """Bakes takes in turn. One take's character, travel or route does not affect the next."""
 
     def __init__(self, armature: Object) -> None:
         self.armature = armature
@@ -70,9 +71,9 @@ class ShotRunner:
         self._outputs: dict[Object, dict[str, Any]] = {}
         self._rerouted: set[Object] = set()
 
-    def bake(self, order: TakeSpec) -> tuple[BakedTake, api.Report]:
-        options: dict[str, Any] = dict(order.options)
-        character, notes = self._cast(options)
+    def bake(self, spec: TakeSpec) -> tuple[BakedTake, api.Report]:
+        options: dict[str, Any] = dict(spec.options)
+        character, notes = self._choose_character(options)
         tolerance, face = options.pop("tolerance", 0.0), options.pop("face", False)
         for name, value in options.items():
             if OPTIONS[name].names:
@@ -82,29 +83,31 @@ class ShotRunner:
                 f'"{character.name}" is playing no take for --extend to go on from: bake the first'
                 " part to a .blend, and give that file"
             )
-        if order.path is not None:
-            assert not isinstance(order.path, Path)
-            curve = _curve(order.path, f"{order.name} Path".strip())
-            if options.get("loop") and not isinstance(order.path, str):
+        if spec.path is not None:
+            assert not isinstance(spec.path, Path)
+            curve = _curve(spec.path, f"{spec.name} Path".strip())
+            if options.get("loop") and not isinstance(spec.path, str):
                 _require_closed(curve)
             report = api.follow_path(self.armature, curve, tolerance, **options)
-        elif order.target is not None:
-            target = _object(order.target, f"{order.name} Target".strip())
+        elif spec.target is not None:
+            target = _object(spec.target, f"{spec.name} Target".strip())
             report = api.reach_target(self.armature, target, face, **options)
-        elif order.route is not None:
-            self._set_route(order, character)
+        elif spec.route is not None:
+            self._set_route(spec, character)
             report = api.follow_route(self.armature, **options)
         else:
             report = api.random_walk(self.armature, **options)
         action = takes.require_playing(self.armature)
-        action.name, action.use_fake_user = order.name or action.name, True
+        action.name, action.use_fake_user = spec.name or action.name, True
         played = BakedTake(character, skins(character), action, scenery.of(character, action))
-        return played, replace(report, warnings=(*notes, *report.warnings))
+        return played, replace(
+            report, warnings=(*texts(notes), *report.warnings), notices=(*notes, *report.notices)
+        )
 
-    def _cast(self, options: dict[str, Any]) -> tuple[Object, list[str]]:
-        """Takes out the options that are the character's. Gives it, and any warnings."""
+    def _choose_character(self, options: dict[str, Any]) -> tuple[Object, list[Notice]]:
+        """Pops and applies `character`, `travel` and `thin`. Gives the rig, and any notices."""
         name, objects = options.pop("character", ""), scenes.current().objects
-        notes: list[str] = []
+        notes: list[Notice] = []
         if name not in self._rigs:
             if name not in objects and is_rig_file(name):
                 self._rigs[name], notes = rigs.from_file(Path(name), self.armature)
@@ -121,21 +124,15 @@ class ShotRunner:
             api.set_output(self.armature, travel=wanted["travel"].upper(), thin=wanted["thin"])
         return character, notes
 
-    def _set_route(self, order: TakeSpec, character: Object) -> None:
-        if not order.route and character in self._rerouted:
+    def _set_route(self, spec: TakeSpec, character: Object) -> None:
+        if not spec.route and character in self._rerouted:
             raise RequestError("An earlier take has replaced the file's route: put this one first")
-        if order.route:
+        if spec.route:
             self._rerouted.add(character)
             api.clear_route(self.armature)
-        for number, mark in enumerate(order.route or (), 1):
+        for number, mark in enumerate(spec.route or (), 1):
             options: dict[str, Any] = mark.options
-            api.add_waypoint(self.armature, _object(mark, f"{order.name} {number}"), **options)
-
-
-def _add(name: str, data: Any = None) -> Object:
-    new = bpy.data.objects.new(name, data)
-    scenes.current().collection.objects.link(new)
-    return new
+            api.add_waypoint(self.armature, _object(mark, f"{spec.name} {number}"), **options)
 
 
 def _in_scene(point: Point) -> tuple[float, float, float]:
@@ -145,7 +142,7 @@ def _in_scene(point: Point) -> tuple[float, float, float]:
 def _object(mark: MarkSpec, name: str) -> Object:
     if isinstance(mark.place, str):
         return named(mark.place, scenes.current().objects, "object")
-    empty = _add(name)
+    empty = scenery.link_object(scenes.current(), None, name)
     empty.location = _in_scene(mark.place)
     return empty
 
@@ -159,7 +156,7 @@ def _curve(path: tuple[Point, ...] | str, name: str) -> Object:
     points = path[:-1] if spline.use_cyclic_u else path
     spline.points.add(len(points) - 1)
     spline.points.foreach_set("co", [part for point in points for part in (*_in_scene(point), 1)])
-    return _add(name, data)
+    return scenery.link_object(scenes.current(), data, name)
 
 
 def _require_closed(curve: Object) -> None:

@@ -16,21 +16,21 @@ from pathlib import Path
 
 _SIGNALS = [getattr(signal, n) for n in ("SIGINT", "SIGTERM", "SIGHUP") if hasattr(signal, n)]
 _SIGNALLED = 128  # plus the signal's number, as a shell has it
-_litter: list[Path] = []
+_to_remove: list[Path] = []
 
 
 @contextmanager
-def swept(stem: Path) -> Iterator[None]:
-    """Every file or folder whose name begins so is removed afterwards, or on a signal."""
-    _litter.append(stem)
+def removed_afterwards(stem: Path) -> Iterator[None]:
+    """Removes every file and folder whose path begins with `stem`, afterwards or on a signal."""
+    _to_remove.append(stem)
     try:
         yield
     finally:
-        _sweep(stem)
-        _litter.remove(stem)
+        _remove(stem)
+        _to_remove.remove(stem)
 
 
-def _sweep(stem: Path) -> None:
+def _remove(stem: Path) -> None:
     for found in list(stem.parent.glob(f"{stem.name}*")):
         with suppress(OSError):
             if found.is_dir():
@@ -41,8 +41,8 @@ def _sweep(stem: Path) -> None:
 
 
 @contextmanager
-def held() -> Iterator[None]:
-    """Signals wait meanwhile, and keep their handlers: Blender sets its own as it starts."""
+def signals_deferred() -> Iterator[None]:
+    """Blocks signals in this block, and then restores their handlers, which Blender replaces."""
     mask = getattr(signal, "pthread_sigmask", None)
     before = mask(signal.SIG_BLOCK, _SIGNALS) if mask else ()
     try:
@@ -56,8 +56,8 @@ def held() -> Iterator[None]:
 
 
 @contextmanager
-def ending_on_signals(last_words: Callable[[int], None]) -> Iterator[None]:
-    """`last_words` is given the exit status. After this, it is too late to stop."""
+def ending_on_signals(on_stop: Callable[[int], None]) -> Iterator[None]:
+    """In this block a signal cleans up, calls `on_stop` with the status, and exits. Not after."""
 
     def stop(number: int, _: object) -> None:
         _ignore_signals()  # so that the clearing up is not cut short
@@ -68,10 +68,10 @@ def ending_on_signals(last_words: Callable[[int], None]) -> Iterator[None]:
                 with suppress(OSError, subprocess.TimeoutExpired):
                     child.kill()
                     child.wait(1)
-            for stem in _litter:
-                _sweep(stem)
+            for stem in _to_remove:
+                _remove(stem)
             remove_blenders_folder()
-            last_words(_SIGNALLED + number)
+            on_stop(_SIGNALLED + number)
         finally:
             os._exit(_SIGNALLED + number)
 
@@ -92,9 +92,9 @@ def _ignore_signals() -> None:
 
 @contextmanager
 def _own_temporary_folder() -> Iterator[None]:
-    """It holds the workers' folders and the exporters' files, so that one sweep takes them all."""
+    """It holds the workers' folders and the exporters' files, so all can be removed at once."""
     folder = Path(tempfile.gettempdir(), f"motion_graphs_{os.urandom(6).hex()}")
-    with swept(folder):
+    with removed_afterwards(folder):
         folder.mkdir(0o700)
         before, tempfile.tempdir = tempfile.tempdir, str(folder)
         try:
@@ -104,7 +104,7 @@ def _own_temporary_folder() -> Iterator[None]:
 
 
 def remove_blenders_folder() -> None:
-    """Blender does this only in an exit of its own."""
+    """Removes Blender's temporary folder, which it leaves behind on `os._exit`."""
     folder = sys.modules["bpy"].app.tempdir if "bpy" in sys.modules else ""
     # Where it cannot make a folder for the session, it gives the system's.
     if Path(folder).name.startswith("blender_"):

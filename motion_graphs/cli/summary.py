@@ -1,7 +1,37 @@
-"""A command's result, for a person to read."""
+"""What a command prints for a person to read: its progress, its warnings and its result."""
 
+import time
 from collections.abc import Iterator
-from typing import Any
+from typing import Any, TextIO
+
+_REPEAT_SECONDS = 0.1, 5.0  # between reports of one stage: on a terminal, and in a log
+
+
+class Messages:
+    """Progress, on one line where there is a terminal; warnings; and the files written so far."""
+
+    def __init__(self, stream: TextIO) -> None:
+        self.stream, self.quiet = stream, False
+        self.written: list[str] = []
+        self._stage, self._shown_at, self._width = "", 0.0, 0
+
+    def progress(self, share: float, stage: str) -> None:
+        live = self.stream.isatty()
+        recent = time.monotonic() - self._shown_at < _REPEAT_SECONDS[not live]
+        if self.quiet or (stage == self._stage and recent):
+            return
+        self._stage, self._shown_at, line = stage, time.monotonic(), f"{share:4.0%} {stage}"
+        print(line.ljust(self._width), end="\r" if live else "\n", file=self.stream, flush=True)
+        self._width = len(line) * live
+
+    def clear(self) -> None:
+        if self._width:
+            print(" " * self._width, end="\r", file=self.stream, flush=True)
+        self._width = 0
+
+    def say(self, line: str) -> None:
+        self.clear()
+        print(line, file=self.stream, flush=True)
 
 
 def lines(result: dict[str, Any]) -> Iterator[str]:

@@ -201,7 +201,7 @@ def test_bad_input_is_status_2_and_writes_nothing(blend, words, cause):
 def test_a_failed_write_leaves_the_old_file(tmp_path):
     file = tmp_path / "take.glb"
     file.write_text("old")
-    with pytest.raises(OSError, match="could not be written"), outputs.drafted(file) as draft:
+    with pytest.raises(OSError, match="could not be written"), outputs.atomic_file(file) as draft:
         draft.write_text("half")
         raise OSError("the disk is full")
     assert [(path, path.read_text()) for path in tmp_path.iterdir()] == [(file, "old")]
