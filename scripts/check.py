@@ -20,6 +20,8 @@ from provision import pytest_for_blender, python_with, run, say
 
 # Without the last, Blender exits with 0 after an exception.
 _BLENDER_OPTIONS = ("--factory-startup", "--python-use-system-env", "--python-exit-code", "1")
+# A process for each core, up to four. A file's tests stay in one, as they share costly fixtures.
+IN_PARALLEL = ("--numprocesses=logical", "--maxprocesses=4", "--dist=loadfile")
 
 
 def count_tests(results: Path) -> Counter[str]:
@@ -81,7 +83,8 @@ def main() -> int:
 
         say("Tests of the source")
         results = Path(scratch, "source.xml")
-        record("tests", run([python, "-m", "pytest", "-q", f"--junitxml={results}"]), results)
+        pytest = ["-m", "pytest", "-q", f"--junitxml={results}", *IN_PARALLEL]
+        record("tests", run([python, *pytest], OPENBLAS_NUM_THREADS="1"), results)
 
         say("Tests of the zip, installed in Blender")
         named = os.environ.get("BLENDER_EXECUTABLE")

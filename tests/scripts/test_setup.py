@@ -42,6 +42,14 @@ def test_an_exit_status_of_zero_is_not_enough(tmp_path, body, may_skip, fault):
     assert found.split(",")[0] == fault
 
 
+def test_a_worker_that_exits_with_zero_fails_a_parallel_run(tmp_path):
+    (tmp_path / "test_one.py").write_text("def test_a(): pass\n")
+    (tmp_path / "test_two.py").write_text("import os\ndef test_b(): os._exit(0)\n")
+    options = ["--disable-plugin-autoload", "-p", "xdist", "--junitxml=out.xml", *check.IN_PARALLEL]
+    subprocess.run([sys.executable, "-m", "pytest", *options], cwd=tmp_path, capture_output=True)
+    assert check.fault(0, check.count_tests(tmp_path / "out.xml"), True).endswith(" failed")
+
+
 def test_a_python_with_no_bpy_is_passed_over_or_explained(tmp_path):
     too_old = [sys.executable, "-c", "print('3.9')"]
     absent = [str(tmp_path / "python3.11")]
