@@ -80,7 +80,7 @@ def _empty_scene() -> None:
 
 
 def _import(paths: list[Path]) -> Any:
-    return importing.import_files(paths, None, 0.0, "AUTO", 120.0).armature
+    return importing.import_files(importing.request_for(paths, 0.0, "AUTO", 120.0)).armature
 
 
 def _frames(armature: Any) -> int:

@@ -101,7 +101,8 @@ def import_clips(
 ) -> ImportReport:
     """Reads a file or a folder. Clips join `armature`, or else the scene's current library, if
     the skeleton is the same; any other skeleton gets a new armature, unless `retarget`."""
-    return importing.import_files([filepath], armature, metres_per_unit, up, amc_fps, retarget)
+    request = importing.request_for([filepath], metres_per_unit, up, amc_fps, retarget)
+    return importing.import_files(request, armature)
 
 
 def follow_path(armature: Object, curve: ID, tolerance: float = 0.0, **options: Any) -> Report:

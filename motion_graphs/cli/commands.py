@@ -10,12 +10,13 @@ from typing import Any
 import bpy
 from bpy.types import Action, Object
 
-from .. import api, register
+from .. import api
 from ..blender.bake import takes
 from ..blender.data import storage
 from ..blender.data.properties import stored
 from ..blender.features import current
 from ..blender.features.clips import importing
+from ..blender.registration import register
 from ..blender.scene import curves, scenes
 from ..blender.scene.mannequin_mesh import add_mannequin
 from ..core.base.errors import FileError, LibraryError
@@ -81,7 +82,7 @@ def _import(flags: Namespace, messages: Messages) -> api.ImportReport:
     messages.progress(0, "Importing")
     paths = [os.path.abspath(path) for path in flags.mocap]
     units = flags.metres_per_unit, flags.up, flags.amc_fps
-    report = importing.import_files(paths, None, *units, flags.retarget)
+    report = importing.import_files(importing.request_for(paths, *units, flags.retarget))
     for notice in report.notices:
         if notice.severity == UNMET:  # a path that was named gave no clip
             raise FileError(notice.text)

@@ -5,6 +5,7 @@ from typing import Any
 from bpy.props import BoolProperty, FloatProperty, PointerProperty, StringProperty
 from bpy.types import Armature, PropertyGroup
 
+from .declarations import setting
 from .properties import stored
 
 MIRROR_TIP = "Also use every clip with left and right swapped, which doubles the turns on offer"
@@ -23,7 +24,7 @@ def _as_built(graph: Any) -> dict[str, Any]:
     }
 
 
-def _setting(name: str) -> dict[str, Any]:
+def _until_changed(name: str) -> dict[str, Any]:
     """A property that shows what the graph was built with, until the user changes it."""
 
     def read(settings: Any) -> Any:
@@ -37,7 +38,7 @@ def _setting(name: str) -> dict[str, Any]:
         for own, now in (values | {name: value, "graph": _digest(graph)}).items():
             setattr(changed, own, now)
 
-    return {"get": read, "set": write, "options": set()}
+    return {"get": read, "set": write}
 
 
 def _digest(graph: Any) -> str:
@@ -56,20 +57,22 @@ class MOTIONGRAPHS_PG_changed_build(PropertyGroup):
 
 class MOTIONGRAPHS_PG_build(PropertyGroup):
     turned: PointerProperty(type=MOTIONGRAPHS_PG_changed_build)
-    automatic: BoolProperty(
-        name="Automatic Threshold",
-        description="Choose from the clips themselves how alike two moments must be to be joined",
-        **_setting("automatic"),
+    automatic: setting(
+        False,
+        "Automatic Threshold",
+        "Choose from the clips themselves how alike two moments must be to be joined",
+        **_until_changed("automatic"),
     )
-    centimetres: FloatProperty(
-        name="Threshold (cm)",
-        description=THRESHOLD_TIP,
+    centimetres: setting(
+        0.0,
+        "Threshold (cm)",
+        THRESHOLD_TIP,
         min=0.1,
         soft_max=15,
         precision=1,
-        **_setting("centimetres"),
+        **_until_changed("centimetres"),
     )
-    mirror: BoolProperty(name="Mirror Clips", description=MIRROR_TIP, **_setting("mirror"))
+    mirror: setting(False, "Mirror Clips", MIRROR_TIP, **_until_changed("mirror"))
 
 
 ATTACHMENTS = ((Armature, "motion_graphs_dials", MOTIONGRAPHS_PG_build),)

@@ -4,17 +4,14 @@ from typing import Any
 
 import bpy
 from bpy.props import (
-    EnumProperty,
-    FloatProperty,
     FloatVectorProperty,
     IntProperty,
     PointerProperty,
-    StringProperty,
 )
 from bpy.types import Object, PropertyGroup
 
 from ...core.library.retarget.body_parts import PARTS, label
-from .declarations import with_properties
+from .declarations import setting, with_properties
 
 _props: Any = bpy.props
 OVERRIDABLE: Any = {"LIBRARY_OVERRIDABLE"}
@@ -36,30 +33,30 @@ def cast_of(scene: Any) -> Any:
 
 def _bone(part: str) -> Any:
     tip = f"The bone that is the {label(part)}"
-    return StringProperty(name=label(part).title(), description=tip, override=OVERRIDABLE)
+    return setting("", label(part).title(), tip, override=OVERRIDABLE)
 
 
 # The bone map. A library override can change plain properties, but not a collection's items.
 @with_properties({part: _bone(part) for part in PARTS})
 class MOTIONGRAPHS_PG_character(PropertyGroup):
     version: IntProperty(override=OVERRIDABLE)  # 0 until its bones have been mapped
-    travel: EnumProperty(
-        name="Travel",
-        description="What carries the character over the ground in a take",
+    travel: setting(
+        "HIPS",
+        "Travel",
+        "What carries the character over the ground in a take",
         items=TRAVELS,
-        options=set(),
         override=OVERRIDABLE,
     )
-    thin: FloatProperty(
-        name="Thin Keys",
-        description="Leave out keys, so long as no joint moves by more than this. 0 keys every"
+    thin: setting(
+        0.0,
+        "Thin Keys",
+        "Leave out keys, so long as no joint moves by more than this. 0 keys every"
         " frame, which keeps planted feet stillest",
         min=0.0,
         soft_max=0.02,
         step=0.1,
         precision=4,
         subtype="DISTANCE",
-        options=set(),
         override=OVERRIDABLE,
     )
     home: FloatVectorProperty(size=16, override=OVERRIDABLE)  # see `home`; zeros for none

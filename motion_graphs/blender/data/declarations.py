@@ -40,10 +40,32 @@ class Declaration:
     def is_link(self) -> bool:
         return self.kind not in _KINDS
 
-    def as_property(self, kind: Any, **keywords: Any) -> Any:
-        default = {} if self.default is None else {"default": self.default}
-        own = {"name": self.label, "description": self.tip, **default, **self.keywords}
-        return kind(**own | keywords)
+    def as_property(self, make: Callable[..., Any], **keywords: Any) -> Any:
+        keywords = self.keywords | keywords
+        default = keywords.pop("default", self.default)
+        if default is None:
+            default = self.kind if self.is_link else self.kind()
+        return make(default, self.label, self.tip, **keywords)
+
+
+def setting(default: Any, label: str, tip: str = "", **keywords: Any) -> Any:
+    """A stored property that cannot be animated. Its kind follows from the default.
+
+    With `items` it is an enum, and a type of data-block in place of the default makes a pointer.
+    """
+    keywords = {"name": label, "description": tip, "options": set(), **keywords}
+    if not isinstance(default, type):
+        kind = _props.EnumProperty if "items" in keywords else _KINDS[type(default)]
+        return kind(default=default, **keywords)
+    return _props.PointerProperty(type=default, **keywords)
+
+
+def argument(default: Any, label: str = "", tip: str = "", **keywords: Any) -> Any:
+    """An operator's property. Left out, it has its default, and not the last call's value."""
+    options = {"SKIP_SAVE", *keywords.pop("options", ())}
+    return setting(
+        "" if isinstance(default, type) else default, label, tip, options=options, **keywords
+    )
 
 
 def declare(
@@ -83,24 +105,22 @@ def with_properties(properties: Properties) -> Callable[[Class], Class]:
 
 
 def stored_properties(declared: dict[str, Declaration], **keywords: Any) -> Properties:
-    properties = {}
-    for name, own in declared.items():
-        limits = {"type": own.kind} if own.is_link else {"min": 0} if own.kind is float else {}
-        kind = _KINDS.get(own.kind, _props.PointerProperty)
-        properties[name] = own.as_property(kind, **limits | keywords | own.stored)
-    return properties
+    return {
+        name: own.as_property(setting, **_at_least_0(own, "min") | keywords | own.stored)
+        for name, own in declared.items()
+    }
 
 
 def with_arguments(declared: dict[str, Declaration], *names: str) -> Callable[[Class], Class]:
     """Gives an operator these as arguments, or all. A wrong value is refused, and not clamped."""
-    properties = {}
-    for name in names or declared:
-        own = declared[name]
-        limits = {"soft_min": 0} if own.kind is float else {}
-        options = {"SKIP_SAVE", *own.keywords.get("options", ())}
-        kind = _KINDS.get(own.kind, _props.StringProperty)
-        properties[name] = own.as_property(kind, options=options, **limits)
-    return with_properties(properties)
+    chosen = {name: declared[name] for name in names or declared}
+    return with_properties(
+        {n: own.as_property(argument, **_at_least_0(own, "soft_min")) for n, own in chosen.items()}
+    )
+
+
+def _at_least_0(own: Declaration, limit: str) -> Properties:
+    return {limit: 0} if own.kind is float else {}
 
 
 def values_of(owner: Any, declared: dict[str, Declaration]) -> dict[str, Any]:

@@ -15,7 +15,7 @@ from bpy.types import Object, PropertyGroup
 from ...core.graph.edits import Cut, Edit, Moment, apply_edits
 from ...core.graph.graph_model import Graph
 from . import storage
-from .memo import note_change, remembered
+from .memo import called, note_change
 
 
 class MOTIONGRAPHS_PG_moment(PropertyGroup):
@@ -84,9 +84,7 @@ def edited_graph(armature: Object) -> Graph:
     graph, edits = storage.load_graph(armature), load_edits(armature)
     if not edits:
         return graph
-    library = storage.load_library(armature)
-    inputs = library, graph, edits
-    return remembered(armature, "graph", inputs, lambda: apply_edits(*inputs))
+    return called(armature, "graph", apply_edits, storage.load_library(armature), graph, edits)
 
 
 ATTACHMENTS = (

@@ -1,5 +1,6 @@
 """The node tree's types. Its nodes are handles to select and drag: the overlay paints them."""
 
+from functools import partial
 from typing import Any
 
 from bpy.props import (
@@ -7,7 +8,6 @@ from bpy.props import (
     CollectionProperty,
     FloatProperty,
     FloatVectorProperty,
-    IntProperty,
     PointerProperty,
     StringProperty,
 )
@@ -15,6 +15,7 @@ from bpy.types import Armature, Context, Node, NodeTree, PropertyGroup
 
 from ...core.picture import layout, plots
 from .changes import redraw
+from .declarations import setting
 from .graph_edits import MOTIONGRAPHS_PG_moment
 
 TREE = "MOTIONGRAPHS_NT_graph"
@@ -40,21 +41,12 @@ class MOTIONGRAPHS_PG_pick(PropertyGroup):
     target: PointerProperty(type=MOTIONGRAPHS_PG_moment)
 
 
-def _switch(name: str, description: str) -> Any:
-    return BoolProperty(
-        name=name, description=description, default=True, options=set(), update=redraw
-    )
+def _frame(tip: str) -> Any:
+    tip += ", counted from 0 at the clip's own rate"
+    return setting(0, "Frame", tip, min=0, update=_on_draft)
 
 
-def _end(name: str, description: str) -> Any:
-    return StringProperty(name=name, description=description, update=redraw)
-
-
-def _frame(description: str) -> Any:
-    description += ", counted from 0 at the clip's own rate"
-    return IntProperty(
-        name="Frame", description=description, min=0, options=set(), update=_on_draft
-    )
+_shown = partial(setting, update=redraw)
 
 
 class MOTIONGRAPHS_NT_graph(NodeTree):
@@ -70,26 +62,23 @@ class MOTIONGRAPHS_NT_graph(NodeTree):
     placings: CollectionProperty(type=MOTIONGRAPHS_PG_placing)
     pick: PointerProperty(type=MOTIONGRAPHS_PG_pick)
 
-    from_clip: _end("From", "The clip to leave")
+    from_clip: _shown("", "From", "The clip to leave")
     from_frame: _frame("The frame to leave")
-    to_clip: _end("To", "The clip to enter")
+    to_clip: _shown("", "To", "The clip to enter")
     to_frame: _frame("The frame to enter")
-    mirrored: BoolProperty(
-        name="Into Its Mirror Image",
-        description="Enter the clip with left and right swapped",
-        options=set(),
-        update=redraw,
-    )
-    active_edit: IntProperty(name="Edit", options=set())
+    mirrored: _shown(False, "Into Its Mirror Image", "Enter the clip with left and right swapped")
+    active_edit: setting(0, "Edit")
     drafting: BoolProperty()  # those frames have been chosen, and are shown
     choosing_target: BoolProperty()  # the next Ctrl-click is the frame to enter
 
-    show_route: _switch("Take", "Show the way that the current take goes through the graph")
-    show_map: _switch(MAP, "Show how alike every moment of one clip is to every moment of another")
-    show_coverage: _switch(COVERAGE, "Show which speeds and turns the usable frames cover")
+    show_route: _shown(True, "Take", "Show the way that the current take goes through the graph")
+    show_map: _shown(
+        True, MAP, "Show how alike every moment of one clip is to every moment of another"
+    )
+    show_coverage: _shown(True, COVERAGE, "Show which speeds and turns the usable frames cover")
 
 
-class Card(Node):
+class CardNode(Node):
     card: StringProperty()  # which one it stands for
     placed: FloatVectorProperty(size=3)  # the location and the width that the layout gave it
 
@@ -107,7 +96,7 @@ class Card(Node):
         row.label(text="")
 
 
-class MOTIONGRAPHS_ND_clip(Card):
+class MOTIONGRAPHS_ND_clip(CardNode):
     """A clip, or a group of clips"""
 
     bl_idname = "MOTIONGRAPHS_ND_clip"
@@ -115,7 +104,7 @@ class MOTIONGRAPHS_ND_clip(Card):
     bl_width_min, bl_width_max = 100, 2000
 
 
-class MOTIONGRAPHS_ND_plot(Card):
+class MOTIONGRAPHS_ND_plot(CardNode):
     """The distance map, or the coverage"""
 
     bl_idname = "MOTIONGRAPHS_ND_plot"

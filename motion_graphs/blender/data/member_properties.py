@@ -30,20 +30,20 @@ def in_scene() -> list[Object]:
 
 
 def owner_of(part: Object | None) -> Object | None:
-    """The member that this is, or is the mesh or a prop of."""
+    """The member that this object is, or belongs to as a mesh or a prop."""
     while part is not None and not is_member(part):
         part = part.parent or part.find_armature()
     return part
 
 
 def has_lost_curve(member: Object) -> bool:
-    """One deleted in the viewport lives on, in no collection, while this points to it."""
+    """Whether its curve was deleted. Our pointer keeps such a curve in the file, unlinked."""
     curve = membership(member).curve
     return curve is None or not curve.users_collection
 
 
 def library_of(armature: Object) -> Object:
-    """A copy of a library's own armature is a library too, but the one it came from counts."""
+    """The library that a member was baked from. For any other armature, the armature itself."""
     if not is_member(armature):
         return armature
     record = membership(armature)

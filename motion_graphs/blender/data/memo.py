@@ -21,12 +21,17 @@ def remembered(armature: Any, step: Hashable, inputs: Any, make: Callable[[], T]
     return own[step][1]
 
 
+def called(armature: Any, step: Hashable, function: Callable[..., T], *arguments: Any) -> T:
+    """`remembered`, for a function whose arguments are all of its inputs."""
+    return remembered(armature, step, arguments, lambda: function(*arguments))
+
+
 def last(armature: Any, step: Hashable) -> Any:
     return _results.get(armature.data.session_uid, {}).get(step, (None, None))[1]
 
 
 def note_change() -> None:
-    """Something in the file has changed: read each library again before it is next drawn."""
+    """After any change to the file: read each library again before it is next drawn."""
     if _results:
         alive = {data.session_uid for data in bpy.data.armatures if data.users}
         for owner in _results.keys() - alive:

@@ -19,6 +19,7 @@ from bpy.types import Action, Context, PropertyGroup
 
 from ...core.graph.graph_model import Settings
 from . import changes
+from .declarations import setting
 
 # A property of each bone: which of the library's joints it is. It outlasts a rename.
 JOINT_MARK = "motion_graphs_joint"
@@ -50,6 +51,10 @@ def _keep_range_in_order(tagged: Any, _: Context) -> None:
     changes.note()
 
 
+def _clip_frame(label: str, tip: str, update: Any) -> Any:
+    return setting(0, label, f"{tip}, counted from 0 at the clip's own rate", min=0, update=update)
+
+
 _TAGS_TIP = (
     "Your own words for this motion, to ask for in a bake. A gait (walk, run, stand) overrides"
     " the measured one. No rebuild is needed"
@@ -57,43 +62,17 @@ _TAGS_TIP = (
 
 
 class MOTIONGRAPHS_PG_tag_range(PropertyGroup):
-    tags: StringProperty(name="Tags", description=_TAGS_TIP, update=changes.note)
-    first: IntProperty(
-        name="Start",
-        description="The first tagged frame, counted from 0 at the clip's own rate",
-        min=0,
-        options=set(),
-        update=_keep_range_in_order,
-    )
-    last: IntProperty(
-        name="End",
-        description="The last tagged frame, counted from 0 at the clip's own rate",
-        min=0,
-        options=set(),
-        update=_keep_range_in_order,
-    )
+    tags: setting("", "Tags", _TAGS_TIP, update=changes.note)
+    first: _clip_frame("Start", "The first tagged frame", _keep_range_in_order)
+    last: _clip_frame("End", "The last tagged frame", _keep_range_in_order)
 
 
 class MOTIONGRAPHS_PG_clip(PropertyGroup):
-    name: StringProperty(name="Name", description="What reports call this clip")
-    enabled: BoolProperty(
-        name="Use", description="Let the character use this clip", default=True, options=set()
-    )
-    first: IntProperty(
-        name="Start",
-        description="Leave out the clip's frames before this one, counted from 0 at its own rate",
-        min=0,
-        options=set(),
-        update=_keep_first_in_clip,
-    )
-    last: IntProperty(
-        name="End",
-        description="Leave out the clip's frames after this one, counted from 0 at its own rate",
-        min=0,
-        options=set(),
-        update=_keep_last_in_clip,
-    )
-    tags: StringProperty(name="Tags", description=_TAGS_TIP, update=changes.note)
+    name: setting("", "Name", "What reports call this clip")
+    enabled: setting(True, "Use", "Let the character use this clip")
+    first: _clip_frame("Start", "Leave out the clip's frames before this one", _keep_first_in_clip)
+    last: _clip_frame("End", "Leave out the clip's frames after this one", _keep_last_in_clip)
+    tags: setting("", "Tags", _TAGS_TIP, update=changes.note)
     ranges: CollectionProperty(type=MOTIONGRAPHS_PG_tag_range)
     key: IntProperty()
     frames: IntProperty()
@@ -112,12 +91,12 @@ class MOTIONGRAPHS_PG_clip(PropertyGroup):
 
 
 class MOTIONGRAPHS_PG_joint(PropertyGroup):
-    weight: FloatProperty(
-        name="Weight",
-        description="How closely this bone must match for two moments to be joined. 0 ignores it",
+    weight: setting(
+        0.0,
+        "Weight",
+        "How closely this bone must match for two moments to be joined. 0 ignores it",
         min=0.0,
         soft_max=4.0,
-        options=set(),
     )
     slides: BoolProperty()  # some clip moves it away from its rest offset
 
@@ -139,19 +118,18 @@ class MOTIONGRAPHS_PG_library(PropertyGroup):
     joints: CollectionProperty(type=MOTIONGRAPHS_PG_joint)
     keyed_fps: FloatProperty()  # the scene rate at which the clips' actions play true
     graph: PointerProperty(type=MOTIONGRAPHS_PG_graph)
-    window: FloatProperty(
-        name="Blend Time",
-        description="Seconds for which two moments must look alike to be joined, and over which"
+    window: setting(
+        Settings().window,
+        "Blend Time",
+        "Seconds for which two moments must look alike to be joined, and over which"
         " they are blended. Longer is smoother, shorter finds more transitions",
-        default=Settings().window,
         min=0.1,
         max=2.0,
         step=5,
         subtype="TIME_ABSOLUTE",
-        options=set(),
     )
-    active_clip: IntProperty(name="Clip", min=0, options=set())
-    active_joint: IntProperty(name="Bone", min=0, options=set())
+    active_clip: setting(0, "Clip", min=0)
+    active_joint: setting(0, "Bone", min=0)
 
 
 class MOTIONGRAPHS_PG_part(PropertyGroup):

@@ -29,7 +29,7 @@ def scene_objects() -> Any:
 
 
 def contains(candidate: Object | None) -> bool:
-    """An object deleted in the viewport lives on, in no scene, while a property points to it."""
+    """Whether it is in the scene. A pointer keeps an object in the file after it is deleted."""
     if candidate is None:
         return False
     # By name is quick, but a linked object may share its name with a local one.

@@ -8,7 +8,14 @@ from bpy.types import Object, PropertyGroup
 
 from ...core.base.errors import RequestError
 from . import blobs, changes, references
-from .declarations import as_typed, declarations_of, declare, stored_properties, with_properties
+from .declarations import (
+    as_typed,
+    declarations_of,
+    declare,
+    setting,
+    stored_properties,
+    with_properties,
+)
 from .shot_options import check_amount
 
 # A character is often a library override, whose properties are locked unless they say so.
@@ -38,7 +45,7 @@ class WaypointOptions:
 FIELDS = declarations_of(WaypointOptions)
 
 
-@with_properties(stored_properties(FIELDS, options=set(), override=_OVERRIDE, update=changes.note))
+@with_properties(stored_properties(FIELDS, override=_OVERRIDE, update=changes.note))
 class MOTIONGRAPHS_PG_waypoint(PropertyGroup):
     pass
 
@@ -48,7 +55,7 @@ class MOTIONGRAPHS_PG_route(PropertyGroup):
     waypoints: CollectionProperty(
         type=MOTIONGRAPHS_PG_waypoint, override={"LIBRARY_OVERRIDABLE", "USE_INSERTION"}
     )
-    active: IntProperty(name="Waypoint", min=0, options=set(), override=_OVERRIDE)
+    active: setting(0, "Waypoint", min=0, override=_OVERRIDE)
 
 
 def of(character: Any) -> Any:

@@ -3,10 +3,11 @@
 from collections.abc import Callable
 from typing import Any
 
-from bpy.props import BoolProperty, IntProperty, PointerProperty
+from bpy.props import BoolProperty, PointerProperty
 from bpy.types import Collection, Context, Object, PropertyGroup, Scene
 
 from . import changes, references, shot_properties, storage
+from .declarations import setting
 
 library_listeners: list[Callable[[Object | None], None]] = []  # told when a library is chosen
 
@@ -21,51 +22,37 @@ def _on_choice(state: Any, _: Context) -> None:
 
 
 class MOTIONGRAPHS_PG_scene(PropertyGroup):
-    library: PointerProperty(
-        name="Library",
-        description="The armature whose clips are used",
-        type=Object,
-        poll=is_choice,
-        update=_on_choice,
+    library: setting(
+        Object, "Library", "The armature whose clips are used", poll=is_choice, update=_on_choice
     )
     previewing: BoolProperty()  # the scene's preview range is a clip's, and not the user's
-    auto: BoolProperty(
-        name="Auto",
-        description="Rebake the take after each edit to its curve, its marks or its settings",
-        options=set(),
+    auto: setting(
+        False,
+        "Auto",
+        "Rebake the take after each edit to its curve, its marks or its settings",
         update=changes.look,
     )
-    redo_first: IntProperty(
-        name="From", description="The first frame to redo", default=30, options=set()
-    )
-    redo_last: IntProperty(
-        name="To", description="The last frame to redo", default=90, options=set()
-    )
+    redo_first: setting(30, "From", "The first frame to redo")
+    redo_last: setting(90, "To", "The last frame to redo")
 
 
 class MOTIONGRAPHS_PG_view(PropertyGroup):
-    trail: BoolProperty(
-        name="Trail",
-        description="Show the take's track by clip, with its footprints, transitions and arrivals",
-        default=True,
-        options=set(),
+    trail: setting(
+        True,
+        "Trail",
+        "Show the take's track by clip, with its footprints, transitions and arrivals",
         update=changes.redraw,
     )
-    names: BoolProperty(
-        name="Clip Names",
-        description="Name the clip that begins at each transition of the trail",
-        default=True,
-        options=set(),
+    names: setting(
+        True,
+        "Clip Names",
+        "Name the clip that begins at each transition of the trail",
         update=changes.redraw,
     )
 
 
 class MOTIONGRAPHS_PG_crowd(PropertyGroup):
-    curves: PointerProperty(
-        name="Curves",
-        description="A collection with a curve for each member to walk along",
-        type=Collection,
-    )
+    curves: setting(Collection, "Curves", "A collection with a curve for each member to walk along")
     dials: PointerProperty(type=shot_properties.MOTIONGRAPHS_PG_shot)
 
 

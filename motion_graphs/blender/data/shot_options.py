@@ -34,7 +34,7 @@ class Options:
         0.0,
         "Seconds",
         "How long the whole take lasts. 0 keeps the capture's own pace",
-        stored={"default": 5, "soft_min": 0.1, "soft_max": 120, "step": 10},
+        stored={"default": 5.0, "soft_min": 0.1, "soft_max": 120, "step": 10},
     )
     speed: float = declare(
         0.0,

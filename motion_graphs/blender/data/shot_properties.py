@@ -3,12 +3,12 @@
 from typing import Any
 
 import bpy
-from bpy.props import BoolProperty, EnumProperty, PointerProperty, StringProperty
+from bpy.props import StringProperty
 from bpy.types import Action, Object, PropertyGroup, Scene
 
 from ...core.base.errors import RequestError
 from . import changes, references
-from .declarations import stored_properties, values_of, with_properties
+from .declarations import setting, stored_properties, values_of, with_properties
 from .shot_options import (
     CHASE,
     GOAL_OPTIONS,
@@ -47,18 +47,19 @@ def _link_properties(name: str) -> dict[str, Any]:
         setattr(settings, f"{name}_name", getattr(getattr(settings, name), "name", ""))
         _edited(settings, context)
 
-    pointer = stored_properties({name: LINKS[name]}, options=set(), update=chosen)
+    pointer = stored_properties({name: LINKS[name]}, update=chosen)
     return pointer | {f"{name}_name": StringProperty(options={"HIDDEN"})}  # type: ignore[func-returns-value]
 
 
-_SETTING: Any = {"options": set(), "update": _edited}
+_SETTING: Any = {"update": _edited}
 
 
 @with_properties({key: own for name in LINKS for key, own in _link_properties(name).items()})
 @with_properties(stored_properties(_STORED | GOAL_OPTIONS, **_SETTING))
 class MOTIONGRAPHS_PG_shot(PropertyGroup):
-    goal: EnumProperty(
-        name="Goal",
+    goal: setting(
+        PATH,
+        "Goal",
         items=[
             (PATH, "Path", "Walk along a curve or a sketch", 0),
             (TARGET, "Target", "Walk from the character's origin to an object", 1),
@@ -69,34 +70,36 @@ class MOTIONGRAPHS_PG_shot(PropertyGroup):
         ],
         **_SETTING,
     )
-    curve: PointerProperty(
-        name="Curve",
-        description="The curve, Grease Pencil or hair curves to walk along, from the first point."
+    curve: setting(
+        Object,
+        "Curve",
+        "The curve, Grease Pencil or hair curves to walk along, from the first point."
         " Its height does not count",
-        type=Object,
         poll=_is_line,
         **_SETTING,
     )
-    use_annotation: BoolProperty(
-        name="Use Annotation", description="Follow an annotation, in place of an object", **_SETTING
+    use_annotation: setting(
+        False, "Use Annotation", "Follow an annotation, in place of an object", **_SETTING
     )
     # By name: a pointer would draw it into the dependency graph, which has no place for one.
-    annotation: StringProperty(
-        name="Annotation",
-        description="The annotation to walk along, or none for the scene's. Draw it from above,"
+    annotation: setting(
+        "",
+        "Annotation",
+        "The annotation to walk along, or none for the scene's. Draw it from above,"
         " or on a surface",
         search=lambda _settings, _context, _typed: references.annotations().keys(),
         **_SETTING,
     )
-    target: PointerProperty(
-        name="Target",
-        description="The object to walk to. Its height does not count",
-        type=Object,
+    target: setting(
+        Object,
+        "Target",
+        "The object to walk to. Its height does not count",
         poll=_in_scene,
         **_SETTING,
     )
-    timing: EnumProperty(
-        name="Timing",
+    timing: setting(
+        "NATURAL",
+        "Timing",
         items=[
             ("NATURAL", "Natural", "Move at the capture's own pace"),
             ("SECONDS", "Duration", "Take exactly this long"),
@@ -104,8 +107,9 @@ class MOTIONGRAPHS_PG_shot(PropertyGroup):
         ],
         **_SETTING,
     )
-    start: EnumProperty(
-        name="Start",
+    start: setting(
+        "SCENE",
+        "Start",
         items=[
             ("SCENE", "Scene Start", "Begin on the scene's first frame"),
             ("FRAME", "At Frame", "Begin on a frame of your choice"),

@@ -84,7 +84,7 @@ def reset_weights(armature: Object) -> None:
 
 
 def load_library(armature: Object) -> Library:
-    """The same object for as long as nothing in it changes."""
+    """The armature's Library. It is cached, so it is the same object until something changes."""
     data = readable(armature)
 
     def load() -> tuple[Library, int]:
@@ -125,7 +125,7 @@ def column(items: Any, name: str, dtype: type) -> Floats:
 
 
 def fingerprint(data: Any) -> str:
-    """Changes with anything in a library that a graph depends on. Cheap enough to draw with."""
+    """A digest of all that a graph depends on. It is cheap enough to call on each redraw."""
     enabled = column(data.clips, "enabled", bool)
     parts = [column(data.clips, name, np.int32)[enabled] for name in ("key", "first", "last")]
     parts += [column(data.joints, "weight", np.float32), np.array(data.window, np.float32)]

@@ -11,9 +11,6 @@ from ..data import blobs, storage
 from ..data.properties import stored
 from . import current
 
-# An omitted argument takes its default, and not the value of the last call.
-ARGUMENT: Any = {"SKIP_SAVE"}
-
 _LETTER, _MARGINS = 5.9, 62  # pixels, at an interface scale of 1
 _TIGHT = 0.75  # line spacing, in rows
 
@@ -145,12 +142,10 @@ def shown_library() -> Any:
 
 
 def button(
-    layout: Any, operator: str, text: str | None = None, icon: str = "NONE", **given: Any
-) -> None:
-    """A button for one of the add-on's operators, with these arguments."""
-    made = layout.operator(f"motion_graphs.{operator}", text=text, icon=icon, translate=False)
-    for name, value in given.items():
-        setattr(made, name, value)
+    layout: Any, operator: str, text: str | None = None, icon: str = "NONE", **looks: Any
+) -> Any:
+    """A button for one of the add-on's operators. Returns its properties, to set arguments on."""
+    return layout.operator(f"motion_graphs.{operator}", text=text, icon=icon, **looks)
 
 
 def form(layout: Any) -> Any:

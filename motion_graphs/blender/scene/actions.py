@@ -39,23 +39,17 @@ def rewrite(action: Action, frames: Floats, channels: Iterable[Channel]) -> None
     """Replaces the keys of an action that `write` made."""
     for slot, curves in list(channel_sets(action))[:1]:
         own: Any = action
+        groups = (own.layers[0].strips[0].channelbag(slot) if slot else own).groups
         curves.clear()
-        _key(
-            curves,
-            (own.layers[0].strips[0].channelbag(slot) if slot else own).groups,
-            frames,
-            channels,
-        )
+        _key(curves, groups, frames, channels)
     action.update_tag()
 
 
 def _key(curves: Any, groups: Any, frames: Floats, channels: Iterable[Channel]) -> None:
     for channel in channels:
         title = "Object Transforms" if isinstance(channel.owner, Object) else channel.owner.name
-        group, path = (
-            groups.get(title) or groups.new(title),
-            channel.owner.path_from_id(channel.prop),
-        )
+        group = groups.get(title) or groups.new(title)
+        path = channel.owner.path_from_id(channel.prop)
         rows = slice(None) if channel.kept is None else channel.kept
         constant = channel.sparse & (np.ptp(channel.values, axis=0) < _CONSTANT)
         for index, keys in enumerate(channel.values[rows].T):
@@ -135,6 +129,20 @@ def stretch(action: Action, start: float, factor: float) -> None:
                 points[::2] = start + (points[::2].astype(float) - start) * factor
                 curve.keyframe_points.foreach_set(prop, points)
     action.update_tag()
+
+
+def assigned(owner: Any) -> Any:
+    """The object's active action, if it has one."""
+    return owner.animation_data.action if owner.animation_data else None
+
+
+def strips_of(owner: Any) -> list[Any]:
+    """The strips on the object's unmuted NLA tracks, with those inside meta strips."""
+    tracks = owner.animation_data.nla_tracks if owner.animation_data else ()
+    strips = [strip for track in tracks if not track.mute for strip in track.strips]
+    for strip in strips:
+        strips.extend(strip.strips)
+    return strips
 
 
 def check_assignable(armature: Object) -> None:

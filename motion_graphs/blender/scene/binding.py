@@ -34,7 +34,7 @@ class Binding:
 
 
 def bind(armature: Object, skeleton: Skeleton, body: Body | None = None) -> Binding:
-    """Bones may have been deleted, but none of the body's hips and legs."""
+    """Matches bones to joints. Given a body, only its hips and legs must still have bones."""
     found = rig.find_bones(armature, skeleton)
     needed = list(range(len(found)))
     if body:

@@ -63,7 +63,7 @@ def store_map(armature: Object, names: dict[str, str]) -> None:
 
 
 def bone_map(armature: Object) -> dict[str, str]:
-    """As the user has left it. A part whose bone has been renamed or deleted is looked for anew."""
+    """The stored bone map, or else a detected one. A renamed or deleted bone is found again."""
     names = stored_map(armature)
     if names is None:
         return detect(armature)
@@ -87,7 +87,7 @@ def to_parts(names: dict[str, str], joints: tuple[str, ...]) -> Parts:
 
 
 def library_parts(armature: Object, library: Library) -> Parts:
-    """Its legs are always those that the graph was built with."""
+    """The joint of each body part. The legs are always those that the graph was built with."""
     names = stored_map(armature)
     if names is None:
         return find_parts(library.skeleton, library.body)

@@ -19,7 +19,7 @@ from ...core.library.sampling import interpolate
 from ..data import storage
 from ..data.properties import stored
 from . import actions, scenes
-from .rig_writer import Puppet, own_puppet
+from .rig_writer import RigWriter, own_writer
 
 ACTION_SECONDS = 600  # in a longer library a clip gets its action when shown: keys are bulky
 EXACT_FRAMES = 6000  # in a library with more, a fast capture is keyed on the scene's frames only
@@ -46,15 +46,15 @@ def add(armature: Object, library: Library, count: int) -> tuple[str, ...]:
     """Stores the last `count` clips of the library, and shows the first. Returns their names."""
     if not count:
         return ()
-    own_puppet(armature, library)  # refuses an armature that has lost its legs
+    own_writer(armature, library)  # refuses an armature that has lost its legs
     keep_true_speed(armature.data, scenes.current())
     new = library.clips[-count:]
     items = storage.add_clips(armature, library, new)
     stored(armature.data).keyed_fps = scenes.frame_rate()
-    puppet = own_puppet(armature, library)  # now that it is known which joints slide
+    writer = own_writer(armature, library)  # now that it is known which joints slide
     small = sum(len(clip.poses) / clip.fps for clip in library.clips) <= ACTION_SECONDS
     for item, clip in zip(items if small else items[:1], new, strict=False):
-        item.action = _write_action(puppet, library, clip)
+        item.action = _write_action(writer, library, clip)
         item.action_start = scenes.current().frame_start
     actions.play(armature, items[0].action)
     return tuple(clip.name for clip in new)
@@ -66,7 +66,7 @@ def action_of(armature: Object, item: Any) -> Action:
     if item.action is None:
         storage.writable(armature)
         library = storage.load_library(armature)
-        item.action = _write_action(own_puppet(armature, library), library, storage.load_clip(item))
+        item.action = _write_action(own_writer(armature, library), library, storage.load_clip(item))
         item.action_start, item.adopted = scenes.current().frame_start, False
     return item.action
 
@@ -120,23 +120,23 @@ def keep_true_speed(armature_data: Any, playing_in: Scene) -> None:
         if armature and item.fps > min(keyed, fps) and frames_held > EXACT_FRAMES:
             with suppress(LibraryError):  # an armature that has lost its legs cannot be keyed
                 library, clip = storage.load_library(armature), storage.load_clip(item)
-                frames, channels = _keys(own_puppet(armature, library), library, clip, fps)
+                frames, channels = _keys(own_writer(armature, library), library, clip, fps)
                 actions.rewrite(item.action, item.action_start + frames, channels)
                 continue
         actions.stretch(item.action, item.action_start, fps / keyed)
 
 
-def _write_action(puppet: Puppet, library: Library, clip: Clip) -> Action:
-    frames, channels = _keys(puppet, library, clip, scenes.frame_rate())
+def _write_action(writer: RigWriter, library: Library, clip: Clip) -> Action:
+    frames, channels = _keys(writer, library, clip, scenes.frame_rate())
     action = actions.write(
-        puppet.armature, clip.name, scenes.current().frame_start + frames, channels
+        writer.armature, clip.name, scenes.current().frame_start + frames, channels
     )
     stored(action).clip_keyed_fps = scenes.frame_rate()
     return action
 
 
 def _keys(
-    puppet: Puppet, library: Library, clip: Clip, fps: float
+    writer: RigWriter, library: Library, clip: Clip, fps: float
 ) -> tuple[Floats, list[actions.Channel]]:
     """A key for each captured frame, or in a large library for each of the scene's, if fewer."""
     poses, step = as_captured(library, clip), fps / clip.fps
@@ -146,4 +146,4 @@ def _keys(
         poses = interpolate(poses, frames / step)
     world = to_world(library.skeleton.parents, poses)
     posed = np.ones(len(library.skeleton.names), bool)
-    return frames, puppet.channels(world, puppet.binding.from_library, posed, sparse=True)
+    return frames, writer.channels(world, writer.binding.from_library, posed, sparse=True)

@@ -44,7 +44,7 @@ def check(character: Object) -> None:
 
 @contextmanager
 def without_take(character: Any) -> Iterator[None]:
-    """Shows what lies under the active action."""
+    """Unassigns the active action meanwhile, so that the NLA under it plays."""
     animation = character.animation_data
     take = animation.action
     actions.assign(character, take)  # for its reset of the pose
@@ -56,7 +56,7 @@ def without_take(character: Any) -> Iterator[None]:
 
 
 def object_transform(character: Any) -> Channels:
-    """The object's animated channels as they stand. Left to run on, they would drag the take."""
+    """The current values of the object's animated transform channels, for a take to hold."""
     return {
         (path, index): getattr(character, path)[index]
         for path, index in _animated(character)
@@ -115,12 +115,9 @@ def _animated(character: Any) -> set[tuple[str, int]]:
     animation = character.animation_data
     if animation is None:
         return set()
-    strips = [strip for track in animation.nla_tracks if not track.mute for strip in track.strips]
-    for strip in strips:
-        strips.extend(strip.strips)  # of a meta strip
     return {
         (curve.data_path, curve.array_index)
-        for user in (animation, *strips)
+        for user in (animation, *actions.strips_of(character))
         if user.action and not getattr(user, "mute", False)
         for slot, curves in actions.channel_sets(user.action)
         if slot == getattr(user, "action_slot", None)

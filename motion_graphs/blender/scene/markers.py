@@ -17,7 +17,7 @@ def show(take: Any, arrivals: bool, transitions: bool, footfalls: bool) -> None:
 
 
 def refresh(take: Any) -> None:
-    """Markers that the animator added, moved or renamed stay."""
+    """Makes the take's markers again. Those that the animator added, moved or renamed stay."""
     record = stored(take)
     ours = {(made.name, made.frame) for made in record.markers}
     for marker in reversed(take.pose_markers[:]):

@@ -33,7 +33,7 @@ def triangles_of(objects: Iterable[Object]) -> Floats:
 
 
 def object_at(objects: list[Object], place: complex) -> Object | None:
-    """The smallest that lies about a place in the world, seen from above, and has some height."""
+    """The smallest object with some height that is at a place in the world, seen from above."""
     scenes.evaluate(*objects)
     at, sizes = np.array([place.real, place.imag]), {}
     for own in objects:

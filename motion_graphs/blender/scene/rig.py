@@ -22,7 +22,7 @@ def bones_of(armature: Object) -> Any:
 
 
 def add_armature(name: str, library: Library) -> Object:
-    """At the origin, active and selected."""
+    """A new armature with the library's skeleton, at the origin, active and selected."""
     data = bpy.data.armatures.new(name)
     armature = bpy.data.objects.new(name, data)
     scenes.add_object(armature)
@@ -67,10 +67,6 @@ def find_bones(armature: Object, skeleton: Skeleton) -> list[Bone | None]:
         found.get(joint) or bones_of(armature).get(name)
         for joint, name in enumerate(skeleton.names)
     ]
-
-
-def joint_bones(armature: Object, library: Library) -> list[Bone | None]:
-    return find_bones(armature, library.skeleton)
 
 
 def read_skeleton(tree: tuple[list[Any], Ints], to_library: space.Similarity) -> Skeleton:

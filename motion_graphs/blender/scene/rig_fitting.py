@@ -25,14 +25,14 @@ from ..data import storage
 from ..data.properties import stored
 from . import bone_map, rig, rigify, space
 from .binding import bind_bones
-from .rig_writer import Puppet, RigifyPuppet, own_puppet
+from .rig_writer import RigifyWriter, RigWriter, own_writer
 
 _figures: WeakKeyDictionary[Library, tuple[Parts, Figure]] = WeakKeyDictionary()
 
 
 @dataclass(frozen=True, eq=False)
 class Fitting:
-    puppet: Puppet
+    puppet: RigWriter
     shape: Library  # the puppet's skeleton and body, in the library's metres
     transfer: Transfer | None = None  # none where that is the library's own
     warnings: tuple[str, ...] = ()
@@ -54,7 +54,7 @@ def fit(armature: Object, character: Any, names: dict[str, str] | None = None) -
     if character.data == armature.data or (
         theirs.version and theirs.packed.digest == own.packed.digest
     ):
-        return Fitting(own_puppet(character, library), library)
+        return Fitting(own_writer(character, library), library)
     source = figure_of(armature)
     with suppress(GraphError):
         source = replace(source, floor=storage.load_graph(armature).floor)  # what takes stand on
@@ -73,12 +73,11 @@ def fit(armature: Object, character: Any, names: dict[str, str] | None = None) -
     if twist:
         root = binding.joints == parts.get("root", -1)
         driven = np.isin(binding.joints, driven_joints(source, target)) | root
-        puppet = Puppet(character, binding, parts["hips"], driven, root)
+        puppet = RigWriter(character, binding, parts["hips"], driven, root)
     else:
-        puppet = RigifyPuppet(character, binding, names)
-    warnings = unmatched(armature.name, source.parts, parts) + unmatched(
-        character.name, parts, source.parts
-    )
+        puppet = RigifyWriter(character, binding, names)
+    warnings = unmatched(armature.name, source.parts, parts)
+    warnings += unmatched(character.name, parts, source.parts)
     return Fitting(puppet, target.library, Transfer(source, target, twist), warnings)
 
 

@@ -34,8 +34,8 @@ class Carriage:
         return WorldPoses(quat.multiply(turns, poses.rotations), heads)
 
 
-class Puppet:
-    """An armature whose bones are keyed directly."""
+class RigWriter:
+    """Keys an armature's own bones directly."""
 
     def __init__(
         self, armature: Object, binding: Binding, hips: int, driven: Flags, slides: Flags
@@ -60,7 +60,7 @@ class Puppet:
         carriage: Carriage | None = None,
         sparse: bool = False,
     ) -> list[Channel]:
-        """With a carriage, `world` is on the spot."""
+        """The channels that show these poses. With a carriage, they must have no travel."""
         binding = self.binding
         poses = bone_poses(binding, world, to_armature, posed)
         names = [bone.name for bone in binding.bones]
@@ -94,7 +94,7 @@ class Puppet:
         return [Channel(bone, "location", locations[:, 0]), turning]
 
 
-class RigifyPuppet(Puppet):
+class RigifyWriter(RigWriter):
     """Keys FK and IK alike, so that either may be switched on at any frame."""
 
     def __init__(self, armature: Object, binding: Binding, parts: dict[str, str]) -> None:
@@ -177,11 +177,11 @@ def _is_steady(rotations: Quats) -> bool:
     return bool(np.ptp(quat.unflip(rotations), axis=0).max() < _UNTURNED)
 
 
-def own_puppet(armature: Any, library: Library) -> Puppet:
-    """For an armature that has the library's own skeleton."""
+def own_writer(armature: Any, library: Library) -> RigWriter:
+    """The writer for an armature that has the library's own skeleton."""
     binding = bind(armature, library.skeleton, library.body)
     if rigify.is_rigify(armature):
-        return RigifyPuppet(armature, binding, library_map(armature, library))
+        return RigifyWriter(armature, binding, library_map(armature, library))
     every, joints = np.ones(len(library.skeleton.names), bool), armature.data.motion_graphs.joints
     slides = storage.column(joints, "slides", bool) if joints else ~every
-    return Puppet(armature, binding, library.body.hips, every, slides)
+    return RigWriter(armature, binding, library.body.hips, every, slides)

@@ -95,11 +95,10 @@ class Mechanism:
         return np.array(self.bones[name].bone.head_local)
 
     def carried(self, name: str, by: str | None) -> Delta:
-        """A bone, were it fixed to another."""
+        """The pose that a bone would have if it were rigidly attached to `by`."""
         if by is None:
-            return np.tile(quat.IDENTITY, (self.count, 1)), np.tile(
-                self.rest(name), (self.count, 1)
-            )
+            each_frame = self.count, 1
+            return np.tile(quat.IDENTITY, each_frame), np.tile(self.rest(name), each_frame)
         turn, head = self.delta(by)
         return turn, head + quat.rotate(turn, self.rest(name) - self.rest(by))
 

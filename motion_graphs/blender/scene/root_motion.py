@@ -47,7 +47,7 @@ def root_bone(character: Object) -> str:
 
 
 def suit_skin(character: Object) -> None:
-    """Skin that is weighted to the root bone would be left behind, unless that travels too."""
+    """Puts the travel on the root bone if skin is weighted to it, which would else stay behind."""
     root = bone_map.bone_map(character).get("root", "")
     for skin in (o for o in scenes.current().objects if o.type == "MESH"):
         group, mesh = skin.vertex_groups.get(root), cast(Any, skin.data)
@@ -58,16 +58,12 @@ def suit_skin(character: Object) -> None:
 
 
 def is_carried(character: Any) -> bool:
-    animation = character.animation_data
-    return bool(animation) and (actions.moves_object(animation.action) or _strips_carry(character))
-
-
-def _strips_carry(character: Any) -> bool:
-    return any(map(actions.moves_object, _strip_actions(character)))
+    """Whether a take that it plays, or has in its NLA, moves its object."""
+    return any(map(actions.moves_object, (actions.assigned(character), *_strip_actions(character))))
 
 
 def _strips_move(character: Any) -> bool:
-    """Takes or not: either would drag a take that leaves the object unkeyed."""
+    """Whether any NLA strip moves the object, which would drag a take that does not key it."""
     return any(
         curve.data_path == "location" or curve.data_path.startswith("rotation_")
         for action in _strip_actions(character)
@@ -77,15 +73,11 @@ def _strips_move(character: Any) -> bool:
 
 
 def _strip_actions(character: Any) -> list[Action]:
-    tracks = character.animation_data.nla_tracks if character.animation_data else ()
-    strips = [strip for track in tracks if not track.mute for strip in track.strips]
-    for strip in strips:
-        strips.extend(strip.strips)  # of a meta strip
-    return [strip.action for strip in strips if strip.action]
+    return [strip.action for strip in actions.strips_of(character) if strip.action]
 
 
 def home_matrix(character: Object) -> Floats:
-    """Its world matrix, but for any take that moves the object."""
+    """The character's world matrix, without the travel that a take gives its object."""
     if is_carried(character):
         return _parent_matrix(character) @ home.basis(character)
     return np.array(character.matrix_world)
@@ -104,12 +96,9 @@ def object_channels(character: Any, travel: Travel | None, count: int) -> list[C
         moves[:, :3, :3], moves[:, :3, 3] = quat.to_matrix(travel.turns), travel.shifts
     own = np.linalg.solve(_parent_matrix(character), moves @ home_matrix(character))
     axes = quat.from_matrix(quat.normalize(own[:, :3, :3].swapaxes(1, 2)).swapaxes(1, 2))
-    euler = character.rotation_mode not in ("QUATERNION", "AXIS_ANGLE")
-    delta = (
-        character.delta_rotation_euler.to_quaternion()
-        if euler
-        else character.delta_rotation_quaternion
-    )
+    delta = character.delta_rotation_quaternion
+    if character.rotation_mode not in ("QUATERNION", "AXIS_ANGLE"):
+        delta = character.delta_rotation_euler.to_quaternion()
     turning = to_mode(character.rotation_mode, quat.multiply(quat.inverse(np.array(delta)), axes))
     places = own[:, :3, 3] - np.array(character.delta_location)
     return [

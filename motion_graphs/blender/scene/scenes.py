@@ -82,9 +82,8 @@ def _visibility_curves(own: Any) -> list[Any]:
     if animation is None:
         return []
     keyed = [curves for _, curves in channel_sets(animation.action)] if animation.action else []
-    return [
-        found for curves in (animation.drivers, *keyed) if (found := curves.find("hide_viewport"))
-    ]
+    found = (curves.find("hide_viewport") for curves in (animation.drivers, *keyed))
+    return list(filter(None, found))
 
 
 def evaluate(*objects: Object | None) -> None:
@@ -110,13 +109,13 @@ def leave_mode() -> None:
 
 
 def finish_editing(armature: Object) -> None:
-    """In edit mode an armature's bones are out of date, and it shows no animation."""
+    """Leaves edit mode, in which an armature's bones are out of date and show no animation."""
     if armature.mode == "EDIT":
         leave_mode()
 
 
 def add_object(new: Object) -> None:
-    """Into the active collection, unless that is hidden or linked."""
+    """Links and activates an object: in the active collection, unless that is hidden or linked."""
     leave_mode()
     layer = view_layer().active_layer_collection
     home = layer.collection if layer and layer.is_visible else None

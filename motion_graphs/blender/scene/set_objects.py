@@ -10,7 +10,7 @@ from . import scenes
 
 
 def obstacles_of(options: Options, character: Object | None = None) -> list[Object]:
-    """Without the ground, the area and the character's own meshes, which may share a collection."""
+    """The obstacle collection's objects, but for the ground, the area and the character's own."""
     members: Any = options.obstacles.all_objects if options.obstacles else ()
     others = {options.ground, options.area, *_tools()} if members else set()
     return [own for own in members if own not in others and not _belongs_to(own, character)]
@@ -44,7 +44,7 @@ def pieces_of(options: Options, character: Object | None = None) -> list[Object]
 
 
 def shape_digest(piece: Any) -> bytes:
-    """Changes when its mesh is edited, or a modifier changes its size."""
+    """Bytes that change when its mesh is edited, or a modifier changes its size."""
     points = np.empty((len(piece.data.vertices) if piece.type == "MESH" else 0, 3), np.float32)
     if len(points):
         piece.data.vertices.foreach_get("co", points.ravel())

@@ -88,7 +88,7 @@ def transformed(points: Floats, matrix: Floats) -> Floats:
 
 
 def _shown_strokes(layer: Any) -> Any:
-    """A drawing holds until the next. Before the first, there is only that one to mean."""
+    """The strokes of the drawing at the current frame, or of the first drawing if none is yet."""
     frames = sorted(layer.frames, key=lambda frame: frame.frame_number)
     held = [frame for frame in frames if frame.frame_number <= scenes.current().frame_current]
     return (held or frames[:1])[-1].strokes if frames else ()

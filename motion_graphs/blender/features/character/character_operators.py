@@ -2,19 +2,19 @@
 
 from typing import Any
 
-from bpy.props import EnumProperty, FloatProperty, StringProperty
 from bpy.types import Object
 
 from ....core.base.errors import MotionGraphsError
 from ...data import storage
 from ...data.character_properties import TRAVELS
+from ...data.declarations import argument
 from ...data.references import named
 from ...scene import actions, bone_map, scenes
 from ...scene.performer import character_of
 from .. import current
 from ..clips import merging
 from ..clips.clip_tools import tell_added
-from ..common import ARGUMENT, LibraryButton, LibraryCommand, count, form
+from ..common import LibraryButton, LibraryCommand, count, form
 from . import choose_character
 
 
@@ -22,20 +22,18 @@ def _library_beside(other: Object | None) -> Object:
     """The current library; or, if that is the other object, the scene's only other library."""
     library = current.require_library()
     rest = [o for o in scenes.current().objects if storage.is_library(o) and o != other]
-    return (
-        rest[0]
-        if library == other and len(rest) == 1 and character_of(library) == library
-        else library
-    )
+    if library == other and len(rest) == 1 and character_of(library) == library:
+        return rest[0]
+    return library
 
 
 class MOTIONGRAPHS_OT_set_character(LibraryCommand):
     """Bake onto this rig from now on"""
 
-    character: StringProperty(
-        name="Character",
-        description="An armature, or a mesh that it deforms. Empty for the library's own armature",
-        options=ARGUMENT,
+    character: argument(
+        "",
+        "Character",
+        "An armature, or a mesh that it deforms. Empty for the library's own armature",
     )
 
     def run(self, context: Any) -> None:
@@ -50,7 +48,7 @@ class MOTIONGRAPHS_OT_pick_character(LibraryButton):
 
     bl_label = "Set Character"
 
-    character: StringProperty(options=ARGUMENT)
+    character: argument("")
 
     def run(self, context: Any) -> None:
         armature, character = current.require_library(), named(self.character, "character")
@@ -60,7 +58,7 @@ class MOTIONGRAPHS_OT_pick_character(LibraryButton):
             # It is chosen all the same, so that the panel shows its map to correct.
             actions.check_assignable(character)
             bone_map.store_map(character, bone_map.bone_map(character))
-            choose_character.cast(armature, character)
+            choose_character.assign(armature, character)
             warnings = (str(error),)
         self.tell(f'Takes now go to "{character.name}"', warnings)
 
@@ -70,7 +68,7 @@ class MOTIONGRAPHS_OT_map_bones(LibraryButton):
 
     bl_label = "Find Bones"
 
-    rig: StringProperty(options=ARGUMENT)
+    rig: argument("")
 
     def run(self, context: Any) -> None:
         rig = named(self.rig, "rig")
@@ -86,13 +84,13 @@ class MOTIONGRAPHS_OT_map_bones(LibraryButton):
 class MOTIONGRAPHS_OT_set_output(LibraryCommand):
     """Choose how later takes are keyed on the character"""
 
-    travel: EnumProperty(name="Travel", items=TRAVELS, options=ARGUMENT)
-    thin: FloatProperty(
-        name="Thin Keys",
-        description="Metres by which a joint may stray. 0 keys every frame",
+    travel: argument("HIPS", "Travel", items=TRAVELS)
+    thin: argument(
+        0.0,
+        "Thin Keys",
+        "Metres by which a joint may stray. 0 keys every frame",
         soft_min=0,
         precision=4,
-        options=ARGUMENT,
     )
 
     def run(self, context: Any) -> None:
@@ -117,15 +115,8 @@ def _other_libraries(_: Any, context: Any, text: str) -> list[str]:
 class MOTIONGRAPHS_OT_retarget_clips(LibraryCommand):
     """Copy another library's clips into this one, retargeted to its skeleton"""
 
-    source: StringProperty(
-        name="From", description="The other library", search=_other_libraries, options=ARGUMENT
-    )
-    pattern: StringProperty(
-        name="Names",
-        description="Which clips to take: * stands for any text, as in Walk*",
-        default="*",
-        options=ARGUMENT,
-    )
+    source: argument("", "From", "The other library", search=_other_libraries)
+    pattern: argument("*", "Names", "Which clips to take: * stands for any text, as in Walk*")
 
     def invoke(self, context: Any, event: Any) -> Any:
         self.source = self.source or next(iter(_other_libraries(self, context, "")), "")

@@ -5,12 +5,12 @@ from typing import Any
 from bpy.types import Menu, Object
 
 from ....core.library.retarget.body_parts import NEEDED, PARTS, SIDES, label
+from ...bake import takes
 from ...data import storage
 from ...data.character_properties import settings
-from ...data.properties import stored
 from ...scene.performer import character_of
 from .. import current
-from ..common import LibraryCommand, Sidebar, form, note
+from ..common import LibraryCommand, Sidebar, button, form, note
 
 
 class MOTIONGRAPHS_MT_characters(Menu):
@@ -24,10 +24,7 @@ class MOTIONGRAPHS_MT_characters(Menu):
         rigs = [o for o in context.scene.objects if o.type == "ARMATURE"]
         for rig in sorted(rigs, key=lambda rig: (rig != armature, rig.name)):
             icon = "ANIM_DATA" if rig == armature else "OUTLINER_OB_ARMATURE"
-            entry = layout.operator(
-                "motion_graphs.pick_character", text=rig.name, icon=icon, translate=False
-            )
-            entry.character = rig.name
+            button(layout, "pick_character", rig.name, icon, translate=False).character = rig.name
         if len(rigs) < 2:
             layout.label(text="Add or import a rig to bake onto it", icon="INFO")
 
@@ -42,26 +39,19 @@ class MOTIONGRAPHS_PT_character(Sidebar):
         layout: Any = self.layout
         armature = current.require_library()
         character = character_of(armature)
-        layout.menu(
-            "MOTIONGRAPHS_MT_characters",
-            text=character.name,
-            icon="OUTLINER_OB_ARMATURE",
-            translate=False,
-        )
+        name, icon = character.name, "OUTLINER_OB_ARMATURE"
+        layout.menu("MOTIONGRAPHS_MT_characters", text=name, icon=icon, translate=False)
         own = settings(character)
         if own.version and (missing := [label(p) for p in NEEDED if not getattr(own, p)]):
             note(layout, context, f"Choose bones for: {', '.join(missing)}", "ERROR")
         column = form(layout)
         column.prop(own, "travel")
         column.prop(own, "thin")
-        animation = character.animation_data
         row = layout.row()
-        row.enabled = bool(animation and animation.action and stored(animation.action).version)
-        row.operator("motion_graphs.push_to_nla", icon="NLA_PUSHDOWN")
+        row.enabled = takes.playing(armature) is not None
+        button(row, "push_to_nla", icon="NLA_PUSHDOWN")
         if any(storage.is_library(o) and o != armature for o in context.scene.objects):
-            layout.operator(
-                "motion_graphs.retarget_clips", text="Retarget Clips From...", icon="PASTEDOWN"
-            )
+            button(layout, "retarget_clips", "Retarget Clips From...", "PASTEDOWN")
 
 
 class BoneMap(Sidebar):
@@ -71,7 +61,7 @@ class BoneMap(Sidebar):
     def draw_map(self, rig: Object, parts: list[str]) -> None:
         layout: Any = self.layout
         own, data = settings(rig), rig.data
-        layout.operator("motion_graphs.map_bones", icon="VIEWZOOM").rig = rig.name
+        button(layout, "map_bones", icon="VIEWZOOM").rig = rig.name
         for side in ("", *SIDES) if own.version else ():
             column = form(layout).column(align=True)
             for part in parts:
@@ -98,7 +88,6 @@ class MOTIONGRAPHS_PT_library_map(BoneMap):
 
     def draw(self, context: Any) -> None:
         # Its legs were found from its motion, and the graph depends on them.
-        parts = [
-            part for part in PARTS if part not in NEEDED and not part.endswith(("toe", "root"))
-        ]
+        legs = {*NEEDED, *(part for part in PARTS if part.endswith(("toe", "root")))}
+        parts = [part for part in PARTS if part not in legs]
         self.draw_map(current.require_library(), parts)

@@ -12,8 +12,7 @@ from ....core.library.retarget.body_parts import PARTS
 from ...data import storage
 from ...data.character_properties import TRAVELS, cast_of, settings
 from ...data.properties import stored
-from ...scene import actions, bone_map, rig_checks, scenes, space
-from ...scene import root_motion as travelling
+from ...scene import actions, bone_map, rig_checks, root_motion, scenes, space
 from ...scene.performer import character_of
 from ...scene.rig_fitting import fit
 from .. import current
@@ -51,19 +50,20 @@ def set_character(
     if bones:
         bone_map.check_map(character, names)
     fitting = fit(armature, character, names)
-    placement = space.placement(character, travelling.home_matrix(character))
+    placement = space.placement(character, root_motion.home_matrix(character))
 
     if character != armature and not settings(character).version:
-        travelling.suit_skin(character)
+        root_motion.suit_skin(character)
     if bones or character != armature:
         bone_map.store_map(character, names)
-    cast(armature, character)
+    assign(armature, character)
     size = placement.scale * fitting.puppet.binding.from_library.scale * scenes.metres_per_unit()
     warnings = (*fitting.warnings, *rig_checks.about_rig(character, fitting, placement))
     return CharacterReport(character, names, size, warnings)
 
 
-def cast(armature: Object, character: Object) -> None:
+def assign(armature: Object, character: Object) -> None:
+    """Records the library's character in the scene, and drops entries for deleted objects."""
     roles = cast_of(scenes.current())
     for index in reversed(range(len(roles))):
         role = roles[index]
@@ -91,7 +91,7 @@ def set_output(armature: Object, *, travel: str | None = None, thin: float | Non
     if thin is not None and not (math.isfinite(thin) and thin >= 0):
         raise RequestError(f"thin is {thin}: give metres, or 0 to key every frame")
     if travel == "ROOT":
-        travelling.root_bone(character)
+        root_motion.root_bone(character)
     if travel is not None:
         settings(character).travel = travel
     if thin is not None:
@@ -123,7 +123,7 @@ def push_to_nla(armature: Object) -> NlaStrip:
 
 
 def _rig_of(chosen: Object) -> Object:
-    """An animator who picks the skinned mesh means its armature."""
+    """The armature itself, or the one that deforms this mesh."""
     scenes.require(chosen, "character")
     found = chosen if chosen.type == "ARMATURE" else chosen.find_armature()
     if found is None:

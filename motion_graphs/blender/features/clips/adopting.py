@@ -38,12 +38,12 @@ def add_actions(armature: Object, pattern: str = "*") -> ImportReport:
     actions.check_assignable(armature)
     scenes.finish_editing(armature)
     scenes.evaluate(armature)
-    report = take_in(armature, _choose(armature, pattern))
+    report = adopt_actions(armature, _choose(armature, pattern))
     current.choose(armature)
     return report
 
 
-def take_in(armature: Object, chosen: Sequence[Action]) -> ImportReport:
+def adopt_actions(armature: Object, chosen: Sequence[Action]) -> ImportReport:
     """Makes the armature a library if it is none, with these actions as clips."""
     data = storage.writable(armature)
     onto = storage.load_library(armature) if data.version else None

@@ -29,25 +29,29 @@ _waiting: list[
 ] = []  # handed to the operator, as it takes no objects
 
 
-def import_in_background(order: importing.Order) -> bool:
-    """Starts it, unless it is too small to be worth that."""
-    files = [source.path for path in order.captures for source in sources_in(Path(path))]
+def import_in_background(request: importing.ImportRequest) -> bool:
+    """Starts the import and returns True, unless it is quicker to do at once."""
+    files = [source.path for path in request.captures for source in sources_in(Path(path))]
     if sum(os.path.getsize(file) for file in files if os.path.isfile(file)) < _QUICK_BYTES:
         return False
     if background.is_running("Import"):
         raise FileError("An import is running: wait, or press Esc")
     armature = importing.library_to_join(None)
-    job = order.job(armature)
+    job = request.job(armature)
     keys = [clip.key for clip in job.onto.clips] if job.onto else []
     owner = armature.session_uid if armature else None
-    _waiting[:] = [partial(_steps, order, Worker(job), owner, keys)]
+    _waiting[:] = [partial(_steps, request, Worker(job), owner, keys)]
     operators: Any = bpy.ops
     operators.motion_graphs.finish_import("INVOKE_DEFAULT", True)
     return True
 
 
 def _steps(
-    order: importing.Order, worker: Worker, owner: int | None, keys: list[int], operator: Command
+    request: importing.ImportRequest,
+    worker: Worker,
+    owner: int | None,
+    keys: list[int],
+    operator: Command,
 ) -> TaskSteps:
     """The user may undo or delete meanwhile, so the library goes by its uid and its clips' keys."""
     with closing(worker):
@@ -56,7 +60,7 @@ def _steps(
         clips = storage.load_library(armature).clips if armature else ()
         if owner is not None and (armature is None or [clip.key for clip in clips] != keys):
             raise LibraryError("The library changed while the files were read: import them again")
-        report = importing.carry_out(order, armature, lambda: unpack(Imported, worker.result()))
+        report = importing.carry_out(request, armature, lambda: unpack(Imported, worker.result()))
     tell_added(operator, report)
 
 

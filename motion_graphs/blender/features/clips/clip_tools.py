@@ -19,8 +19,7 @@ def active_clip(data: Any) -> Any:
 
 def is_playing(item: Any) -> bool:
     """Whether the current library's armature has this clip's action."""
-    animation = current.require_library().animation_data
-    return bool(item.action and animation and animation.action == item.action)
+    return bool(item.action and actions.assigned(current.require_library()) == item.action)
 
 
 def playhead(context: Any, data: Any, item: Any) -> int:

@@ -6,7 +6,7 @@ from bpy.types import Menu
 
 from ...data.properties import stored
 from .. import current
-from ..common import RowList, Sidebar, main_button, note, unreadable
+from ..common import RowList, Sidebar, button, main_button, note, unreadable
 from .clip_tools import active_clip, is_playing
 
 
@@ -24,9 +24,7 @@ class MOTIONGRAPHS_UL_clips(RowList):
             share.label(text=f"{item.usable:.0%}")
         playing = context.screen.is_animation_playing and is_playing(item)
         icon = "PAUSE" if playing else "PLAY"
-        layout.operator(
-            "motion_graphs.preview_clip", text="", icon=icon, emboss=False
-        ).index = index
+        button(layout, "preview_clip", "", icon, emboss=False).index = index
 
 
 class MOTIONGRAPHS_MT_clips(Menu):
@@ -36,14 +34,12 @@ class MOTIONGRAPHS_MT_clips(Menu):
     def draw(self, context: Any) -> None:
         layout: Any = self.layout
         layout.operator_context = "INVOKE_DEFAULT"
-        layout.operator("motion_graphs.switch_clips", text="All On", icon="CHECKBOX_HLT").on = True
-        layout.operator(
-            "motion_graphs.switch_clips", text="All Off", icon="CHECKBOX_DEHLT"
-        ).on = False
+        button(layout, "switch_clips", "All On", "CHECKBOX_HLT").on = True
+        button(layout, "switch_clips", "All Off", "CHECKBOX_DEHLT").on = False
         layout.separator()
-        layout.operator("motion_graphs.add_actions", icon="ACTION")
-        layout.operator("motion_graphs.load_sample", icon="ARMATURE_DATA")
-        layout.operator("motion_graphs.add_mannequin", icon="USER")
+        button(layout, "add_actions", icon="ACTION")
+        button(layout, "load_sample", icon="ARMATURE_DATA")
+        button(layout, "add_mannequin", icon="USER")
 
 
 class MOTIONGRAPHS_PT_clips(Sidebar):
@@ -55,8 +51,8 @@ class MOTIONGRAPHS_PT_clips(Sidebar):
         armature = current.library()
         if armature is None:
             main_button(layout, context, "motion_graphs.browse_clips", "", icon="IMPORT")
-            layout.operator("motion_graphs.add_actions", icon="ACTION")
-            layout.operator("motion_graphs.load_sample", icon="ARMATURE_DATA")
+            button(layout, "add_actions", icon="ACTION")
+            button(layout, "load_sample", icon="ARMATURE_DATA")
             return
         if stored(context.scene).library == armature:
             layout.prop(stored(context.scene), "library", text="", icon="ARMATURE_DATA")
@@ -70,22 +66,22 @@ class MOTIONGRAPHS_PT_clips(Sidebar):
         row = layout.row()
         row.template_list("MOTIONGRAPHS_UL_clips", "", data, "clips", data, "active_clip", rows=5)
         side = row.column(align=True)
-        side.operator("motion_graphs.browse_clips", text="", icon="ADD")
-        side.operator("motion_graphs.remove_clip", text="", icon="REMOVE")
+        button(side, "browse_clips", "", "ADD")
+        button(side, "remove_clip", "", "REMOVE")
         side.separator()
         side.menu("MOTIONGRAPHS_MT_clips", text="", icon="DOWNARROW_HLT")
         if item := active_clip(data):
             _draw_clip(layout, context, item)
         if not any(child.type == "MESH" for child in armature.children):
-            layout.operator("motion_graphs.add_mannequin", icon="USER")
+            button(layout, "add_mannequin", icon="USER")
 
 
 def _draw_clip(layout: Any, context: Any, item: Any) -> None:
     row = layout.row(align=True)
-    row.operator("motion_graphs.trim_clip", text="", icon="TRACKING_CLEAR_BACKWARDS").end = "first"
+    button(row, "trim_clip", "", "TRACKING_CLEAR_BACKWARDS").end = "first"
     row.prop(item, "first")
     row.prop(item, "last")
-    row.operator("motion_graphs.trim_clip", text="", icon="TRACKING_CLEAR_FORWARDS").end = "last"
+    button(row, "trim_clip", "", "TRACKING_CLEAR_FORWARDS").end = "last"
     facts = f"{(item.last - item.first) / item.fps:.1f} s at {item.fps:.4g} fps"
     note(layout, context, f"{facts}: {item.gaits}" if item.gaits else facts, "TIME")
     if item.reason:

@@ -5,13 +5,14 @@ from pathlib import Path
 from typing import Any
 
 import bpy
-from bpy.props import BoolProperty, CollectionProperty, EnumProperty, FloatProperty, StringProperty
+from bpy.props import BoolProperty, CollectionProperty, StringProperty
 from bpy.types import Context, FileHandler, OperatorFileListElement
 
+from ...data.declarations import argument
 from ...scene import scenes
 from ..common import (
-    ARGUMENT,
     Command,
+    button,
     form,
     need,
 )
@@ -29,43 +30,42 @@ _METRES = {
 
 
 class Importer(Command):
-    metres_per_unit: FloatProperty(
-        name="Metres per Unit",
-        description="0.01 for a file in centimetres, 0.0254 for inches. 0 finds it from the body",
+    metres_per_unit: argument(
+        0.0,
+        "Metres per Unit",
+        "0.01 for a file in centimetres, 0.0254 for inches. 0 finds it from the body",
         soft_min=0,
         precision=4,
-        options=ARGUMENT,
     )
-    up: EnumProperty(
-        name="Up",
-        description="Which of the file's axes points to the sky",
+    up: argument(
+        "AUTO",
+        "Up",
+        "Which of the file's axes points to the sky",
         items=[
             ("AUTO", "Automatic", "Find it from the way the body stands"),
             *((axis, axis, "") for axis in ("X", "Y", "Z", "-X", "-Y", "-Z")),
         ],
-        options=ARGUMENT,
     )
-    amc_fps: FloatProperty(
-        name="AMC Rate",
-        description="Frames a second of AMC files, which do not state their own",
-        default=120,
+    amc_fps: argument(
+        120.0,
+        "AMC Rate",
+        "Frames a second of AMC files, which do not state their own",
         soft_min=1,
         precision=0,
         step=100,
-        options=ARGUMENT,
     )
-    retarget: BoolProperty(
-        name="Retarget",
-        description="Fit clips of another skeleton to the current library, instead of giving"
+    retarget: argument(
+        False,
+        "Retarget",
+        "Fit clips of another skeleton to the current library, instead of giving"
         " them an armature of their own",
-        options=ARGUMENT,
     )
 
 
 class MOTIONGRAPHS_OT_import_clips(Importer):
     """Import a BVH, AMC, FBX or glTF file, or a folder of them, as clips"""
 
-    filepath: StringProperty(name="Path", subtype="FILE_PATH", options=ARGUMENT)
+    filepath: argument("", "Path", subtype="FILE_PATH")
 
     def invoke(self, context: Any, event: Any) -> Any:
         if self.filepath:
@@ -75,10 +75,8 @@ class MOTIONGRAPHS_OT_import_clips(Importer):
         return {"CANCELLED"}
 
     def run(self, context: Any) -> None:
-        report = importing.import_files(
-            [self.filepath], None, self.metres_per_unit, self.up, self.amc_fps, self.retarget
-        )
-        tell_added(self, report)
+        settings = self.metres_per_unit, self.up, self.amc_fps, self.retarget
+        tell_added(self, importing.import_files(importing.request_for([self.filepath], *settings)))
 
 
 class MOTIONGRAPHS_OT_browse_clips(Importer):
@@ -92,11 +90,11 @@ class MOTIONGRAPHS_OT_browse_clips(Importer):
     files: CollectionProperty(type=OperatorFileListElement, options={"HIDDEN", "SKIP_SAVE"})
     filter_glob: StringProperty(default="*.bvh;*.amc;*.asf;*.fbx;*.glb;*.gltf", options={"HIDDEN"})
     by_hand: BoolProperty(options={"HIDDEN", "SKIP_SAVE"})
-    unit: EnumProperty(
-        name="Unit",
-        description="What the file's lengths are in. Automatic finds it from the size of the body",
+    unit: argument(
+        "Automatic",
+        "Unit",
+        "What the file's lengths are in. Automatic finds it from the size of the body",
         items=[(name, name, "") for name in (*_METRES, "Other")],
-        options=ARGUMENT,
     )
 
     def invoke(self, context: Any, event: Any) -> Any:
@@ -122,11 +120,11 @@ class MOTIONGRAPHS_OT_browse_clips(Importer):
         # An AMC file finds its own skeleton.
         paths = [path for path in paths if path.suffix.lower() != ".asf"] or paths
         unit = _METRES.get(self.unit, self.metres_per_unit)
-        order = importing.order_of(
+        request = importing.request_for(
             paths or [self.directory], unit, self.up, self.amc_fps, self.retarget
         )
-        if not (self.by_hand and import_in_background(order)):
-            tell_added(self, importing.run(order, None))
+        if not (self.by_hand and import_in_background(request)):
+            tell_added(self, importing.import_files(request))
 
 
 class MOTIONGRAPHS_FH_clips(FileHandler):
@@ -146,12 +144,7 @@ def _is_armature_active(_: Context) -> bool:
 class MOTIONGRAPHS_OT_add_actions(Command):
     """Use the actions that the active armature already has as clips"""
 
-    pattern: StringProperty(
-        name="Names",
-        description="Which actions to take: * stands for any text, as in Walk*",
-        default="*",
-        options=ARGUMENT,
-    )
+    pattern: argument("*", "Names", "Which actions to take: * stands for any text, as in Walk*")
 
     needs = (need(_is_armature_active, "Select an armature that has actions"),)
 
@@ -171,9 +164,7 @@ class MOTIONGRAPHS_OT_load_sample(Command):
 
 
 def _draw_import_entry(menu: Any, _: Context) -> None:
-    menu.layout.operator(
-        "motion_graphs.browse_clips", text="Motion Graphs Clips (.bvh, .amc, .fbx, .glb)"
-    )
+    button(menu.layout, "browse_clips", "Motion Graphs Clips (.bvh, .amc, .fbx, .glb)")
 
 
 def set_up(undo: ExitStack) -> None:

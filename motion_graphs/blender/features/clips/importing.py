@@ -22,9 +22,11 @@ from .. import current
 from . import scene_files
 from .merging import add_retargeted
 
+Paths = Sequence[str | os.PathLike[str]]
+
 
 @dataclass(frozen=True)
-class Order:
+class ImportRequest:
     """What to import, and how."""
 
     captures: list[Path]  # BVH and AMC files, and folders of them
@@ -43,29 +45,14 @@ class Order:
         return ImportJob(paths, self.amc_fps, onto, self.metres_per_unit, self.up, required)
 
 
-def import_files(
-    filepaths: Sequence[str | os.PathLike[str]],
-    armature: Object | None,
-    metres_per_unit: float,
-    up: str,
-    amc_fps: float,
-    retarget: bool = False,
-) -> ImportReport:
-    return run(order_of(filepaths, metres_per_unit, up, amc_fps, retarget), armature)
-
-
-def run(order: Order, armature: Object | None) -> ImportReport:
+def import_files(request: ImportRequest, armature: Object | None = None) -> ImportReport:
     armature = library_to_join(armature)
-    return carry_out(order, armature, lambda: import_clips(order.job(armature)))
+    return carry_out(request, armature, lambda: import_clips(request.job(armature)))
 
 
-def order_of(
-    filepaths: Sequence[str | os.PathLike[str]],
-    metres_per_unit: float,
-    up: str,
-    amc_fps: float,
-    retarget: bool,
-) -> Order:
+def request_for(
+    filepaths: Paths, metres_per_unit: float, up: str, amc_fps: float, retarget: bool = False
+) -> ImportRequest:
     if not filepaths or not all(map(os.fspath, filepaths)):
         raise FileError("No file was given: choose a BVH, AMC, FBX or glTF file, or a folder")
     if not math.isfinite(metres_per_unit) or metres_per_unit < 0:
@@ -80,30 +67,32 @@ def order_of(
             captures.append(path)
         if not (own and path in captures):  # a folder with both kinds may give either
             required.append(own or [path])
-    return Order(captures, scenes, metres_per_unit, up, amc_fps, retarget, required)
+    return ImportRequest(captures, scenes, metres_per_unit, up, amc_fps, retarget, required)
 
 
-def carry_out(order: Order, armature: Object | None, read: Callable[[], Imported]) -> ImportReport:
-    """`read` does the order's job. As in a folder, a bad file among good ones is a warning."""
+def carry_out(
+    request: ImportRequest, armature: Object | None, read: Callable[[], Imported]
+) -> ImportReport:
+    """Adds the clips. `read` runs the request's job. A bad file among good ones is a warning."""
     if armature:
         scenes.finish_editing(armature)
     reports: list[ImportReport] = []
     refusals: dict[Path, MotionGraphsError] = {}
     try:
-        reports += _add_captures(order, armature, read()) if order.captures else []
+        reports += _add_captures(request, armature, read()) if request.captures else []
     except MotionGraphsError as error:
-        refusals = dict.fromkeys(order.captures, error)
-    for path in order.scenes:
+        refusals = dict.fromkeys(request.captures, error)
+    for path in request.scenes:
         homes = [*filter(None, [armature]), *(report.armature for report in reports)]
         try:
-            reports += scene_files.add(path, list(dict.fromkeys(homes)), order.retarget)
+            reports += scene_files.add(path, list(dict.fromkeys(homes)), request.retarget)
         except MotionGraphsError as error:
             refusals[path] = error
     if not reports:
         raise next(iter(refusals.values()))
 
     notices = [notice for report in reports for notice in report.notices]
-    unmet = {refusals[own[0]] for own in order.required if all(path in refusals for path in own)}
+    unmet = {refusals[own[0]] for own in request.required if all(path in refusals for path in own)}
     notices += [
         Notice("unreadable", str(e), UNMET) if e in unmet else Notice("unreadable", f"Skipped {e}")
         for e in dict.fromkeys(refusals.values())
@@ -119,14 +108,16 @@ def carry_out(order: Order, armature: Object | None, read: Callable[[], Imported
     return ImportReport.of(armatures[0], names, notices)
 
 
-def _add_captures(order: Order, armature: Object | None, read: Imported) -> list[ImportReport]:
-    paths, notices, reports = order.captures, read.notices, []
+def _add_captures(
+    request: ImportRequest, armature: Object | None, read: Imported
+) -> list[ImportReport]:
+    paths, notices, reports = request.captures, read.notices, []
     name = paths[0].stem if len(paths) == 1 else paths[0].parent.name
     # The library that is joined goes first: only it can still refuse.
     for result in sorted(read.results, key=lambda result: not result.joined):
-        if armature and (result.joined or order.retarget):
+        if armature and (result.joined or request.retarget):
             actions.check_assignable(armature)
-        if armature and order.retarget and not result.joined:
+        if armature and request.retarget and not result.joined:
             report = add_retargeted(armature, result.library)
         else:
             joins = armature if result.joined else None

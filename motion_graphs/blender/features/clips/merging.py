@@ -37,7 +37,7 @@ def retarget_clips(armature: Object, source: Object, pattern: str = "*") -> Impo
 
 
 def add_retargeted(armature: Object, library: Library) -> ImportReport:
-    """From a library that is in no scene."""
+    """Adds retargeted copies of the clips of a library that has no armature."""
     parts, name = find_parts(library.skeleton, library.body), library.clips[0].name
     check_parts(library.skeleton, parts, name)
     return _add(armature, library_figure(library, parts), list(library.clips), name)
@@ -48,14 +48,13 @@ def _add(armature: Object, source: Figure, chosen: list[Clip], name: str) -> Imp
     target = figure_of(armature)
     captures = core.retarget_clips(source, target, chosen)
     result = adopt(captures, storage.load_library(armature), skip_known=True, retargeted=True)
-    result = _as_the_user_left_them(result, chosen)
+    result = _with_trims_and_tags(result, chosen)
     names = clip_actions.add(armature, result.library, result.new_clips)
     lacking = (Notice("unmatched_parts", t) for t in unmatched(name, source.parts, target.parts))
     return ImportReport.of(armature, names, (*result.notices, *lacking))
 
 
-def _as_the_user_left_them(result: Assembled, originals: list[Clip]) -> Assembled:
-    """With their trims and tags."""
+def _with_trims_and_tags(result: Assembled, originals: list[Clip]) -> Assembled:
     old = len(result.library.clips) - result.new_clips
     sources = [originals[index] for index in result.sources]
     new = (

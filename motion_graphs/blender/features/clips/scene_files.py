@@ -69,7 +69,7 @@ def add(path: Path, homes: list[Object], retarget: bool) -> list[ImportReport]:
         for take in takes if factor != 1 else ():
             actions.stretch(take, _FBX_START, factor)
         players = [o for o in new if isinstance(o, Object) and o.type == "ARMATURE"]
-        reports = _take_in(path, players, takes, homes, retarget)
+        reports = _add_rigs(path, players, takes, homes, retarget)
     except MotionGraphsError as error:
         bpy.data.batch_remove([block for block in _everything() if block not in before])
         objects.active = active
@@ -110,7 +110,7 @@ def _run_importer(path: Path) -> float:
         return fps / scenes.frame_rate()
 
 
-def _take_in(
+def _add_rigs(
     path: Path, players: list[Object], takes: list[Action], homes: list[Object], retarget: bool
 ) -> list[ImportReport]:
     if not players:
@@ -130,14 +130,8 @@ def _take_in(
         except LibraryError as error:
             refusals.append(error)
     if not reports:
-        raise (
-            refusals[0]
-            if refusals
-            else FileError(
-                "it has no animation. To bake onto its rig, import it with Blender and choose it"
-                " under Character"
-            )
-        )
+        hint = "To bake onto its rig, import it with Blender and choose it under Character"
+        raise refusals[0] if refusals else FileError(f"it has no animation. {hint}")
     return reports
 
 
@@ -158,15 +152,15 @@ def _add_player(
         if captures := _on_same_skeleton(player, takes, home, library):
             actions.check_assignable(home)
             result = adopt(captures, library, skip_known=True)
-            _make_way(takes)
+            _free_names(takes)
             return ImportReport.of(
                 home, clip_actions.add(home, result.library, result.new_clips), result.notices
             )
-    report = adopting.take_in(player, takes)
+    report = adopting.adopt_actions(player, takes)
     if retarget and homes:
         actions.check_assignable(homes[0])
         library = storage.load_library(player)
-        _make_way(takes)
+        _free_names(takes)
         return add_retargeted(homes[0], library)
     for track in list(player.animation_data.nla_tracks) if player.animation_data else ():
         track.mute = True
@@ -174,8 +168,8 @@ def _add_player(
     return replace(report, warnings=(), notices=())  # its size is put right below
 
 
-def _make_way(takes: list[Action]) -> None:
-    """Frees their names for the library's own actions."""
+def _free_names(takes: list[Action]) -> None:
+    """Renames the imported actions, so that the library's own can have their names."""
     for take in takes:
         take.name = "Imported"
 
@@ -199,10 +193,8 @@ def _on_same_skeleton(
         return []
     first = adopting.record(player, takes[:1], home, library, size)
     limbs = (library.weights > 0) & (library.skeleton.parents >= body.hips)
-    offsets, known = (
-        np.median(first[0].poses.offsets, axis=0)[limbs],
-        library.skeleton.offsets[limbs],
-    )
+    offsets = np.median(first[0].poses.offsets, axis=0)[limbs]
+    known = library.skeleton.offsets[limbs]
     if quat.length(offsets - known).sum() > SAME_BONES * quat.length(known).sum():
         return []
     captures = first + adopting.record(player, takes[1:], home, library, size)

@@ -8,8 +8,9 @@ from bpy.types import Menu
 
 from ....core.search.tags import split_tags
 from ...data import storage
+from ...data.declarations import argument
 from .. import current
-from ..common import ARGUMENT, Command, LibraryCommand, Sidebar, need, note, shown_library
+from ..common import Command, LibraryCommand, Sidebar, button, need, note, shown_library
 from . import tagging
 from .clip_tools import CLIP_SELECTED, ClipTool, active_clip, is_playing, playhead
 
@@ -35,10 +36,10 @@ def draw_rows(layout: Any, owner: Any, names: Iterable[str]) -> None:
 class MOTIONGRAPHS_OT_tag_clip(LibraryCommand):
     """Set your own tags on a clip, or on a range of its frames"""
 
-    clip: StringProperty(name="Clip", description="The clip's name", options=ARGUMENT)
-    tags: StringProperty(name="Tags", description="Words. None takes them off", options=ARGUMENT)
-    first: IntProperty(name="Start", description="In the clip's frames, from 0", options=ARGUMENT)
-    last: IntProperty(name="End", description="-1: the clip's end", default=-1, options=ARGUMENT)
+    clip: argument("", "Clip", "The clip's name")
+    tags: argument("", "Tags", "Words. None takes them off")
+    first: argument(0, "Start", "In the clip's frames, from 0")
+    last: argument(-1, "End", "-1: the clip's end")
 
     def run(self, context: Any) -> None:
         tagging.tag_clip(current.require_library(), self.clip, self.tags, self.first, self.last)
@@ -75,10 +76,7 @@ class MOTIONGRAPHS_MT_tags(Menu):
             if index % _MENU_ROWS == 0:
                 column = row.column()
             icon = "CHECKBOX_HLT" if tag in chosen else "CHECKBOX_DEHLT"
-            entry = column.operator(
-                "motion_graphs.toggle_tag", text=tag, icon=icon, translate=False
-            )
-            entry.tag = tag
+            button(column, "toggle_tag", tag, icon, translate=False).tag = tag
 
 
 class MOTIONGRAPHS_OT_add_tag_range(ClipTool):
@@ -97,7 +95,7 @@ class MOTIONGRAPHS_OT_edit_tag_range(ClipTool):
     bl_label = "Edit Tagged Range"
 
     index: IntProperty(min=0)
-    end: StringProperty(options=ARGUMENT)  # "first" or "last"; neither removes the range
+    end: argument("")  # "first" or "last"; neither removes the range
 
     @classmethod
     def description(cls, context: Any, properties: Any) -> str:
@@ -126,13 +124,13 @@ class MOTIONGRAPHS_PT_tags(Sidebar):
             column = layout.column(align=True)
             row = column.row(align=True)
             row.prop(own, "tags", text="", placeholder="Tags for these frames")
-            row.operator("motion_graphs.edit_tag_range", text="", icon="X").index = index
+            button(row, "edit_tag_range", "", "X").index = index
             row = column.row(align=True)
             _draw_playhead(row, item, index, "first", "TRACKING_CLEAR_BACKWARDS")
             row.prop(own, "first")
             row.prop(own, "last")
             _draw_playhead(row, item, index, "last", "TRACKING_CLEAR_FORWARDS")
-        layout.operator("motion_graphs.add_tag_range", icon="ADD")
+        button(layout, "add_tag_range", icon="ADD")
         if known := tagging.known(current.require_library()):
             more = f" and {len(known) - _MOST_LISTED} more" if len(known) > _MOST_LISTED else ""
             note(layout, context, f"Known: {', '.join(known[:_MOST_LISTED])}{more}", "BOOKMARKS")
@@ -141,5 +139,5 @@ class MOTIONGRAPHS_PT_tags(Sidebar):
 def _draw_playhead(layout: Any, item: Any, index: int, end: str, icon: str) -> None:
     cell = layout.row(align=True)
     cell.enabled = is_playing(item)
-    button = cell.operator("motion_graphs.edit_tag_range", text="", icon=icon)
-    button.index, button.end = index, end
+    made = button(cell, "edit_tag_range", "", icon)
+    made.index, made.end = index, end

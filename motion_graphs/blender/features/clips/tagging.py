@@ -43,7 +43,7 @@ def add_range(item: Any, tags: str, first: int, last: int) -> None:
 
 
 def known(armature: Object) -> list[str]:
-    """Gaits first. Empty until there is a graph."""
+    """The library's tags, with the gaits first. Empty until there is a graph."""
     try:
         return repertoire_of(storage.load_library(armature), edited_graph(armature)).tagging.known
     except MotionGraphsError:

@@ -1,9 +1,8 @@
-"""Bake Crowd: to the end from a script, and in the background from a button."""
+"""The crowd operators. A script waits for the bake, and a button runs it in the background."""
 
 from contextlib import closing
 from typing import Any
 
-from bpy.props import IntProperty, StringProperty
 from bpy.types import Collection
 
 from ....core.base.errors import RequestError
@@ -13,13 +12,13 @@ from ....core.jobs.worker import Worker
 from ...bake import crowds
 from ...bake.crowd_request import Staged, stage_crowd
 from ...data import member_properties
-from ...data.declarations import with_arguments
+from ...data.declarations import argument, with_arguments
 from ...data.references import named
 from ...data.shot_options import GOAL_OPTIONS, OPTIONS, PATH
 from ...scene import scenes
 from .. import background, current
 from ..background import BackgroundCommand, TaskProgress, TaskSteps
-from ..common import ARGUMENT, Command, count
+from ..common import Command, count
 from ..shot.bake_operators import BakeOperator, Baker, distance, figures
 
 _PLANNING = 0.8  # of the whole bake's time, about
@@ -33,7 +32,7 @@ class MOTIONGRAPHS_OT_bake_crowd(BackgroundCommand, BakeOperator):
     noun = "Crowd"
     bl_options = {"UNDO"}  # noqa: RUF012
 
-    curves: StringProperty(name="Curves", description="The collection's name", options=ARGUMENT)
+    curves: argument("", "Curves", "The collection's name")
 
     def run(self, context: Any) -> None:
         curves = named(self.curves, "collection", Collection)
@@ -81,12 +80,8 @@ class MOTIONGRAPHS_OT_cancel_crowd(Command):
 class MOTIONGRAPHS_OT_rebake_member(Baker):
     """Bake one member of a crowd again, giving way to all the others as they are"""
 
-    member: StringProperty(
-        name="Member", description="Its name. If not given, the active object", options=ARGUMENT
-    )
-    seed: IntProperty(
-        name="Seed", description="If not given, its take's own", soft_min=0, options=ARGUMENT
-    )
+    member: argument("", "Member", "Its name. If not given, the active object")
+    seed: argument(0, "Seed", "If not given, its take's own", soft_min=0)
 
     def run(self, context: Any) -> None:
         chosen: Any = named(self.member, "member") if self.member else scenes.active()

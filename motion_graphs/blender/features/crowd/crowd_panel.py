@@ -9,7 +9,7 @@ from ...bake import crowds, takes
 from ...data import member_properties, shot_properties
 from ...scene import curves, scenes
 from .. import background
-from ..common import Sidebar, count, main_button, note
+from ..common import Sidebar, button, count, main_button, note
 from ..shot.bake_operators import figures, set_arguments
 from ..shot.bake_panel import draw_options
 from .crowd_operators import MOTIONGRAPHS_OT_bake_crowd
@@ -40,8 +40,8 @@ def _draw_bake(layout: Any, context: Any, own: Any) -> None:
         reason = "Choose a collection with a curve for each member"
     text = f"Bake {count(found, 'Member')}" if found else "Bake Crowd"
     operator = "motion_graphs.bake_crowd"
-    button = main_button(layout, context, operator, reason, text=text, icon="COMMUNITY")
-    set_arguments(button, shot_properties.as_shown(own.dials), curves=own.curves)
+    made = main_button(layout, context, operator, reason, text=text, icon="COMMUNITY")
+    set_arguments(made, shot_properties.as_shown(own.dials), curves=own.curves)
 
 
 def _draw_member(layout: Any, context: Any, member: Object) -> None:
@@ -50,8 +50,8 @@ def _draw_member(layout: Any, context: Any, member: Object) -> None:
         note(layout, context, "It is not playing a take")
         return
     row = layout.row(align=True)
-    row.operator("motion_graphs.rebake_member", text="Rebake", icon="FILE_REFRESH")
-    row.operator("motion_graphs.rebake_member", text="New Seed").seed = crowds.next_seed(member)
+    button(row, "rebake_member", "Rebake", "FILE_REFRESH")
+    button(row, "rebake_member", "New Seed").seed = crowds.next_seed(member)
     try:
         for warning in takes.read_report(take).warnings:
             note(layout, context, warning, "ERROR")

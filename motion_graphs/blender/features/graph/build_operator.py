@@ -1,15 +1,14 @@
-"""Build Graph: to the end from a script, and in the background from a button."""
+"""The Build Graph operator. A script waits for it, and a button runs it in the background."""
 
 from contextlib import closing
 from typing import Any
 
-from bpy.props import BoolProperty, FloatProperty
-
 from ...data import storage
 from ...data.build_properties import MIRROR_TIP, THRESHOLD_TIP
+from ...data.declarations import argument
 from .. import background, current
 from ..background import BackgroundCommand, TaskSteps
-from ..common import ARGUMENT, Command, LibraryCommand, count
+from ..common import Command, LibraryCommand, count
 from .building import Build, GraphReport, build_graph
 
 
@@ -27,13 +26,10 @@ class MOTIONGRAPHS_OT_build_graph(BackgroundCommand):
     noun = "Build"
     needs = (*LibraryCommand.needs, _cannot_build)
 
-    threshold: FloatProperty(
-        name="Threshold",
-        description=f"{THRESHOLD_TIP}. In metres, or 0 for automatic",
-        soft_min=0,
-        options=ARGUMENT,
+    threshold: argument(
+        0.0, "Threshold", f"{THRESHOLD_TIP}. In metres, or 0 for automatic", soft_min=0
     )
-    mirror: BoolProperty(name="Mirror", description=MIRROR_TIP, default=True, options=ARGUMENT)
+    mirror: argument(True, "Mirror", MIRROR_TIP)
 
     def run(self, context: Any) -> None:
         armature = current.require_library()
@@ -43,7 +39,7 @@ class MOTIONGRAPHS_OT_build_graph(BackgroundCommand):
         build = Build(current.require_library(), self.threshold, self.mirror)
         with closing(build.worker):
             yield from background.wait_for(build.worker)
-            self._tell(build.store(build.worker.result()))
+            self._tell(build.finish())
 
     def _tell(self, report: GraphReport) -> None:
         summary = f"{count(report.transitions, 'transition')} in {count(len(report.clips), 'clip')}"

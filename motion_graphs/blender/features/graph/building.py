@@ -41,7 +41,7 @@ def build_graph(armature: Object, *, threshold: float = 0.0, mirror: bool = True
 
 
 class Build:
-    """Holds none of Blender's data, since the user may undo or delete while it runs."""
+    """One build. It holds no Blender data, since the user may undo or delete while it runs."""
 
     def __init__(self, armature: Object, threshold: float, mirror: bool) -> None:
         data = storage.writable(armature)
@@ -65,18 +65,17 @@ class Build:
         return Worker(self._job)
 
     def run(self) -> GraphReport:
-        """To the end, for a caller that waits."""
+        """Builds and stores the graph before it returns."""
         if self._job.is_slight():
-            return self.store(pack(self._job.run(ALONE, lambda share, stage: None)))
+            return self._store(pack(self._job.run(ALONE, lambda share, stage: None)))
         return self.finish()
 
     def finish(self) -> GraphReport:
         """Waits for the worker, and stores its graph."""
         with closing(self.worker) as worker:
-            packed = worker.result()
-        return self.store(packed)
+            return self._store(worker.result())
 
-    def store(self, packed: bytes) -> GraphReport:
+    def _store(self, packed: bytes) -> GraphReport:
         armature = next((o for o in bpy.data.objects if o.session_uid == self._owner), None)
         if armature is None or not storage.is_library(armature):
             raise GraphError(f'"{self._name}" was deleted while its graph was being built')
@@ -89,7 +88,7 @@ class Build:
 
 
 def _previous_graph(data: Any) -> Graph | None:
-    """Only one that is out of date can save work. A damaged one must not stop its own repair."""
+    """The out-of-date graph, whose measurements a build can reuse. A damaged one is ignored."""
     try:
         return blobs.read(data.graph.packed, Graph) if storage.is_out_of_date(data) else None
     except LibraryError:

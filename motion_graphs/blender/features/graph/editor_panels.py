@@ -1,10 +1,9 @@
 """The node editor's sidebar."""
 
-from typing import Any
+from typing import Any, ClassVar
 
 import bpy
 import numpy as np
-from bpy.props import FloatProperty
 
 from ....core.base.errors import MotionGraphsError
 from ....core.graph.edits import LEAST_HALF
@@ -13,11 +12,12 @@ from ....core.picture import accents
 from ....core.picture.atlas import Atlas, Kind
 from ...data import storage
 from ...data.changes import redraw
+from ...data.declarations import setting
 from ...data.graph_edits import entries
 from ...data.graph_nodes import MOTIONGRAPHS_NT_graph
 from ...data.properties import stored
 from .. import current
-from ..common import RowList, Sidebar, note
+from ..common import Need, RowList, Sidebar, button, need, note
 from . import graph_commands, picture_sources, transition_preview, trees
 from .editor_picture import picked_link
 from .graph_operators import GraphCommand, library_in, selected_group
@@ -55,7 +55,7 @@ def _set_blend(_: Any, seconds: float) -> None:
 
 class GraphPanel(Sidebar):
     bl_space_type = "NODE_EDITOR"
-    needs = (IN_GRAPH, *GraphCommand.needs)
+    needs: ClassVar[tuple[Need, ...]] = (IN_GRAPH, *GraphCommand.needs)
 
     def draw(self, context: Any) -> None:
         armature = library_in(context)
@@ -75,39 +75,33 @@ class MOTIONGRAPHS_PT_transition(GraphPanel):
 
     def fill(self, context: Any, layout: Any, armature: Any, tree: Any, atlas: Atlas) -> None:
         row = layout.row(align=True)
-        row.operator("motion_graphs.step_pick", text="", icon="TRIA_LEFT").step = -1
-        row.operator("motion_graphs.pick_at_playhead", text="At Playhead")
-        row.operator("motion_graphs.step_pick", text="", icon="TRIA_RIGHT").step = 1
+        button(row, "step_pick", "", "TRIA_LEFT").step = -1
+        button(row, "pick_at_playhead", "At Playhead")
+        button(row, "step_pick", "", "TRIA_RIGHT").step = 1
         link, playing = picked_link(armature, tree, atlas), picture_sources.preview_of(armature)
         if link is None:
             note(layout, context, "Click an arrow to pick it, or a clip to see its own")
         else:
-            box = layout.box().column()
-            for line, icon in zip(
-                accents.describe(atlas, link), ("IPO_EASE_IN_OUT", "EXPORT", "IMPORT"), strict=True
-            ):
+            box, icons = layout.box().column(), ("IPO_EASE_IN_OUT", "EXPORT", "IMPORT")
+            for line, icon in zip(accents.describe(atlas, link), icons, strict=True):
                 note(box, context, line, icon)
         row = layout.row(align=True)
         if link is not None or playing:
             text, icon = ("Stop", "PAUSE") if playing else ("Loop", "PLAY")
-            row.operator(
-                "motion_graphs.play_transition", text=text, icon=icon, depress=bool(playing)
-            )
+            button(row, "play_transition", text, icon, depress=bool(playing))
         if link is not None:
             disabled = bool(atlas.links.kind[link] == Kind.DISABLED)
             text, icon = ("Enable", "CHECKMARK") if disabled else ("Disable", "CANCEL")
-            row.operator(
-                "motion_graphs.switch_transition", text=text, icon=icon
-            ).disabled = not disabled
+            button(row, "switch_transition", text, icon).disabled = not disabled
             row = layout.row()
             row.enabled = not storage.is_linked(armature.data)
             row.prop(tree, "blend")
         column = layout.column(align=True)
-        column.operator("motion_graphs.ban_transition", text=ban_text(armature), icon="TRASH")
+        button(column, "ban_transition", ban_text(armature), "TRASH")
         if playing:
-            column.operator("motion_graphs.stop_and_rebake", icon="FILE_REFRESH")
+            button(column, "stop_and_rebake", icon="FILE_REFRESH")
         elif armature == current.library():
-            column.operator("motion_graphs.rebake", icon="FILE_REFRESH")
+            button(column, "rebake", icon="FILE_REFRESH")
         if picture_sources.uses_disabled(armature):
             note(layout, context, "The take still has a disabled transition: rebake", "ERROR")
 
@@ -117,21 +111,18 @@ class MOTIONGRAPHS_PT_two_clips(GraphPanel):
     bl_order = 2
 
     def fill(self, context: Any, layout: Any, armature: Any, tree: Any, atlas: Atlas) -> None:
+        data = stored(armature.data)
         for end, icon in (("from", "EXPORT"), ("to", "IMPORT")):
             column = layout.column(align=True)
-            column.prop_search(
-                tree, f"{end}_clip", stored(armature.data), "clips", text="", icon=icon
-            )
+            column.prop_search(tree, f"{end}_clip", data, "clips", text="", icon=icon)
             column.prop(tree, f"{end}_frame")
         if atlas.graph.settings.mirror or tree.mirrored:
             layout.prop(tree, "mirrored")
-        layout.operator("motion_graphs.add_transition", icon="ADD")
-        hint = (
-            "Now Ctrl-click the frame to enter"
-            if tree.choosing_target
-            else "Or Ctrl-click two frames, or click the map"
-        )
-        note(layout, context, hint)
+        button(layout, "add_transition", icon="ADD")
+        if tree.choosing_target:
+            note(layout, context, "Now Ctrl-click the frame to enter")
+        else:
+            note(layout, context, "Or Ctrl-click two frames, or click the map")
 
 
 class MOTIONGRAPHS_UL_edits(RowList):
@@ -143,35 +134,27 @@ class MOTIONGRAPHS_UL_edits(RowList):
         text += " mirrored" if item.source.mirrored != item.target.mirrored else ""
         icon = "CANCEL" if item.disabled else "ADD" if item.added else "IPO_EASE_IN_OUT"
         text = text if len(ends) == 2 else "Of a removed clip"
-        layout.operator(
-            "motion_graphs.pick_edit", text=text, icon=icon, emboss=False, translate=False
-        ).index = index
-        layout.operator("motion_graphs.remove_edit", text="", icon="X", emboss=False).index = index
+        button(layout, "pick_edit", text, icon, emboss=False, translate=False).index = index
+        button(layout, "remove_edit", "", "X", emboss=False).index = index
 
 
 class MOTIONGRAPHS_PT_edits(GraphPanel):
     bl_label = "Edits"
     bl_order = 3
-
-    @classmethod
-    def poll(cls, context: Any) -> bool:
-        return super().poll(context) and len(entries(library_in(context))) > 0
+    needs = (*GraphPanel.needs, need(lambda c: len(entries(library_in(c))), "There are no edits"))
 
     def fill(self, context: Any, layout: Any, armature: Any, tree: Any, atlas: Atlas) -> None:
         edits = armature.data.motion_graphs_edits
         layout.template_list(
             "MOTIONGRAPHS_UL_edits", "", edits, "entries", tree, "active_edit", rows=2
         )
-        layout.operator("motion_graphs.remove_edit", text="Remove All", icon="LOOP_BACK").index = -1
+        button(layout, "remove_edit", "Remove All", "LOOP_BACK").index = -1
 
 
 class MOTIONGRAPHS_PT_threshold(GraphPanel):
     bl_label = "Threshold"
     bl_order = 4
-
-    @classmethod
-    def poll(cls, context: Any) -> bool:
-        return super().poll(context) and library_in(context) == current.library()
+    needs = (*GraphPanel.needs, need(lambda c: library_in(c) == current.library(), "Not current"))
 
     def draw(self, context: Any) -> None:
         draw_threshold(self.layout, context)
@@ -184,19 +167,16 @@ class MOTIONGRAPHS_PT_graph_view(GraphPanel):
 
     def fill(self, context: Any, layout: Any, armature: Any, tree: Any, atlas: Atlas) -> None:
         row = layout.row(align=True)
-        for name, text in (
-            ("show_route", "Take"),
-            ("show_map", "Map"),
-            ("show_coverage", "Coverage"),
-        ):
-            row.prop(tree, name, text=text, toggle=True)
+        row.prop(tree, "show_route", toggle=True)
+        row.prop(tree, "show_map", text="Map", toggle=True)
+        row.prop(tree, "show_coverage", toggle=True)
         row = layout.row(align=True)
-        row.operator("motion_graphs.frame_graph", icon="ZOOM_ALL")
-        row.operator("motion_graphs.arrange_graph", icon="SNAP_GRID")
+        button(row, "frame_graph", icon="ZOOM_ALL")
+        button(row, "arrange_graph", icon="SNAP_GRID")
         if selected_group(armature, tree):
-            layout.operator("motion_graphs.open_group", icon="FULLSCREEN_ENTER")
+            button(layout, "open_group", icon="FULLSCREEN_ENTER")
         elif tree.opened:
-            layout.operator("motion_graphs.open_group", text="Close Group", icon="FULLSCREEN_EXIT")
+            button(layout, "open_group", "Close Group", "FULLSCREEN_EXIT")
 
 
 class MOTIONGRAPHS_PT_coverage(GraphPanel):
@@ -209,19 +189,18 @@ class MOTIONGRAPHS_PT_coverage(GraphPanel):
             note(layout, context, advice, "DOT")
 
 
-def blend_property() -> Any:
-    """Not stored: it reads and writes the edit of the picked transition."""
-    return FloatProperty(
-        name="Blend",
-        description="Seconds over which one clip fades into the other, as far as both have room",
-        min=2 * LEAST_HALF / RATE,
-        max=2.0,
-        step=round(200 / RATE),
-        subtype="TIME_ABSOLUTE",
-        options=set(),
-        get=_get_blend,
-        set=_set_blend,
-    )
+# Not stored: it reads and writes the edit of the picked transition.
+_BLEND = setting(
+    0.0,
+    "Blend",
+    "Seconds over which one clip fades into the other, as far as both have room",
+    min=2 * LEAST_HALF / RATE,
+    max=2.0,
+    step=round(200 / RATE),
+    subtype="TIME_ABSOLUTE",
+    get=_get_blend,
+    set=_set_blend,
+)
 
 
-ATTACHMENTS = ((MOTIONGRAPHS_NT_graph, "blend", blend_property()),)
+ATTACHMENTS = ((MOTIONGRAPHS_NT_graph, "blend", _BLEND),)

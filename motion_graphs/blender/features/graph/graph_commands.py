@@ -48,7 +48,7 @@ def disable_transition(
 
 
 def set_blend(armature: Object, source: ClipFrame, target: ClipFrame, seconds: float) -> float:
-    """0 is as built. Returns the length in force: the nearest that fits in both clips."""
+    """Sets a blend's length, or resets it with 0. Returns the nearest that fits both clips."""
     cut = _existing(armature, source, target)
     revise(armature, cut, blend=_checked(seconds))
     atlas = picture_sources.atlas_of(armature)
@@ -65,7 +65,7 @@ def add_transition(
 
 
 def clear_edits(armature: Object) -> None:
-    """Back to the graph as built."""
+    """Removes every edit, leaving the graph as it was built."""
     scenes.require(armature, "armature", LibraryError)
     store(armature, ())
 
@@ -94,7 +94,7 @@ def ban_transition(armature: Object, frame: float | None = None) -> Report:
 
 
 def _check_rebaked(armature: Object, frame: float) -> None:
-    """Of a take that was extended, a rebake keeps all but the last part."""
+    """Refuses a transition before the last extension of a take, which a rebake would keep."""
     take = takes.require_playing(armature)
     record, report = stored(take), takes.read_report(take)
     number = nearest_cut(report, frame - record.frame_start)

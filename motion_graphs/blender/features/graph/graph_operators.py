@@ -1,19 +1,21 @@
 """The buttons of the graph."""
 
+from itertools import compress
 from typing import Any, ClassVar
 
 import bpy
 import numpy as np
 from bpy.props import BoolProperty, IntProperty
 
+from ....core.base.arrays import Flags
 from ....core.base.errors import GraphError
 from ....core.graph.edits import Cut
-from ....core.picture.walk_overlay import route_of
+from ....core.picture.atlas import Atlas
+from ....core.picture.cards import Deck
 from ....core.picture.wires import links_of
 from ...bake import crowds
 from ...data.changes import redraw
 from ...data.graph_edits import load_edits
-from ...scene import scenes
 from .. import current
 from ..common import Command, Need, count, need, no_graph
 from . import editor, graph_commands, picking, picture_sources, transition_preview, trees
@@ -22,7 +24,7 @@ from .overlay import shown_tree
 
 
 def library_in(context: Any) -> Any:
-    """That of the tree in this editor, or else the scene's current one."""
+    """The library whose tree this editor shows, or else the scene's current library."""
     tree = shown_tree(context)
     return trees.owner_of(tree) if tree else current.library()
 
@@ -80,9 +82,8 @@ class MOTIONGRAPHS_OT_ban_transition(GraphCommand):
 
     def act(self, context: Any, armature: Any, tree: Any) -> None:
         report = graph_commands.ban_transition(armature)
-        self.tell(
-            f"Banned, and rebaked with {count(report.transitions, 'transition')}", report.warnings
-        )
+        left = count(report.transitions, "transition")
+        self.tell(f"Banned, and rebaked with {left}", report.warnings)
 
 
 class MOTIONGRAPHS_OT_pick_at_playhead(TreeCommand):
@@ -92,9 +93,8 @@ class MOTIONGRAPHS_OT_pick_at_playhead(TreeCommand):
 
     def act(self, context: Any, armature: Any, tree: Any) -> None:
         transition_preview.stop(armature)
-        picking.pick(
-            armature, tree, *graph_commands.at_playhead(armature, scenes.current().frame_current)
-        )
+        atlas, link = graph_commands.at_playhead(armature, context.scene.frame_current)
+        picking.pick(armature, tree, atlas, link)
 
 
 class MOTIONGRAPHS_OT_step_pick(TreeCommand):
@@ -105,23 +105,16 @@ class MOTIONGRAPHS_OT_step_pick(TreeCommand):
     step: IntProperty(default=1)
 
     def act(self, context: Any, armature: Any, tree: Any) -> None:
-        atlas, nodes = picture_sources.atlas_of(armature), trees.card_nodes(tree)
-        deck = picture_sources.deck_of(armature, atlas, tree.opened)
-        selected = np.array([card.name in nodes and nodes[card.name].select for card in deck.cards])
+        atlas = picture_sources.atlas_of(armature)
+        deck, selected = _selection(armature, tree, atlas)
         links = links_of(deck, selected).tolist()
-        if not selected.any() and (take := picture_sources.shown_take(armature)):
-            links = [
-                link for link in dict.fromkeys(route_of(atlas, take[1]).links.tolist()) if link >= 0
-            ]
+        if not selected.any() and (route := picture_sources.shown_route(armature)):
+            links = list(dict.fromkeys(route.links[route.links >= 0].tolist()))
         if not links:
             raise GraphError("Select a clip that has transitions, or bake a take")
         now = picked_link(armature, tree, atlas)
-        picking.pick(
-            armature,
-            tree,
-            atlas,
-            links[(links.index(now) + self.step) % len(links) if now in links else 0],
-        )
+        row = (links.index(now) + self.step) % len(links) if now in links else 0
+        picking.pick(armature, tree, atlas, links[row])
 
 
 class MOTIONGRAPHS_OT_play_transition(TreeCommand):
@@ -188,15 +181,13 @@ class MOTIONGRAPHS_OT_pick_edit(TreeCommand):
 
 
 class MOTIONGRAPHS_OT_remove_edit(GraphCommand):
-    """Take this back, to the graph as built"""
+    """Undo this edit of the graph"""
 
     index: IntProperty(default=-1)  # -1 for all
 
     def act(self, context: Any, armature: Any, tree: Any) -> None:
-        edits = enumerate(load_edits(armature))
-        graph_commands.store(
-            armature, tuple(edit for row, edit in edits if self.index not in (row, -1))
-        )
+        kept = (e for row, e in enumerate(load_edits(armature)) if self.index not in (row, -1))
+        graph_commands.store(armature, tuple(kept))
 
 
 class MOTIONGRAPHS_OT_open_group(TreeCommand):
@@ -206,14 +197,15 @@ class MOTIONGRAPHS_OT_open_group(TreeCommand):
         editor.open_group(context, armature, tree, selected_group(armature, tree))
 
 
+def _selection(armature: Any, tree: Any, atlas: Atlas) -> tuple[Deck, Flags]:
+    """The cards that the tree shows, and which of them are selected."""
+    deck, nodes = picture_sources.deck_of(armature, atlas, tree.opened), trees.card_nodes(tree)
+    return deck, np.array([card.name in nodes and nodes[card.name].select for card in deck.cards])
+
+
 def selected_group(armature: Any, tree: Any) -> str:
-    nodes = trees.card_nodes(tree)
-    cards = picture_sources.deck_of(
-        armature, picture_sources.shown_atlas(armature), tree.opened
-    ).cards
-    return next(
-        (c.name for c in cards if c.closed and c.name in nodes and nodes[c.name].select), ""
-    )
+    deck, selected = _selection(armature, tree, picture_sources.shown_atlas(armature))
+    return next((card.name for card in compress(deck.cards, selected) if card.closed), "")
 
 
 class MOTIONGRAPHS_OT_arrange_graph(TreeCommand):

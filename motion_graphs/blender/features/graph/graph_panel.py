@@ -11,6 +11,7 @@ from ..common import (
     LibraryCommand,
     RowList,
     Sidebar,
+    button,
     count,
     main_button,
     note,
@@ -29,19 +30,19 @@ def ban_text(armature: Any) -> str:
 
 
 def draw_build(layout: Any, context: Any) -> None:
-    """The button, or the build's progress, and whether the graph is up to date."""
+    """The made, or the build's progress, and whether the graph is up to date."""
     data = shown_library()
     if background.is_running("Build"):
         background.draw_progress(layout, "Build")
         note(layout, context, "Esc cancels")
         return
     reason = MOTIONGRAPHS_OT_build_graph.unavailable(context)
-    button = main_button(layout, context, "motion_graphs.build_graph", reason, icon="NODETREE")
+    made = main_button(layout, context, "motion_graphs.build_graph", reason, icon="NODETREE")
     if not data:
         return
     settings = _settings(data)
     threshold = 0.0 if settings.automatic else settings.centimetres / 100
-    button.threshold, button.mirror = threshold, settings.mirror
+    made.threshold, made.mirror = threshold, settings.mirror
     if not storage.has_graph(data):
         return
     graph = data.graph
@@ -85,7 +86,7 @@ class MOTIONGRAPHS_PT_graph(Sidebar):
         if not data or not storage.has_graph(data):
             return
         row = layout.row(align=True)
-        row.operator("motion_graphs.show_graph", icon="HIDE_OFF")
+        button(row, "show_graph", icon="HIDE_OFF")
         if picture_sources.shown_take(current.require_library()):
             view = context.scene.motion_graphs_view
             row.prop(view, "trail", text="", icon="MOD_DYNAMICPAINT")
@@ -93,7 +94,7 @@ class MOTIONGRAPHS_PT_graph(Sidebar):
             names.active = view.trail
             names.prop(view, "names", text="", icon="SORTALPHA")
             text = ban_text(current.require_library())
-            layout.operator("motion_graphs.ban_transition", text=text, icon="TRASH")
+            button(layout, "ban_transition", text, "TRASH")
 
 
 class MOTIONGRAPHS_UL_joints(RowList):
@@ -117,5 +118,5 @@ class MOTIONGRAPHS_PT_graph_settings(Sidebar):
         column.prop(data, "window")
         row = layout.row()
         row.label(text="Bone Weights")
-        row.operator("motion_graphs.reset_weights", text="", icon="LOOP_BACK")
+        button(row, "reset_weights", "", "LOOP_BACK")
         layout.template_list("MOTIONGRAPHS_UL_joints", "", data, "joints", data, "active_joint")

@@ -12,7 +12,7 @@ from ....core.picture.sketch import Sketch
 from ....core.picture.walk_overlay import draw_playhead, playhead
 from ...bake import takes
 from ...data.changes import redraw
-from ...data.memo import last, remembered
+from ...data.memo import called, last, remembered
 from ...data.properties import stored
 from ...scene import scenes
 from .. import windows
@@ -86,9 +86,8 @@ def draw() -> None:
     except MotionGraphsError as error:
         scale = painter.interface_scale()
         corner = complex(free_span(context.area)[0] + PADDING * scale, 4 * PADDING * scale)
-        painter.draw(
-            draw_note([str(error)], painter.palette(), painter.measure), Placement(corner, scale)
-        )
+        text = draw_note([str(error)], painter.palette(), painter.measure)
+        painter.draw(text, Placement(corner, scale))
 
 
 def _draw_graph(context: Any, armature: Object, tree: Any) -> None:
@@ -104,10 +103,8 @@ def _draw_graph(context: Any, armature: Object, tree: Any) -> None:
         if picture is None:
             return
         remembered(armature, drawn, picture, lambda: picture)
-    size = context.region.width, context.region.height
-    canvas = remembered(
-        armature, ("canvas", context.region.as_pointer()), size, lambda: Canvas(*size)
-    )
+    region = context.region
+    canvas = called(armature, ("canvas", region.as_pointer()), Canvas, region.width, region.height)
     if not canvas.show(drag.still if drag else picture.layers, placement):
         windows.call_soon(redraw_editors, SHARPEN_AFTER)
     if drag:
@@ -115,15 +112,13 @@ def _draw_graph(context: Any, armature: Object, tree: Any) -> None:
             painter.draw(sketch, placement.within(corner, stretch))
         Pointer.hover = None
     elif (point := _playhead(armature, picture)) is not None:
-        dot = remembered(armature, "dot", palette, lambda: draw_playhead(0j, palette))
+        dot = called(armature, "dot", draw_playhead, 0j, palette)
         painter.draw(dot, Placement(placement(point), max(placement.scale, 0.8 * scale)))
 
     left, right = free_span(context.area)
     threshold = picture.board.deck.atlas.graph.threshold
     inputs = picture.caption, threshold, (right - left) / scale - 2 * PADDING, palette
-    for sketch in remembered(
-        armature, "legend", inputs, lambda: draw_legend(*inputs, painter.measure)
-    ):
+    for sketch in called(armature, "legend", draw_legend, *inputs, painter.measure):
         painter.draw(sketch, Placement(left + PADDING * scale * (1 + 1j), scale))
 
     hover = Pointer.hover

@@ -12,12 +12,11 @@ from . import picture_sources, transition_preview
 
 
 def pick(armature: Object, tree: Any, atlas: Atlas, link: int) -> None:
-    """The distance map follows it, and so does a preview that is playing."""
+    """Selects a transition, and shows it in the distance map and in any running preview."""
     write_cut(tree.pick, atlas.cut(link))
     links = atlas.links
-    (a, leaves), (b, enters) = (
-        atlas.clip_at(int(ends[link])) for ends in (links.source, links.target)
-    )
+    a, leaves = atlas.clip_at(int(links.source[link]))
+    b, enters = atlas.clip_at(int(links.target[link]))
     tree.from_clip, tree.from_frame, tree.to_clip, tree.to_frame = a.name, leaves, b.name, enters
     tree.mirrored = bool(links.flips[link])
     tree.pick.made, tree.drafting, tree.choosing_target = True, False, False
@@ -26,7 +25,7 @@ def pick(armature: Object, tree: Any, atlas: Atlas, link: int) -> None:
 
 
 def choose_frame(tree: Any, clip: Clip, frame: int) -> None:
-    """The frame to leave, and the next time the frame to enter."""
+    """Sets the frame to leave on the first click, and the frame to enter on the second."""
     tree.to_clip, tree.to_frame = clip.name, frame
     if not tree.choosing_target:
         tree.from_clip, tree.from_frame, tree.mirrored = clip.name, frame, False

@@ -14,14 +14,15 @@ from ....core.report import Report
 from ...bake import takes
 from ...data import blobs, storage
 from ...data.graph_edits import load_edits
-from ...data.memo import remembered
+from ...data.memo import called, remembered
 from ...data.properties import stored
+from ...scene import actions
 from ...scene.performer import character_of
 
 
 def atlas_of(armature: Object) -> Atlas:
     inputs = storage.load_library(armature), storage.load_graph(armature), load_edits(armature)
-    return remembered(armature, "atlas", inputs, lambda: Atlas(*inputs))
+    return called(armature, "atlas", Atlas, *inputs)
 
 
 def shown_atlas(armature: Object) -> Atlas:
@@ -32,27 +33,24 @@ def shown_atlas(armature: Object) -> Atlas:
 
 
 def deck_of(armature: Object, atlas: Atlas, opened: str) -> Deck:
-    return remembered(armature, "deck", (atlas, opened), lambda: Deck(atlas, opened))
+    return called(armature, "deck", Deck, atlas, opened)
 
 
 def strips_of(armature: Object, deck: Deck) -> strips.Strips:
-    return remembered(armature, "strips", deck, lambda: strips.strips_of(deck))
+    return called(armature, "strips", strips.strips_of, deck)
 
 
 def shown_coverage(armature: Object) -> Coverage:
-    atlas = shown_atlas(armature)
-    return remembered(armature, "coverage", atlas, lambda: coverage_of(atlas))
+    return called(armature, "coverage", coverage_of, shown_atlas(armature))
 
 
 def remains(armature: Object, threshold: float) -> Remains:
-    graph = shown_atlas(armature).graph
-    return remembered(armature, "remains", (graph, threshold), lambda: remains_at(graph, threshold))
+    return called(armature, "remains", remains_at, shown_atlas(armature).graph, threshold)
 
 
 def preview_of(armature: Object) -> Any:
     """The action of a transition's preview, if the character is playing one."""
-    animation = character_of(armature).animation_data
-    action: Any = animation.action if animation else None
+    action = actions.assigned(character_of(armature))
     return action if action and action.motion_graphs_preview.is_preview else None
 
 
@@ -67,9 +65,7 @@ def shown_take(armature: Object) -> tuple[Action, Report] | None:
 
 def shown_route(armature: Object) -> Route | None:
     atlas, take = shown_atlas(armature), shown_take(armature)
-    if take is None:
-        return None
-    return remembered(armature, "route", (atlas, take[1]), lambda: route_of(atlas, take[1]))
+    return called(armature, "route", route_of, atlas, take[1]) if take else None
 
 
 def uses_disabled(armature: Object) -> bool:

@@ -50,16 +50,11 @@ def _note(picture: Picture, hit: Hit) -> list[str]:
         if count == 1:
             return accents.describe(atlas, hit.link)
         a, b = (deck.cards[cards[hit.link]].title for cards in deck.link_cards)
-        return [
-            f"{count:,} transitions",
-            f"Between {a} and {b}" if a != b else f"Within {a}",
-            "Click to see each",
-        ]
+        between = f"Between {a} and {b}" if a != b else f"Within {a}"
+        return [f"{count:,} transitions", between, "Click to see each"]
     if hit.frames:
-        return [
-            "Frame {} to frame {}".format(*hit.frames),
-            "Click to choose them for a new transition",
-        ]
+        leaves, enters = hit.frames
+        return [f"Frame {leaves} to frame {enters}", "Click to choose them for a new transition"]
     if hit.frame is not None:
         clip, frame = atlas.clip_at(hit.frame)
         leaving = np.count_nonzero(atlas.links.source == hit.frame)
@@ -89,9 +84,8 @@ class MOTIONGRAPHS_OT_point(Command):
         if armature is None or not picture or region.type != "WINDOW":
             return {"PASS_THROUGH"}
         pixel, placement = complex(event.mouse_region_x, event.mouse_region_y), placement_of(region)
-        hit = hit_at(
-            picture, placement.inverse(pixel), REACH * painter.interface_scale() / placement.scale
-        )
+        reach = REACH * painter.interface_scale() / placement.scale
+        hit = hit_at(picture, placement.inverse(pixel), reach)
         if self.action == "HOVER":
             _hover(region, pixel, (event.mouse_x, event.mouse_y), picture, hit)
             return {"PASS_THROUGH"}
@@ -151,9 +145,8 @@ def _hover(region: Any, pixel: complex, mouse: tuple[int, int], picture: Picture
     if hit.wire:
         drawn, wire = hit.wire
         sketch.lines(drawn.curves[wire : wire + 1], 2.6, faded(painter.palette().selected, 0.9))
-    Pointer.hover = (
-        Hover(region.as_pointer(), pixel, mouse, picture.board, lines, sketch) if lines else None
-    )
+    hover = Hover(region.as_pointer(), pixel, mouse, picture.board, lines, sketch)
+    Pointer.hover = hover if lines else None
     if before or lines:
         region.tag_redraw()
 

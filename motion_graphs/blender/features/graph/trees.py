@@ -13,7 +13,7 @@ from ...data.graph_nodes import (
     COVERAGE,
     MAP,
     TREE,
-    Card,
+    CardNode,
     MOTIONGRAPHS_ND_clip,
     MOTIONGRAPHS_ND_plot,
 )
@@ -61,17 +61,17 @@ def ensure_tree(armature: Any) -> Any:
 
 
 def card_nodes(tree: Any) -> dict[str, Any]:
-    """By the name of the card. Of a node and its duplicates, the oldest."""
-    return {node.card: node for node in reversed(tree.nodes) if isinstance(node, Card)}
+    """The node for each card, by the card's name. Duplicates of a node are ignored."""
+    return {node.card: node for node in reversed(tree.nodes) if isinstance(node, CardNode)}
 
 
 def has_duplicates(tree: Any) -> bool:
-    cards = [node.card for node in tree.nodes if isinstance(node, Card)]
+    cards = [node.card for node in tree.nodes if isinstance(node, CardNode)]
     return len(cards) > len(set(cards))
 
 
 def corner_of(node: Any) -> complex:
-    """A node in a frame has its location from the frame's."""
+    """A node's top left corner in the tree. In a frame, its `location` is relative to that."""
     return complex(*node.location) + (corner_of(node.parent) if node.parent else 0)
 
 
@@ -90,7 +90,7 @@ def fill(armature: Object, tree: Any, rearrange: bool = False) -> None:
     else:
         _note_placings(tree, nodes)
     node: Any
-    for node in [node for node in tree.nodes if isinstance(node, Card)]:
+    for node in [node for node in tree.nodes if isinstance(node, CardNode)]:
         if node.card not in wanted or nodes[node.card] != node:
             tree.nodes.remove(node)
 
@@ -114,11 +114,8 @@ def _note_placings(tree: Any, nodes: dict[str, Any]) -> None:
         corner = corner_of(node)
         if abs(corner - complex(*node.placed[:2])) + abs(node.width - node.placed[2]) > MOVED:
             placing = tree.placings.get(name) or tree.placings.add()
-            placing.name, placing.location, placing.width = (
-                name,
-                (corner.real, corner.imag),
-                node.width,
-            )
+            placing.name, placing.width = name, node.width
+            placing.location = corner.real, corner.imag
 
 
 def _plan(deck: Deck, placings: Any, wanted: dict[str, str]) -> dict[str, tuple[complex, float]]:

@@ -10,7 +10,7 @@ from ....core.base.errors import MotionGraphsError
 from ....core.picture.legend import draw_tags
 from ....core.picture.markings import Markings, markings_of
 from ...bake import takes
-from ...data.memo import remembered
+from ...data.memo import called
 from ...data.trails import read_trail
 from ...scene.performer import character_of
 from ...scene.root_motion import home_matrix
@@ -35,22 +35,20 @@ def _shown(context: Any) -> tuple[Any, Markings, Any] | None:
         return None  # the Take panel says why
     if trail is None or len(trail.asked) != len(report.arrivals):
         return None
-    marks = remembered(armature, "markings", (trail, report), lambda: markings_of(trail, report))
+    marks = called(armature, "markings", markings_of, trail, report)
     return armature, marks, Matrix(home_matrix(character_of(armature)).tolist())
+
+
+def _upload(marks: Markings) -> tuple[Any, Any]:
+    fills = painter.fill_batch(marks.triangles, marks.triangle_colours)
+    return fills, painter.line_batch(marks.lines, marks.line_colours)
 
 
 def draw_trail() -> None:
     if (found := _shown(bpy.context)) is None:
         return
     armature, marks, matrix = found
-
-    def upload() -> tuple[Any, Any]:
-        return (
-            painter.fill_batch(marks.triangles, marks.triangle_colours),
-            painter.line_batch(marks.lines, marks.line_colours),
-        )
-
-    fills, lines = remembered(armature, "trail batches", marks, upload)
+    fills, lines = called(armature, "trail batches", _upload, marks)
     gpu.state.blend_set("ALPHA")
     gpu.state.depth_test_set("LESS_EQUAL")
     with gpu.matrix.push_pop():
@@ -73,14 +71,8 @@ def draw_notes() -> None:
     x, y, _, depth = projection @ np.array([(*note.at, 1) for note in notes]).T
     seen = (abs(x) < depth) & (abs(y) < depth)
     scale, region = painter.interface_scale(), context.region
-    x, y = (
-        np.round((v[seen] / depth[seen] + 1) * size / 2)
-        for v, size in ((x, region.width), (y, region.height))
-    )
-    inputs = (
-        [notes[row] for row in np.flatnonzero(seen)],
-        ((x + 1j * y) / scale).tolist(),
-        region.width / scale,
-    )
-    tags = remembered(armature, "tags", inputs, lambda: draw_tags(*inputs, painter.measure))
+    x = np.round((x[seen] / depth[seen] + 1) * region.width / 2)
+    y = np.round((y[seen] / depth[seen] + 1) * region.height / 2)
+    notes, places = [notes[row] for row in np.flatnonzero(seen)], ((x + 1j * y) / scale).tolist()
+    tags = called(armature, "tags", draw_tags, notes, places, region.width / scale, painter.measure)
     painter.draw(tags, painter.Placement(0j, scale))

@@ -44,6 +44,7 @@ def shape(data: Any, points: Iterable[complex]) -> None:
 def _add(name: str, data: Any, beside: Object | None = None) -> Object:
     """A new object where the character stands, or another object, and turned as that is."""
     beside = beside or character_of(current.require_library())
+    scenes.evaluate(beside)
     guide = bpy.data.objects.new(name, data)
     guide.location = beside.matrix_world.translation
     guide.rotation_euler.z = cmath.phase(space.facing(beside) / -1j)

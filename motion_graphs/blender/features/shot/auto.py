@@ -33,7 +33,7 @@ state = _AutoState()
 
 
 def nudge(certain: bool = True) -> None:
-    """Something changed that the take depends on, or may have."""
+    """Schedules a rebake. Unless `certain`, it happens only if something has moved."""
     if _followed():
         if certain:
             state.certain, state.refused_layout = True, ""
@@ -41,7 +41,7 @@ def nudge(certain: bool = True) -> None:
 
 
 def settle() -> float | None:
-    """The timer. It returns when to be called again."""
+    """The timer that rebakes. Returns the seconds until its next call, if it wants one."""
     armature = _followed()
     if armature is None:
         return None

@@ -2,19 +2,17 @@
 
 from typing import Any, ClassVar
 
-from bpy.props import StringProperty
 from bpy.types import Action, Object
 
 from ....core.report import Piece, Report
 from ...bake import shots, takes
 from ...data import references
-from ...data.declarations import values_of, with_arguments
+from ...data.declarations import argument, values_of, with_arguments
 from ...data.references import named
 from ...data.shot_options import CHASE_OPTIONS, GOAL_OPTIONS, OPTIONS, Options, Shot
 from ...scene import scenes
 from .. import current
 from ..common import (
-    ARGUMENT,
     Command,
     Need,
     count,
@@ -88,9 +86,7 @@ def piece_text(piece: Piece) -> str:
 class MOTIONGRAPHS_OT_follow_path(BakeOperator):
     """Bake a walk along a curve or a sketch, from its first point, as a new action"""
 
-    curve: StringProperty(
-        name="Curve", description="The name of an object, or of an annotation", options=ARGUMENT
-    )
+    curve: argument("", "Curve", "The name of an object, or of an annotation")
 
     def guide(self) -> Any:
         annotation = references.annotations().get(self.curve)
@@ -104,7 +100,7 @@ class MOTIONGRAPHS_OT_follow_path(BakeOperator):
 class MOTIONGRAPHS_OT_reach_target(BakeOperator):
     """Bake a walk from the character's origin to an object, as a new action"""
 
-    target: StringProperty(name="Target", description="The object's name", options=ARGUMENT)
+    target: argument("", "Target", "The object's name")
 
 
 @with_arguments(OPTIONS)
@@ -121,4 +117,4 @@ class MOTIONGRAPHS_OT_random_walk(BakeOperator):
 class MOTIONGRAPHS_OT_chase(BakeOperator):
     """Bake the character keeping after an animated object, as a new action"""
 
-    target: StringProperty(name="Target", description="The object's name", options=ARGUMENT)
+    target: argument("", "Target", "The object's name")

@@ -21,7 +21,7 @@ from ...scene import scenes
 from ...scene.performer import character_of
 from .. import current
 from ..clips.tag_tools import draw_rows
-from ..common import Sidebar, fold, form, main_button
+from ..common import Sidebar, button, fold, form, main_button
 from .bake_operators import Baker, set_arguments
 from .route_panel import draw_route
 
@@ -48,8 +48,8 @@ class MOTIONGRAPHS_PT_bake(Sidebar):
         reason = Baker.unavailable(context) or _missing(own)
         text = "Continue Take" if own.start == "EXTEND" else "Bake"
         operator = f"motion_graphs.{own.goal}"
-        button = main_button(layout, context, operator, reason, text=text, icon="ACTION")
-        set_arguments(button, shot_properties.as_shown(own))
+        made = main_button(layout, context, operator, reason, text=text, icon="ACTION")
+        set_arguments(made, shot_properties.as_shown(own))
 
 
 def draw_guide(layout: Any, own: Any, adders: bool = False) -> None:
@@ -63,12 +63,12 @@ def draw_guide(layout: Any, own: Any, adders: bool = False) -> None:
         row.prop(own, "use_annotation", text="", icon="GREASEPENCIL")
         if adders and not own.use_annotation:
             row = layout.row(align=True)
-            row.operator("motion_graphs.add_path", text="New", icon="ADD")
-            row.operator("motion_graphs.draw_path", text="Draw", icon="CURVE_PATH")
+            button(row, "add_path", "New", "ADD")
+            button(row, "draw_path", "Draw", "CURVE_PATH")
     elif own.goal in (TARGET, CHASE):
         row.prop(own, "target", text="")
         if adders:
-            row.operator("motion_graphs.add_target", text="" if own.target else "New", icon="ADD")
+            button(row, "add_target", "" if own.target else "New", "ADD")
 
 
 def draw_options(layout: Any, own: Any, owner: str) -> None:
@@ -135,6 +135,5 @@ def _missing(own: Any) -> str:
         return "Add a waypoint with +"
     if own.start == "EXTEND" and takes.playing(current.require_library()) is None:
         return "There is no take to continue: choose another Start"
-    return next(
-        filter(None, (route_properties.fault(n, w) for n, w in enumerate(waypoints, 1))), ""
-    )
+    faults = (route_properties.fault(n, waypoint) for n, waypoint in enumerate(waypoints, 1))
+    return next(filter(None, faults), "")

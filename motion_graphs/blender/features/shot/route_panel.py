@@ -2,17 +2,15 @@
 
 from typing import Any
 
-from bpy.props import IntProperty
-
 from ....core.base.errors import RequestError
 from ...data import blobs, changes, route_properties
-from ...data.declarations import values_of, with_arguments
+from ...data.declarations import argument, values_of, with_arguments
 from ...data.route_properties import FIELDS, WaypointOptions
 from ...scene import scenes
 from ...scene.performer import character_of
 from .. import current
 from ..clips.tag_tools import draw_rows
-from ..common import ARGUMENT, LibraryButton, LibraryCommand, RowList, form, need, note
+from ..common import LibraryButton, LibraryCommand, RowList, button, form, need, note
 from . import add_guides
 
 
@@ -48,11 +46,8 @@ class MOTIONGRAPHS_OT_new_waypoint(LibraryButton):
 
     def run(self, context: Any) -> None:
         character = _character()
-        marks = [
-            w.target
-            for w in route_properties.editable(character).waypoints
-            if scenes.contains(w.target)
-        ]
+        waypoints = route_properties.editable(character).waypoints
+        marks = [waypoint.target for waypoint in waypoints if scenes.contains(waypoint.target)]
         chosen = [o for o in context.selected_objects if o.type == "EMPTY" and o not in marks]
         chosen.sort(key=lambda o: o.name)
         for target in chosen or [add_guides.add_waypoint_after(marks)]:
@@ -60,7 +55,7 @@ class MOTIONGRAPHS_OT_new_waypoint(LibraryButton):
 
 
 class MOTIONGRAPHS_OT_move_waypoint(LibraryButton):
-    step: IntProperty(options=ARGUMENT)  # 0 removes it
+    step: argument(0)  # 0 removes it
 
     @classmethod
     def description(cls, context: Any, properties: Any) -> str:
@@ -86,16 +81,15 @@ class MOTIONGRAPHS_UL_waypoints(RowList):
         row = layout.row()
         row.alert = bool(route_properties.fault(index + 1, item))
         name = item.target.name if item.target else "No object"
-        row.label(
-            text=f"{index + 1}  {name}", icon="ERROR" if row.alert else "NONE", translate=False
-        )
+        icon = "ERROR" if row.alert else "NONE"
+        row.label(text=f"{index + 1}  {name}", icon=icon, translate=False)
         if summary := route_properties.summary(item):
             side = row.row()
             side.alignment, side.active = "RIGHT", False
             side.label(text=summary, translate=False)
 
     def draw_filter(self, context: Any, layout: Any) -> None:
-        """The order is the route, so there is nothing to sort by."""
+        """No filter: sorting the list would hide the route's order."""
 
 
 def draw_route(layout: Any, context: Any) -> None:
@@ -108,9 +102,9 @@ def draw_route(layout: Any, context: Any) -> None:
     row = layout.row()
     row.template_list("MOTIONGRAPHS_UL_waypoints", "", own, "waypoints", own, "active", rows=4)
     side = row.column(align=True)
-    side.operator("motion_graphs.new_waypoint", text="", icon="ADD")
+    button(side, "new_waypoint", "", "ADD")
     for step, icon in ((0, "REMOVE"), (-1, "TRIA_UP"), (1, "TRIA_DOWN")):
-        side.operator("motion_graphs.move_waypoint", text="", icon=icon).step = step
-    side.operator("motion_graphs.clear_route", text="", icon="TRASH")
+        button(side, "move_waypoint", "", icon).step = step
+    button(side, "clear_route", "", "TRASH")
     if own.active < len(own.waypoints):
         draw_rows(form(layout.box()), own.waypoints[own.active], FIELDS)

@@ -14,7 +14,7 @@ from ...data.shot_options import LINKS, STEER
 from ...scene import actions, markers
 from ...scene.performer import character_of
 from .. import current
-from ..common import Sidebar, fold, note
+from ..common import Sidebar, button, fold, note
 from . import auto
 from .bake_operators import distance, figures, piece_text
 from .bake_panel import draw_guide, draw_options
@@ -31,10 +31,7 @@ class MOTIONGRAPHS_MT_takes(Menu):
         character = character_of(current.require_library())
         for action in bpy.data.actions:
             if stored(action).version and actions.fits(character, action):
-                entry = layout.operator(
-                    "motion_graphs.show_take", text=action.name, translate=False
-                )
-                entry.name = action.name
+                button(layout, "show_take", action.name, translate=False).name = action.name
 
 
 class MOTIONGRAPHS_PT_take(Sidebar):
@@ -62,7 +59,7 @@ class MOTIONGRAPHS_PT_take(Sidebar):
             _draw_rebake(layout, context)
         for option, name in shot_properties.deleted_links(shot_properties.of_take(take)).items():
             note(layout, context, f'{LINKS[option].label}: "{name}" has been deleted', "ERROR")
-            layout.operator("motion_graphs.do_without").option = option
+            button(layout, "do_without").option = option
         _draw_report(layout, context, take, report)
         if planned and (body := fold(layout, "Settings of This Take")):
             draw_guide(body, shot_properties.of_take(take))
@@ -78,9 +75,9 @@ class MOTIONGRAPHS_PT_take(Sidebar):
 def _draw_rebake(layout: Any, context: Any) -> None:
     column = layout.column(align=True)
     row = column.row(align=True)
-    row.operator("motion_graphs.rebake", icon="FILE_REFRESH")
+    button(row, "rebake", icon="FILE_REFRESH")
     row.prop(stored(context.scene), "auto", toggle=True)
-    column.operator("motion_graphs.another_take", icon="DUPLICATE")
+    button(column, "another_take", icon="DUPLICATE")
     if stored(context.scene).auto and auto.state.refusal:
         note(layout, context, f"Not rebaked. {auto.state.refusal}", "CANCEL")
 
@@ -102,19 +99,19 @@ def _draw_redo(layout: Any, state: Any) -> None:
     for name in ("redo_first", "redo_last"):
         row = column.row(align=True)
         row.prop(state, name)
-        button = row.operator("motion_graphs.range_from_playhead", text="", icon="TIME")
-        button.last = name == "redo_last"
-    button = layout.operator("motion_graphs.redo_range", icon="FILE_REFRESH")
-    button.first, button.last = state.redo_first, state.redo_last
+        made = button(row, "range_from_playhead", "", "TIME")
+        made.last = name == "redo_last"
+    made = button(layout, "redo_range", icon="FILE_REFRESH")
+    made.first, made.last = state.redo_first, state.redo_last
 
 
 def _draw_markers(layout: Any, record: Any) -> None:
     shown = {kind: getattr(record, f"show_{kind}") for kind in markers.KINDS}
     column = layout.column(align=True)
     for kind, on in shown.items():
-        button = column.operator("motion_graphs.show_markers", text=kind.title(), depress=on)
+        made = button(column, "show_markers", kind.title(), depress=on)
         for name, value in (shown | {kind: not on}).items():
-            setattr(button, name, value)
+            setattr(made, name, value)
 
 
 def _draw_pieces(layout: Any, context: Any, take: Action, report: Report) -> None:

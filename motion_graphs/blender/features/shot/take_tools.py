@@ -3,15 +3,16 @@
 from typing import Any
 
 import bpy
-from bpy.props import BoolProperty, EnumProperty, IntProperty, StringProperty
+from bpy.props import EnumProperty, StringProperty
 
 from ...bake import crowds, shots, takes
 from ...data import changes, shot_properties
+from ...data.declarations import argument
 from ...data.shot_options import LINKS
 from ...scene import actions, markers, scenes
 from ...scene.performer import character_of
 from .. import current
-from ..common import ARGUMENT, LibraryButton, LibraryCommand, need
+from ..common import LibraryButton, LibraryCommand, need
 from . import auto
 from .bake_operators import Baker
 
@@ -54,11 +55,9 @@ class MOTIONGRAPHS_OT_do_without(TakeTool):
 class MOTIONGRAPHS_OT_redo_range(TakeTool):
     """Find other motion for a range of the take's frames, and keep the rest"""
 
-    first: IntProperty(name="From", description="The first frame to redo", options=ARGUMENT)
-    last: IntProperty(name="To", description="The last frame to redo", options=ARGUMENT)
-    seed: IntProperty(
-        name="Seed", description="If not given, a new one each time", options=ARGUMENT
-    )
+    first: argument(0, "From", "The first frame to redo")
+    last: argument(0, "To", "The last frame to redo")
+    seed: argument(0, "Seed", "If not given, a new one each time")
 
     def run(self, context: Any) -> None:
         armature = current.require_library()
@@ -69,9 +68,9 @@ class MOTIONGRAPHS_OT_redo_range(TakeTool):
 class MOTIONGRAPHS_OT_show_markers(LibraryCommand):
     """Choose which of the take's events are its pose markers"""
 
-    arrivals: BoolProperty(name="Arrivals", default=True, options=ARGUMENT)
-    transitions: BoolProperty(name="Transitions", default=True, options=ARGUMENT)
-    footfalls: BoolProperty(name="Footfalls", default=True, options=ARGUMENT)
+    arrivals: argument(True, "Arrivals")
+    transitions: argument(True, "Transitions")
+    footfalls: argument(True, "Footfalls")
 
     def run(self, context: Any) -> None:
         take = takes.require_own(current.require_library())
@@ -86,7 +85,7 @@ class MOTIONGRAPHS_OT_range_from_playhead(LibraryButton):
 
     bl_label = "Range from Playhead"
 
-    last: BoolProperty(options=ARGUMENT)
+    last: argument(False)
 
     def run(self, context: Any) -> None:
         name = "redo_last" if self.last else "redo_first"
