@@ -6,6 +6,7 @@ import pytest
 
 from motion_graphs import api
 from motion_graphs.blender.scene import scenes
+from tests.blender.command_helpers import command
 from tests.blender.helpers import add_curve, add_object, heads, hips_track, keys_of, ops, state
 
 
@@ -201,3 +202,10 @@ def test_a_hidden_object_is_evaluated_on_every_frame_that_is_set(armature, hide)
             bpy.context.scene.frame_set(frame)
             assert mover.matrix_world.translation.x == frame
     assert not mover.visible_get()
+
+
+def test_the_command_line_walks_to_a_hidden_target(armature, hide, tmp_path):
+    hide(add_object("Mark", None, (1, -3, 0)))
+    result = command("bake", bpy.data.filepath, "--target", "Mark", "-o", tmp_path / "out.blend")
+    assert result["status"] == 0
+    assert abs(hips_track(bpy.data.objects["Actor"])[-1] - (1 - 3j)) < 0.15

@@ -12,6 +12,7 @@ import motion_graphs
 from motion_graphs.blender.bake import takes
 from motion_graphs.blender.data import graph_edits, memo, storage
 from motion_graphs.blender.features import background, current
+from motion_graphs.blender.features.clips import background_import
 from motion_graphs.blender.features.graph import overlay, picture_sources, trees
 from motion_graphs.core.picture import cards
 from motion_graphs.core.picture.sketch import distances_to, evenly
@@ -49,6 +50,7 @@ def file_browser():
 def import_clips():
     for capture in captures():
         write_bvh(FOLDER / f"{capture.name}.bvh", capture)
+    background_import._QUICK_BYTES = 0  # these few files go to a worker too
     bpy.context.preferences.view.filebrowser_display_type = "SCREEN"
     yield from gui.click_button(VIEWPORT, "browse_clips")
     yield from gui.until(file_browser, "the file browser")
@@ -58,6 +60,7 @@ def import_clips():
     yield from gui.press("RET", middle(browser))
     yield from gui.until(current.library, "the clips")
     assert len(storage.readable(current.library()).clips) == len(captures())
+    assert "Import" in background.progress and not background.is_running("Import")
 
 
 def build():

@@ -3,11 +3,7 @@
 from typing import Any
 
 import bpy
-from bpy.props import (
-    FloatVectorProperty,
-    IntProperty,
-    PointerProperty,
-)
+from bpy.props import FloatVectorProperty, IntProperty, PointerProperty
 from bpy.types import Object, PropertyGroup
 
 from ...core.library.retarget.body_parts import PARTS, label
@@ -27,7 +23,8 @@ def settings(character: Any) -> Any:
     return character.motion_graphs_character
 
 
-def cast_of(scene: Any) -> Any:
+def assignments(scene: Any) -> Any:
+    """Which character each library bakes onto."""
     return scene.motion_graphs_cast
 
 
@@ -62,7 +59,7 @@ class MOTIONGRAPHS_PG_character(PropertyGroup):
     home: FloatVectorProperty(size=16, override=OVERRIDABLE)  # see `home`; zeros for none
 
 
-class MOTIONGRAPHS_PG_role(PropertyGroup):
+class MOTIONGRAPHS_PG_assignment(PropertyGroup):
     """A library's character. The scene stores it, since a linked library cannot be changed."""
 
     library: PointerProperty(type=Object)
@@ -71,5 +68,9 @@ class MOTIONGRAPHS_PG_role(PropertyGroup):
 
 ATTACHMENTS = (
     (Object, "motion_graphs_character", MOTIONGRAPHS_PG_character),
-    (bpy.types.Scene, "motion_graphs_cast", _props.CollectionProperty(type=MOTIONGRAPHS_PG_role)),
+    (
+        bpy.types.Scene,
+        "motion_graphs_cast",
+        _props.CollectionProperty(type=MOTIONGRAPHS_PG_assignment),
+    ),
 )

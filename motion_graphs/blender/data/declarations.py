@@ -63,9 +63,8 @@ def setting(default: Any, label: str, tip: str = "", **keywords: Any) -> Any:
 def argument(default: Any, label: str = "", tip: str = "", **keywords: Any) -> Any:
     """An operator's property. Left out, it has its default, and not the last call's value."""
     options = {"SKIP_SAVE", *keywords.pop("options", ())}
-    return setting(
-        "" if isinstance(default, type) else default, label, tip, options=options, **keywords
-    )
+    default = "" if isinstance(default, type) else default  # a data-block goes by its name
+    return setting(default, label, tip, options=options, **keywords)
 
 
 def declare(
@@ -114,9 +113,8 @@ def stored_properties(declared: dict[str, Declaration], **keywords: Any) -> Prop
 def with_arguments(declared: dict[str, Declaration], *names: str) -> Callable[[Class], Class]:
     """Gives an operator these as arguments, or all. A wrong value is refused, and not clamped."""
     chosen = {name: declared[name] for name in names or declared}
-    return with_properties(
-        {n: own.as_property(argument, **_at_least_0(own, "soft_min")) for n, own in chosen.items()}
-    )
+    made = {n: it.as_property(argument, **_at_least_0(it, "soft_min")) for n, it in chosen.items()}
+    return with_properties(made)
 
 
 def _at_least_0(own: Declaration, limit: str) -> Properties:

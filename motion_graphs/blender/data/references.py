@@ -1,5 +1,6 @@
 """The objects and annotations that properties and arguments point to, which may have gone."""
 
+from collections.abc import Callable
 from typing import Any
 
 import bpy
@@ -35,6 +36,11 @@ def contains(candidate: Object | None) -> bool:
     # By name is quick, but a linked object may share its name with a local one.
     objects = scene_objects()
     return objects.get(candidate.name) == candidate or candidate in objects[:]
+
+
+def offering(*types: str) -> Callable[[Any, Object], bool]:
+    """A pointer's `poll`, which lists the scene's objects of these types, or of any."""
+    return lambda _, own: (not types or own.type in types) and contains(own)
 
 
 def require(candidate: Object, role: str, error: type[MotionGraphsError] = RequestError) -> None:

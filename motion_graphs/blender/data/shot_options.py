@@ -11,19 +11,14 @@ from typing import Any
 from bpy.types import Action, Collection, Object
 
 from ...core.base.errors import RequestError
-from . import references
 from .declarations import as_typed as as_typed
 from .declarations import declarations_of, declare
+from .references import offering
 
 PATH, TARGET, ROUTE, WANDER = "follow_path", "reach_target", "follow_route", "random_walk"
 CHASE, STEER = "chase", "steer"
 CLEARANCE = 0.35  # metres: the arms clear a wall, and the hips pass through a doorway of 1 m
 MAIN, ENDS, SET = "main", "ends", "set"  # the panel's sections
-
-
-def _offering(*types: str) -> dict[str, Any]:
-    """Has the panel list only the scene's objects of these types."""
-    return {"poll": lambda _, own: own.type in types and references.contains(own)}
 
 
 @dataclass(frozen=True)
@@ -85,7 +80,7 @@ class Options:
         "Ground",
         "The mesh to walk on: slopes, bumps and steps. Without one, the floor is level",
         SET,
-        stored=_offering("MESH", "CURVE", "SURFACE", "EMPTY"),
+        stored={"poll": offering("MESH", "CURVE", "SURFACE", "EMPTY")},
     )
     obstacles: Collection | None = declare(
         None,
@@ -99,7 +94,7 @@ class Options:
         "Keep within this, seen from above: a mesh, a closed curve, or an empty's box or circle",
         SET,
         hidden_for=(PATH,),
-        stored=_offering("MESH", "CURVE", "EMPTY"),
+        stored={"poll": offering("MESH", "CURVE", "EMPTY")},
     )
     clearance: float = declare(
         CLEARANCE,

@@ -1,5 +1,6 @@
 """A shot as properties: the Bake panel's on the scene, and a take's own on its action."""
 
+from functools import partial
 from typing import Any
 
 import bpy
@@ -9,6 +10,7 @@ from bpy.types import Action, Object, PropertyGroup, Scene
 from ...core.base.errors import RequestError
 from . import changes, references
 from .declarations import setting, stored_properties, values_of, with_properties
+from .references import offering
 from .shot_options import (
     CHASE,
     GOAL_OPTIONS,
@@ -27,14 +29,6 @@ from .shot_options import (
 _STORED = {name: own for name, own in OPTIONS.items() if name != "extend"}
 
 
-def _is_line(_: Any, candidate: Object) -> bool:
-    return candidate.type in references.CURVE_TYPES and references.contains(candidate)
-
-
-def _in_scene(_: Any, candidate: Object) -> bool:
-    return references.contains(candidate)
-
-
 def _edited(settings: Any, _: Any) -> None:
     if isinstance(settings.id_data, Action):
         changes.note()
@@ -51,13 +45,13 @@ def _link_properties(name: str) -> dict[str, Any]:
     return pointer | {f"{name}_name": StringProperty(options={"HIDDEN"})}  # type: ignore[func-returns-value]
 
 
-_SETTING: Any = {"update": _edited}
+_setting = partial(setting, update=_edited)
 
 
 @with_properties({key: own for name in LINKS for key, own in _link_properties(name).items()})
-@with_properties(stored_properties(_STORED | GOAL_OPTIONS, **_SETTING))
+@with_properties(stored_properties(_STORED | GOAL_OPTIONS, update=_edited))
 class MOTIONGRAPHS_PG_shot(PropertyGroup):
-    goal: setting(
+    goal: _setting(
         PATH,
         "Goal",
         items=[
@@ -68,36 +62,27 @@ class MOTIONGRAPHS_PG_shot(PropertyGroup):
             (CHASE, "Chase", "Keep after a moving object", 4),
             (STEER, "Steer", "Recorded live", 5),
         ],
-        **_SETTING,
     )
-    curve: setting(
+    curve: _setting(
         Object,
         "Curve",
         "The curve, Grease Pencil or hair curves to walk along, from the first point."
         " Its height does not count",
-        poll=_is_line,
-        **_SETTING,
+        poll=offering(*references.CURVE_TYPES),
     )
-    use_annotation: setting(
-        False, "Use Annotation", "Follow an annotation, in place of an object", **_SETTING
-    )
+    use_annotation: _setting(False, "Use Annotation", "Follow an annotation, in place of an object")
     # By name: a pointer would draw it into the dependency graph, which has no place for one.
-    annotation: setting(
+    annotation: _setting(
         "",
         "Annotation",
         "The annotation to walk along, or none for the scene's. Draw it from above,"
         " or on a surface",
         search=lambda _settings, _context, _typed: references.annotations().keys(),
-        **_SETTING,
     )
-    target: setting(
-        Object,
-        "Target",
-        "The object to walk to. Its height does not count",
-        poll=_in_scene,
-        **_SETTING,
+    target: _setting(
+        Object, "Target", "The object to walk to. Its height does not count", poll=offering()
     )
-    timing: setting(
+    timing: _setting(
         "NATURAL",
         "Timing",
         items=[
@@ -105,9 +90,8 @@ class MOTIONGRAPHS_PG_shot(PropertyGroup):
             ("SECONDS", "Duration", "Take exactly this long"),
             ("SPEED", "Speed", "Keep this pace"),
         ],
-        **_SETTING,
     )
-    start: setting(
+    start: _setting(
         "SCENE",
         "Start",
         items=[
@@ -115,7 +99,6 @@ class MOTIONGRAPHS_PG_shot(PropertyGroup):
             ("FRAME", "At Frame", "Begin on a frame of your choice"),
             ("EXTEND", "End of Take", "Continue the take that is playing, keeping what it has"),
         ],
-        **_SETTING,
     )
 
 
@@ -199,6 +182,4 @@ ATTACHMENTS = (
     (Scene, "motion_graphs_bake", MOTIONGRAPHS_PG_shot),
     (Action, "motion_graphs_shot", MOTIONGRAPHS_PG_shot),
 )
-
-
 HANDLERS = ((bpy.app.handlers.load_post, name_links),)

@@ -9,7 +9,7 @@ import bpy
 
 from ...core.base.errors import MotionGraphsError
 from ...core.jobs.worker import Worker
-from . import windows
+from . import screens
 from .common import Command, button
 
 _POLL_SECONDS = 0.05
@@ -110,7 +110,7 @@ class BackgroundCommand(Command):
 def _show(context: Any, status: str | None) -> None:
     if context.workspace:
         context.workspace.status_text_set(status)
-    for area in windows.areas():
+    for area in screens.areas():
         for region in area.regions:
             if region.type == "UI":
                 region.tag_redraw()

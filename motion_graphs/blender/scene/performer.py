@@ -18,7 +18,7 @@ from ...core.library.library_model import Body
 from ...core.passes.ground_track import ground_track
 from ...core.passes.transfer import Transfer
 from ..data import storage
-from ..data.character_properties import cast_of, settings
+from ..data.character_properties import assignments, settings
 from . import actions, playback, rig_checks, root_motion, scenes, space
 from .actions import Channel
 from .binding import bind_bones, cautions
@@ -30,7 +30,9 @@ from .thinning import thinned
 
 def character_of(armature: Object) -> Object:
     """The rig that a library's bakes go to. Cheap enough to draw with."""
-    chosen = (role.character for role in cast_of(scenes.current()) if role.library == armature)
+    chosen = (
+        entry.character for entry in assignments(scenes.current()) if entry.library == armature
+    )
     return next(filter(scenes.contains, chosen), armature)
 
 
@@ -48,8 +50,8 @@ class Performer:
         scenes.finish_editing(character)
         scenes.evaluate(character)
         self._fitting = fitting = fit(armature, character)
-        self._puppet, binding = fitting.puppet, fitting.puppet.binding
-        warnings = [*fitting.warnings, *cautions(character, binding, self._puppet.keyed())]
+        self._writer, binding = fitting.writer, fitting.writer.binding
+        warnings = [*fitting.warnings, *cautions(character, binding, self._writer.keyed())]
         self._root = (
             root_motion.root_bone(character) if settings(character).travel == "ROOT" else ""
         )
@@ -84,15 +86,15 @@ class Performer:
         if self.transfer:
             return np.array([j for part, j in self.transfer.target.parts.items() if part != "root"])
         counted = np.flatnonzero((self.library.weights > 0) & self.body.travels)
-        return np.intersect1d(counted, self._puppet.binding.joints)
+        return np.intersect1d(counted, self._writer.binding.joints)
 
     @property
     def keyed_bones(self) -> list[str]:
-        return self._puppet.keyed()
+        return self._writer.keyed()
 
     @property
     def rest_pose_edited(self) -> bool:
-        return bool(self._puppet.binding.edited)
+        return bool(self._writer.binding.edited)
 
     def place_of(self, owner: Object) -> complex:
         return complex(*owner.matrix_world.translation[:2]) / self.size
@@ -136,7 +138,7 @@ class Performer:
             setattr(channel.owner, channel.prop, channel.values[0])
 
     def _channels(self, motion: WorldPoses, carriage: Carriage | None = None) -> list[Channel]:
-        return self._puppet.channels(motion, self.to_armature, self.body.travels, carriage)
+        return self._writer.channels(motion, self.to_armature, self.body.travels, carriage)
 
     def _travel(self, motion: WorldPoses, fps: float) -> Travel:
         """From where the character stands to where it has got to."""
@@ -147,16 +149,16 @@ class Performer:
     def _thinned(self, channels: list[Channel], tolerance: float) -> list[Channel]:
         owners = {channel.owner.name for channel in channels}
         data: Any = self.character.data
-        body = {bone.name for bone in self._puppet.binding.bones}
+        body = {bone.name for bone in self._writer.binding.bones}
         bones = [bone for bone in data.bones if bone.name in owners or bone.name in body]
         binding = bind_bones(bones, np.arange(len(bones)), self.to_armature)
         return thinned(channels, binding, tolerance)
 
     def _poses(self, matrices: Floats) -> WorldPoses:
-        found = self._puppet.read(matrices, self.to_world.inverse())
+        found = self._writer.read(matrices, self.to_world.inverse())
         if self.transfer:
             return found
-        skeleton, joints = self.library.skeleton, self._puppet.binding.joints
+        skeleton, joints = self.library.skeleton, self._writer.binding.joints
         rotations = np.tile(quat.IDENTITY, (len(found), len(skeleton.names), 1))
         heads = np.tile(rest_heads(skeleton), (len(found), 1, 1))
         rotations[:, joints], heads[:, joints] = found.rotations, found.heads

@@ -15,7 +15,7 @@ OFF_THE_FLOOR = 0.01  # library metres
 
 def about_rig(character: Object, fitting: Fitting, placement: space.Similarity) -> list[str]:
     name, warnings = character.name, []
-    size = placement.scale * fitting.puppet.binding.from_library.scale
+    size = placement.scale * fitting.writer.binding.from_library.scale
     metres = size * scenes.metres_per_unit()
     if not 1 / WRONG_UNIT < metres < WRONG_UNIT:
         warnings.append(

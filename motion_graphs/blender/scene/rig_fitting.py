@@ -32,8 +32,8 @@ _figures: WeakKeyDictionary[Library, tuple[Parts, Figure]] = WeakKeyDictionary()
 
 @dataclass(frozen=True, eq=False)
 class Fitting:
-    puppet: RigWriter
-    shape: Library  # the puppet's skeleton and body, in the library's metres
+    writer: RigWriter
+    shape: Library  # the writer's skeleton and body, in the library's metres
     transfer: Transfer | None = None  # none where that is the library's own
     warnings: tuple[str, ...] = ()
 
@@ -73,12 +73,12 @@ def fit(armature: Object, character: Any, names: dict[str, str] | None = None) -
     if twist:
         root = binding.joints == parts.get("root", -1)
         driven = np.isin(binding.joints, driven_joints(source, target)) | root
-        puppet = RigWriter(character, binding, parts["hips"], driven, root)
+        writer = RigWriter(character, binding, parts["hips"], driven, root)
     else:
-        puppet = RigifyWriter(character, binding, names)
+        writer = RigifyWriter(character, binding, names)
     warnings = unmatched(armature.name, source.parts, parts)
     warnings += unmatched(character.name, parts, source.parts)
-    return Fitting(puppet, target.library, Transfer(source, target, twist), warnings)
+    return Fitting(writer, target.library, Transfer(source, target, twist), warnings)
 
 
 def unmatched(name: str, own: Parts, other: Parts) -> tuple[str, ...]:

@@ -14,7 +14,7 @@ from ...scene.performer import character_of
 from .. import current
 from ..clips import merging
 from ..clips.clip_tools import tell_added
-from ..common import LibraryButton, LibraryCommand, count, form
+from ..common import LibraryButton, LibraryCommand, count
 from . import choose_character
 
 
@@ -121,11 +121,6 @@ class MOTIONGRAPHS_OT_retarget_clips(LibraryCommand):
     def invoke(self, context: Any, event: Any) -> Any:
         self.source = self.source or next(iter(_other_libraries(self, context, "")), "")
         return context.window_manager.invoke_props_dialog(self)
-
-    def draw(self, context: Any) -> None:
-        column = form(self.layout)
-        column.prop(self, "source")
-        column.prop(self, "pattern")
 
     def run(self, context: Any) -> None:
         source = named(self.source, "source")

@@ -10,7 +10,8 @@ from bpy.types import NlaStrip, Object
 from ....core.base.errors import LibraryError, RequestError
 from ....core.library.retarget.body_parts import PARTS
 from ...data import storage
-from ...data.character_properties import TRAVELS, cast_of, settings
+from ...data.character_properties import TRAVELS, assignments, settings
+from ...data.member_properties import take_of
 from ...data.properties import stored
 from ...scene import actions, bone_map, rig_checks, root_motion, scenes, space
 from ...scene.performer import character_of
@@ -57,22 +58,22 @@ def set_character(
     if bones or character != armature:
         bone_map.store_map(character, names)
     assign(armature, character)
-    size = placement.scale * fitting.puppet.binding.from_library.scale * scenes.metres_per_unit()
+    size = placement.scale * fitting.writer.binding.from_library.scale * scenes.metres_per_unit()
     warnings = (*fitting.warnings, *rig_checks.about_rig(character, fitting, placement))
     return CharacterReport(character, names, size, warnings)
 
 
 def assign(armature: Object, character: Object) -> None:
     """Records the library's character in the scene, and drops entries for deleted objects."""
-    roles = cast_of(scenes.current())
-    for index in reversed(range(len(roles))):
-        role = roles[index]
-        gone = not (scenes.contains(role.library) and scenes.contains(role.character))
-        if gone or role.library == armature:
-            roles.remove(index)
+    entries = assignments(scenes.current())
+    for index in reversed(range(len(entries))):
+        entry = entries[index]
+        gone = not (scenes.contains(entry.library) and scenes.contains(entry.character))
+        if gone or entry.library == armature:
+            entries.remove(index)
     if character != armature:
-        role = roles.add()
-        role.library, role.character = armature, character
+        entry = entries.add()
+        entry.library, entry.character = armature, character
         if scenes.active() == character and storage.is_library(character):
             current.choose(armature)  # or the next bake would use the character's own clips
     stored(scenes.current()).library = armature
@@ -104,8 +105,7 @@ def push_to_nla(armature: Object) -> NlaStrip:
     character = character_of(armature)
     actions.check_assignable(character)
     animation: Any = character.animation_data
-    take = animation.action if animation else None
-    if take is None or not stored(take).version:
+    if (take := take_of(character)) is None:
         raise RequestError(f'"{character.name}" is not playing a take: bake one first')
     slot = getattr(animation, "action_slot", None)
     below = any(track.strips for track in animation.nla_tracks if not track.mute)

@@ -37,7 +37,7 @@ CLIP_SELECTED = need(lambda _: active_clip(shown_library()), "Select a clip in t
 _PREVIEWED = need(lambda _: is_playing(active_clip(shown_library())), "Preview the clip first")
 
 
-class ClipTool(LibraryButton):
+class ClipCommand(LibraryButton):
     needs = (*LibraryButton.needs, CLIP_SELECTED)
 
 
@@ -66,18 +66,17 @@ class MOTIONGRAPHS_OT_preview_clip(LibraryButton):
 
 def _loop(shown: Any, data: Any, item: Any) -> None:
     shown.use_preview_range = stored(shown).previewing = True
-    first, last = clip_actions.trimmed_range(data, item)
-    shown.frame_preview_start, shown.frame_preview_end = first, last
+    shown.frame_preview_start, shown.frame_preview_end = clip_actions.trimmed_range(data, item)
 
 
-class MOTIONGRAPHS_OT_trim_clip(ClipTool):
+class MOTIONGRAPHS_OT_trim_clip(ClipCommand):
     """Trim this end of the clip at the playhead"""
 
     bl_label = "Trim at Playhead"
 
     end: EnumProperty(items=[("first", "Start", ""), ("last", "End", "")])
 
-    needs = (*ClipTool.needs, _PREVIEWED)
+    needs = (*ClipCommand.needs, _PREVIEWED)
 
     def run(self, context: Any) -> None:
         data = storage.writable(current.require_library())
@@ -86,7 +85,7 @@ class MOTIONGRAPHS_OT_trim_clip(ClipTool):
         _loop(context.scene, data, item)
 
 
-class MOTIONGRAPHS_OT_remove_clip(ClipTool):
+class MOTIONGRAPHS_OT_remove_clip(ClipCommand):
     """Take the selected clip out of the library. Its action stays in the file"""
 
     def run(self, context: Any) -> None:

@@ -10,12 +10,7 @@ from bpy.types import Context, FileHandler, OperatorFileListElement
 
 from ...data.declarations import argument
 from ...scene import scenes
-from ..common import (
-    Command,
-    button,
-    form,
-    need,
-)
+from ..common import Command, button, form, need
 from . import adopting, importing
 from .background_import import import_in_background
 from .clip_tools import tell_added
@@ -29,7 +24,7 @@ _METRES = {
 }
 
 
-class Importer(Command):
+class ImportCommand(Command):
     metres_per_unit: argument(
         0.0,
         "Metres per Unit",
@@ -62,7 +57,7 @@ class Importer(Command):
     )
 
 
-class MOTIONGRAPHS_OT_import_clips(Importer):
+class MOTIONGRAPHS_OT_import_clips(ImportCommand):
     """Import a BVH, AMC, FBX or glTF file, or a folder of them, as clips"""
 
     filepath: argument("", "Path", subtype="FILE_PATH")
@@ -79,7 +74,7 @@ class MOTIONGRAPHS_OT_import_clips(Importer):
         tell_added(self, importing.import_files(importing.request_for([self.filepath], *settings)))
 
 
-class MOTIONGRAPHS_OT_browse_clips(Importer):
+class MOTIONGRAPHS_OT_browse_clips(ImportCommand):
     """Import motion capture: BVH, FBX or glTF files, or AMC files with their ASF beside them.
     Select no file to take the whole folder"""
 
@@ -111,9 +106,8 @@ class MOTIONGRAPHS_OT_browse_clips(Importer):
         column.prop(self, "unit")
         if self.unit == "Other":
             column.prop(self, "metres_per_unit", text="Metres")
-        column.prop(self, "up")
-        column.prop(self, "amc_fps")
-        column.prop(self, "retarget")
+        for name in ("up", "amc_fps", "retarget"):
+            column.prop(self, name)
 
     def run(self, context: Any) -> None:
         paths = [Path(self.directory, file.name) for file in self.files if file.name]

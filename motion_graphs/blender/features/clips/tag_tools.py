@@ -12,7 +12,7 @@ from ...data.declarations import argument
 from .. import current
 from ..common import Command, LibraryCommand, Sidebar, button, need, note, shown_library
 from . import tagging
-from .clip_tools import CLIP_SELECTED, ClipTool, active_clip, is_playing, playhead
+from .clip_tools import CLIP_SELECTED, ClipCommand, active_clip, is_playing, playhead
 
 _MENU_ROWS, _MOST_LISTED = 20, 60
 
@@ -79,7 +79,7 @@ class MOTIONGRAPHS_MT_tags(Menu):
             button(column, "toggle_tag", tag, icon, translate=False).tag = tag
 
 
-class MOTIONGRAPHS_OT_add_tag_range(ClipTool):
+class MOTIONGRAPHS_OT_add_tag_range(ClipCommand):
     """Tag part of the clip: from the playhead if it is being previewed"""
 
     bl_label = "Tag a Range"
@@ -91,7 +91,7 @@ class MOTIONGRAPHS_OT_add_tag_range(ClipTool):
         tagging.add_range(item, "", min(first, item.last), item.last)
 
 
-class MOTIONGRAPHS_OT_edit_tag_range(ClipTool):
+class MOTIONGRAPHS_OT_edit_tag_range(ClipCommand):
     bl_label = "Edit Tagged Range"
 
     index: IntProperty(min=0)

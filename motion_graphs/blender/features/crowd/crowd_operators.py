@@ -19,14 +19,14 @@ from ...scene import scenes
 from .. import background, current
 from ..background import BackgroundCommand, TaskProgress, TaskSteps
 from ..common import Command, count
-from ..shot.bake_operators import BakeOperator, Baker, distance, figures
+from ..shot.bake_operators import BakeCommand, ShotCommand, distance, figures
 
 _PLANNING = 0.8  # of the whole bake's time, about
 
 
 @with_arguments(OPTIONS)
 @with_arguments(GOAL_OPTIONS, "tolerance")
-class MOTIONGRAPHS_OT_bake_crowd(BackgroundCommand, BakeOperator):
+class MOTIONGRAPHS_OT_bake_crowd(BackgroundCommand, ShotCommand):
     """Bake a copy of the character along each curve of a collection. They give way to each other"""
 
     noun = "Crowd"
@@ -77,7 +77,7 @@ class MOTIONGRAPHS_OT_cancel_crowd(Command):
         background.stop("Crowd")
 
 
-class MOTIONGRAPHS_OT_rebake_member(Baker):
+class MOTIONGRAPHS_OT_rebake_member(BakeCommand):
     """Bake one member of a crowd again, giving way to all the others as they are"""
 
     member: argument("", "Member", "Its name. If not given, the active object")

@@ -13,7 +13,7 @@ from ....core.picture.layout import Board
 from ....core.picture.palette import Palette
 from ....core.picture.sketch import Sketch
 from ...data.memo import remembered
-from .. import windows
+from .. import screens
 from . import painter, picture_sources, trees
 from .editor_picture import Layer, Picture, place_of_plot
 
@@ -29,7 +29,7 @@ class Drag:
 
 
 def is_dragging() -> bool:
-    return windows.is_running(_DRAGS)
+    return screens.is_running(_DRAGS)
 
 
 def drag_of(armature: Object, tree: Any, rest: Picture | None, palette: Palette) -> Drag | None:

@@ -8,7 +8,7 @@ import numpy as np
 from bpy.types import Object
 
 from ...data.graph_nodes import COVERAGE, MAP, TREE
-from .. import windows
+from .. import screens
 from ..common import Command, Sidebar
 from . import painter, trees
 from .overlay import IN_GRAPH, free_span, placement_of
@@ -24,7 +24,7 @@ _unframed: set[int] = set()  # the addresses of areas
 
 def open_editor(context: Any, tree: Any) -> None:
     """In an editor that shows a graph already, or else beside the area that asked."""
-    area = next((area for area in windows.areas() if area.ui_type == TREE), None) or _new_area(
+    area = next((area for area in screens.areas() if area.ui_type == TREE), None) or _new_area(
         context
     )
     space = area.spaces.active
@@ -64,11 +64,11 @@ def open_group(context: Any, armature: Object, tree: Any, group: str) -> None:
 
 def frame_soon(area: Any) -> None:
     _unframed.add(area.as_pointer())
-    windows.call_soon(frame_waiting, SETTLING)
+    screens.call_soon(frame_waiting, SETTLING)
 
 
 def frame_waiting() -> None:
-    for window in windows.every():
+    for window in screens.windows():
         for area in window.screen.areas:
             if area.as_pointer() in _unframed:
                 _show_tab(area)

@@ -6,7 +6,7 @@ from typing import Any
 import bpy
 
 from ...data import memo
-from .. import windows
+from .. import screens
 from . import editor, overlay, pointer, viewport
 
 _DRAWING: Any = (
@@ -25,7 +25,7 @@ def _forget(*_: Any) -> None:
     overlay.Pointer.hover = None
     memo.forget()
     for timer in (overlay.refill, overlay.redraw_editors, editor.frame_waiting):
-        windows.cancel(timer)
+        screens.cancel(timer)
 
 
 def set_up(undo: ExitStack) -> None:

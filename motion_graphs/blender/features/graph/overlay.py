@@ -15,7 +15,7 @@ from ...data.changes import redraw
 from ...data.memo import called, last, remembered
 from ...data.properties import stored
 from ...scene import scenes
-from .. import windows
+from .. import screens
 from ..common import need
 from . import painter, trees
 from .canvas import Canvas
@@ -99,14 +99,14 @@ def _draw_graph(context: Any, armature: Object, tree: Any) -> None:
         picture = picture_of(armature, tree, palette, placement.scale / scale)
         # Nothing in the file may change during a draw.
         if picture is None or trees.has_duplicates(tree):
-            windows.call_soon(refill)
+            screens.call_soon(refill)
         if picture is None:
             return
         remembered(armature, drawn, picture, lambda: picture)
     region = context.region
     canvas = called(armature, ("canvas", region.as_pointer()), Canvas, region.width, region.height)
     if not canvas.show(drag.still if drag else picture.layers, placement):
-        windows.call_soon(redraw_editors, SHARPEN_AFTER)
+        screens.call_soon(redraw_editors, SHARPEN_AFTER)
     if drag:
         for sketch, corner, stretch in drag.moving:
             painter.draw(sketch, placement.within(corner, stretch))
@@ -139,7 +139,7 @@ def _playhead(armature: Object, picture: Picture) -> complex | None:
 
 
 def _editors() -> list[Any]:
-    areas = (area for area in windows.areas() if area.type == "NODE_EDITOR")
+    areas = (area for area in screens.areas() if area.type == "NODE_EDITOR")
     return [area for area in areas if trees.is_graph(area.spaces.active.edit_tree)]
 
 

@@ -31,8 +31,8 @@ def start(armature: Object, cut: Cut) -> None:
     _remove_unused()
     shown: Any = scenes.current()
     action: Any = performer.write(NAME, take.motion, shown.frame_start)
-    state, animation = action.motion_graphs_preview, performer.character.animation_data
-    state.is_preview, state.before = True, animation.action if animation else None
+    state = action.motion_graphs_preview
+    state.is_preview, state.before = True, actions.assigned(performer.character)
     write_cut(state, atlas.cut(link))
     state.frame, state.had_range = shown.frame_current, shown.use_preview_range
     state.range_start, state.range_end = shown.frame_preview_start, shown.frame_preview_end
@@ -71,7 +71,7 @@ def _set_range(shown: Any, first: int, last: int) -> None:
 
 
 def _remove_unused() -> None:
-    """Those that a bake replaced while they played."""
+    """Removes the previews that a bake replaced while they were playing."""
     every: Any = list(bpy.data.actions)
     for action in every:
         if action.motion_graphs_preview.is_preview and action.users <= action.use_fake_user:

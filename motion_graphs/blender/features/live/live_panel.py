@@ -15,7 +15,7 @@ from .. import current
 from ..clips import tagging
 from ..clips.tag_tools import draw_tags
 from ..common import IN_VIEWPORT, Sidebar, form, main_button, note
-from ..shot.bake_operators import Baker
+from ..shot.bake_operators import BakeCommand
 from ..shot.drawing import NAVIGATION, on_floor, viewport
 from .steering import Session
 
@@ -60,7 +60,7 @@ def _choices(own: Any) -> list[str]:
     return [own.tags, *listed][: len(_DIGITS)]
 
 
-class MOTIONGRAPHS_OT_go_live(Baker):
+class MOTIONGRAPHS_OT_go_live(BakeCommand):
     """Steer the character in the viewport, from the current frame. Enter keeps it as a take"""
 
     bl_options = {"UNDO", "INTERNAL"}  # noqa: RUF012

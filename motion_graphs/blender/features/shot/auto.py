@@ -15,7 +15,7 @@ from ...data.properties import stored
 from ...data.shot_options import STEER
 from ...scene.performer import character_of
 from ...scene.set_objects import pieces_of
-from .. import current, windows
+from .. import current, screens
 
 _SETTLE_SECONDS = 0.25  # without an edit: a dragged slider then bakes once, and not at each step
 # Blender's tools hold on to the data they move, and Esc may yet put it back.
@@ -46,7 +46,7 @@ def settle() -> float | None:
     if armature is None:
         return None
     character, take = character_of(armature), takes.playing(armature)
-    if character.mode == "EDIT" or windows.is_running(_DRAGS):
+    if character.mode == "EDIT" or screens.is_running(_DRAGS):
         return _SETTLE_SECONDS
     refusal = state.refusal
     with changes.baking():
@@ -83,8 +83,8 @@ def _followed() -> Object | None:
 
 
 def _schedule() -> None:
-    windows.cancel(settle)
-    windows.call_soon(settle, _SETTLE_SECONDS)
+    screens.cancel(settle)
+    screens.call_soon(settle, _SETTLE_SECONDS)
 
 
 def _on_update(_: Any, depsgraph: Any) -> None:
@@ -109,7 +109,7 @@ def forget(*_: Any) -> None:
 def set_up(undo: ExitStack) -> None:
     changes.listeners.append(nudge)
     undo.callback(changes.listeners.remove, nudge)
-    undo.callback(windows.cancel, settle)
+    undo.callback(screens.cancel, settle)
 
 
 HANDLERS = (

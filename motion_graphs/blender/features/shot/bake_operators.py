@@ -12,15 +12,10 @@ from ...data.references import named
 from ...data.shot_options import CHASE_OPTIONS, GOAL_OPTIONS, OPTIONS, Options, Shot
 from ...scene import scenes
 from .. import current
-from ..common import (
-    Command,
-    Need,
-    count,
-    no_graph,
-)
+from ..common import Command, Need, count, no_graph
 
 
-class Baker(Command):
+class BakeCommand(Command):
     """An operator that needs a graph, and reports on the take that it bakes."""
 
     needs: ClassVar[tuple[Need, ...]] = (lambda _: no_graph(current.library()),)
@@ -31,7 +26,7 @@ class Baker(Command):
         self.tell(f'Baked "{action.name}": {", ".join(figures(action))}', report.warnings)
 
 
-class BakeOperator(Baker):
+class ShotCommand(BakeCommand):
     """Bakes the shot that its arguments describe. Its name is the shot's goal."""
 
     bl_options = {"REGISTER", "UNDO"}  # noqa: RUF012
@@ -83,7 +78,7 @@ def piece_text(piece: Piece) -> str:
 
 @with_arguments(OPTIONS)
 @with_arguments(GOAL_OPTIONS, "tolerance")
-class MOTIONGRAPHS_OT_follow_path(BakeOperator):
+class MOTIONGRAPHS_OT_follow_path(ShotCommand):
     """Bake a walk along a curve or a sketch, from its first point, as a new action"""
 
     curve: argument("", "Curve", "The name of an object, or of an annotation")
@@ -97,24 +92,24 @@ class MOTIONGRAPHS_OT_follow_path(BakeOperator):
 
 @with_arguments(OPTIONS)
 @with_arguments(GOAL_OPTIONS, "face")
-class MOTIONGRAPHS_OT_reach_target(BakeOperator):
+class MOTIONGRAPHS_OT_reach_target(ShotCommand):
     """Bake a walk from the character's origin to an object, as a new action"""
 
     target: argument("", "Target", "The object's name")
 
 
 @with_arguments(OPTIONS)
-class MOTIONGRAPHS_OT_follow_route(BakeOperator):
+class MOTIONGRAPHS_OT_follow_route(ShotCommand):
     """Bake a walk from the character's origin to each waypoint in turn, as a new action"""
 
 
 @with_arguments(OPTIONS)
-class MOTIONGRAPHS_OT_random_walk(BakeOperator):
+class MOTIONGRAPHS_OT_random_walk(ShotCommand):
     """Bake a wander from the character's origin, as a new action"""
 
 
 @with_arguments(OPTIONS, *CHASE_OPTIONS)
-class MOTIONGRAPHS_OT_chase(BakeOperator):
+class MOTIONGRAPHS_OT_chase(ShotCommand):
     """Bake the character keeping after an animated object, as a new action"""
 
     target: argument("", "Target", "The object's name")

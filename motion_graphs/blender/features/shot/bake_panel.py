@@ -22,7 +22,7 @@ from ...scene.performer import character_of
 from .. import current
 from ..clips.tag_tools import draw_rows
 from ..common import Sidebar, button, fold, form, main_button
-from .bake_operators import Baker, set_arguments
+from .bake_operators import BakeCommand, set_arguments
 from .route_panel import draw_route
 
 
@@ -45,7 +45,7 @@ class MOTIONGRAPHS_PT_bake(Sidebar):
             draw_route(body, context)
         draw_options(layout, own, "scene")
 
-        reason = Baker.unavailable(context) or _missing(own)
+        reason = BakeCommand.unavailable(context) or _missing(own)
         text = "Continue Take" if own.start == "EXTEND" else "Bake"
         operator = f"motion_graphs.{own.goal}"
         made = main_button(layout, context, operator, reason, text=text, icon="ACTION")

@@ -45,10 +45,10 @@ class MOTIONGRAPHS_PT_take(Sidebar):
     def draw(self, context: Any) -> None:
         layout: Any = self.layout
         take = takes.playing(current.require_library())
+        name = take.name if take else "Choose a Take"
+        layout.menu("MOTIONGRAPHS_MT_takes", text=name, icon="ACTION", translate=False)
         if take is None:
-            layout.menu("MOTIONGRAPHS_MT_takes", text="Choose a Take", icon="ACTION")
             return
-        layout.menu("MOTIONGRAPHS_MT_takes", text=take.name, icon="ACTION", translate=False)
         try:
             report = takes.read_report(take)
         except MotionGraphsError as error:

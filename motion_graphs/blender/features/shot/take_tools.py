@@ -14,16 +14,16 @@ from ...scene.performer import character_of
 from .. import current
 from ..common import LibraryButton, LibraryCommand, need
 from . import auto
-from .bake_operators import Baker
+from .bake_operators import BakeCommand
 
 _NO_TAKE = "The character is not playing a take: bake one, or choose one"
 
 
-class TakeTool(Baker):
-    needs = (*Baker.needs, need(lambda _: takes.playing(current.require_library()), _NO_TAKE))
+class TakeCommand(BakeCommand):
+    needs = (*BakeCommand.needs, need(lambda _: takes.playing(current.require_library()), _NO_TAKE))
 
 
-class MOTIONGRAPHS_OT_rebake(TakeTool):
+class MOTIONGRAPHS_OT_rebake(TakeCommand):
     """Bake this take again, as its curve and marks now are. Hand edits are kept in a copy"""
 
     def run(self, context: Any) -> None:
@@ -32,7 +32,7 @@ class MOTIONGRAPHS_OT_rebake(TakeTool):
         auto.forget()
 
 
-class MOTIONGRAPHS_OT_another_take(TakeTool):
+class MOTIONGRAPHS_OT_another_take(TakeCommand):
     """Bake the same shot with a new seed, and keep this take too"""
 
     def run(self, context: Any) -> None:
@@ -40,7 +40,7 @@ class MOTIONGRAPHS_OT_another_take(TakeTool):
         self.tell_of(armature, crowds.rebake(armature, another=True))
 
 
-class MOTIONGRAPHS_OT_do_without(TakeTool):
+class MOTIONGRAPHS_OT_do_without(TakeCommand):
     """Let this take be baked again without what has been deleted"""
 
     bl_options = {"UNDO", "INTERNAL"}  # noqa: RUF012
@@ -52,7 +52,7 @@ class MOTIONGRAPHS_OT_do_without(TakeTool):
         setattr(shot_properties.of_take(take), self.option, None)
 
 
-class MOTIONGRAPHS_OT_redo_range(TakeTool):
+class MOTIONGRAPHS_OT_redo_range(TakeCommand):
     """Find other motion for a range of the take's frames, and keep the rest"""
 
     first: argument(0, "From", "The first frame to redo")

@@ -8,18 +8,18 @@ import bpy
 Timer = Callable[[], float | None]
 
 
-def every() -> Any:
+def windows() -> Any:
     manager: Any = bpy.context.window_manager
     return manager.windows
 
 
 def areas() -> list[Any]:
-    return [area for window in every() for area in window.screen.areas]
+    return [area for window in windows() for area in window.screen.areas]
 
 
 def is_running(prefixes: tuple[str, ...]) -> bool:
     """Whether a modal operator is running whose name begins with one of these."""
-    running = (operator for window in every() for operator in window.modal_operators)
+    running = (operator for window in windows() for operator in window.modal_operators)
     return any(operator.bl_idname.startswith(prefixes) for operator in running)
 
 
