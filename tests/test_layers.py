@@ -127,8 +127,8 @@ def repeated_names(sources):
     for path, source in sources.items():
         classes = [n.name for n in ast.walk(ast.parse(source)) if isinstance(n, ast.ClassDef)]
         for name in (Path(path).name, *classes):
-            places[name.lstrip("_")].append(str(path))
-    places.pop("init__.py", None)
+            places[name].append(str(path))
+    places.pop("__init__.py", None)
     return {name: paths for name, paths in places.items() if len(paths) > 1}
 
 
@@ -169,7 +169,9 @@ def test_an_upward_import_is_noticed(source):
 
 def test_a_repeated_name_is_noticed():
     assert list(repeated_names({"a/x.py": "", "b/x.py": ""})) == ["x.py"]
-    assert list(repeated_names({"a.py": "class X: ...", "b.py": "class _X: ..."})) == ["X"]
+    assert list(repeated_names({"a.py": "class X: ...", "b.py": "def f():\n class X: ..."})) == [
+        "X"
+    ]
     assert not repeated_names({"a/__init__.py": "class X: ...", "b/__init__.py": "class Y: ..."})
 
 

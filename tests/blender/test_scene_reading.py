@@ -158,7 +158,7 @@ def test_a_take_is_not_baked_again_without_what_has_been_removed(armature, optio
         with pytest.raises(api.RequestError, match=f'{option} "Gone", which has been deleted'):
             again(armature)
     assert (state(), keys_of(take)) == before
-    ops.do_without(option=option)
+    ops.do_without(take=take.name, option=option)
     assert api.rebake(armature).met
 
 

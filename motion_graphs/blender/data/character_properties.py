@@ -1,16 +1,16 @@
 """What a .blend holds of characters. These names are a file format."""
 
+from functools import partial
 from typing import Any
 
-import bpy
-from bpy.props import FloatVectorProperty, IntProperty, PointerProperty
-from bpy.types import Object, PropertyGroup
+from bpy.props import CollectionProperty, FloatVectorProperty, IntProperty, PointerProperty
+from bpy.types import Object, PropertyGroup, Scene
 
 from ...core.library.retarget.body_parts import PARTS, label
 from .declarations import setting, with_properties
 
-_props: Any = bpy.props
 OVERRIDABLE: Any = {"LIBRARY_OVERRIDABLE"}
+_setting = partial(setting, override=OVERRIDABLE)
 TRAVELS = (
     ("HIPS", "Hips", "The hips carry the character, and its object stays put", 0),
     ("ROOT", "Root Bone", "The root bone follows along the ground: root motion, for an engine", 1),
@@ -28,23 +28,19 @@ def assignments(scene: Any) -> Any:
     return scene.motion_graphs_cast
 
 
-def _bone(part: str) -> Any:
-    tip = f"The bone that is the {label(part)}"
-    return setting("", label(part).title(), tip, override=OVERRIDABLE)
-
-
 # The bone map. A library override can change plain properties, but not a collection's items.
-@with_properties({part: _bone(part) for part in PARTS})
+@with_properties(
+    {p: _setting("", label(p).title(), f"The bone that is the {label(p)}") for p in PARTS}
+)
 class MOTIONGRAPHS_PG_character(PropertyGroup):
     version: IntProperty(override=OVERRIDABLE)  # 0 until its bones have been mapped
-    travel: setting(
+    travel: _setting(
         "HIPS",
         "Travel",
         "What carries the character over the ground in a take",
         items=TRAVELS,
-        override=OVERRIDABLE,
     )
-    thin: setting(
+    thin: _setting(
         0.0,
         "Thin Keys",
         "Leave out keys, so long as no joint moves by more than this. 0 keys every"
@@ -54,7 +50,6 @@ class MOTIONGRAPHS_PG_character(PropertyGroup):
         step=0.1,
         precision=4,
         subtype="DISTANCE",
-        override=OVERRIDABLE,
     )
     home: FloatVectorProperty(size=16, override=OVERRIDABLE)  # see `home`; zeros for none
 
@@ -69,8 +64,8 @@ class MOTIONGRAPHS_PG_assignment(PropertyGroup):
 ATTACHMENTS = (
     (Object, "motion_graphs_character", MOTIONGRAPHS_PG_character),
     (
-        bpy.types.Scene,
+        Scene,
         "motion_graphs_cast",
-        _props.CollectionProperty(type=MOTIONGRAPHS_PG_assignment),
+        CollectionProperty(type=MOTIONGRAPHS_PG_assignment),  # type: ignore[func-returns-value]
     ),
 )

@@ -56,7 +56,29 @@ class MOTIONGRAPHS_PG_crowd(PropertyGroup):
     dials: PointerProperty(type=shot_properties.MOTIONGRAPHS_PG_shot)
 
 
+class MOTIONGRAPHS_PG_live(PropertyGroup):
+    mode: setting(
+        "KEYS",
+        "Steer With",
+        items=[
+            ("KEYS", "Keys", "Steer with W, A, S and D, or the arrows"),
+            ("CHASE", "Chase", "Keep after an object, which may be animated or dragged"),
+        ],
+    )
+    target: setting(Object, "Target", "The object to keep after")
+    tags: setting("", "Tags", "The motion to begin with. Empty: a walk")
+    switches: setting(
+        "",
+        "Keys 1-9",
+        "The tags that the number keys switch to, with commas between."
+        " Empty: the gaits that the library has",
+    )
+    speed: setting(0.0, "m/s", "The pace. 0: each gait's own", min=0, soft_max=6)
+    follow: setting(True, "View Follows", "Keep the character in view")
+
+
 ATTACHMENTS = (
+    (Scene, "motion_graphs_live", MOTIONGRAPHS_PG_live),
     (Scene, "motion_graphs", MOTIONGRAPHS_PG_scene),
     (Scene, "motion_graphs_view", MOTIONGRAPHS_PG_view),
     (Scene, "motion_graphs_crowd", MOTIONGRAPHS_PG_crowd),

@@ -118,9 +118,10 @@ def _tags(item: Any) -> tuple[TagRange, ...]:
     return tuple(tagged for tagged in (TagRange(item.tags), *ranges) if tagged.words)
 
 
-def column(items: Any, name: str, dtype: type) -> Floats:
-    values: Floats = np.empty(len(items), dtype)
-    items.foreach_get(name, values)
+def column(items: Any, name: str, dtype: type, *shape: int) -> Floats:
+    """One property of every item of a Blender collection, as an array (items, *shape)."""
+    values: Floats = np.empty((len(items), *shape), dtype)
+    items.foreach_get(name, values.ravel())
     return values
 
 

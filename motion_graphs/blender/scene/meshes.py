@@ -8,6 +8,7 @@ import numpy as np
 from bpy.types import Object
 
 from ...core.base.arrays import Floats
+from ..data.storage import column
 from . import scenes
 from .sketches import transformed
 
@@ -50,10 +51,8 @@ def object_at(objects: list[Object], place: complex) -> Object | None:
 
 def _own_triangles(evaluated: Any) -> Floats:
     mesh = evaluated.to_mesh()
-    points = np.empty((len(mesh.vertices), 3), np.float32)
-    mesh.vertices.foreach_get("co", points.ravel())
-    corners = np.empty((len(mesh.loop_triangles), 3), np.int32)
-    mesh.loop_triangles.foreach_get("vertices", corners.ravel())
+    points = column(mesh.vertices, "co", np.float32, 3)
+    corners = column(mesh.loop_triangles, "vertices", np.int32, 3)
     evaluated.to_mesh_clear()
     return points[corners]
 

@@ -6,6 +6,7 @@ import numpy as np
 from bpy.types import Object
 
 from ..data.shot_options import Options
+from ..data.storage import column
 from . import scenes
 
 
@@ -45,10 +46,8 @@ def pieces_of(options: Options, character: Object | None = None) -> list[Object]
 
 def shape_digest(piece: Any) -> bytes:
     """Bytes that change when its mesh is edited, or a modifier changes its size."""
-    points = np.empty((len(piece.data.vertices) if piece.type == "MESH" else 0, 3), np.float32)
-    if len(points):
-        piece.data.vertices.foreach_get("co", points.ravel())
-    return points.tobytes() + np.array(piece.bound_box).tobytes()
+    points = column(piece.data.vertices, "co", np.float32, 3) if piece.type == "MESH" else ()
+    return np.array(points).tobytes() + np.array(piece.bound_box).tobytes()
 
 
 def _belongs_to(piece: Any, character: Object | None) -> bool:

@@ -7,6 +7,7 @@ import numpy as np
 from bpy.types import Object
 
 from ...core.base.arrays import Floats
+from ..data.storage import column
 from . import scenes
 
 
@@ -77,8 +78,7 @@ def chains(passing: Any) -> list[Floats]:
     if mesh is None or not mesh.edges:
         return []
     points = _points(mesh.vertices)
-    edges = np.empty((len(mesh.edges), 2), np.int32)
-    mesh.edges.foreach_get("vertices", edges.ravel())
+    edges = column(mesh.edges, "vertices", np.int32, 2)
     runs = np.split(edges, np.flatnonzero(edges[1:, 0] != edges[:-1, 1]) + 1)
     return [points[np.r_[run[0, 0], run[:, 1]]] for run in runs]
 
@@ -95,6 +95,4 @@ def _shown_strokes(layer: Any) -> Any:
 
 
 def _points(items: Any) -> Floats:
-    points = np.empty((len(items), 3), np.float32)
-    items.foreach_get("co", points.ravel())
-    return points.astype(float)
+    return column(items, "co", np.float32, 3).astype(float)

@@ -126,14 +126,9 @@ def _frames(action: Action) -> Floats:
         )
     curves = (curve for _, own in actions.channel_sets(action) for curve in own)
     keys = max((curve.keyframe_points for curve in curves), key=len)
-    points = np.empty(2 * len(keys), np.float32)
-    keys.foreach_get("co", points)
+    times = storage.column(keys, "co", np.float32, 2)[:, 0]
     even = np.linspace(first, last, len(keys))
-    if (
-        len(keys) > 1
-        and even[1] - even[0] < _LONGEST_STEP
-        and np.allclose(points[::2], even, atol=0.01)
-    ):
+    if len(keys) > 1 and even[1] - even[0] < _LONGEST_STEP and np.allclose(times, even, atol=0.01):
         return even
     return np.linspace(first, last, max(round(last - first), 1) + 1)
 

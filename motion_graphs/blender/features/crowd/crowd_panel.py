@@ -12,6 +12,7 @@ from .. import background
 from ..common import Sidebar, button, count, main_button, note
 from ..shot.bake_operators import figures, set_arguments
 from ..shot.bake_panel import draw_options
+from ..shot.take_panel import draw_warnings
 from .crowd_operators import MOTIONGRAPHS_OT_bake_crowd
 
 
@@ -53,8 +54,7 @@ def _draw_member(layout: Any, context: Any, member: Object) -> None:
     button(row, "rebake_member", "Rebake", "FILE_REFRESH")
     button(row, "rebake_member", "New Seed").seed = crowds.next_seed(member)
     try:
-        for warning in takes.read_report(take).warnings:
-            note(layout, context, warning, "ERROR")
+        draw_warnings(layout, context, take, takes.read_report(take))
         note(layout, context, figures(take)[0], "DOT")
     except MotionGraphsError as error:
         note(layout, context, str(error), "ERROR")

@@ -1,5 +1,6 @@
 """The node editor's sidebar."""
 
+from contextlib import suppress
 from typing import Any, ClassVar
 
 import bpy
@@ -27,15 +28,12 @@ from .overlay import IN_GRAPH, shown_tree
 
 def _picked() -> tuple[Any, Atlas, int] | None:
     armature = library_in(bpy.context)
-    tree = armature and trees.tree_of(armature)
-    if not tree:
-        return None
-    try:
-        atlas = picture_sources.shown_atlas(armature)
-    except MotionGraphsError:
-        return None
-    link = picked_link(armature, tree, atlas)
-    return None if link is None else (armature, atlas, link)
+    with suppress(MotionGraphsError):
+        if tree := armature and trees.tree_of(armature):
+            atlas = picture_sources.shown_atlas(armature)
+            if (link := picked_link(armature, tree, atlas)) is not None:
+                return armature, atlas, link
+    return None
 
 
 def _get_blend(_: Any) -> float:

@@ -3,8 +3,6 @@
 import time
 from typing import Any
 
-from bpy.props import BoolProperty, EnumProperty, FloatProperty, PointerProperty, StringProperty
-from bpy.types import Object, PropertyGroup, Scene
 from mathutils import Vector
 
 from ....core.base.errors import MotionGraphsError, RequestError
@@ -26,30 +24,6 @@ _SHIFTS = {"LEFT_SHIFT", "RIGHT_SHIFT"}
 _DIGITS = ("ZERO", "ONE", "TWO", "THREE", "FOUR", "FIVE", "SIX", "SEVEN", "EIGHT", "NINE")
 _MOST_STEPS = 4  # frames to a redraw: a scene that is slower still plays in slow motion
 _GAITS = GAITS.keys() - {"stand", "turn"}  # those that there is travelling by
-
-
-class MOTIONGRAPHS_PG_live(PropertyGroup):
-    mode: EnumProperty(
-        name="Steer With",
-        items=[
-            ("KEYS", "Keys", "Steer with W, A, S and D, or the arrows"),
-            ("CHASE", "Chase", "Keep after an object, which may be animated or dragged"),
-        ],
-        options=set(),
-    )
-    target: PointerProperty(name="Target", description="The object to keep after", type=Object)
-    tags: StringProperty(name="Tags", description="The motion to begin with. Empty: a walk")
-    switches: StringProperty(
-        name="Keys 1-9",
-        description="The tags that the number keys switch to, with commas between."
-        " Empty: the gaits that the library has",
-    )
-    speed: FloatProperty(
-        name="m/s", description="The pace. 0: each gait's own", min=0, soft_max=6, options=set()
-    )
-    follow: BoolProperty(
-        name="View Follows", description="Keep the character in view", default=True, options=set()
-    )
 
 
 def _choices(own: Any) -> list[str]:
@@ -200,6 +174,3 @@ class MOTIONGRAPHS_PT_live(Sidebar):
             return
         button = layout.operator("motion_graphs.chase", text="Bake over Scene Range", icon="ACTION")
         button.target, button.tags, button.speed = own.target.name, own.tags, as_typed(own.speed)
-
-
-ATTACHMENTS = ((Scene, "motion_graphs_live", MOTIONGRAPHS_PG_live),)

@@ -57,9 +57,6 @@ class MOTIONGRAPHS_PT_take(Sidebar):
         planned = shot_properties.of_take(take).goal != STEER
         if planned:
             _draw_rebake(layout, context)
-        for option, name in shot_properties.deleted_links(shot_properties.of_take(take)).items():
-            note(layout, context, f'{LINKS[option].label}: "{name}" has been deleted', "ERROR")
-            button(layout, "do_without").option = option
         _draw_report(layout, context, take, report)
         if planned and (body := fold(layout, "Settings of This Take")):
             draw_guide(body, shot_properties.of_take(take))
@@ -82,9 +79,17 @@ def _draw_rebake(layout: Any, context: Any) -> None:
         note(layout, context, f"Not rebaked. {auto.state.refusal}", "CANCEL")
 
 
-def _draw_report(layout: Any, context: Any, take: Action, report: Report) -> None:
+def draw_warnings(layout: Any, context: Any, take: Action, report: Report) -> None:
+    for option, name in shot_properties.deleted_links(shot_properties.of_take(take)).items():
+        note(layout, context, f'{LINKS[option].label}: "{name}" has been deleted', "ERROR")
+        made = button(layout, "do_without")
+        made.take, made.option = take.name, option
     for warning in report.warnings:
         note(layout, context, warning, "ERROR")
+
+
+def _draw_report(layout: Any, context: Any, take: Action, report: Report) -> None:
+    draw_warnings(layout, context, take, report)
     column = layout.column(align=True)
     for line in figures(take):
         note(column, context, line[0].upper() + line[1:], "DOT")

@@ -4,10 +4,12 @@ from typing import Any
 
 import bpy
 from bpy.props import EnumProperty, StringProperty
+from bpy.types import Action
 
 from ...bake import crowds, shots, takes
 from ...data import changes, shot_properties
 from ...data.declarations import argument
+from ...data.references import named
 from ...data.shot_options import LINKS
 from ...scene import actions, markers, scenes
 from ...scene.performer import character_of
@@ -40,16 +42,14 @@ class MOTIONGRAPHS_OT_another_take(TakeCommand):
         self.tell_of(armature, crowds.rebake(armature, another=True))
 
 
-class MOTIONGRAPHS_OT_do_without(TakeCommand):
+class MOTIONGRAPHS_OT_do_without(LibraryButton):
     """Let this take be baked again without what has been deleted"""
 
-    bl_options = {"UNDO", "INTERNAL"}  # noqa: RUF012
-
+    take: argument("")
     option: EnumProperty(items=[(name, link.label, "") for name, link in LINKS.items()])
 
     def run(self, context: Any) -> None:
-        take = takes.require_playing(current.require_library())
-        setattr(shot_properties.of_take(take), self.option, None)
+        setattr(shot_properties.of_take(named(self.take, "take", Action)), self.option, None)
 
 
 class MOTIONGRAPHS_OT_redo_range(TakeCommand):
