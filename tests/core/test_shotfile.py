@@ -58,6 +58,11 @@ def test_points_read_alike(tmp_path, name, text, encoding):
     assert read_points(saved(tmp_path, name, text, encoding)) == POINTS
 
 
+def test_a_unit_may_have_spaces_round_it(tmp_path):
+    text = '{"units": " cm ", "points": [[0, 0], [100, 200]]}'
+    assert read_points(saved(tmp_path, "p.json", text, "utf-8")) == ((0, 0), (1, 2))
+
+
 @pytest.mark.parametrize(
     ("name", "text", "cause"),
     [

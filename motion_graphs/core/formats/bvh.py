@@ -95,13 +95,14 @@ def _skeleton(joints: list[Joint], root: int) -> Skeleton:
 
 
 def _poses(joints: list[Joint], values: Floats) -> Poses:
-    offsets = np.tile(np.array([joint.offset for joint in joints], np.float32), (len(values), 1, 1))
-    for index, joint in enumerate(joints):
-        for axis, column in joint.channels.get("position", ()):
-            offsets[:, index, axis] = values[:, column]
-        # Position channels replace the OFFSET. But below the root, some exporters write zeros
-        # for "unchanged": taken at their word, those would fold the body into a point.
-        if joint.parent >= 0 and not offsets[:, index].any():
-            offsets[:, index] = joint.offset
+    rest = np.array([joint.offset for joint in joints], np.float32)
+    moves = [(n, *own) for n, j in enumerate(joints) for own in j.channels.get("position", ())]
+    moved, axes, columns = np.array(moves, int).reshape(-1, 3).T
+    offsets = np.tile(rest, (len(values), 1, 1))
+    offsets[:, moved, axes] = values[:, columns]
+    # Position channels replace the OFFSET. But below the root, some exporters write zeros
+    # for "unchanged": taken at their word, those would fold the body into a point.
+    unchanged = ~offsets.any(axis=0).any(axis=1) & [joint.parent >= 0 for joint in joints]
+    offsets[:, unchanged] = rest[unchanged]
     turns = [joint.channels.get("rotation", ()) for joint in joints]
     return Poses(euler_rotations(values, turns, np.pi / 180), offsets)

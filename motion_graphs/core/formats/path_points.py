@@ -37,7 +37,7 @@ def read_points(path: Path) -> tuple[Point, ...]:
         raise FileError(f"{text.name}: cannot be read ({error})") from None
     if not isinstance(data, dict):
         return points_of(data, text.name)
-    unit = str(data.get("units", data.get("unit", "m")))
+    unit = str(data.get("units", data.get("unit", "m"))).strip()
     if unit.lower() not in _METRES:
         raise FileError(f'{text.name}: its units are {quoted(unit)}; give "m", "cm" or "mm"')
     return points_of(data.get("points"), text.name, _METRES[unit.lower()])

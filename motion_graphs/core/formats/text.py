@@ -66,10 +66,14 @@ def read_text(path: Path, name: str) -> Text:
                 f"{name}: {size >> 20:,} MB, where the limit is {MAX_FILE_BYTES >> 20:,} MB; "
                 "split the clip"
             )
-        # Tables of numbers are not prose, so no threshold may reject them as noise.
-        decoded = from_bytes(path.read_bytes(), threshold=math.inf, cp_isolation=_ENCODINGS).best()
+        data = path.read_bytes()
     except OSError as error:
         raise FileError(f"{name}: cannot be opened ({error.strerror})") from error
+    # Numbers are not prose: no threshold may reject them as noise. One step samples only the start,
+    # which has the names; sampling the numbers too would double an import's time in Blender 4.
+    decoded = from_bytes(
+        data, steps=1, threshold=math.inf, cp_isolation=_ENCODINGS, preemptive_behaviour=False
+    ).best()
     if decoded is None:
         raise FileError(f"{name}: binary data, or text in an unknown encoding; save it as UTF-8")
     content = str(decoded)
