@@ -7,8 +7,8 @@ from motion_graphs.core.graph.analysis import analyse
 from motion_graphs.core.graph.candidates import HEADROOM, CandidateFinder
 from motion_graphs.core.graph.comparison import Matcher
 from motion_graphs.core.graph.distance import all_distances
+from motion_graphs.core.graph.exact_distance import NEIGHBOURS
 from motion_graphs.core.graph.graph_model import Graph, Transitions
-from motion_graphs.core.graph.windows import NEIGHBOURS
 from motion_graphs.core.library.library_model import Library
 
 ROWS = 256

@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 
 from motion_graphs.core.base.skeleton import at_height, from_above
 from motion_graphs.core.graph.distance import all_distances, best_turn, clouds, distance, limit
-from motion_graphs.core.graph.windows import Windows
+from motion_graphs.core.graph.exact_distance import Windows
 
 HALF, MIDDLE = 2, np.array([2])
 seeds = st.integers(0, 2**32 - 1)

@@ -14,10 +14,10 @@ from motion_graphs.core.graph.analysis import analyse
 from motion_graphs.core.graph.build import build_graph
 from motion_graphs.core.graph.comparison import Matcher
 from motion_graphs.core.graph.distance import best_turn, clouds, distance, limit
+from motion_graphs.core.graph.exact_distance import NEIGHBOURS
 from motion_graphs.core.graph.graph_model import Settings
 from motion_graphs.core.graph.projections import Projections
 from motion_graphs.core.graph.selection import BLOCK, ENTRIES, EXITS, Quotas
-from motion_graphs.core.graph.windows import NEIGHBOURS
 from motion_graphs.core.library.assemble import assemble
 from motion_graphs.core.library.sample import sample_library
 

@@ -10,10 +10,10 @@ from ..base.arrays import Flags, Ints
 from ..base.pool import Pool, Progress
 from .comparison import Matcher
 from .distance import stacked
+from .exact_distance import Matches
 from .graph_model import Transitions
 from .index import DOUBT, Index, Scan, Shortlist, group_blocks, scan, settle_and_measure
 from .selection import LEAST_THRESHOLD, MOST_THRESHOLD, Quotas, automatic_threshold
-from .windows import Matches
 
 HEADROOM = 1.5  # candidates are kept up to this many times the threshold
 GROUPS_A_TASK, PAIRS_A_TASK = 12, 6000  # each takes about a twentieth of a second

@@ -9,9 +9,9 @@ from ..base.arrays import Flags, Floats, Ints
 from ..base.signals import ranges, spans
 from .analysis import Analysis
 from .distance import TILE, all_distances
+from .exact_distance import Matches, Windows
 from .graph_model import Transitions
 from .projections import Projections
-from .windows import Matches, Windows
 
 ROUGH_AXES = 32, 16  # on the ground and in height: they leave out about a centimetre, RMS
 WALKING_PACE = 1.25  # hip heights a second: faster motion is allowed a looser match, in proportion

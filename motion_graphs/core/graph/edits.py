@@ -16,8 +16,8 @@ from ..base.skeleton import to_world
 from ..library.library_model import Library
 from ..library.sampling import play
 from .distance import Clouds, best_turn, clouds, distance, limit, stacked
+from .exact_distance import Matches
 from .graph_model import RATE, Graph, Transitions
-from .windows import Matches
 
 TOLERANCE = 2.5 / RATE  # seconds: a new trim or new weights move a minimum by a frame or two
 SAME = 0.5 / RATE  # seconds: the same frame

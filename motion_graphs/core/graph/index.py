@@ -14,9 +14,9 @@ from ..base.arrays import Flags, Floats, Ints
 from ..base.signals import direction
 from .comparison import Matcher, apart
 from .distance import TILE, Clouds, all_distances, as_real, squares, stacked
+from .exact_distance import Matches
 from .projections import BARRED, Projections, leading
 from .selection import BLOCK, WANTED_EXITS, Quotas, lowest
-from .windows import Matches
 
 COARSE_AXES = 12, 8  # on the ground and in height: enough to tell what is nowhere near
 GROUP = 56  # blocks, on average: fewer make poor matrix products, and more a wide group

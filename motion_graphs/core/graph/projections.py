@@ -6,7 +6,7 @@ import numpy as np
 
 from ..base.arrays import Floats, Ground, Ints
 from .distance import Clouds, stacked
-from .windows import Windows
+from .exact_distance import Windows
 
 GROUND_AXES, HEIGHT_AXES = 64, 46  # leave out a few millimetres, RMS
 AXIS_SAMPLE = 2000  # windows

@@ -9,8 +9,8 @@ from ..base.arrays import Ints
 from ..base.signals import ranges
 from ..library.library_model import Library
 from .analysis import WHOLE_UP_TO, tracks_of
+from .exact_distance import Matches
 from .graph_model import Graph, Settings, Tracks, Transitions
-from .windows import Matches
 
 # The share of the frames. Past it, the threshold and the norms should be found afresh.
 MOST_CHANGED = 0.2
