@@ -22,7 +22,7 @@ def stride_at(grades: Floats, pace: Floats | float = 0.0) -> Floats:
 def climbing(
     grades: Grades | None, line: Ground, progress: float = 0.0, pace: float = 0.0
 ) -> tuple[Floats, Floats]:
-    """Back from a line's end: the metres to go, and the metres of level walking that adds."""
+    """A table from the metres left along a line to the extra metres that short steps amount to."""
     if grades is None or not np.diff(line).any():
         return np.zeros(1), np.zeros(1)
     line = resampled(line, SPACING)

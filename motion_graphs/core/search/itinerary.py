@@ -59,7 +59,7 @@ class Itinerary:
     grades: Grades | None = None  # of steep ground
 
     def on(self, grades: Grades | None) -> "Itinerary":
-        """With each leg as long as the level walk that would take as many steps."""
+        """A copy for steep ground, with each leg lengthened to allow for its shorter steps."""
         visits, place, progress = [], self.start, 0.0
         for visit in self.visits:
             goal = place if visit.place is None else visit.place
@@ -196,7 +196,7 @@ def _visit(waypoint: Waypoint, request: Request) -> Visit:
 
 
 def _merged(visits: list[Visit]) -> list[Visit]:
-    """Two in one place are one, unless the first stays there or both have a time."""
+    """Joins successive visits to one place, unless the first stays or both have a time."""
     merged = visits[:1]
     for visit in visits[1:]:
         last = merged[-1]

@@ -1,4 +1,4 @@
-"""Looks a little way ahead, again and again, and commits to as few moves as it must."""
+"""The live search: it plans about a second ahead, and commits to each move as late as it can."""
 
 from dataclasses import dataclass, replace
 
@@ -15,7 +15,7 @@ from .style import Style
 
 HORIZON = 7 * STEP  # frames
 BEAM = Beam(width=36, cell=0.3)
-STALE = 5  # moves: a plan with fewer left is made again, even for the same wish
+STALE = 5  # moves: a plan with fewer left is made again, even if the steering is the same
 SAME_WAY = np.radians(6)
 FAR = 100.0  # metres: there is always a long way still to go
 AGILITY = 1.35  # times the usual limit on bending
@@ -56,7 +56,7 @@ class Pilot:
     def commit(
         self, tick: float, until: float, style: Style, pace: float, heading: complex | None
     ) -> None:
-        """Settle all that shows from this tick, which is being shown, until that one."""
+        """Commits to the moves and blends that show between `tick`, on screen now, and `until`."""
         problem = self._problem(style, pace)
         last = self.steering.heading
         turned = (
@@ -90,7 +90,7 @@ class Pilot:
         if self.problem is not None and np.isinf(
             style.homeward.cost[max(self.frames[-1], self.free)]
         ):
-            # It is in motion that the new wish leaves out, and must first find its way from there.
+            # It is in motion that the new style leaves out, and must first find its way from there.
             style = self.repertoire.widened(style, self.problem.style.allowed)
         key = style, round(pace, 1)
         if key not in self._problems:

@@ -32,8 +32,8 @@ def plan(
         pace = cruising_pace(repertoire.graph, walk.frames)
         if request.speed and request.polish and pace and segments[0].visit.place is None:
             # A wander has both a length and a speed: now that its own pace is known, fit them.
-            haste = float(np.clip(request.speed / pace, *STRETCH_LIMITS))
-            walk = Planner(repertoire, request, itinerary, starts, haste).walk(segments)[0]
+            rate = float(np.clip(request.speed / pace, *STRETCH_LIMITS))
+            walk = Planner(repertoire, request, itinerary, starts, rate).walk(segments)[0]
         return walk, segments
     tries = []
     for anchor in loop_anchors(repertoire, request, segments[0], count=3):
@@ -60,9 +60,9 @@ class Planner:
         request: Request,
         itinerary: Itinerary,
         starts: States,
-        haste: float = 1.0,
+        rate: float = 1.0,
     ) -> None:
-        self.haste = haste  # of a wander, in ticks played over ticks asked for
+        self.rate = rate  # of a wander, in ticks played over ticks asked for
         self.repertoire, self.request, self.itinerary = repertoire, request, itinerary
         self.starts = self.states = starts
         # Each leg, wait and performance, and the mark at its end, as yet with no tick or time.
@@ -98,7 +98,7 @@ class Planner:
         if self.itinerary.path is None:
             self.states = replace(self.states, progress=np.zeros(len(self.states)))
         leg = self._leg(segment)
-        found = solve(replace(leg, then=then, seconds=seconds * self.haste, elapsed=self.elapsed))
+        found = solve(replace(leg, then=then, seconds=seconds * self.rate, elapsed=self.elapsed))
         problem, outcome = found.problem, found.outcome
         if outcome is None and isinstance(problem.guide, Swerving):
             raise RequestError(

@@ -44,7 +44,7 @@ class Repertoire:
         return self._style(style.wanted, style.allowed | frames, style.any_posture)
 
     def hurried(self, tags: str, style: Style) -> Style:
-        """With running too, unless the tags forbid it."""
+        """The style with running added, unless the tags forbid it."""
         wanted = style.wanted | (self.tagging.select(tags).wanted & self.tagging.frames("run"))
         return self._style(wanted, style.allowed, style.any_posture)
 
@@ -88,13 +88,13 @@ class Repertoire:
 
     @cached_property
     def standing(self) -> Style | None:
-        """For a wait of any length."""
+        """The style of a wait, or None if the library cannot stand for as long as it likes."""
         style = self._style(self.still, self.plain)
         return style if style.inner.endless.any() else None
 
     @property
     def plainest(self) -> float:
-        """The oddness up to which a stand is no gesture."""
+        """Metres from the usual posture, up to which a stand is not a gesture."""
         return GESTURE_FROM * self.library.body.hip_height
 
     @cached_property
@@ -103,7 +103,7 @@ class Repertoire:
         return bool(self._style(idle, self.plain).inner.endless.any())
 
     def at_rest(self, frames: Flags, offset: int) -> Flags:
-        """Those with SETTLED still frames from this offset on; failing that, the still ones."""
+        """The frames that have SETTLED still frames from this offset on, or else any still ones."""
         track, still, oddness = self.graph.track, frames & self.still, self.graph.frames.oddness
         still &= oddness <= max(self.plainest, oddness[still].min(initial=np.inf) + AS_PLAIN)
         first = np.clip(np.arange(len(track)) + offset, 0, max(len(track) - SETTLED - 1, 0))
@@ -157,7 +157,7 @@ class Repertoire:
         return Performance(first, last, leads)
 
     def likeness(self, poses: WorldPoses, at: int, fps: float) -> Floats:
-        """For each frame, the cost of passing for one of these poses, by its feet and its pace."""
+        """For each frame, the cost of its difference from pose `at`, in feet and velocity."""
         body, frames = self.library.body, self.graph.frames
         ground = from_above(poses.heads[:, [leg.ankle for leg in body.legs] + [body.hips]])
         undo = facing(body, poses.heads[at]).conj()

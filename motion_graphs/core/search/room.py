@@ -112,7 +112,7 @@ class Room:
         return distance.reshape(-1, width)[2:-2, 2:-2]
 
     def way(self, start: complex, goal: complex, distances: Floats) -> Ground:
-        """Downhill through the walking distances, then eased into curves."""
+        """The line from start to goal that descends the walking distances, smoothed."""
         padded = np.pad(distances, 2, constant_values=np.inf)
         cells, lengths = [np.array(self.cells(np.array(start))) + 2], np.hypot(*KNIGHT_MOVES.T)
         while (here := padded[tuple(cells[-1])]) > 0:
@@ -134,7 +134,7 @@ def resampled(line: Ground, spacing: float) -> Ground:
 
 
 def _distance_to(blocked: Flags, reach: int) -> Floats:
-    """In cells, up to reach: first along each row, then across the rows."""
+    """The distance from each cell to a blocked one, in cells, up to `reach`."""
     index = np.arange(blocked.shape[1], dtype="f4")
     behind = index - np.maximum.accumulate(np.where(blocked, index, -np.inf), axis=1)
     ahead = (

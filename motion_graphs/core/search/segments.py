@@ -13,7 +13,7 @@ from .repertoire import SETTLED, Performance, Repertoire
 from .style import Approach, Style
 
 HALT_SECONDS = 0.8  # lost to each stop, and to each start
-ALIKE = 4.0  # frames this much less like a pose than the best may still hand off to it
+ALIKE = 4.0  # cost above the closest match to a pose, within which a frame may hand off to it
 NO_STAND = "the graph has no standing that this motion can {}: add a clip with a {} in it"
 
 
@@ -27,8 +27,8 @@ class Segment:
     standing: Style | None = None  # for its wait
     ending: Flags | None = None
     onward: Approach | None = None  # to what follows the arrival
-    leaving: Approach | None = None  # and the wait
-    likeness: Floats | None = None  # to the action that follows the take
+    leaving: Approach | None = None  # to what follows the wait
+    likeness: Floats | None = None  # cost of each frame's difference from the take's next action
 
     @property
     def stay(self) -> float:
@@ -96,7 +96,7 @@ def _with_deadline(request: Request, last: Segment) -> Segment:
 
 
 def _set_paces(repertoire: Repertoire, request: Request, segments: list[Segment]) -> None:
-    """Hurry or slow all the legs up to each time alike."""
+    """Scales the paces of all the legs before each timed mark by one factor, to meet it."""
     first, left_at = 0, 0.0
     for last, timed in enumerate(segments):
         if not timed.visit.seconds or timed.visit.place is None:

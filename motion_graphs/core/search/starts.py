@@ -18,7 +18,8 @@ from .states import STEP, States, moves_of
 
 STARTS = 600
 ON_THE_SPOT = 1.0  # metres: for a halt this near, the take may as well begin standing
-ANCHORS_WEIGHED, A_JOLT = 40, 3.0  # the best for a loop; times the usual, in any one joint
+ANCHORS_WEIGHED = 40  # the best frames for a loop, whose joints are then checked for jolts
+A_JOLT = 3.0  # times the usual acceleration
 FORESIGHT = RATE  # frames looked ahead along a clip, to see whether it turns the right way
 FORESEEN_TURN = np.radians(35)  # the wrong turn that costs 1
 
@@ -58,7 +59,7 @@ def first_states(
 def states_on(
     repertoire: Repertoire, request: Request, itinerary: Itinerary, frames: Ints, cost: Floats
 ) -> States:
-    """Facing as the character does, or else heading along the path."""
+    """States on these frames at the start, facing as the character does or along the path."""
     graph = repertoire.graph
     by_course = itinerary.path is not None and request.before is None
     own = moves_of(graph).course[frames] if by_course else graph.frames.facing[frames]
@@ -114,7 +115,7 @@ def loop_anchors(
 
 
 def _jolts(repertoire: Repertoire, frames: Ints) -> Floats:
-    """(frames, joints) the sharpest acceleration beside each, which a seam would be blamed for."""
+    """(frames, joints) the sharpest acceleration near each: on a seam, it looks like a pop."""
     graph, clips = repertoire.graph, repertoire.tagging.clips
     near = []
     for frame, track in zip(frames, graph.track[frames], strict=True):

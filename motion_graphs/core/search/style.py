@@ -69,19 +69,19 @@ class Style:
 
     @cached_property
     def outer(self) -> Network:
-        """A run may lead into a walk, but a walk must not break into one to save time."""
+        """The allowed frames. A run may lead into a walk, but a walk may not break into a run."""
         running = self.graph.frames.gaits & Gait.RUN > 0
-        hasty = running & ~(running & self.wanted).any()
-        breaks = np.cumsum(np.diff(hasty.astype(np.int8), prepend=0) > 0)
+        unwanted_run = running & ~(running & self.wanted).any()
+        breaks = np.cumsum(np.diff(unwanted_run.astype(np.int8), prepend=0) > 0)
         whole = Network.of(self.graph.transitions, self.graph.track + breaks, self.allowed)
-        calm = hasty[whole.land] <= hasty[whole.leave]
+        keep = unwanted_run[whole.land] <= unwanted_run[whole.leave]
         return Network(
-            whole.open, whole.onward, whole.leave[calm], whole.land[calm], whole.links[calm]
+            whole.open, whole.onward, whole.leave[keep], whole.land[keep], whole.links[keep]
         )
 
     @cached_property
     def home(self) -> Flags:
-        """Where a walk can keep to the wanted motion for ever, or failing that come back to it."""
+        """The frames from which the wanted motion can go on for ever, or else be come back to."""
         for frames in (self.inner.endless, self.wanted & self.outer.endless):
             if frames.any():
                 return frames

@@ -52,6 +52,6 @@ def leg_pace(graph: Graph, walk: Walk, since: Mark, mark: Mark) -> float:
 
 
 def cruising_pace(graph: Graph, frames: Ints) -> float:
-    """m/s over these frames, but for any standing."""
+    """The mean pace in m/s over these frames, leaving out any standing."""
     moving = frames[graph.frames.gaits[frames] & Gait.STAND == 0]
     return float(graph.frames.pace[moving].mean()) if len(moving) else 0.0
