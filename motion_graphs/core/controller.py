@@ -1,14 +1,20 @@
 """Give a direction, a speed and tags each frame, and get a pose. Record it all as a take."""
 
+from dataclasses import replace
+from itertools import accumulate
+
 import numpy as np
 
-from .base.arrays import Floats
+from .base.arrays import Floats, Ground
 from .base.errors import RequestError
+from .base.notices import UNMET, Notice
 from .base.skeleton import WorldPoses, from_above, to_world
 from .environment.floor_plan import Environment
+from .environment.level import where
 from .graph.graph_model import RATE, Graph
 from .library.library_model import Library
 from .library.sampling import concatenate, free_parents, move
+from .navigator import Navigator
 from .passes.blend import Blended, Splice
 from .passes.context import TakeContext
 from .passes.transfer import Transfer
@@ -21,7 +27,9 @@ from .search.style import Style
 from .search.timing import STRETCH_LIMITS
 from .search.walk import walk_of
 
-BEND_HALF_LIFE, RATE_HALF_LIFE = 0.05, 0.3  # seconds
+BEND_HALF_LIFE, RATE_HALF_LIFE, LIFT_HALF_LIFE = 0.05, 0.3, 0.08  # seconds
+REACTION = 0.6  # seconds of moves that are settled before a stop can begin
+RUNNING = 2.0  # m/s
 ARRIVED, SET_OFF = 0.25, 0.8  # metres beyond a stop's own length: to stop, and to start again
 
 
@@ -36,7 +44,14 @@ class Controller:
         place: complex = 0j,
         facing: complex = -1j,
         seed: int = 0,
+        environment: Environment | None = None,
+        scale: float = 1.0,
     ) -> None:
+        """`scale` is as a request's."""
+        self._environment, self._scale = environment, scale
+        self._navigator = Navigator(environment, place, scale)
+        self._lift = self._navigator.level  # of the poses that are shown, onto the ground
+        self._unreached: complex | None = None  # a target that a chase stood waiting for
         self.library, self.graph, self.fps = library, graph, fps
         self.place, self.facing = complex(place), complex(facing)
         self._repertoire, self._seed = repertoire_of(library, graph), seed
@@ -50,27 +65,45 @@ class Controller:
 
     def step(self, direction: complex, speed: float = 0.0, tags: str = "") -> WorldPoses:
         """One frame. Direction 0 stops, if the library can; speed 0 is the gait's own pace."""
-        if not (np.isfinite(direction) and 0 <= speed < np.inf):
-            raise RequestError(f"Cannot steer toward {direction} at {speed} m/s")
-        if self._ready is None or not len(self._ready):
+        _check(direction, speed)
+        if not self._ready:
+            reach = max(self._braking() + REACTION * self._pace_now(), 2 * SET_OFF) + ARRIVED
+            direction = self._navigator.clear_heading(self.place, direction, reach)
             self._ready = self._next_frames(direction, speed, tags)
-        pose, self._ready = self._ready[:1], self._ready[1:]
-        self._shown += 1
-        self.place = complex(from_above(pose.heads[0, self.library.body.hips]))
-        return pose
+        return self._pop(self._ready)
 
     def chase(self, target: complex, speed: float = 0.0, tags: str = "") -> WorldPoses:
-        """One frame toward a place, stopping near it."""
-        gap, standing, braking = target - self.place, self._repertoire.standing, 0.0
-        if standing is not None and self._pilot is not None and not self._resting:
-            way = standing.homeward
-            braking = min(float(way.metres[self._pilot.frames[-1]]), 2 * self._pace_now() + 0.5)
-        reach = SET_OFF + 2 * ARRIVED if self._resting else braking + ARRIVED
-        halting = (
-            self._resting and self._pace_now() > 0.2 and abs(gap) < 2 * self._pace_now() + SET_OFF
-        )
-        self._resting = standing is not None and (abs(gap) < reach or halting)
-        return self.step(0j if self._resting else gap, speed, tags)
+        """One frame toward a place, round what is in the way, stopping near it."""
+        _check(target, speed)
+        if not self._ready:
+            way = self._navigator.route(self.place, target)
+            left, pace = np.abs(np.diff(np.r_[self.place, way])).sum(), self._pace_now()
+            reach = SET_OFF + 2 * ARRIVED if self._resting else self._braking() + ARRIVED
+            halting = self._resting and pace > 0.2 and left < 2 * pace + SET_OFF
+            self._resting = self._repertoire.standing is not None and (left < reach or halting)
+            if self._navigator.cut_off and left < reach:
+                self._unreached = target
+            if self._navigator.is_tight(way) and self._style(tags, speed).paces[1] > RUNNING:
+                speed, tags = 0.0, ""  # no captured run turns so sharply, so walk
+            direction = 0j if self._resting else complex(way[-1] - self.place)
+            self._ready = self._next_frames(direction, speed, tags, way if len(way) > 2 else None)
+        return self._pop(self._ready)
+
+    def _pop(self, ready: WorldPoses) -> WorldPoses:
+        pose, self._ready = ready[:1], ready[1:]
+        self._shown += 1
+        self.place = complex(from_above(pose.heads[0, self.library.body.hips]))
+        easing = 1 - 0.5 ** (1 / self.fps / LIFT_HALF_LIFE)
+        self._lift += easing * (self._navigator.level - self._lift)
+        return replace(pose, heads=pose.heads + np.array([0, 0, self._lift]))
+
+    def _braking(self) -> float:
+        """Metres that it would take to stop."""
+        standing = self._repertoire.standing
+        if standing is None or self._pilot is None:
+            return 0.0
+        metres = float(standing.homeward.metres[self._pilot.frames[-1]])
+        return min(metres, 2 * self._pace_now() + 0.5)
 
     def _pace_now(self) -> float:
         return float(self.graph.frames.pace[self._pilot.frames[-1]]) if self._pilot else 0.0
@@ -81,7 +114,9 @@ class Controller:
             self._styles[key] = self._repertoire.travel(tags, speed, may_stand=True)
         return self._styles[key]
 
-    def _next_frames(self, direction: complex, speed: float, tags: str) -> WorldPoses:
+    def _next_frames(
+        self, direction: complex, speed: float, tags: str, way: Ground | None = None
+    ) -> WorldPoses:
         style, standing = self._style(tags, speed), self._repertoire.standing
         pace = float(np.clip(speed or style.paces[1], style.paces[0], style.paces[2]))
         heading = direction / abs(direction) if direction else None
@@ -97,6 +132,8 @@ class Controller:
         self._rate = float(rates[-1])
         last = self._ticks[-1] if self._ticks else 0.0
         ticks = last + np.r_[0, np.cumsum(rates)] * RATE / self.fps
+        pilot.locate(last, self._end, self._navigator.room, self._navigator.grades)
+        pilot.steering.way = way
         pilot.commit(last, ticks[-1] + 1e-6, style, pace, heading)
         return self._show(pilot, ticks)
 
@@ -128,7 +165,12 @@ class Controller:
             yaw.append(wish + (yaw[-1] - wish) * 0.5 ** (1 / self.fps / BEND_HALF_LIFE))
         turn = np.exp(1j * np.array(yaw))
         own = from_above(played.poses.offsets[:, self.library.body.hips])
-        hips = self._end + np.r_[0, np.cumsum(np.diff(own) * turn[1:])]
+        strides = np.r_[
+            pilot.moves[first - 1].stride if first else 1, [step.stride for step in moves]
+        ]
+        strides = np.interp(ticks[1:] / STEP - first, np.arange(len(strides)) - 0.5, strides)
+        steps = (np.diff(own) * turn[1:] * strides).tolist()
+        hips = np.array(list(accumulate(steps, self._navigator.moved, initial=self._end)))
         self._yaw, self._end = yaw[-1], complex(hips[-1])
 
         new = slice(1 if self._ticks else 0, None)
@@ -137,13 +179,8 @@ class Controller:
         self._ticks += ticks[new].tolist()
         return to_world(free_parents(self.library), poses)
 
-    def record(
-        self,
-        environment: Environment | None = None,
-        character: Transfer | None = None,
-        scale: float = 1.0,
-    ) -> Take:
-        """Every frame so far, as a finished take. `scale` is as a request's."""
+    def record(self, character: Transfer | None = None) -> Take:
+        """Every frame so far, as a finished take."""
         if self._pilot is None or self._shown < 2:
             raise RequestError("There is nothing to record yet: steer for a moment first")
         library, count, pilot = self.library, self._shown, self._pilot
@@ -154,6 +191,27 @@ class Controller:
         )
         moves = pilot.moves[: int(self._ticks[count - 1] // STEP) + 1]
         walk = walk_of(self.graph, (pilot.frames[0], 0j, pilot.turns[0]), moves, [])
-        request, ticks = Request(self.fps, scale=scale), np.array(self._ticks[:count])
-        context = TakeContext(library, self.graph, request, walk, ticks, environment, character)
-        return finish(played.as_motion(library, self.graph, self.fps), context)
+        request, ticks = Request(self.fps, scale=self._scale), np.array(self._ticks[:count])
+        context = TakeContext(
+            library, self.graph, request, walk, ticks, self._environment, character
+        )
+        take = finish(played.as_motion(library, self.graph, self.fps), context)
+        report = take.report.with_notices([*self._notices(), *take.report.notices])
+        return replace(take, report=report)
+
+    def _notices(self) -> list[Notice]:
+        notices, target = self._navigator.notices(), self._unreached
+        if target is None and self._navigator.cut_off:
+            target = self._navigator.target
+        if target is not None:
+            text = (
+                f"There is no way to the target at {where(target, self._scale)}: keep it on the"
+                " ground and clear of obstacles, open a gap, or lower the clearance"
+            )
+            notices.append(Notice("blocked", text, UNMET))
+        return notices
+
+
+def _check(toward: complex, speed: float) -> None:
+    if not (np.isfinite(toward) and 0 <= speed < np.inf):
+        raise RequestError(f"Cannot steer toward {toward} at {speed} m/s")

@@ -2,10 +2,15 @@ import bpy
 import numpy as np
 import pytest
 
+from benchmarks import set_pieces as pieces
 from motion_graphs import api
 from motion_graphs.blender.bake import takes
+from motion_graphs.blender.data import storage
+from motion_graphs.blender.data.shot_options import Options
 from motion_graphs.blender.features.live.steering import Session
+from motion_graphs.core.measure import BRUSHING
 from tests.blender.helpers import add_object, heads, hips_track, ops, state
+from tests.blender.test_ground import assert_stands_on, feet_of
 
 
 def hare(*keys):
@@ -77,3 +82,79 @@ def test_a_session_that_is_discarded_leaves_no_trace(actor):
     session.end()
     assert state() == before
     np.testing.assert_allclose(heads(actor, [5]), shown, atol=1e-5)
+
+
+@pytest.mark.parametrize(("boxes", "goal"), [pieces.DOORWAY, pieces.TRAP, pieces.PILLARS])
+def test_a_chase_goes_round_obstacles(actor, boxes, goal):
+    target, obstacles = hare((1, goal.real, goal.imag)), pieces.add_obstacles(boxes)
+    ops.chase(target=target.name, obstacles=obstacles.name, clearance=0.4, seconds=20)
+    track = hips_track(actor)
+    assert takes.read_report(actor.animation_data.action).met
+    assert pieces.distance_to(boxes, track).min() > 0.3
+    assert abs(track[-1] - goal) < 1.2
+
+
+def test_a_chase_takes_stairs_one_at_a_time(actor):
+    ground, actor.rotation_euler.z = pieces.add_ground(pieces.steps), np.pi / 2
+    report = api.chase(actor, hare((1, 9, 0)), ground=ground, seconds=13)
+    assert report.met
+    assert_stands_on(actor, pieces.steps)
+    balls = feet_of(actor)[:, :, 1] @ [1, 1j, 0]
+    landings = [balls[frames, side] for side, frames in enumerate(map(list, report.footfalls))]
+    rises = np.diff(np.sort(pieces.steps(np.concatenate(landings))))
+    assert np.median(rises[rises > 0]) == pytest.approx(pieces.RISE)
+
+
+PEN = [(-2 - 4j, 2 - 3.8j), (-2 - 8j, 2 - 7.8j), (-2 - 8j, -1.8 - 4j), (1.8 - 8j, 2 - 4j)]
+
+
+@pytest.mark.parametrize("boxes", [PEN, [(-2 - 8j, 2 - 4j)]], ids=["walled off", "inside"])
+def test_a_chase_that_is_blocked_stops_short_and_is_not_met(actor, boxes):
+    report = api.chase(actor, hare((1, 0, -5.5)), obstacles=pieces.add_obstacles(boxes))
+    assert not report.met
+    assert "no way to the target at (0.0, -5.5)" in report.warnings[0]
+    assert pieces.distance_to(boxes, hips_track(actor)).min() > 0.25
+
+
+def test_a_chase_does_not_follow_its_target_off_the_ground(actor):
+    bpy.ops.mesh.primitive_plane_add(size=8)
+    ground = bpy.context.object
+    report = api.chase(actor, hare((1, 0, -2), (150, 0, -9)), ground=ground)
+    assert not report.met
+    assert -3.8 < hips_track(actor).imag.min() < -2.5
+
+
+@pytest.mark.parametrize("tags", ["", "run"])
+def test_steering_at_a_wall_stops_before_it(actor, tags):
+    wall = [(-30 - 7.1j, 30 - 7j)]
+    session = Session(actor, Options(obstacles=pieces.add_obstacles(wall)))
+    session.advance(270, -1j, 0, tags)
+    assert session.keep().met
+    assert -6.75 < hips_track(actor).imag.min() < -5
+
+
+def test_what_is_steered_shows_on_the_ground_and_is_kept_on_it(actor):
+    session = Session(actor, Options(ground=pieces.add_ground(pieces.ramp)))
+    session.advance(240, 1, 0, "")
+    shown = (actor.matrix_world @ actor.pose.bones["hips"].head).z
+    assert session.keep().met
+    assert_stands_on(actor, pieces.ramp)
+    assert shown > 1.5
+    assert shown == pytest.approx(
+        heads(actor)[-1, storage.load_library(actor).body.hips, 2], abs=0.15
+    )
+
+
+def test_a_chase_from_inside_an_obstacle_is_refused(armature):
+    obstacles = pieces.add_obstacles([(-0.5 - 0.5j, 0.5 + 0.5j)])
+    with pytest.raises(api.RequestError, match="starts inside the obstacle"):
+        api.chase(armature, hare((1, 0, -5)), obstacles=obstacles)
+
+
+def test_a_running_chase_walks_through_a_tight_door(actor):
+    boxes, goal = pieces.DOORWAY
+    target, obstacles = hare((1, goal.real, 3 * goal.imag)), pieces.add_obstacles(boxes)
+    assert api.chase(actor, target, obstacles=obstacles, tags="run", seconds=11).met
+    track = hips_track(actor)
+    assert pieces.distance_to(boxes, track).min() > 0.35 - BRUSHING
+    assert np.abs(np.diff(track[track.imag < -6])).max() * 30 > 2.2, "and then runs"

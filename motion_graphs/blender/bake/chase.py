@@ -28,11 +28,18 @@ def chase(
             f"A chase from frame {first} to {last} has no length: give seconds, or an earlier start"
         )
     controller = Controller(
-        performer.library, graph, request.fps, request.start, request.facing, request.seed
+        performer.library,
+        graph,
+        request.fps,
+        request.start,
+        request.facing,
+        request.seed,
+        environment,
+        request.scale,
     )
     with scenes.at_frame(first):
         for frame in range(first, last + 1):
             scenes.current().frame_set(frame)
             scenes.evaluate(target)
             controller.chase(performer.place_of(target), request.speed, request.tags)
-    return controller.record(environment, performer.transfer, request.scale)
+    return controller.record(performer.transfer)

@@ -4,12 +4,16 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from ..base.arrays import Ground
 from ..base.errors import RequestError
+from ..base.signals import direction
+from ..environment.steepness import Grades
 from . import costs
 from .beam import Beam, Move, search
 from .guides import OFF_COURSE, Guidance, Guide, Moved
 from .problem import SearchProblem
 from .repertoire import Repertoire
+from .room import Room
 from .states import STEP, States, moves_of
 from .style import Style
 
@@ -19,20 +23,28 @@ STALE = 5  # moves: a plan with fewer left is made again, even if the steering i
 SAME_WAY = np.radians(6)
 FAR = 100.0  # metres: there is always a long way still to go
 AGILITY = 1.35  # times the usual limit on bending
+PURSUIT = 0.7  # metres, or seconds when faster, ahead on a way to aim at
 URGENCY = 2.0  # a wrong course matters this much more live than in a planned shot
 
 
 @dataclass
 class Steering(Guide):
-    """A guide that keeps to a heading, which may change between searches."""
+    """A guide that keeps to a heading, or to a way. Either may change between searches."""
 
     heading: complex | None = None
+    way: Ground | None = None  # evenly spaced
 
     def steer(self, moved: Moved) -> Guidance:
         nothing = np.zeros(len(moved.line))
         if self.heading is None:
             return Guidance(nothing + FAR, moved.progress, nothing)
-        turn = np.angle(self.heading * moved.course.conj())
+        heading: Ground | complex = self.heading
+        if self.way is not None:
+            nearest = np.abs(moved.line[:, None] - self.way).argmin(axis=1)
+            ahead = PURSUIT * np.maximum(moved.pace, 1) / abs(self.way[1] - self.way[0])
+            aim = self.way.take(nearest + ahead.astype(int), mode="clip")
+            heading = direction(aim - moved.line)
+        turn = np.angle(heading * moved.course.conj())
         bend = np.clip(0.7 * turn, -moved.most_bend, moved.most_bend)
         astray = np.abs(turn - bend) / OFF_COURSE
         return Guidance(
@@ -48,10 +60,25 @@ class Pilot:
         self.moves: list[Move] = []
         # The frame, and the turn that transitions alone have made, before each move and after all.
         self.frames, self.turns = [frame], [turn]
+        self.places = [0j]  # likewise, by dead reckoning
+        self.origin = 0j  # where those count from, which the caller corrects as it shows them
+        self.room: Room | None = None
+        self.grades: Grades | None = None
         self.bent, self.free = 0.0, frame
         self.plan: list[Move] = []
         self.problem: SearchProblem | None = None
+        self._solved: SearchProblem | None = None  # the last that had a solution
         self._problems: dict[tuple[Style, float], SearchProblem] = {}
+
+    def locate(self, tick: float, place: complex, room: Room | None, grades: Grades | None) -> None:
+        """Says where the hips are on the tick that is being shown, and what is around them."""
+        first = min(int(tick // STEP), len(self.moves))
+        last = self.places[min(first + 1, len(self.moves))]
+        self.origin = (
+            place - self.places[first] - (tick / STEP - first) * (last - self.places[first])
+        )
+        if room is not self.room or grades is not self.grades:
+            self.room, self.grades, self._problems = room, grades, {}
 
     def commit(
         self, tick: float, until: float, style: Style, pace: float, heading: complex | None
@@ -95,14 +122,17 @@ class Pilot:
         key = style, round(pace, 1)
         if key not in self._problems:
             moving = (costs.Pace(key[1]), costs.SteadyRun(key[1])) if pace else (costs.Stillness(),)
-            terms = costs.basic_terms(costs.Variety(self.seed), costs.Tags(), *moving)
-            problem = SearchProblem(style, self.steering, terms, key[1], frames=HORIZON)
+            obstacles = costs.Obstacles(self.room) if self.room else None
+            terms = costs.basic_terms(costs.Variety(self.seed), costs.Tags(), obstacles, *moving)
+            problem = SearchProblem(
+                style, self.steering, terms, key[1], frames=HORIZON, grades=self.grades
+            )
             self._problems[key] = replace(problem, onward=style.homeward, bending=AGILITY)
         return self._problems[key]
 
     def _search(self, problem: SearchProblem, tick: float) -> list[Move]:
         frame, turn = np.array(self.frames[-1:]), np.array(self.turns[-1:]) * np.exp(1j * self.bent)
-        start = States.starting(frame, np.zeros(1, complex), turn, np.zeros(1))
+        start = States.starting(frame, np.array(self.origin + self.places[-1]), turn, np.zeros(1))
         # No blend may begin on a frame that has been shown.
         start.free = np.maximum(self.free, frame - int(STEP * len(self.moves) - tick))
         outcome = search(problem, start, BEAM)
@@ -111,6 +141,11 @@ class Pilot:
             outcome = search(
                 replace(problem, style=anywhere, onward=anywhere.homeward), start, Beam()
             )
+        if outcome is not None:
+            self._solved = problem
+        elif self._solved is not None:
+            # It is committed to a change of gait that the new wish forbids: finish that first.
+            outcome = search(self._solved, start, Beam())
         if outcome is None:
             raise RequestError("Nothing leads from here to that motion: add clips that join them")
         return outcome.trace(0)[1][:-1]
@@ -122,6 +157,8 @@ class Pilot:
     def _take(self, move: Move) -> None:
         self.moves.append(move)
         self.frames.append(self._after(self.frames[-1], move))
+        travel = move.stride * self.tables.travel(self.frames[-2], move.transition, self.frames[-1])
+        self.places.append(self.places[-1] + self.turns[-1] * np.exp(1j * self.bent) * travel)
         self.turns.append(self.turns[-1] * self.tables.turn[move.transition])
         self.bent += move.bend
         if move.transition >= 0:

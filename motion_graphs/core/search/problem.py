@@ -111,7 +111,7 @@ class SearchProblem:
         after = states[parent]
         after.parent, after.transition, after.frame = parent, cut, end
         after.free = np.where(cut < 0, after.free, moves.land[cut])
-        travel = moves.origin[cut] + moves.turn[cut] * moves.place[end] - moves.place[frame]
+        travel = moves.travel(frame, cut, end)
         if self.grades is not None:
             course = after.turn * moves.course[frame]
             pace = style.graph.frames.pace[frame] / style.hip_height

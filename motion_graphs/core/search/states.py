@@ -81,6 +81,10 @@ class Moves:
         cut = self.place[self.source] + np.r_[joins.shift, 0]
         self.origin = cut - self.turn * self.place[self.target]
 
+    def travel(self, frame: Ints | int, cut: Ints | int, end: Ints | int) -> Ground:
+        """Of the hips, in the first frame's clip, on the way through a transition to the end."""
+        return self.origin[cut] + self.turn[cut] * self.place[end] - self.place[frame]
+
 
 @lru_cache(maxsize=2)
 def moves_of(graph: Graph) -> Moves:

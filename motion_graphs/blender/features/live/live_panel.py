@@ -1,19 +1,20 @@
 """The Live panel: steer the character with the keys, or have it chase an object."""
 
 import time
+from dataclasses import replace
 from typing import Any
 
 from mathutils import Vector
 
 from ....core.base.errors import MotionGraphsError, RequestError
 from ....core.search.tags import GAITS
-from ...data.shot_options import as_typed
+from ...data.shot_options import CHASE, Options, Shot, as_typed
 from ...scene import scenes
 from .. import current
 from ..clips import tagging
 from ..clips.tag_tools import draw_tags
 from ..common import IN_VIEWPORT, Sidebar, form, main_button, note
-from ..shot.bake_operators import BakeCommand
+from ..shot.bake_operators import BakeCommand, set_arguments
 from ..shot.drawing import NAVIGATION, on_floor, viewport
 from .steering import Session
 
@@ -22,6 +23,7 @@ _WAYS = {"W": 1j, "S": -1j, "A": -1, "D": 1}
 _WAYS |= {"UP_ARROW": 1j, "DOWN_ARROW": -1j, "LEFT_ARROW": -1, "RIGHT_ARROW": 1}
 _SHIFTS = {"LEFT_SHIFT", "RIGHT_SHIFT"}
 _DIGITS = ("ZERO", "ONE", "TWO", "THREE", "FOUR", "FIVE", "SIX", "SEVEN", "EIGHT", "NINE")
+_SET = "ground", "obstacles", "clearance"
 _MOST_STEPS = 4  # frames to a redraw: a scene that is slower still plays in slow motion
 _GAITS = GAITS.keys() - {"stand", "turn"}  # those that there is travelling by
 
@@ -32,6 +34,11 @@ def _choices(own: Any) -> list[str]:
     if not listed:
         listed = [tag for tag in tagging.known(current.require_library()) if tag in _GAITS]
     return [own.tags, *listed][: len(_DIGITS)]
+
+
+def _set_options(context: Any) -> Options:
+    """The set is the Bake panel's, and is shown in both."""
+    return Options(**{name: getattr(context.scene.motion_graphs_bake, name) for name in _SET})
 
 
 class MOTIONGRAPHS_OT_go_live(BakeCommand):
@@ -55,7 +62,7 @@ class MOTIONGRAPHS_OT_go_live(BakeCommand):
         self._target: Any = own.target if own.mode == "CHASE" else None
         if context.screen.is_animation_playing:
             raise RequestError("Stop the playback first: going live plays the scene itself")
-        self._session = session = Session(self._armature)
+        self._session = session = Session(self._armature, _set_options(context))
         try:
             session.advance(1, 0j, 0, own.tags)
         except MotionGraphsError:
@@ -165,6 +172,8 @@ class MOTIONGRAPHS_PT_live(Sidebar):
         column.prop(own, "speed")
         if own.mode == "KEYS":
             column.prop(own, "follow")
+        for name in _SET:
+            column.prop(context.scene.motion_graphs_bake, name)
         reason = MOTIONGRAPHS_OT_go_live.unavailable(context)
         main_button(layout, context, "motion_graphs.go_live", reason, icon="PLAY")
         if reason:
@@ -173,4 +182,5 @@ class MOTIONGRAPHS_PT_live(Sidebar):
             note(layout, context, "WASD steers and Shift runs. Enter keeps the take, Esc does not")
             return
         button = layout.operator("motion_graphs.chase", text="Bake over Scene Range", icon="ACTION")
-        button.target, button.tags, button.speed = own.target.name, own.tags, as_typed(own.speed)
+        options = replace(_set_options(context), tags=own.tags, speed=as_typed(own.speed))
+        set_arguments(button, Shot(CHASE, options, own.target))

@@ -1,5 +1,6 @@
 """A live session: the controller poses the character frame by frame, and may become a take."""
 
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -9,9 +10,10 @@ from ....core.controller import Controller
 from ....core.report import Report
 from ....core.search.repertoire import repertoire_of
 from ...bake import shots, takes
+from ...bake.read_environment import ShotSet
 from ...data import changes, home
 from ...data.graph_edits import edited_graph
-from ...data.shot_options import STEER, Options, Shot
+from ...data.shot_options import STEER, Options, Shot, check
 from ...scene import root_motion, scenes
 from ...scene.performer import performer_of
 
@@ -21,12 +23,24 @@ _SUSPENDED = ("action", "action_slot", "use_nla")
 class Session:
     """Runs from the scene's current frame. It holds the rig, which must not be edited meanwhile."""
 
-    def __init__(self, armature: Object) -> None:
+    def __init__(self, armature: Object, options: Options | None = None) -> None:
+        """`options` has the ground, the obstacles and the clearance."""
         graph = edited_graph(armature)
         self._performer = performer = performer_of(armature)
-        self._controller = Controller(
-            performer.library, graph, scenes.frame_rate(), performer.start, performer.facing
-        )
+        self._shot = Shot(STEER, options or Options())
+        check(self._shot, performer.character)
+        shot_set, fps = ShotSet(performer, self._shot), scenes.frame_rate()
+        with shot_set.naming_obstacles():
+            self._controller = Controller(
+                performer.library,
+                graph,
+                fps,
+                performer.start,
+                performer.facing,
+                0,
+                shot_set.environment(),
+                performer.scale,
+            )
         self._first, self.frames, self._tags = scenes.current().frame_current, 0, set[str]()
         self.floor = float(performer.to_world.shift[2])
 
@@ -84,7 +98,8 @@ class Session:
     def keep(self) -> Report:
         """Ends, and makes a polished take of it all."""
         self.end()
-        take = self._controller.record(None, self._performer.transfer, self._performer.scale)
+        take = self._controller.record(self._performer.transfer)
         # A range that is redone later keeps to the tags, if they were the same throughout.
-        shot = Shot(STEER, Options(tags=min(self._tags) if len(self._tags) == 1 else ""))
+        tags = min(self._tags) if len(self._tags) == 1 else ""
+        shot = replace(self._shot, options=replace(self._shot.options, tags=tags))
         return shots.keep(self._performer, shot, take, self._first)
