@@ -1,3 +1,6 @@
+from types import SimpleNamespace
+from unittest.mock import MagicMock
+
 import bpy
 import numpy as np
 import pytest
@@ -7,6 +10,7 @@ from motion_graphs import api
 from motion_graphs.blender.bake import takes
 from motion_graphs.blender.data import storage
 from motion_graphs.blender.data.shot_options import Options
+from motion_graphs.blender.features.live import live_panel
 from motion_graphs.blender.features.live.steering import Session
 from motion_graphs.core.measure import BRUSHING
 from tests.blender.helpers import add_object, heads, hips_track, ops, state
@@ -158,3 +162,14 @@ def test_a_running_chase_walks_through_a_tight_door(actor):
     track = hips_track(actor)
     assert pieces.distance_to(boxes, track).min() > 0.35 - BRUSHING
     assert np.abs(np.diff(track[track.imag < -6])).max() * 30 > 2.2, "and then runs"
+
+
+def test_the_panel_bakes_its_chase_on_the_set_that_it_shows(actor, monkeypatch):
+    scene, target, obstacles = bpy.context.scene, hare((1, 0, -5)), pieces.add_obstacles([])
+    scene.motion_graphs_live.mode, scene.motion_graphs_live.target = "CHASE", target
+    scene.motion_graphs_bake.obstacles, scene.motion_graphs_bake.clearance = obstacles, 0.5
+    monkeypatch.setattr(live_panel.MOTIONGRAPHS_OT_go_live, "unavailable", lambda _: "")
+    panel, button = MagicMock(), SimpleNamespace(bl_rna=ops.chase.get_rna_type())
+    panel.layout.operator.return_value = button
+    live_panel.MOTIONGRAPHS_PT_live.draw(panel, bpy.context)
+    assert (button.target, button.obstacles, button.clearance) == ("Hare", obstacles.name, 0.5)
