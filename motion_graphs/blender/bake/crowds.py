@@ -26,7 +26,7 @@ from ..scene.performer import Performer, performer_of
 from . import copies, shots, takes
 from .crowd_request import Role, Staged, stage_crowd, stage_member
 from .make_request import layout_digest
-from .write_take import TakeWriter
+from .write_take import TakeWriter, finish
 
 _CLASH = "clash"
 
@@ -83,7 +83,7 @@ def write(staged: Staged, crowd: Crowd) -> Generator[CrowdReport | None, None, N
         takes.check_frames(staged.first, len(placed.track.times))
     closest, clashes = _clashes(staged, crowd)
     made: list[Any] = []
-    keyed: list[tuple[Role, TakeWriter, Action]] = []
+    keyed: list[tuple[TakeWriter, Action]] = []
     scenes.leave_mode()
     with changes.baking():
         try:
@@ -95,18 +95,15 @@ def write(staged: Staged, crowd: Crowd) -> Generator[CrowdReport | None, None, N
                 writer = _writer(staged, role, performers[row], placed, clashes[row])
                 made.append(action := writer.new_action(role.shot))
                 writer.remember(action, role.shot)
-                keyed.append((role, writer, action))
+                keyed.append((writer, action))
                 yield None
         except BaseException:
             bpy.data.batch_remove(made)
             raise
-        for role, writer, action in keyed:
-            stored(action).layout = layout_digest(writer.performer.character, role.shot)
-        done = tuple(
-            CrowdMember(writer.performer.character, role.shot.guide, writer.finish(action))
-            for role, writer, action in keyed
-        )
-        scenes.view_layer().update()
+        reports, guides = finish(keyed), [role.shot.guide for role in staged.roles]
+        for rig, role, (_, action) in zip(rigs, staged.roles, keyed, strict=True):
+            stored(action).layout = layout_digest(rig, role.shot)
+    done = tuple(map(CrowdMember, rigs, guides, reports))
     yield CrowdReport(home, done, closest, (*_warnings(done), *_strays(staged)))
 
 
@@ -145,8 +142,7 @@ def _rebake(member: Object, seed: int | None, as_copy: bool) -> Report:
         writer = _writer(staged, role, performer, placed, _clashes(staged, crowd)[1][0])
         action = writer.write_over(action, as_copy)
         writer.remember(action, shot)
-        report = writer.finish(action)
-        scenes.view_layer().update()
+        report = finish([(writer, action)])[0]
         stored(action).layout = layout_digest(member, shot)
     return report
 

@@ -1,14 +1,18 @@
 """Checks a few frames of a keyed take, as Blender plays them, against the planned motion."""
 
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
 
 from ...core.base import quat
+from ...core.base.arrays import Ints
 from ...core.base.notices import UNMET, Notice
+from ...core.base.skeleton import WorldPoses
 from ...core.pipeline import Take
 from ...core.report import Report
 from ..data.character_properties import settings
+from ..scene import playback
 from ..scene.performer import Performer
 
 # In the library's metres. Rigify's IK and FK put a knee or an elbow up to 3 cm apart.
@@ -17,12 +21,23 @@ SHARES = np.array([0, 0.31, 0.58, 1])  # of the take: uneven, to catch each foot
 MOST_NAMED = 4
 
 
-def checked_report(performer: Performer, take: Take, first: int) -> Report:
-    """The take's report, or if it does not play as planned from this scene frame, what does."""
-    motion, body = take.motion, take.motion.rig.body
-    last = len(motion) - 1 - max(motion.held[1] - 1, 0)
+def checked_reports(played: Sequence[tuple[Performer, Take]], first: int) -> list[Report]:
+    """Each take's report; or if it does not play as planned from this scene frame, of what does."""
+    last = min(len(take.motion) - max(take.motion.held[1], 1) for _, take in played)
     frames = np.unique(np.round(SHARES * last).astype(int))
-    planned, played = performer.as_shown(motion)[frames], performer.read(first + frames)
+    characters = [performer.character for performer, _ in played]
+    recordings = playback.record_all(characters, (first + frames).tolist())
+    return [
+        _checked(performer, take, first, frames, performer.poses_in(recording))
+        for (performer, take), recording in zip(played, recordings, strict=True)
+    ]
+
+
+def _checked(
+    performer: Performer, take: Take, first: int, frames: Ints, played: WorldPoses
+) -> Report:
+    motion, body = take.motion, take.motion.rig.body
+    planned = performer.as_shown(motion)[frames]
     gaps = quat.length(played.heads - planned.heads)
     allowed = np.full(gaps.shape[1], np.inf)
     allowed[performer.main_joints] = BODY_AGREES

@@ -28,7 +28,7 @@ from ..scene import actions, layering, root_motion, scenes
 from ..scene.performer import Performer, character_of, performer_of
 from . import chase, make_request, takes
 from .read_environment import ShotSet
-from .write_take import Kept, TakeWriter
+from .write_take import Kept, TakeWriter, finish
 
 LEAD_IN = 3  # frames of earlier motion, from which a hand-off takes its pose and velocity
 
@@ -101,7 +101,7 @@ def redo_range(armature: Object, first: int, last: int, seed: int | None) -> Rep
         retake.check_fits(take, last - first + 1)
         writer = TakeWriter(performer, take, start, notices, kept)
         writer.write_range(action)
-    return _finish(writer, action)
+    return finish([(writer, action)])[0]
 
 
 def keep(performer: Performer, shot: Shot, take: Take, first: int) -> Report:
@@ -111,14 +111,7 @@ def keep(performer: Performer, shot: Shot, take: Take, first: int) -> Report:
         writer = TakeWriter(performer, take, first)
         action = writer.new_action(shot)
         writer.remember(action, shot)
-    return _finish(writer, action)
-
-
-def _finish(writer: TakeWriter, action: Action) -> Report:
-    with changes.baking():
-        report = writer.finish(action)
-        scenes.view_layer().update()
-    return report
+    return finish([(writer, action)])[0]
 
 
 def _bake(
@@ -172,7 +165,7 @@ def _bake(
             writer.remember(action, shot)
         if hands_off and not retry:
             layering.push_down(character, first)
-        report = _finish(writer, action)
+        report = finish([(writer, action)])[0]
         stored(action).layout = make_request.layout_digest(character, shot)
     changes.look()
     return report

@@ -13,7 +13,7 @@ from ...core.report import Report
 from ...core.request import Request
 from ..data import blobs, storage
 from ..data.properties import stored
-from ..scene import actions, keys, scenes
+from ..scene import actions, scenes
 from ..scene.performer import character_of
 
 LAST_FRAME = 1_048_574  # Blender's limit, either side of 0
@@ -72,10 +72,6 @@ def check_reworkable(action: Action) -> None:
 def graph_notices(armature: Object) -> list[Notice]:
     text = "The graph is out of date: build it again to use your changes"
     return [Notice("old_graph", text)] if storage.is_out_of_date(stored(armature.data)) else []
-
-
-def is_edited(action: Action) -> bool:
-    return bool(keys.digest(action) != stored(action).keys_digest)
 
 
 def duplicate(action: Action, name: str) -> Action:

@@ -1,6 +1,6 @@
 """Puts a planned take into an action, and loses none of the animator's work in doing so."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from typing import Any
@@ -15,14 +15,14 @@ from ...core.base.skeleton import WorldPoses, joined
 from ...core.picture.trail import Trail, spliced_trail, trail_of
 from ...core.pipeline import Take
 from ...core.report import Report
-from ..data import blobs, shot_properties
+from ..data import blobs, changes, shot_properties
 from ..data.properties import stored
 from ..data.shot_options import ROUTE, STEER, WANDER, Shot
 from ..data.trails import trail_blob
 from ..scene import keys, markers, scenes
 from ..scene.performer import Performer
 from . import takes
-from .play_check import checked_report
+from .play_check import checked_reports
 
 _NAMES = {ROUTE: "Route", WANDER: "Wander", STEER: "Live"}
 
@@ -49,9 +49,11 @@ class TakeWriter:
     frame_start: int  # of the whole take, in the scene
     notices: list[Notice] = field(default_factory=list)
     kept: Kept | None = None
+    _known: keys.KnownKeys = field(default_factory=dict, init=False)
 
     @property
-    def _since(self) -> int:
+    def since(self) -> int:
+        """The frame of the take where the new motion begins."""
         return self.kept.first if self.kept else 0
 
     def new_action(self, shot: Shot) -> Action:
@@ -67,9 +69,10 @@ class TakeWriter:
             else:
                 self._keep_work(action, redone_too=not only_adds)
             if self.kept:
-                keys.replace_between(action, source, self.frame_start + self._since + 1)
+                keys.replace_between(action, source, self._known, self.frame_start + self.since + 1)
             else:
                 keys.replace_all(action, source)
+                self._known.clear()
         if not only_adds:
             stored(action).redone = 0
         return action
@@ -79,7 +82,7 @@ class TakeWriter:
         with self._keyed() as source:
             self._keep_work(action, redone_too=False)
             first, last = self.frame_start + self.kept.first, self.frame_start + self.kept.last
-            keys.replace_between(action, source, first, last)
+            keys.replace_between(action, source, self._known, first, last)
         stored(action).redone += 1
 
     def remember(self, action: Any, shot: Shot) -> None:
@@ -94,13 +97,11 @@ class TakeWriter:
             shot = replace(shot, options=replace(shot.options, frame_start=self.frame_start))
             record.property_unset("earlier")
         shot_properties.write(shot_properties.of_take(action), shot)
-        takes.add_part(action, self._since, self.take.context.request)
+        takes.add_part(action, self.since, self.take.context.request)
 
-    def finish(self, action: Action) -> Report:
-        """Plays the action, checks it, and records it: any later change is the animator's."""
+    def seal(self, action: Action, report: Report) -> Report:
+        """Records the take as it now is: any later change is the animator's."""
         performer, record, kept = self.performer, stored(action), self.kept
-        takes.assign(performer.character, action)
-        report = checked_report(performer, self.take, self.frame_start + self._since)
         report = report.with_notices([*report.notices, *performer.notices, *self.notices])
         trail = trail_of(self.take, performer.to_armature)
         if kept:
@@ -112,7 +113,7 @@ class TakeWriter:
         if kept and not kept.is_continued and len(record.parts) > 1:
             earlier_part = retake.up_to(blobs.read(record.earlier, Report), report)
             blobs.write(record.earlier, pack(earlier_part))
-        record.keys_digest = keys.digest(action)
+        record.keys_digest = keys.digest(action, self._known)
         blobs.write(record.report, pack(report))
         blobs.write(trail_blob(action), pack(trail))
         markers.refresh(action)
@@ -124,7 +125,7 @@ class TakeWriter:
         poses: WorldPoses = self.take.motion
         if self.kept and (before := self.take.context.before):
             poses = joined(before.poses[:-1], poses)
-        first = self.frame_start + self._since + len(self.take.motion) - len(poses)
+        first = self.frame_start + self.since + len(self.take.motion) - len(poses)
         action = self.performer.write("Keys", poses, first)
         try:
             yield action
@@ -132,7 +133,7 @@ class TakeWriter:
             bpy.data.actions.remove(action)
 
     def _keep_work(self, action: Action, redone_too: bool) -> None:
-        if takes.is_edited(action):
+        if keys.digest(action, self._known) != stored(action).keys_digest:
             suffix, why = "edited", "was edited by hand"
         elif redone_too and stored(action).redone:
             suffix, why = "redone", "had frames redone"
@@ -141,3 +142,15 @@ class TakeWriter:
         copy = takes.duplicate(action, f"{action.name} ({suffix})")
         text = f'"{action.name}" {why}: that version is kept as "{copy.name}"'
         self.notices.append(Notice("copy_kept", text))
+
+
+def finish(keyed: Sequence[tuple[TakeWriter, Action]]) -> list[Report]:
+    """Plays takes that begin on one frame, checks what Blender shows, and seals them."""
+    with changes.baking():
+        for writer, action in keyed:
+            takes.assign(writer.performer.character, action)
+        played = [(writer.performer, writer.take) for writer, _ in keyed]
+        reports = checked_reports(played, writer.frame_start + writer.since)
+        reports = [w.seal(action, own) for (w, action), own in zip(keyed, reports, strict=True)]
+        scenes.view_layer().update()
+    return reports

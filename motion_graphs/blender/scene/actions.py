@@ -55,7 +55,7 @@ def _key(curves: Any, groups: Any, frames: Floats, channels: Iterable[Channel]) 
         for index, keys in enumerate(channel.values[rows].T):
             curve = curves.new(path, index=index)
             curve.group = group
-            _fill(curve, frames[rows], keys[:1] if constant[index] else keys)
+            fill(curve, frames[rows], keys[:1] if constant[index] else keys)
 
 
 def _new_channels(action: Any, armature: Object) -> tuple[Any, Any]:
@@ -67,7 +67,7 @@ def _new_channels(action: Any, armature: Object) -> tuple[Any, Any]:
     return bag.fcurves, bag.groups
 
 
-def _fill(curve: FCurve, frames: Floats, keys: Floats) -> None:
+def fill(curve: FCurve, frames: Floats, keys: Floats) -> None:
     points = np.empty((len(keys), 2), np.float32)
     points[:, 0], points[:, 1] = frames[: len(keys)], keys
     curve.keyframe_points.add(len(keys))

@@ -8,30 +8,32 @@ import bpy
 import numpy as np
 from bpy.types import Action
 
-from ...core.base.arrays import Floats
-from .actions import channel_sets
+from ...core.base.arrays import Floats, Ints
+from .actions import channel_sets, fill
 
 _SLOTTED = bpy.app.version >= (4, 4, 0)
-_POINTS = ("co", "handle_left", "handle_right")
-_KINDS = ("interpolation", "easing", "type", "handle_left_type", "handle_right_type")
+_LINEAR = 1  # as foreach_get gives it. Above it, a key's handles shape the curve
+_HANDLES = ("handle_left", "handle_right")
 
-Keys = dict[str, Any]  # an array for each property of a curve's keys
+# Each curve's (keys, 2) frames and values, by its address. Reading them is most of what it costs
+# to rework a long take, so a caller hands one of these to each function in turn.
+KnownKeys = dict[tuple[str, int], Floats]
 
 
 def curves_of(action: Action) -> list[Any]:
     return [curve for _, curves in channel_sets(action) for curve in curves]
 
 
-def digest(action: Action) -> str:
-    """Changes with any edit that changes how the action plays."""
+def digest(action: Action, known: KnownKeys | None = None) -> str:
+    """Changes with any edit that changes how the action plays. Takes store it."""
     total = hashlib.sha256()
     for curve in sorted(curves_of(action), key=_address):
         modifiers = [(m.type, m.mute, m.influence) for m in curve.modifiers]
         total.update(repr((_address(curve), curve.mute, curve.extrapolation, modifiers)).encode())
-        keys = _read(curve, ("co", "interpolation", "easing"))
-        if (keys["interpolation"] > 1).any():  # neither constant nor linear, so handles count
-            keys |= _read(curve, _POINTS)
-        for values in keys.values():
+        modes = _enums(curve, "interpolation")
+        parts = [_keys(curve, {} if known is None else known), modes, _enums(curve, "easing")]
+        parts += [_points(curve, name) for name in _HANDLES if (modes > _LINEAR).any()]
+        for values in parts:
             total.update(values.tobytes())
     return total.hexdigest()[:32]
 
@@ -58,10 +60,13 @@ def replace_all(action: Action, source: Action) -> None:
     action.update_tag()
 
 
-def replace_between(action: Action, source: Action, first: float, last: float = np.inf) -> None:
+def replace_between(
+    action: Action, source: Action, known: KnownKeys, first: float, last: float = np.inf
+) -> None:
     """Takes the source's frames from first to last. Around them, both hold the same motion."""
     own = _channels(action)[0]
     begins, ends = action.curve_frame_range[:]
+    seams = [first - 1] * (first > begins), [last + 1] * (last < ends)
     pairs = defaultdict(list)
     for new in curves_of(source):
         if old := own.find(new.data_path, index=new.array_index):
@@ -74,16 +79,18 @@ def replace_between(action: Action, source: Action, first: float, last: float = 
         olds, news = zip(*curves, strict=True)
         sign, turns = _agreement(path, _values(news, first - 1), _values(olds, first - 1))
         later_sign, later_turns = 1.0, np.zeros(len(curves))
-        if last < np.inf:
+        if last < ends:
             arriving = sign * _values(news, last + 1) + turns
             later_sign, later_turns = _agreement(path, _values(olds, last + 1), arriving)
         for row, (old, new) in enumerate(curves):
-            parts = [_between(old, -np.inf, first - 1)] if first > begins else []
-            parts.append(_changed(_between(new, first, last), sign, turns[row]))
-            if last < ends:
-                later = _between(old, last + 1, np.inf)
-                parts.append(_changed(later, later_sign, later_turns[row]))
-            _write(old, {name: np.concatenate([p[name] for p in parts]) for name in parts[0]})
+            # A key on each side of each seam lets a curve with few keys keep its shape.
+            frames = _keys(old, known)[:, 0]
+            before, after = ([(f, old.evaluate(f)) for f in s if f not in frames] for s in seams)
+            inside = _between(new, first, last) * [1, sign] + [0, turns[row]]
+            _splice(old, known, np.array([*before, *inside, *after], "f"), first, last)
+            if later_sign < 0 or later_turns[row]:
+                _change_after(old, last, later_sign, later_turns[row])
+                del known[_address(old)]
     action.update_tag()
 
 
@@ -117,37 +124,63 @@ def _channels(action: Any) -> tuple[Any, Any]:
 
 
 def _copy(action: Action, curve: Any) -> None:
-    _write(new_curve(action, *_address(curve), curve.group and curve.group.name), _read(curve))
+    """Of a curve that a bake wrote, which has plain linear keys."""
+    copy = new_curve(action, *_address(curve), curve.group and curve.group.name)
+    fill(copy, *_points(curve, "co").T)
 
 
-def _read(curve: Any, names: tuple[str, ...] = _POINTS + _KINDS) -> Keys:
-    count, keys = len(curve.keyframe_points), {}
-    for name in names:
-        keys[name] = np.empty((count, 2), "f") if name in _POINTS else np.empty(count, "i")
-        curve.keyframe_points.foreach_get(name, keys[name].ravel())
-    return keys
+def _points(curve: Any, name: str) -> Floats:
+    values = np.empty((len(curve.keyframe_points), 2), "f")
+    curve.keyframe_points.foreach_get(name, values.ravel())
+    return values
 
 
-def _write(curve: Any, keys: Keys) -> None:
-    curve.keyframe_points.clear()
-    curve.keyframe_points.add(len(keys["co"]))
-    for name, values in keys.items():
+def _enums(curve: Any, name: str) -> Ints:
+    values = np.empty(len(curve.keyframe_points), "B")  # as Blender holds them, which is quickest
+    curve.keyframe_points.foreach_get(name, values)
+    return values.astype("i")
+
+
+def _keys(curve: Any, known: KnownKeys) -> Floats:
+    if _address(curve) not in known:
+        known[_address(curve)] = _points(curve, "co")
+    return known[_address(curve)]
+
+
+def _between(curve: Any, first: float, last: float) -> Floats:
+    """Its keys from first to last, with one on each of those."""
+    keys = _points(curve, "co")
+    start, end = ([(f, curve.evaluate(f))] if f < np.inf else [] for f in (first, last))
+    return np.array([*start, *keys[(first < keys[:, 0]) & (keys[:, 0] < last)], *end])
+
+
+def _splice(curve: Any, known: KnownKeys, new: Floats, first: float, last: float) -> None:
+    """Puts linear keys in place of those from first to last, and touches no other."""
+    old, points = _keys(curve, known), curve.keyframe_points
+    start, stop = (old[:, 0] < first).sum(), (old[:, 0] <= last).sum()
+    reused = min(stop - start, len(new))
+    for row in reversed(range(start + reused, stop)):
+        points.remove(points[row], fast=True)
+    count = len(points)
+    points.add(len(new) - reused)
+    for key, value in zip(
+        points[start : start + reused] + points[count:], new.tolist(), strict=True
+    ):
+        key.co = value
+    modes = _enums(curve, "interpolation")
+    modes[start : start + reused] = modes[count:] = _LINEAR
+    points.foreach_set("interpolation", modes.astype("B"))
+    if (modes > _LINEAR).any() or (len(new) > reused and stop < len(old)):
+        curve.update()  # sorts the keys, and lays their handles
+    known[_address(curve)] = np.concatenate([old[:start], new, old[stop:]])
+
+
+def _change_after(curve: Any, frame: float, sign: float, shift: float) -> None:
+    later = _points(curve, "co")[:, 0] > frame
+    for name in "co", *_HANDLES:
+        values = _points(curve, name)
+        values[later, 1] = sign * values[later, 1] + shift
         curve.keyframe_points.foreach_set(name, values.ravel())
-    curve.update()
-
-
-def _between(curve: Any, first: float, last: float) -> Keys:
-    """With a key on each end, so that a curve with few keys keeps its shape up to there."""
-    keys = _read(curve)
-    frames = keys["co"][:, 0]
-    inside = {name: values[(first <= frames) & (frames <= last)] for name, values in keys.items()}
-    for end in {first, last} - {-np.inf, np.inf}:
-        if end not in frames:
-            row = int(np.searchsorted(inside["co"][:, 0], end))
-            for name, values in inside.items():
-                key = (end, curve.evaluate(end)) if name in _POINTS else name == "interpolation"
-                inside[name] = np.insert(values, row, key, axis=0)
-    return inside
 
 
 def _values(curves: tuple[Any, ...], frame: float) -> Floats:
@@ -166,9 +199,3 @@ def _agreement(path: str, values: Floats, wanted: Floats) -> tuple[float, Floats
         turns[0] = 2 * np.pi * np.round((wanted[0] - sign * values[0]) / (2 * np.pi))
         return sign, turns
     return 1.0, turns
-
-
-def _changed(keys: Keys, sign: float, shift: float) -> Keys:
-    for name in _POINTS:
-        keys[name][:, 1] = sign * keys[name][:, 1] + shift
-    return keys

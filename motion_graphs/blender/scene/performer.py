@@ -104,11 +104,11 @@ class Performer:
 
     def read(self, frames: Iterable[float]) -> WorldPoses:
         """The character as Blender plays it now. `write` puts these very poses back exactly."""
-        return self._poses(playback.record(self.character, frames))
+        return self.poses_in(playback.record(self.character, frames))
 
     def read_action(self, action: Action, frames: Iterable[float] | None = None) -> WorldPoses:
         frames = playback.frames_of(action) if frames is None else frames
-        return self._poses(playback.record_action(self.character, action, frames))
+        return self.poses_in(playback.record_action(self.character, action, frames))
 
     def as_shown(self, motion: WorldPoses) -> WorldPoses:
         """Where the bones will be, once it is keyed: a take in place leaves out the travel."""
@@ -154,7 +154,8 @@ class Performer:
         binding = bind_bones(bones, np.arange(len(bones)), self.to_armature)
         return thinned(channels, binding, tolerance)
 
-    def _poses(self, matrices: Floats) -> WorldPoses:
+    def poses_in(self, matrices: Floats) -> WorldPoses:
+        """From a recording of the character."""
         found = self._writer.read(matrices, self.to_world.inverse())
         if self.transfer:
             return found

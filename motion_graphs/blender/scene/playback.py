@@ -1,7 +1,7 @@
 """An armature's poses as Blender plays them, with constraints, drivers and the NLA."""
 
 import math
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from typing import Any
 
@@ -12,9 +12,11 @@ from bpy.types import Action, Object
 from ...core.base import quat
 from ...core.base.arrays import Floats
 from ...core.base.skeleton import WorldPoses
+from ..data import storage
 from . import actions, scenes, space
 from .binding import Binding
 
+_BRIEF = 8  # frames
 _TRANSFORM = ("location", "rotation_quaternion", "rotation_euler", "rotation_axis_angle", "scale")
 
 
@@ -25,16 +27,26 @@ def frames_of(action: Action) -> range:
 
 def record(armature: Object, frames: Iterable[float]) -> Floats:
     """(frames, bones, 4, 4) every pose bone in the world."""
-    pose: Any = armature.pose
-    flat, recorded = np.empty(16 * len(pose.bones), np.float32), []
-    with _alone(armature) as scene:
-        for frame in frames:
-            scene.frame_set(math.floor(frame), subframe=frame % 1)
-            shown: Any = armature.evaluated_get(scene.view_layers[0].depsgraph)
-            shown.pose.bones.foreach_get("matrix", flat)
-            bones = flat.reshape(-1, 4, 4).swapaxes(1, 2)  # Blender stores columns
-            recorded.append(np.array(shown.matrix_world) @ bones)
-    return np.array(recorded)
+    return record_all([armature], list(frames))[0]
+
+
+def record_all(armatures: Sequence[Any], frames: Sequence[float]) -> list[Floats]:
+    recorded = [np.empty((len(frames), len(own.pose.bones), 4, 4)) for own in armatures]
+    posed = _values([(own.data, "pose_position") for own in armatures])
+    _restore([(*setting[:2], "POSE") for setting in posed])
+    try:
+        with _scene_for(armatures, len(frames)) as (scene, layer):
+            for row, frame in enumerate(frames):
+                scene.frame_set(math.floor(frame), subframe=frame % 1)
+                for armature, matrices in zip(armatures, recorded, strict=True):
+                    shown = armature.evaluated_get(layer.depsgraph)
+                    bones = np.empty(matrices.shape[1:], np.float32)
+                    shown.pose.bones.foreach_get("matrix", bones.ravel())
+                    # Blender stores columns.
+                    matrices[row] = np.array(shown.matrix_world) @ bones.swapaxes(1, 2)
+    finally:
+        _restore(posed)
+    return recorded
 
 
 def record_action(armature: Object, action: Action, frames: Iterable[float]) -> Floats:
@@ -57,21 +69,27 @@ def joint_poses(
 
 
 @contextmanager
-def _alone(armature: Any) -> Iterator[Any]:
-    """A passing scene, in which Blender evaluates the armature, hidden or not, and what moves it.
+def _scene_for(armatures: Sequence[Object], frames: int) -> Iterator[tuple[Any, Any]]:
+    """A passing scene and its view layer, which evaluate the armatures, even hidden ones.
 
-    No skin is deformed there, and the animator's scene keeps its frame and its unkeyed changes.
+    No skin is deformed there, and the animator's scene keeps its unkeyed changes. But it copies
+    all of a library's clip actions, so a brief look at a lone library is had in its own scene.
     """
-    scene, child = bpy.data.scenes.new(armature.name), bpy.data.objects.new(armature.name, None)
-    child.parent = armature
-    scene.collection.objects.link(child)
-    before = _values([(armature.data, "pose_position")])
+    own, first = scenes.current(), armatures[0]
+    brief = frames <= _BRIEF and storage.is_library(first) and first.visible_get()
+    if brief and not any(other.animation_data for other in own.objects if other != first):
+        with scenes.at_frame(own.frame_current):
+            yield own, scenes.view_layer()
+        return
+    scene = bpy.data.scenes.new(first.name)
+    children = [bpy.data.objects.new(armature.name, None) for armature in armatures]
     try:
-        _restore([(armature.data, "pose_position", "POSE")])
-        yield scene
+        for child, armature in zip(children, armatures, strict=True):
+            child.parent = armature
+            scene.collection.objects.link(child)
+        yield scene, scene.view_layers[0]
     finally:
-        _restore(before)
-        bpy.data.batch_remove([scene, child])
+        bpy.data.batch_remove([scene, *children])
 
 
 @contextmanager

@@ -18,6 +18,7 @@ from .stances import planted_frames
 
 CARRY_SECONDS = 0.05  # a correction's speed dies away over about this long, outside a stance
 MOST_SETTLE, MOST_DROP, SINK = 0.04, 0.08, 0.005  # hip heights: a foot, the hips, into the floor
+GIVE_BACK_SECONDS = 0.2  # of a swing, about, that a foot needs to make up a slide unseen
 REACHING = 0.2  # seconds before and after a stance in which the leg is stretched for it
 DROP_SECONDS = 0.13  # the hips begin to give way this long before a leg needs it
 
@@ -79,11 +80,16 @@ def _cancel(slide: Floats, down: Flags, held: tuple[bool, bool], fps: float) -> 
     offset, last = np.zeros_like(drift), len(slide)
     for first, stop in zip(*spans(down), strict=True):
         part = drift[first : stop + 1]
-        opens, closes = held[0] and first == 0, held[1] and stop == last
-        if opens and closes:
-            base = part[0] + (part[-1] - part[0]) * ease(np.linspace(0, 1, len(part)))
-        else:
-            base = part[0] if opens else part[-1] if closes else part.mean()
+        # A stance at a held end stays where that has the foot, as does one with too little of a
+        # swing between them to give anything back in.
+        gaps = np.array([first, last - stop]) / (GIVE_BACK_SECONDS * fps)
+        opens, closes = held * (1 - ease(gaps - 0.5))
+        start, end = part[0] - part.mean(), part[-1] - part.mean()
+        start, end = (
+            opens * start + (1 - opens) * closes * end,
+            closes * end + (1 - closes) * opens * start,
+        )
+        base = part.mean() + start + (end - start) * ease(np.linspace(0, 1, len(part)))
         offset[first : stop + 1] = part - base
     known = planted_frames(down)
     known[[0, -1]] |= held
