@@ -119,7 +119,7 @@ def _obstacle_notices(hips: Ground, context: TakeContext) -> list[Notice]:
     if environment is None or not len(environment.obstacles):
         return []
     places = [where(place, scale) for place in collisions(environment, hips, scale)]
-    if context.request.path is None:
+    if context.request.path is None or not context.request.drawn:
         return [
             Notice("obstacle", f"The take runs into an obstacle at {at}", UNMET) for at in places
         ]

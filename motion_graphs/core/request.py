@@ -47,6 +47,7 @@ class Request:
     start_still: bool = False
     stop: bool = False
     tolerance: float = 0.0  # how far from the path is still on it
+    drawn: bool = True  # the path is the animator's, so it is followed even through an obstacle
     loop: bool = False
     # The character's own animation, at fps: up to and with the take's first frame, and to end in.
     before: WorldPoses | None = None

@@ -94,7 +94,7 @@ def _way(request: Request, report: Report, track: Ground, first: int, last: int)
         path = _section(request.path, track)
         return replace(request, path=path, waypoints=tuple(waypoints), tags=tags)
     if not request.waypoints and travels:
-        return replace(request, path=track, tolerance=OWN_TRACK)
+        return replace(request, path=track, tolerance=OWN_TRACK, drawn=False)
     if not waypoints or abs(waypoints[-1].place - track[-1]) > SHORT_WAY / 2:
         waypoints.append(Waypoint("", complex(track[-1]), tags=tags))
     return replace(request, path=None, waypoints=tuple(waypoints))

@@ -6,6 +6,7 @@ import bpy
 import numpy as np
 import pytest
 
+from benchmarks import set_pieces as pieces
 from motion_graphs import api
 from motion_graphs.blender.bake import crowd_request, crowds
 from motion_graphs.blender.data.shot_options import PATH, Shot
@@ -324,3 +325,15 @@ def test_loops_of_one_length_keep_apart_for_good(actor):
     assert [member.report.frames for member in crowd.members] == [451, 451]
     assert crowd.warnings == ()
     assert closest(rigs_of(crowd)) > 0.5
+
+
+def test_a_member_takes_stairs_as_one_alone_does(armature):
+    flight = pieces.add_ground(pieces.steps)
+    curves = paths([(0, 0), (9, 0)], [(9, 1), (0, 1)])
+    crowd = api.bake_crowd(armature, curves, ground=flight)
+    alone = api.follow_path(armature, crowd.members[0].curve, ground=flight)
+    level = api.follow_path(armature, crowd.members[0].curve)
+    steps = [sum(map(len, r.footfalls)) for r in (crowd.members[0].report, alone, level)]
+    assert steps[0] > steps[2] + 2
+    assert abs(steps[0] - steps[1]) <= 2
+    assert all(member.report.met for member in crowd.members)

@@ -101,8 +101,11 @@ def write(staged: Staged, crowd: Crowd) -> Generator[CrowdReport | None, None, N
             bpy.data.batch_remove(made)
             raise
         reports, guides = finish(keyed), [role.shot.guide for role in staged.roles]
-        for rig, role, (_, action) in zip(rigs, staged.roles, keyed, strict=True):
-            stored(action).layout = layout_digest(rig, role.shot)
+        layouts = [
+            layout_digest(rig, role.shot) for rig, role in zip(rigs, staged.roles, strict=True)
+        ]
+        for layout, (_, action) in zip(layouts, keyed, strict=True):
+            stored(action).layout = layout
     done = tuple(map(CrowdMember, rigs, guides, reports))
     yield CrowdReport(home, done, closest, (*_warnings(done), *_strays(staged)))
 

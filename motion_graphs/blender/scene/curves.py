@@ -4,7 +4,6 @@ from typing import Any
 
 import bpy
 import numpy as np
-from bpy.types import Object
 
 from ...core.base.arrays import Floats, Ground
 from ...core.base.errors import RequestError
@@ -101,9 +100,17 @@ def strokes_of(curve: Any) -> list[Floats]:
         return _splines(curve) if curve.type == "CURVE" else sketches.evaluated_strokes(curve)
 
 
-def _splines(curve: Object) -> list[Floats]:
+def _splines(curve: Any) -> list[Floats]:
     if curve.mode == "EDIT":
         curve.update_from_editmode()
+    data, matrix = curve.data, np.array(curve.matrix_world)
+    shaped = data.bevel_depth or data.bevel_object or data.extrude or data.offset or data.shape_keys
+    filled = data.dimensions == "2D" and any(spline.use_cyclic_u for spline in data.splines)
+    if not (shaped or filled or curve.modifiers):
+        # A copy makes Blender take in the whole scene again, which a crowd cannot afford.
+        splines = sketches.edge_runs(curve.to_mesh())
+        curve.to_mesh_clear()
+        return [sketches.transformed(points, matrix) for points in splines]
     # A copy can lose its bevel with no harm done, and keeps its hooks and shape keys.
     bare: Any = curve.copy()
     data = bare.data = bare.data.copy()
@@ -116,4 +123,4 @@ def _splines(curve: Object) -> list[Floats]:
         splines = sketches.chains(bare)
     finally:
         bpy.data.batch_remove([bare, data])
-    return [sketches.transformed(points, np.array(curve.matrix_world)) for points in splines]
+    return [sketches.transformed(points, matrix) for points in splines]

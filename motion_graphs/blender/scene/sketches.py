@@ -74,7 +74,10 @@ def _without(tree: Any, geometry: Any, layer: Any) -> Any:
 def chains(passing: Any) -> list[Floats]:
     """The runs of edges of an object that is in no scene yet. A closed one repeats its first."""
     scenes.current().collection.objects.link(passing)
-    mesh = passing.evaluated_get(bpy.context.evaluated_depsgraph_get()).to_mesh()
+    return edge_runs(passing.evaluated_get(bpy.context.evaluated_depsgraph_get()).to_mesh())
+
+
+def edge_runs(mesh: Any) -> list[Floats]:
     if mesh is None or not mesh.edges:
         return []
     points = _points(mesh.vertices)

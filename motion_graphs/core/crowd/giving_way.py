@@ -87,7 +87,9 @@ def give_way(
     longest += pacing.delay + waits[-1] * bool(patient or pacing.delay)
     longest = max(longest + pacing.halting, busy)
     clock = np.arange(0, longest + 2 * TICK, TICK)
-    traffic = np.array([other.at(clock) for other in others]).reshape(-1, len(clock)).T
+    traffic = (
+        np.array([other.every(TICK, len(clock)) for other in others]).reshape(-1, len(clock)).T
+    )
 
     delays, cost = _delays(lanes, pacing, waits, traffic, clearance)
     lane, shift = np.zeros((2, len(delays)), int)

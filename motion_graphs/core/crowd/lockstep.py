@@ -6,7 +6,7 @@ from itertools import pairwise
 import numpy as np
 
 from ..base.arrays import Floats
-from ..base.signals import spans
+from ..base.signals import running_sum, spans
 from ..library.library_model import Library
 from ..report import Report
 from .tracks import Track
@@ -14,6 +14,7 @@ from .tracks import Track
 LOOK = 0.1  # seconds between looks
 IN_STEP = 0.1  # seconds apart in a clip, within which two move as one
 IN_STRIDE, MARCHING = 0.04, 0.8  # of a stride; what a second in step counts for, in any clips
+NOTICED = 1.2  # seconds of moving as one
 LONGEST_STRIDE = 2.0  # seconds
 NEAR = 8.0  # metres within which two are seen together
 CLIPS_APART = 1e5  # seconds: longer than any clip
@@ -42,16 +43,21 @@ def moments(library: Library, report: Report, since: float = 0.0) -> Floats:
     return np.stack([played, strides])
 
 
-def as_one(track: Track, others: Sequence[Track]) -> float:
-    """The most seconds on end for which it moves as one with another. Far off, they count half."""
+def seconds_in_lockstep(track: Track, others: Sequence[Track]) -> float:
+    """The most seconds on end for which it moves as one with another. Far off, they count half.
+
+    It is 0 where that is too brief to be noticed.
+    """
     most = 0.0
     for other in others:
         both = min(track.moments.shape[1], other.moments.shape[1])
         seconds, strides = np.abs(track.moments[:, :both] - other.moments[:, :both])
         marching = np.minimum(strides, 1 - strides) <= IN_STRIDE
         for alike, weight in (seconds <= IN_STEP, LOOK), (marching, LOOK * MARCHING):
-            for first, stop in zip(*spans(alike), strict=True) if alike.any() else ():
-                times = LOOK * np.arange(first, stop)
-                apart = np.maximum(np.abs(track.at(times) - other.at(times)), NEAR)
-                most = max(most, weight * float(np.maximum(NEAR / apart, 0.5).sum()))
-    return most
+            if weight * np.count_nonzero(alike) < max(most, NOTICED):
+                continue
+            apart = np.maximum(np.abs(track.every(LOOK, both) - other.every(LOOK, both)), NEAR)
+            so_far = running_sum(weight * np.maximum(NEAR / apart, 0.5))
+            firsts, stops = spans(alike)
+            most = max(most, float((so_far[stops] - so_far[firsts]).max()))
+    return most if most >= NOTICED else 0.0

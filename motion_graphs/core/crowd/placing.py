@@ -20,7 +20,7 @@ from ..library.library_model import Library
 from ..request import Request
 from ..search.repertoire import Repertoire, repertoire_of
 from .lanes import WIDEST
-from .lockstep import as_one
+from .lockstep import seconds_in_lockstep
 from .member_takes import Placed, try_plan
 from .tracks import Track, meetings
 from .walkers import Member, Plan, Walker
@@ -33,10 +33,9 @@ AIMS = (0.65, 0.68, 0.62, 0.72, 0.6, 0.66)  # round by round: another aim finds 
 PATIENT_FROM = 2  # rounds of plans, before anyone stops to wait
 WORTH_A_WAIT = 0.5  # of the shortfall: a wait that leaves more only looks odd
 NARROW = 1.25  # metres aside, which is tried before the widest
-TWINS = 1.2  # seconds of moving as one
-TRIES = 6  # for each twin
+TRIES = 6  # for each member that is in step with another
 # In a large crowd some will always fall into step, and only the worst are worth the time.
-TWIN_RETAKES, FEWEST_TWIN_RETAKES = 40, 5  # less one for each member
+STEP_RETAKES, FEWEST_STEP_RETAKES = 40, 5  # less one for each member
 
 
 class _Faults(NamedTuple):
@@ -45,7 +44,7 @@ class _Faults(NamedTuple):
     near: float
     unmet: bool
     waited: int
-    twinned: float
+    lockstep: float
 
 
 def place(
@@ -63,18 +62,18 @@ def place(
     tracks = [*(walker.intention() for walker in walkers), *others]
     plans = _agree(walkers, tracks, progress)
 
-    cast = _Cast(repertoire, walkers, tracks, [])
+    placement = _Placement(repertoire, walkers, tracks, [])
     for index, walker in enumerate(walkers):
         progress(0.25 + 0.55 * index / total, f"Walking {index + 1} of {total}")
         with concerning(walker.member.name):
-            cast.add(plans[index])
-    cast.make_room(progress)
-    cast.part_twins(progress)
-    return cast.placed
+            placement.add(plans[index])
+    placement.make_room(progress)
+    placement.break_lockstep(progress)
+    return placement.placed
 
 
 @dataclass(frozen=True, eq=False)
-class _Cast:
+class _Placement:
     """The takes so far. Each list is in the members' order, and `tracks` ends with the others'."""
 
     repertoire: Repertoire
@@ -102,26 +101,26 @@ class _Cast:
             if not improved and number >= len(AIMS) / 2:
                 break
 
-    def part_twins(self, progress: Progress) -> None:
+    def break_lockstep(self, progress: Progress) -> None:
         """The worst first, each with another seed, pace and delay."""
 
-        def twinned(index: int) -> float:
-            return _twinned(self.tracks[index], _without(self.tracks, index))
+        def lockstep(index: int) -> float:
+            return seconds_in_lockstep(self.tracks[index], _without(self.tracks, index))
 
         total = len(self.placed)
-        tries, retakes = np.zeros(total, int), max(TWIN_RETAKES - total, FEWEST_TWIN_RETAKES)
-        known = np.array([twinned(index) for index in range(total)])
+        tries, retakes = np.zeros(total, int), max(STEP_RETAKES - total, FEWEST_STEP_RETAKES)
+        known = np.array([lockstep(index) for index in range(total)])
         while tries.sum() < retakes and (worst := known / (1 + tries) * (tries < TRIES)).any():
-            progress(0.9 + 0.1 * tries.sum() / retakes, "Parting twins")
+            progress(0.9 + 0.1 * tries.sum() / retakes, "Breaking step")
             index = int(worst.argmax())
-            if twinned(index) == known[index]:  # else its twin has changed meanwhile
+            if lockstep(index) == known[index]:  # else the other has changed meanwhile
                 tries[index] += 1
                 member, number = self.walkers[index].member, len(AIMS) + int(tries[index])
                 turn = np.random.default_rng([member.request.seed, number]).random()
                 self._retake(
                     index, Walker.of(self.repertoire, member, turn, number), AIMS[0], number
                 )
-            known[index] = twinned(index)
+            known[index] = lockstep(index)
 
     def _retake(self, index: int, walker: Walker, aim: float, number: int) -> bool:
         """Whether it found a better take."""
@@ -130,7 +129,7 @@ class _Cast:
         plan = _plan(walker, rest, aim, patient=bool(faults.near or faults.waited))
         if _shortfall(walker, plan.track, rest, GOOD_TAKE) > faults.near:
             return False
-        only_waits = faults.waited and not (faults.near or faults.unmet or faults.twinned)
+        only_waits = faults.waited and not (faults.near or faults.unmet or faults.lockstep)
         if only_waits and _waited(plan.request) >= faults.waited:
             return False
         try:
@@ -194,18 +193,13 @@ def _first_take(repertoire: Repertoire, walker: Walker, plan: Plan) -> Placed:
 
 def _faults(walker: Walker, placed: Placed, others: list[Track]) -> _Faults:
     near = _shortfall(walker, placed.track, others, GOOD_TAKE)
-    unmet, twinned = not placed.met, _twinned(placed.track, others)
-    return _Faults(near, unmet, _waited(placed.request), twinned)
+    unmet, lockstep = not placed.met, seconds_in_lockstep(placed.track, others)
+    return _Faults(near, unmet, _waited(placed.request), lockstep)
 
 
 def _waited(request: Request) -> int:
     """In whole seconds: to save less is not worth another take."""
     return math.ceil(sum(waypoint.wait for waypoint in request.waypoints))
-
-
-def _twinned(track: Track, others: list[Track]) -> float:
-    seconds = as_one(track, others)
-    return seconds if seconds >= TWINS else 0.0
 
 
 def _shortfall(walker: Walker, track: Track, others: list[Track], wanted: float) -> float:

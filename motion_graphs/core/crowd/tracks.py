@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
+from typing import NamedTuple
 
 import numpy as np
 
@@ -21,10 +22,17 @@ class Track:
     loops: bool = False
     # Between these times nobody knows yet where it will be.
     undecided: tuple[float, float] = (0.0, 0.0)
-    moments: Floats = field(default_factory=lambda: np.zeros((2, 0)))  # see `twins.moments`
+    moments: Floats = field(default_factory=lambda: np.zeros((2, 0)))  # see `lockstep.moments`
+    _sampled: dict[tuple[float, float], Ground] = field(default_factory=dict, init=False)
 
     def scaled(self, factor: float) -> "Track":
-        return replace(self, places=self.places * factor)
+        return self if factor == 1 else replace(self, places=self.places * factor)
+
+    def every(self, seconds: float, count: int, since: float = 0.0) -> Ground:
+        """Its places at even times. It keeps them, as every other member asks for the same."""
+        if len(self._sampled.get((seconds, since), ())) < count:
+            self._sampled[seconds, since] = self.at(since + seconds * np.arange(2 * count))
+        return self._sampled[seconds, since][:count]
 
     def at(self, times: Floats) -> Ground:
         if self.loops:
@@ -33,8 +41,7 @@ class Track:
         return np.where((times > self.undecided[0]) & (times < self.undecided[1]), np.inf, places)
 
 
-@dataclass(frozen=True)
-class Meeting:
+class Meeting(NamedTuple):
     other: Track
     gap: float  # between the hips
     seconds: float
@@ -48,9 +55,9 @@ def meetings(track: Track, others: Sequence[Track], fps: float) -> list[Meeting]
         ends = track.times[-1], other.times[-1]
         last = min(ends) if track.loops and other.loops else max(ends)
         first = min(track.times[0], other.times[0])
-        times = first + np.arange(round((last - first) * fps) + 1) / fps
-        own = track.at(times)
-        gaps = np.abs(other.at(times) - own)
+        count = round((last - first) * fps) + 1
+        own = track.every(1 / fps, count, first)
+        gaps = np.abs(other.every(1 / fps, count, first) - own)
         at = int(gaps.argmin())
-        found.append(Meeting(other, float(gaps[at]), float(times[at]), complex(own[at])))
+        found.append(Meeting(other, float(gaps[at]), float(first + at / fps), complex(own[at])))
     return sorted(found, key=lambda meeting: meeting.gap)

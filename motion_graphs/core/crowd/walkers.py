@@ -28,7 +28,7 @@ LONGEST_LEG = 3  # stations: over more, a take drifts from an even pace
 EAGER = 1.5  # times that spread, at either end of a take whose length is given
 STAGGER = 2.0  # seconds: the most that a standing start is put off
 SPARED = 0.8  # for that, of the time that hurrying would save
-TWINS_HURRY = 0.08  # of its time, that a twin spares even where there is none
+LOCKSTEP_HURRY = 0.08  # of its time, that a member in step with another may save in any case
 LEAST_WAIT, GOING_ON = 0.3, 1.2  # seconds: of standing on the way, and lost in leaving it
 WAIT = "Wait"  # the name of a stop on the way
 
@@ -71,7 +71,7 @@ class Walker:
         give = RETIMED if request.polish else 1.0
         slow, fast, own = slow / give, fast * give, asked or usual
         haste = np.random.default_rng(request.seed + draw).uniform(-PACE_SPREAD, PACE_SPREAD)
-        to_spare = max(moving - length / fast, TWINS_HURRY * moving * bool(draw))
+        to_spare = max(moving - length / fast, LOCKSTEP_HURRY * moving * bool(draw))
         delay, rest = _stagger(request, turn, to_spare)
         if request.seconds:
             own = length / (moving - delay - rest / request.fps)
