@@ -139,13 +139,13 @@ class LegCheck:
         wanted = style.wanted[self.context.walk.frames[self.since.tick : self.mark.tick + 1]]
         if not visit.tags:
             return None
+        long_enough = visit.length > WORTH_A_GAIT or visit.place is None
         if not wanted.any():
             text = f'The way to {self._what} is too short to get into "{visit.tags}" and out again'
-            long_enough = visit.length > WORTH_A_GAIT or visit.place is None
             return self._notice("tags", f"{text}: make it longer") if long_enough else None
         inside = np.flatnonzero(wanted)
         share = 1 - wanted[inside[0] : inside[-1] + 1].mean()
-        if not style.inner.endless.any() and visit.length > WORTH_A_GAIT:
+        if not style.inner.endless.any() and long_enough:
             share = 1 - wanted.mean()
         elif inside[-1] - inside[0] < SHORT_LEG:
             return None
