@@ -37,9 +37,11 @@ def test_the_clips_the_graph_and_its_edits_are_as_saved(library):
 
 def test_a_take_on_a_character_can_be_redone_and_rebaked(library):
     hero, take = bpy.data.objects["Hero"], takes.playing(library)
-    assert (take.name, takes.is_edited(take)) == ("To the door", False)
+    assert take.name == "To the door"
     assert takes.read_report(take).arrivals[0].name == "Door"
-    assert api.redo_range(library, 10, 55).frames == 61
+    redone = api.redo_range(library, 10, 55)
+    assert redone.frames == 61
+    assert "copy_kept" not in [notice.code for notice in redone.notices], "it was never edited"
     bpy.data.objects["Door"].location.x = 0.5
     assert api.rebake(library).frames == 61
     np.testing.assert_allclose(points(hero, ["root"])[-1, 0], (0.5, -2, 0), atol=0.08)

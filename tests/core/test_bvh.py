@@ -97,6 +97,8 @@ def test_a_file_as_people_save_it_reads_like_a_clean_one(read, form):
     ("encoding", "names"),
     [
         ("utf-8-sig", ("Таз", "膝", "Ankle")),
+        ("utf-8", ("№5", "ñ→ü", "Ankle")),
+        ("utf-8", ("Hips", "Knie¹", "Ankle")),
         ("utf-16", ("Hüfte", "膝", "Ankle")),
         ("utf-16-le", ("Hüfte", "膝", "Ankle")),
         ("utf-16-be", ("Hüfte", "膝", "Ankle")),

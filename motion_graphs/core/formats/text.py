@@ -71,9 +71,12 @@ def read_text(path: Path, name: str) -> Text:
         raise FileError(f"{name}: cannot be opened ({error.strerror})") from error
     # Numbers are not prose: no threshold may reject them as noise. One step samples only the start,
     # which has the names; sampling the numbers too would double an import's time in Blender 4.
-    decoded = from_bytes(
+    readings = from_bytes(
         data, steps=1, threshold=math.inf, cp_isolation=_ENCODINGS, preemptive_behaviour=False
-    ).best()
+    )
+    # Other encodings are hardly ever valid UTF-8 by chance, bar UTF-16, which is full of zeros.
+    utf_8 = [own for own in readings if own.encoding == "utf_8" and b"\0" not in data[:64]]
+    decoded = utf_8[0] if utf_8 else readings.best()
     if decoded is None:
         raise FileError(f"{name}: binary data, or text in an unknown encoding; save it as UTF-8")
     content = str(decoded)
