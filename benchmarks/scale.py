@@ -25,11 +25,11 @@ from motion_graphs.blender.data import storage
 from motion_graphs.blender.features.clips import importing
 from motion_graphs.blender.scene import rig
 from motion_graphs.cli.outputs import operator
-from motion_graphs.cli.shot_runner import Stage
+from motion_graphs.cli.shot_runner import ShotRunner
 from motion_graphs.core.base.pool import cores
 from motion_graphs.core.base.skeleton import at_height, to_world
 from motion_graphs.core.formats.files import capture_files
-from motion_graphs.core.formats.shot_orders import Order
+from motion_graphs.core.formats.shot_orders import TakeSpec
 from motion_graphs.core.graph.analysis import analyse
 from motion_graphs.core.graph.comparison import Matcher
 from motion_graphs.core.graph.distance import all_distances
@@ -109,13 +109,13 @@ def _blender_import(files: list[Path]) -> float:
 
 def _bake_path(armature: Any, seconds: float) -> tuple[float, api.Report, Any]:
     """Along a winding line that takes about so long. Gives the time, the report and the line."""
-    stage = Stage(armature)
+    runner = ShotRunner(armature)
 
     def bake(metres: float) -> tuple[api.Report, Any]:
         along = np.arange(0, metres, 0.1)
         line = np.cumsum(0.1 * np.exp(1j * (0.9 * np.sin(along / 2.5) + np.sin(along / 7))))
-        order = Order(path=tuple(zip(line.real.tolist(), line.imag.tolist(), strict=True)))
-        return stage.bake(order)[1], line
+        spec = TakeSpec(path=tuple(zip(line.real.tolist(), line.imag.tolist(), strict=True)))
+        return runner.bake(spec)[1], line
 
     pace = 20 / bake(20)[0].seconds
     took, (report, line) = _timed(lambda: bake(pace * seconds))
