@@ -97,8 +97,6 @@ def test_a_file_as_people_save_it_reads_like_a_clean_one(read, form):
     ("encoding", "names"),
     [
         ("utf-8-sig", ("Таз", "膝", "Ankle")),
-        ("utf-8", ("№5", "ñ→ü", "Ankle")),
-        ("utf-8", ("Hips", "Knie¹", "Ankle")),
         ("utf-16", ("Hüfte", "膝", "Ankle")),
         ("utf-16-le", ("Hüfte", "膝", "Ankle")),
         ("utf-16-be", ("Hüfte", "膝", "Ankle")),
@@ -110,6 +108,13 @@ def test_a_file_as_people_save_it_reads_like_a_clean_one(read, form):
 )
 def test_names_are_kept_whole(read, encoding, names):
     assert read(small(names), encoding).captures[0].skeleton.names == names
+
+
+@pytest.mark.parametrize("content", ["№5", "x,y\n0,0\n1\u200b,2\n"])
+def test_a_short_utf_8_file_is_not_taken_for_another_encoding(tmp_path, content):
+    path = tmp_path / "short.txt"
+    path.write_text(content, "utf-8")
+    assert text.read_text(path, path.name).content == content.replace("\u200b", "")
 
 
 @pytest.mark.parametrize("count", [3, 41, 1_000_000_000])
