@@ -2,12 +2,11 @@
 
 import re
 from argparse import Namespace
-from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from ..core.base.errors import FileError, MotionGraphsError, RequestError
+from ..core.base.errors import FileError, RequestError, concerning
 from ..core.formats.path_points import point_of, read_points
 from ..core.formats.shot_file import NO_EXTEND, path_of, read_shots
 from ..core.formats.shot_orders import OPTIONS, MarkSpec, TakeSpec, layered
@@ -52,15 +51,9 @@ def check_build(flags: Namespace) -> None:
             raise FileError(f"{path} is not motion capture: to add to it, give --onto {path}")
 
 
-@contextmanager
-def naming_take(shots: Path | None, spec: TakeSpec) -> Iterator[None]:
+def naming_take(shots: Path | None, spec: TakeSpec) -> AbstractContextManager[None]:
     """Makes an error in this block say which take of the shot file it is about."""
-    try:
-        yield
-    except MotionGraphsError as error:
-        if shots is None:
-            raise
-        raise type(error)(f'{shots.name}, take "{spec.name}": {error}') from error
+    return concerning(f'{shots.name}, take "{spec.name}"') if shots else nullcontext()
 
 
 def check_output(file: Path, suffixes: tuple[str, ...]) -> str:

@@ -10,7 +10,7 @@ from .base.signals import direction
 from .environment import steepness
 from .environment.flood import flood
 from .environment.floor_plan import NEARBY, Environment, bounds, floor_plan
-from .environment.level import trace, where
+from .environment.level import level_at, where
 from .request import Request, Waypoint
 from .search.room import Room, resampled
 
@@ -27,10 +27,7 @@ class Navigator:
     def __init__(self, environment: Environment | None, start: complex, scale: float) -> None:
         self._environment = environment or Environment(1.0, 0.0, np.zeros((0, 3, 3)))
         self._scale, terrain = scale, self._environment.terrain
-        # The height of the ground under the character.
-        self.level = (
-            float(trace(terrain, np.array([start] * 2), scale).heights[0]) if terrain else 0.0
-        )
+        self.level = level_at(terrain, start, scale) if terrain else 0.0  # under the character
         self.room: Room | None = None
         self.grades: steepness.Grades | None = None
         self.cut_off = False  # there is no way to the target, and `route` leads as near as any
@@ -109,11 +106,8 @@ class Navigator:
             if (depth := min(1 - spare / CUSHION, 1)) > 0:
                 away = complex(direction(self.room.push(np.array(place), 1.0)))
                 held = float(depth * max(-(step * away.conjugate()).real, 0))
-                step, self._held_back, self._held_at = (
-                    step + held * away,
-                    self._held_back + held,
-                    place,
-                )
+                step += held * away
+                self._held_back, self._held_at = self._held_back + held, place
         if terrain := self._environment.terrain:
             height = terrain.heights(np.array([place + step]), self.level)[0]
             self.level = self.level if np.isnan(height) else float(height)

@@ -1,4 +1,4 @@
-"""What the search is told of a set. Mapping takes longer than a search, so it grows by need."""
+"""Searches on a set. Mapping takes longer than a search, so it maps only as much as it must."""
 
 from collections.abc import Callable
 from contextlib import suppress
@@ -54,7 +54,7 @@ def path_slopes(terrain: Terrain, request: Request, body: Body) -> Floats | None
 def _across(
     environment: Environment, request: Request, search: Search, track: TrackOf
 ) -> TakeContext:
-    """With no path to follow: on ever fuller maps, until a walk meets no wall or steep ground."""
+    """Searches with no path, on ever fuller maps, until a walk meets no wall or steep ground."""
     terrain, scale = environment.terrain, request.scale
     tried: list[tuple[tuple[bool, bool], TakeContext]] = []  # crosses a wall, is too steep
 

@@ -11,7 +11,7 @@ from motion_graphs import api
 from motion_graphs.blender.bake import crowd_request, crowds
 from motion_graphs.blender.data.shot_options import PATH, Shot
 from motion_graphs.core.base.packing import unpack
-from motion_graphs.core.crowd.crowd_job import Crowd
+from motion_graphs.core.crowd.placing import Crowd
 from motion_graphs.core.jobs.worker import Worker
 from tests.blender.character_helpers import add_character
 from tests.blender.helpers import add_curve, add_object, keys_of, ops, state

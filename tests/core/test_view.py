@@ -11,7 +11,7 @@ from motion_graphs.core.graph.edits import Edit
 from motion_graphs.core.graph.graph_model import Transitions
 from motion_graphs.core.library.library_model import TagRange
 from motion_graphs.core.picture import cards, layout, strips, wires
-from motion_graphs.core.picture.atlas import Atlas, Kind
+from motion_graphs.core.picture.atlas import Atlas, Kind, remains_at
 from motion_graphs.core.picture.audition import audition
 from motion_graphs.core.picture.cards import ClipCard, Deck
 from motion_graphs.core.picture.coverage import advise, coverage_of, draw_coverage
@@ -20,7 +20,6 @@ from motion_graphs.core.picture.markings import markings_of
 from motion_graphs.core.picture.palette import DARK
 from motion_graphs.core.picture.sketch import evenly
 from motion_graphs.core.picture.trail import trail_of
-from motion_graphs.core.picture.usable_share import remains_at
 from motion_graphs.core.picture.walk_overlay import playhead, route_of
 from motion_graphs.core.picture.wire_curves import arrow_curves
 from motion_graphs.core.pipeline import make_take

@@ -5,11 +5,10 @@ from dataclasses import dataclass, replace
 
 from bpy.types import Collection, Object
 
-from ...core.base.errors import LibraryError, RequestError
+from ...core.base.errors import LibraryError, RequestError, concerning
 from ...core.base.notices import Notice
-from ...core.crowd.crowd_job import CrowdJob
-from ...core.crowd.placing import concerning
-from ...core.crowd.side_room import room_beside
+from ...core.crowd.lanes import room_beside
+from ...core.crowd.placing import CrowdJob
 from ...core.crowd.walkers import Member
 from ...core.environment.floor_plan import Environment
 from ...core.surveying import path_slopes
@@ -120,7 +119,7 @@ def _role(name: str, member: Object | None, performer: Performer, shot: Shot, se
     key = round(performer.size, 5), round(float(performer.to_world.shift[2]), 5)
     shot_set = sets[key] = sets.get(key) or ShotSet(performer, shot)
     environment = shot_set.environment(shot.guide)
-    with concerning(shot.guide.name):
+    with concerning(f'"{shot.guide.name}"'):
         if environment.terrain:
             slopes = path_slopes(environment.terrain, request, performer.library.body)
             request = replace(request, slopes=slopes if request.polish else None)

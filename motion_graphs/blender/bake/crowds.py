@@ -9,12 +9,10 @@ import bpy
 import numpy as np
 from bpy.types import Action, Collection, Object
 
-from ...core.base.errors import LibraryError, RequestError
+from ...core.base.errors import LibraryError, RequestError, concerning
 from ...core.base.notices import UNMET, Notice
-from ...core.base.pool import ALONE
-from ...core.crowd.crowd_job import Crowd
-from ...core.crowd.member_takes import Placed
-from ...core.crowd.placing import PERSONAL_SPACE, concerning
+from ...core.base.pool import ALONE, unreported
+from ...core.crowd.placing import PERSONAL_SPACE, Crowd, Placed
 from ...core.crowd.tracks import meetings
 from ...core.pipeline import make_take
 from ...core.report import Report
@@ -79,7 +77,7 @@ def next_seed(member: Object) -> int:
 
 def write(staged: Staged, crowd: Crowd) -> Generator[CrowdReport | None, None, None]:
     """A step for each member, then the report. Closed before that, it leaves nothing behind."""
-    for placed in crowd.members:
+    for placed in crowd:
         takes.check_frames(staged.first, len(placed.track.times))
     closest, clashes = _clashes(staged, crowd)
     made: list[Any] = []
@@ -91,7 +89,7 @@ def write(staged: Staged, crowd: Crowd) -> Generator[CrowdReport | None, None, N
             # All are copied first: Blender then takes in the new objects once, and not each time.
             rigs = [r.member or _new_member(staged, r, parts, home, made) for r in staged.roles]
             performers = [performer_of(staged.armature, rig) for rig in rigs]
-            for row, (role, placed) in enumerate(zip(staged.roles, crowd.members, strict=True)):
+            for row, (role, placed) in enumerate(zip(staged.roles, crowd, strict=True)):
                 writer = _writer(staged, role, performers[row], placed, clashes[row])
                 made.append(action := writer.new_action(role.shot))
                 writer.remember(action, role.shot)
@@ -111,7 +109,7 @@ def write(staged: Staged, crowd: Crowd) -> Generator[CrowdReport | None, None, N
 
 
 def _plan(staged: Staged) -> Crowd:
-    return staged.job.run(ALONE, lambda share, stage: None)
+    return staged.job.run(ALONE, unreported)
 
 
 def _follows_curve(member: Object) -> bool:
@@ -138,7 +136,7 @@ def _rebake(member: Object, seed: int | None, as_copy: bool) -> Report:
         shot = replace(shot, options=replace(shot.options, seed=seed))
     staged = stage_member(member, shot)
     crowd = _plan(staged)
-    role, placed = staged.roles[0], crowd.members[0]
+    role, placed = staged.roles[0], crowd[0]
     takes.check_frames(staged.first, len(placed.track.times))
     with changes.baking():
         performer = performer_of(staged.armature, member)
@@ -154,7 +152,7 @@ def _writer(
     staged: Staged, role: Role, performer: Performer, placed: Placed, clashes: list[Notice]
 ) -> TakeWriter:
     job, character = staged.job, performer.transfer
-    with concerning(role.asked.name):
+    with concerning(f'"{role.asked.name}"'):
         take = make_take(
             job.library, job.graph, placed.request, role.environment, character, placed.walk
         )
@@ -189,7 +187,7 @@ def _clashes(staged: Staged, crowd: Crowd) -> tuple[float, list[list[Notice]]]:
     """The least gap, and for each member a warning about each earlier one that it touches."""
     fps, tracks = scenes.frame_rate(), list(staged.job.others)
     closest, clashes = np.inf, []
-    for role, placed in zip(staged.roles, crowd.members, strict=True):
+    for role, placed in zip(staged.roles, crowd, strict=True):
         track = replace(placed.track, name=role.name)
         near, notes = meetings(track, tracks, fps), []
         for meeting in (m for m in near if m.gap < PERSONAL_SPACE * role.asked.request.scale):

@@ -1,5 +1,8 @@
 """The one family of exceptions. A message names the thing, the cause and the way out."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
+
 
 class MotionGraphsError(Exception):
     """A refusal. The scene is as it was before the call."""
@@ -10,7 +13,7 @@ class FileError(MotionGraphsError):
 
 
 class LibraryError(MotionGraphsError):
-    """A library, or its skeleton, that cannot serve."""
+    """A library, or its skeleton, that cannot be used."""
 
 
 class GraphError(MotionGraphsError):
@@ -18,4 +21,14 @@ class GraphError(MotionGraphsError):
 
 
 class RequestError(MotionGraphsError):
-    """A bake whose arguments make no sense, or that nothing in the library can serve."""
+    """A bake whose arguments make no sense, or that no clip in the library can meet."""
+
+
+@contextmanager
+def concerning(subject: str) -> Iterator[None]:
+    """Has a refusal in this block begin with its subject, such as which curve of many."""
+    try:
+        yield
+    except MotionGraphsError as error:
+        error.args = (f"{subject}: {error}",)  # not a new error, which may take other arguments
+        raise

@@ -37,6 +37,10 @@ _CORE = str(__package__).rpartition(".")[0]  # Blender installs it under a name 
 started: "weakref.WeakSet[subprocess.Popen[bytes]]" = weakref.WeakSet()  # for a signal to end
 
 
+def unreported(*_: object) -> None:
+    """The progress function for work that nobody watches."""
+
+
 def cores() -> int:
     """How many cores this process may use."""
     allowed = getattr(os, "sched_getaffinity", None)
@@ -70,7 +74,7 @@ class Pool:
         function: Callable[[Shared, Task], Result],
         shared: Shared,
         tasks: Sequence[Task],
-        progress: Callable[[float], None] = lambda share: None,
+        progress: Callable[[float], None] = unreported,
     ) -> list[Result]:
         """function(shared, task) for each task, in order.
 

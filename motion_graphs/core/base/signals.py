@@ -64,6 +64,17 @@ def running_sum(steps: Floats) -> Floats:
     return np.concatenate([np.zeros((1, *steps.shape[1:]), steps.dtype), np.cumsum(steps, axis=0)])
 
 
+def distance_along(line: Ground) -> Floats:
+    """How far along the line each of its points is."""
+    return running_sum(np.abs(np.diff(line)))
+
+
+def evenly_along(line: Ground, count: int) -> Ground:
+    """So many points at equal distances along the line, from its start to its end."""
+    along = distance_along(line)
+    return np.interp(np.linspace(0, along[-1], count), along, line)
+
+
 def ease(share: Floats) -> Floats:
     """From 0 to 1, level at both ends and beyond them."""
     share = np.clip(share, 0, 1)

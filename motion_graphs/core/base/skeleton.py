@@ -70,7 +70,8 @@ def subtree(parents: Ints, top: int) -> Flags:
 
 
 def to_world(parents: Ints, poses: Poses) -> WorldPoses:
-    """With a rotation as two complex numbers, a = w + iz and b = y - ix: a third of the steps."""
+    """Forward kinematics."""
+    # A rotation is held as two complex numbers, a = w + iz and b = y - ix: a third of the steps.
     w, x, y, z = poses.rotations.T  # (joints, frames) each
     a, b = np.empty((2, *w.shape), np.result_type(w, np.complex64))
     a.real, a.imag, b.real, b.imag = w, z, y, -x

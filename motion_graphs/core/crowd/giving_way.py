@@ -39,7 +39,7 @@ WAITS = 0.4 * np.cumsum(np.r_[0, 1.04 ** np.arange(45)])  # seconds beyond the s
 
 @dataclass(frozen=True)
 class Pacing:
-    """In m/s and seconds."""
+    """How fast a member may go, and what its starts and stops take. In m/s and seconds."""
 
     own: float
     slowest: float
@@ -73,7 +73,7 @@ def give_way(
     loops: bool = False,
     patient: bool = False,
 ) -> Schedule:
-    """The least bad, where there is no keeping clear."""
+    """The cheapest schedule. Where it cannot keep clear of the others, the least bad one."""
     steps = np.log(np.array([pacing.slowest, pacing.fastest]) / pacing.own) / PACE_STEP
     hastes = PACE_STEP * np.arange(np.ceil(min(steps[0], 0)), np.floor(max(steps[1], 0)) + 1)
     most_shift = PATIENT_SHIFT if patient else MOST_SHIFT

@@ -6,22 +6,22 @@ done with the takes, and it is the real hips that count.
 """
 
 import math
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
-from dataclasses import dataclass
-from typing import NamedTuple
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from typing import ClassVar, NamedTuple
 
 import numpy as np
 
-from ..base.errors import RequestError
-from ..base.pool import Progress
+from ..base.errors import MotionGraphsError, RequestError, concerning
+from ..base.pool import Pool, Progress
 from ..graph.graph_model import Graph
 from ..library.library_model import Library
+from ..pipeline import make_take
 from ..request import Request
 from ..search.repertoire import Repertoire, repertoire_of
+from ..search.walk import Walk
 from .lanes import WIDEST
-from .lockstep import seconds_in_lockstep
-from .member_takes import Placed, try_plan
+from .lockstep import moments, seconds_in_lockstep
 from .tracks import Track, meetings
 from .walkers import Member, Plan, Walker
 
@@ -34,12 +34,23 @@ PATIENT_FROM = 2  # rounds of plans, before anyone stops to wait
 WORTH_A_WAIT = 0.5  # of the shortfall: a wait that leaves more only looks odd
 NARROW = 1.25  # metres aside, which is tried before the widest
 TRIES = 6  # for each member that is in step with another
+ASTRAY = 0.5  # metres: a take that waits, but then strays further off its path, is rejected
 # In a large crowd some will always fall into step, and only the worst are worth the time.
 STEP_RETAKES, FEWEST_STEP_RETAKES = 40, 5  # less one for each member
 
 
+@dataclass(frozen=True, eq=False)
+class Placed:
+    """A member's walk. `make_take` finishes it on the member's own character and ground."""
+
+    request: Request
+    walk: Walk
+    track: Track
+    met: bool
+
+
 class _Faults(NamedTuple):
-    """The worst first, so that the lesser of two is the better."""
+    """What is wrong with a take, most serious first, so that the lesser tuple is the better."""
 
     near: float
     unmet: bool
@@ -47,29 +58,39 @@ class _Faults(NamedTuple):
     lockstep: float
 
 
-def place(
-    library: Library,
-    graph: Graph,
-    members: Sequence[Member],
-    others: Sequence[Track] = (),
-    progress: Progress = lambda share, stage: None,
-) -> list[Placed]:
-    """`others` are baked already, and stay as they are."""
-    repertoire, walkers, total = repertoire_of(library, graph), [], len(members)
-    for member, turn in zip(members, _turns(members), strict=True):
-        with concerning(member.name):
-            walkers.append(Walker.of(repertoire, member, turn))
-    tracks = [*(walker.intention() for walker in walkers), *others]
-    plans = _agree(walkers, tracks, progress)
+Crowd = tuple[Placed, ...]  # in the members' order
 
-    placement = _Placement(repertoire, walkers, tracks, [])
-    for index, walker in enumerate(walkers):
-        progress(0.25 + 0.55 * index / total, f"Walking {index + 1} of {total}")
-        with concerning(walker.member.name):
-            placement.add(plans[index])
-    placement.make_room(progress)
-    placement.break_lockstep(progress)
-    return placement.placed
+
+@dataclass(frozen=True, eq=False)
+class CrowdJob:
+    """The placing of a crowd, which a worker process can run."""
+
+    library: Library
+    graph: Graph
+    members: tuple[Member, ...]
+    others: tuple[Track, ...]  # baked already, and staying as they are
+
+    VERB: ClassVar[str] = "bake"
+    FAILURE: ClassVar[type[MotionGraphsError]] = RequestError
+
+    def processes(self) -> int:
+        return 1  # each member waits for the one before
+
+    def run(self, pool: Pool, progress: Progress) -> Crowd:
+        repertoire, walkers = repertoire_of(self.library, self.graph), []
+        for member, turn in zip(self.members, _turns(self.members), strict=True):
+            with concerning(f'"{member.name}"'):
+                walkers.append(Walker.of(repertoire, member, turn))
+        tracks = [*(walker.intention() for walker in walkers), *self.others]
+        plans = _agree(walkers, tracks, progress)
+        placement, total = _Placement(repertoire, walkers, tracks, []), len(walkers)
+        for index, walker in enumerate(walkers):
+            progress(0.25 + 0.55 * index / total, f"Walking {index + 1} of {total}")
+            with concerning(f'"{walker.member.name}"'):
+                placement.add(plans[index])
+        placement.make_room(progress)
+        placement.break_lockstep(progress)
+        return tuple(placement.placed)
 
 
 @dataclass(frozen=True, eq=False)
@@ -102,7 +123,7 @@ class _Placement:
                 break
 
     def break_lockstep(self, progress: Progress) -> None:
-        """The worst first, each with another seed, pace and delay."""
+        """Retakes members that move in step, worst first, with another seed, pace and delay."""
 
         def lockstep(index: int) -> float:
             return seconds_in_lockstep(self.tracks[index], _without(self.tracks, index))
@@ -123,7 +144,7 @@ class _Placement:
             known[index] = lockstep(index)
 
     def _retake(self, index: int, walker: Walker, aim: float, number: int) -> bool:
-        """Whether it found a better take."""
+        """Tries another take for a member, and keeps it if it is better. Returns whether so."""
         own, rest = self.placed[index], _without(self.tracks, index)
         faults = _faults(walker, own, rest)
         plan = _plan(walker, rest, aim, patient=bool(faults.near or faults.waited))
@@ -133,7 +154,7 @@ class _Placement:
         if only_waits and _waited(plan.request) >= faults.waited:
             return False
         try:
-            again = try_plan(self.repertoire, walker, plan, number)
+            again = _try_plan(self.repertoire, walker, plan, number)
         except RequestError:
             return False
         if better := _faults(walker, again, rest) < faults:
@@ -141,23 +162,14 @@ class _Placement:
         return better
 
 
-@contextmanager
-def concerning(name: str) -> Iterator[None]:
-    """A refusal says which of the many curves it is about."""
-    try:
-        yield
-    except RequestError as cause:
-        raise RequestError(f'"{name}": {cause}') from None
-
-
 def _turns(members: Sequence[Member]) -> list[float]:
-    """From 0 to 1, evenly spread, in an order that their seeds decide."""
+    """How late each member sets off: evenly from 0 to 1, in an order that the seeds decide."""
     draws = np.array([np.random.default_rng([m.request.seed, 0, 1]).random() for m in members])
     return ((draws.argsort().argsort() + draws.min()) / len(members)).tolist()
 
 
 def _agree(walkers: list[Walker], tracks: list[Track], progress: Progress) -> dict[int, Plan]:
-    """Updates the tracks."""
+    """Plans each member in turn, and again while it is too near another. Updates the tracks."""
     plans: dict[int, Plan] = {}
     for number, aim in enumerate(AIMS[:4]):
         for index, walker in enumerate(walkers):
@@ -170,7 +182,7 @@ def _agree(walkers: list[Walker], tracks: list[Track], progress: Progress) -> di
 
 
 def _plan(walker: Walker, others: list[Track], aim: float, patient: bool = False) -> Plan:
-    """Each way of keeping clear is tried only where the milder ones fail."""
+    """A plan that keeps clear: by a narrow detour, else a wide one, else if patient a wait."""
     tried = []
     for waits in False, True:
         for reach in NARROW, WIDEST:
@@ -183,12 +195,24 @@ def _plan(walker: Walker, others: list[Track], aim: float, patient: bool = False
     return min(tried, key=lambda pair: pair[0])[1]
 
 
+def _try_plan(repertoire: Repertoire, walker: Walker, plan: Plan, number: int) -> Placed:
+    """Searches for a walk that follows the plan. Another `number` gives another walk."""
+    library, request = repertoire.library, replace(plan.request, seed=plan.request.seed + number)
+    take = make_take(library, repertoire.graph, request)
+    waits, report = any(waypoint.wait for waypoint in request.waypoints), take.report
+    if waits and max(report.miss, *report.path_error or ()) > ASTRAY * request.scale:
+        raise RequestError("The clips cannot stop and go on there")
+    track = walker.track(np.arange(report.frames) / request.fps, take.motion.hips)
+    track = replace(track, moments=moments(library, report))
+    return Placed(request, take.context.walk, track, report.met)
+
+
 def _first_take(repertoire: Repertoire, walker: Walker, plan: Plan) -> Placed:
     """Where the clips cannot serve the plan, the path as drawn is better than no crowd."""
     try:
-        return try_plan(repertoire, walker, plan, 0)
+        return _try_plan(repertoire, walker, plan, 0)
     except RequestError:
-        return try_plan(repertoire, walker, Plan(walker.member.request, plan.track), 0)
+        return _try_plan(repertoire, walker, Plan(walker.member.request, plan.track), 0)
 
 
 def _faults(walker: Walker, placed: Placed, others: list[Track]) -> _Faults:
@@ -198,7 +222,7 @@ def _faults(walker: Walker, placed: Placed, others: list[Track]) -> _Faults:
 
 
 def _waited(request: Request) -> int:
-    """In whole seconds: to save less is not worth another take."""
+    """How long it waits on the way, in whole seconds: to save less is not worth another take."""
     return math.ceil(sum(waypoint.wait for waypoint in request.waypoints))
 
 

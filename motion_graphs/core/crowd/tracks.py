@@ -11,7 +11,7 @@ from ..base.arrays import Floats, Ground
 
 @dataclass(frozen=True, eq=False)
 class Track:
-    """Its hips from above, in the scene's metres, as members may differ in size.
+    """A member's hips from above, in the scene's metres, as members may differ in size.
 
     Outside its take it stays put, as Blender holds an action's ends.
     """
@@ -29,7 +29,7 @@ class Track:
         return self if factor == 1 else replace(self, places=self.places * factor)
 
     def every(self, seconds: float, count: int, since: float = 0.0) -> Ground:
-        """Its places at even times. It keeps them, as every other member asks for the same."""
+        """Its places at even times. They are cached, as every other member asks for them."""
         if len(self._sampled.get((seconds, since), ())) < count:
             self._sampled[seconds, since] = self.at(since + seconds * np.arange(2 * count))
         return self._sampled[seconds, since][:count]

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from ..base.arrays import Floats, Ground
-from ..base.signals import running_sum
+from ..base.signals import distance_along, running_sum
 from ..environment.steepness import along_path
 from ..request import Request, Waypoint
 from ..search.gradient import climbing
@@ -97,11 +97,8 @@ class Walker:
 
     def intention(self) -> Track:
         """How it sets off and arrives, for those who plan before it to leave room for."""
-        lasts, points = (
-            _level_length(self.path, self.member.request) / self.pacing.own,
-            self.path.points,
-        )
-        delay = self.pacing.delay
+        lasts = _level_length(self.path, self.member.request) / self.pacing.own
+        delay, points = self.pacing.delay, self.path.points
         times = delay + self.pacing.setting_off + np.linspace(0, lasts, len(points))
         known_again = np.inf if self.member.request.loop else times[-1] - RIGHT_OF_WAY / 2
         return replace(self.track(times, points), undecided=(delay + RIGHT_OF_WAY, known_again))
@@ -126,7 +123,7 @@ class Walker:
         pauses[0] = delay / asked.fps
         request = replace(asked, path=line) if schedule.lanes.any() else asked
         if asked.slopes is not None:
-            own, longer = (running_sum(np.abs(np.diff(way))) for way in (self.path.points, line))
+            own, longer = distance_along(self.path.points), distance_along(line)
             slopes = np.stack([np.interp(asked.slopes[0], own, longer), asked.slopes[1]])
             request = replace(request, slopes=slopes)
         seconds = deadline and deadline - float(pauses[0])
@@ -141,7 +138,7 @@ class Walker:
         return Plan(request, self._along(line, times, pauses), patient)
 
     def _along(self, line: Ground, times: Floats, pauses: Floats) -> Track:
-        """It sets off and halts at once, and makes up for that by standing longer."""
+        """The planned track. Starts and stops are instant, and their time is spent standing."""
         leaves = times[:-1] + pauses[:-1] + self.pacing.setting_off * (times[:-1] == 0)
         comes = np.r_[times[1:-1], times[-1] - self.pacing.halting]
         share = np.linspace(0, 1, len(line) // len(comes) + 2)
@@ -203,7 +200,7 @@ def _shortest_stop(repertoire: Repertoire, style: Style) -> float:
 
 
 def _paces(style: Style, asked: float) -> tuple[float, float, float]:
-    """Like the style's, but only those that it can change between, and back again."""
+    """The style's slow, usual and fast pace, narrowed to those that it can change between."""
     pace, hub = style.graph.frames.pace, style.home & style.inner.hub
     slow, usual, fast = style.paces
     if not hub.any():

@@ -4,13 +4,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..base import quat
-from ..base.arrays import Flags, Floats, Ground
+from ..base.arrays import Flags, Floats
 from ..base.signals import peak
-from ..base.skeleton import at_height
-from .level import HIGHEST_STEP, LEEWAY, STEEPEST, WIDEST_GAP, trace
+from .level import HIGHEST_STEP, LEEWAY, STEEPEST, WIDEST_GAP, level_at
 from .raster import Grid
-from .surface import STOREY, Terrain
+from .surface import Terrain
 
 CELL, MOST_CELLS = 0.15, 200  # metres, and cells along a side: each costs a ray or two
 WALKABLE = 0.6  # rise over run, between cells that are not a step apart
@@ -35,7 +33,7 @@ class Storey:
 
     @property
     def steep(self) -> Flags:
-        """But for a bevel or a bump, which is no wider than a cell or two."""
+        """The cells too steep to walk on, leaving out bevels and bumps of a cell or two."""
         gentle = self.slopes <= np.radians(LEEWAY * STEEPEST)
         return _widened(~_widened(gentle))
 
@@ -44,35 +42,27 @@ def flood(terrain: Terrain, low: complex, high: complex, start: complex, scale: 
     grid = Grid.over(low, high, CELL, MOST_CELLS)
     places, levels, slopes = grid.places(), np.full(grid.shape, np.nan), np.zeros(grid.shape)
     x, y = grid.cells(np.array([start]))
-    levels[x, y] = trace(terrain, np.array([start] * 2), scale).heights[0]
+    levels[x, y] = level_at(terrain, start, scale)
     rise = max(LEEWAY * HIGHEST_STEP, WALKABLE * grid.cell) + WALKABLE * grid.cell / 2
     hops = [1, 2] if 2 * grid.cell <= WIDEST_GAP + grid.cell else [1]  # the longer spans a crack
     while len(x):
         found = []
         for across, along in np.outer(hops, [1, 0, -1, 0, 0, 1, 0, -1]).reshape(-1, 2):
-            to_x, to_y = (
-                np.clip(x + across, 0, len(levels) - 1),
-                np.clip(y + along, 0, len(levels.T) - 1),
-            )
+            to_x = np.clip(x + across, 0, grid.shape[0] - 1)
+            to_y = np.clip(y + along, 0, grid.shape[1] - 1)
             new = np.flatnonzero(np.isnan(levels[to_x, to_y]))
             if not len(new):
                 continue
             to_x, to_y, source = to_x[new], to_y[new], (x[new], y[new])
             heights, tilts = terrain.probe(places[to_x, to_y], levels[source])
             good = np.abs(heights - levels[source]) <= rise
-            good &= ~_walled(terrain, places[source], places[to_x, to_y], levels[source])
+            # A floor may run on under a block that stands on it.
+            good &= ~terrain.is_walled(places[source], places[to_x, to_y], levels[source])
             cells = to_x[good], to_y[good]
             levels[cells], slopes[cells] = heights[good], tilts[good]
             found.append(np.ravel_multi_index(cells, grid.shape))
         x, y = np.unravel_index(np.unique(np.concatenate([x[:0], *found])), grid.shape)
     return Storey(grid, levels, slopes, rise)
-
-
-def _walled(terrain: Terrain, starts: Ground, ends: Ground, levels: Floats) -> Flags:
-    """A floor may run on under a block that stands on it."""
-    steps = at_height(ends - starts)
-    origins = at_height(starts, levels + STOREY * terrain.size)
-    return terrain.cast(origins, quat.normalize(steps))[0] <= quat.length(steps)
 
 
 def _widened(flags: Flags) -> Flags:

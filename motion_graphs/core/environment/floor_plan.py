@@ -6,7 +6,7 @@ import numpy as np
 
 from ..base.arrays import Flags, Floats, Ground
 from ..base.errors import RequestError
-from ..base.signals import peak, running_sum, spans
+from ..base.signals import distance_along, peak, spans
 from ..base.skeleton import from_above
 from ..request import FloorPlan, Request
 from .flood import flood
@@ -43,7 +43,7 @@ class Environment:
 def floor_plan(
     environment: Environment, request: Request, whole: bool, edges: bool, slopes: bool = False
 ) -> FloorPlan | None:
-    """Of the set near the marks, or the `whole` of it.
+    """The plan of the set near the marks, or of the `whole` set. None if nothing is in the way.
 
     With `edges` the ground's own edges and walls block too, and with `slopes` its steep parts.
     """
@@ -83,7 +83,7 @@ def floor_plan(
 
 def collisions(environment: Environment, track: Ground, scale: float) -> list[complex]:
     """The first few places where a track runs into the obstacles."""
-    along = running_sum(np.abs(np.diff(track)))
+    along = distance_along(track)
     track = np.interp(np.arange(0, along[-1] + CELL / 2, CELL), along, track)
     levels = np.zeros(len(track))
     if environment.terrain:
@@ -105,7 +105,7 @@ def collisions(environment: Environment, track: Ground, scale: float) -> list[co
 
 
 def _in_the_way(environment: Environment) -> Floats:
-    """Without a level floor's own triangles and a ceiling's, which would only widen the plan."""
+    """The obstacles, less any level floor or ceiling, which would only widen the plan."""
     if environment.terrain:
         return environment.obstacles
     heights = environment.obstacles[..., 2] / environment.size

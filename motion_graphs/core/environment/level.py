@@ -5,12 +5,10 @@ from functools import partial
 
 import numpy as np
 
-from ..base import quat
 from ..base.arrays import Flags, Floats, Ground
 from ..base.errors import RequestError
-from ..base.signals import peak, running_sum, spans
-from ..base.skeleton import at_height
-from .surface import STOREY, Terrain
+from ..base.signals import distance_along, peak, spans
+from .surface import Terrain
 
 SPACING = 0.03  # metres between soundings
 WIDEST_GAP = 0.25  # metres: a foot spans the gap between planks, or overhangs an edge
@@ -41,8 +39,8 @@ def where(place: complex, scale: float) -> str:
 
 
 def trace(terrain: Terrain, track: Ground, scale: float) -> Level:
-    """Refuses a track that leaves the ground. `scale` is as a request's."""
-    along = running_sum(np.abs(np.diff(track)))
+    """The ground under a track. Refuses one that leaves it. `scale` is as a request's."""
+    along = distance_along(track)
     stations = np.linspace(0, along[-1], 2 + int(along[-1] / SPACING))
     places = np.interp(stations, along, track)
     level = terrain.nearest_floor(places[0], terrain.start_height, WIDEST_GAP / 2)
@@ -60,6 +58,11 @@ def trace(terrain: Terrain, track: Ground, scale: float) -> Level:
             raise _off_ground(terrain, places[last], places[index], level, scale)
         heights[index] = level
     return Level(places, heights, slopes, np.interp(along, stations, heights))
+
+
+def level_at(terrain: Terrain, start: complex, scale: float) -> float:
+    """The ground's height where a walk starts. Refuses a start that is off the ground."""
+    return float(trace(terrain, np.array([start, start]), scale).heights[0])
 
 
 def _off_ground(
@@ -86,10 +89,8 @@ def steep_places(terrain: Terrain, level: Level, scale: float) -> list[str]:
     padded = np.pad(heights, reach := round(FLIGHT / SPACING / 2), "edge")
     grades = np.abs(padded[2 * reach :] - padded[: -2 * reach]) / FLIGHT
     climbing = (grades > LEEWAY * STEEPEST_FLIGHT) & ~peak(sloping | stepping, reach)
-    describe, most = (
-        partial(_described, terrain, level, scale),
-        f"{100 * scale * HIGHEST_STEP:.0f} cm",
-    )
+    describe = partial(_described, terrain, level, scale)
+    most = f"{100 * scale * HIGHEST_STEP:.0f} cm"
     return [
         *describe(sloping, sustained, f"slopes by {{:.0f}}° at {{}}: steeper than {STEEPEST:.0f}°"),
         *describe(stepping, 100 * scale * steps, f"has a step of {{:.0f}} cm at {{}}: over {most}"),
@@ -98,7 +99,13 @@ def steep_places(terrain: Terrain, level: Level, scale: float) -> list[str]:
 
 
 def walls_crossed(terrain: Terrain, level: Level, scale: float) -> list[str]:
-    walls, what = _walls(terrain, level), "has a wall at {1}: the take goes through it"
+    """A message for each place where the track goes through a wall."""
+    starts, ends = level.places[:-1], level.places[1:]
+    if (starts == ends).all():
+        return []
+    heights = np.maximum(level.heights[1:], level.heights[:-1])
+    walls = np.r_[terrain.is_walled(starts, ends, heights), False]
+    what = "has a wall at {1}: the take goes through it"
     return _described(terrain, level, scale, walls, 1.0 * walls, what)
 
 
@@ -113,13 +120,3 @@ def _described(
         + what.format(amounts[index], where(level.places[index], scale))
         for index in sorted(worst[:MOST_PLACES])
     ]
-
-
-def _walls(terrain: Terrain, level: Level) -> Flags:
-    """Where something stands across the way, too high to be a step."""
-    heights = np.maximum(level.heights[1:], level.heights[:-1]) + STOREY * terrain.size
-    steps = at_height(np.diff(level.places))
-    if not steps.any():
-        return np.zeros(len(level.places), bool)
-    distances, _ = terrain.cast(at_height(level.places[:-1], heights), quat.normalize(steps))
-    return np.r_[distances <= quat.length(steps), False]

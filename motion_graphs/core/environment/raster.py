@@ -28,7 +28,7 @@ class Grid:
         return self.origin + self.cell * (x + 1j * y)
 
     def cells(self, places: Ground) -> tuple[Ints, Ints]:
-        """The nearest to each place."""
+        """The cell nearest to each place."""
         at = (places - self.origin) / self.cell
         x, y = (
             np.clip(np.rint(part), 0, count - 1).astype(int)
@@ -92,7 +92,7 @@ def winding(grid: Grid, starts: Ground, ends: Ground) -> Ints:
 
 
 def _scanned(shape: tuple[int, ...], a: Ground, b: Ground) -> Ints:
-    """The lesser of the counts from either end of each row."""
+    """Each cell's winding number: the lesser of those counted from either end of its row."""
     first, stop = (np.clip(np.ceil(y), 0, shape[1]).astype(int) for y in (a.imag, b.imag))
     rows, own = ranges(np.minimum(first, stop), np.abs(stop - first))
     a, b = a[own], b[own]

@@ -5,7 +5,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..base.arrays import Floats, Ground
+from ..base import quat
+from ..base.arrays import Flags, Floats, Ground
 from ..base.skeleton import at_height
 
 # From (n, 3) origins along (n, 3) unit directions: (n,) distances, infinite for a miss, and the
@@ -39,6 +40,11 @@ class Terrain:
 
     def heights(self, places: Ground, levels: Floats | float) -> Floats:
         return self.probe(places, levels)[0]
+
+    def is_walled(self, starts: Ground, ends: Ground, levels: Floats) -> Flags:
+        """Whether something too high to be a step stands between each start and its end."""
+        steps, origins = at_height(ends - starts), at_height(starts, levels + STOREY * self.size)
+        return self.cast(origins, quat.normalize(steps))[0] <= quat.length(steps)
 
     def floors(self, place: complex) -> list[float]:
         """Every height at which one could stand here, from the top down."""

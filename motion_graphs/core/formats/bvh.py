@@ -1,6 +1,7 @@
 """Biovision hierarchy (.bvh) files."""
 
 from contextlib import suppress
+from dataclasses import replace
 from functools import partial
 
 import numpy as np
@@ -55,7 +56,7 @@ def _read_frames(text: Text, header: Header) -> Table:
         return table
     remark = f"the header says {header.claimed_frames} frames; read all {len(table.values)} found"
     notice = text.notice("frame_count", header.last_line - 1, remark)
-    return Table(table.values, table.lines, (*table.notices, notice))
+    return replace(table, notices=(*table.notices, notice))
 
 
 def _regular(rows: list[str], width: int) -> Floats | None:

@@ -9,7 +9,7 @@ from pathlib import Path
 
 from ..base.errors import FileError
 from ..base.notices import UNMET, WARNING, Notice
-from ..base.pool import ALONE, MOST_PROCESSES, Pool
+from ..base.pool import ALONE, MOST_PROCESSES, Pool, unreported
 from ..library.capture import Capture
 from .amc import read_amc
 from .asf import read_asf
@@ -41,7 +41,7 @@ def read_all(
     paths: Sequence[Path],
     amc_fps: float,
     pool: Pool = ALONE,
-    progress: Callable[[float], None] = lambda share: None,
+    progress: Callable[[float], None] = unreported,
     required: Collection[str] = (),
 ) -> FileClips:
     """Reads files and folders. It raises only if none of them can be read.

@@ -7,7 +7,7 @@ import numpy as np
 
 from ..base import quat
 from ..base.arrays import Flags, Floats, Ints
-from ..base.pool import ALONE, Pool
+from ..base.pool import ALONE, Pool, unreported
 from ..base.signals import peak, ranges
 from ..base.skeleton import subtree
 from ..library.library_model import Library
@@ -47,7 +47,7 @@ def tracks_of(library: Library, mirror: bool) -> Tracks:
 def analyse(
     library: Library,
     mirror: bool,
-    progress: Callable[[float], None] = lambda share: None,
+    progress: Callable[[float], None] = unreported,
     pool: Pool = ALONE,
     known: tuple[Graph, Ints] | None = None,
 ) -> Analysis:

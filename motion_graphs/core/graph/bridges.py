@@ -167,7 +167,7 @@ class BridgeBuilder:
     def _tie(
         self, entries: list[Ints], exits: list[Ints], others: Ints, worst: float, half: int
     ) -> None:
-        """Bridge the best of each set of frames from, or to, the best of the others."""
+        """Adds the best bridge from the others into each set of entries, and from each of exits."""
         if not len(others) or not entries + exits:
             return
         ends = np.array(entries + exits)

@@ -5,7 +5,8 @@ from dataclasses import replace
 import numpy as np
 
 from ..base.errors import GraphError
-from ..base.pool import ALONE, Pool, Progress
+from ..base.pool import ALONE, Pool, Progress, unreported
+from ..base.wording import listed
 from ..library.library_model import Library
 from .analysis import analyse
 from .bridges import BridgeBuilder
@@ -22,12 +23,12 @@ CLIPS_NAMED = 5  # in one warning
 def build_graph(
     library: Library,
     settings: Settings,
-    progress: Progress = lambda share, stage: None,
+    progress: Progress = unreported,
     pool: Pool = ALONE,
     reuse: Reuse | None = None,
 ) -> Graph:
     """Finds the transitions and bridges. Pairs that `reuse` holds are not measured again."""
-    _check(library, settings)
+    check_buildable(library, settings)
     progress(0, "Measuring clips")
     known = (reuse.graph, reuse.earlier) if reuse else None
     analysis = analyse(
@@ -63,7 +64,7 @@ def build_graph(
     return replace(graph, warnings=_warnings(library, graph))
 
 
-def _check(library: Library, settings: Settings) -> None:
+def check_buildable(library: Library, settings: Settings) -> None:
     if not any(clip.enabled for clip in library.clips):
         raise GraphError("No clip is switched on: tick at least one in the clip list")
     if not (library.weights * library.body.travels).max() > 0:
@@ -75,7 +76,4 @@ def _check(library: Library, settings: Settings) -> None:
 def _warnings(library: Library, graph: Graph) -> tuple[str, ...]:
     names = {clip.key: clip.name for clip in library.clips}
     lost = [names[usage.key] for usage in graph.usage if usage.usable < MOSTLY_LOST]
-    if not lost:
-        return ()
-    more = f" and {len(lost) - CLIPS_NAMED} more" if len(lost) > CLIPS_NAMED else ""
-    return (f"Little or none of {', '.join(lost[:CLIPS_NAMED])}{more} joins the other clips",)
+    return (f"Little or none of {listed(lost, CLIPS_NAMED)} joins the other clips",) if lost else ()

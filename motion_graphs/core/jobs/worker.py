@@ -18,7 +18,7 @@ from typing import get_args
 from ..base import errors
 from ..base.packing import pack, unpack
 from ..base.pool import ALONE, Pool, Progress, cores, start
-from ..crowd.crowd_job import CrowdJob
+from ..crowd.placing import CrowdJob
 from .library_jobs import Imported, ImportJob, Job
 
 __all__ = ["ImportJob", "Imported", "Job", "Worker", "import_clips", "watched_by"]

@@ -7,11 +7,13 @@ from functools import cached_property
 import numpy as np
 
 from ..base.arrays import Flags, Floats, Ints
+from ..graph.candidates import HEADROOM
 from ..graph.edits import TOLERANCE, Cut, Edit, cut_of, edit_candidates, matching
-from ..graph.graph_model import Graph, Transitions
+from ..graph.graph_model import UNUSUAL, Gait, Graph, Transitions
+from ..graph.network import Network
+from ..graph.usage import playable
 from ..library.library_model import Clip, Library
 from ..search.tags import Tagging
-from .usable_share import usable_frames
 
 
 class Kind(IntEnum):
@@ -99,3 +101,30 @@ class Atlas:
         track = self.graph.track[frame]
         clip = self.clip_of(track)
         return clip, round(float(self.graph.clip_seconds(np.array(frame), track)) * clip.fps)
+
+
+@dataclass(frozen=True)
+class Remains:
+    """What a take could use of a library at another threshold."""
+
+    transitions: int
+    share: float  # of the frames
+    at_least: bool  # the threshold is past what the build kept, so a new one would find more
+
+
+def usable_frames(graph: Graph) -> Flags:
+    """The frames that a take can reach from the graph's main hub, and return to it from."""
+    frames = graph.frames
+    walking = frames.clean & (frames.gaits & Gait.WALK > 0) & (frames.gaits & UNUSUAL == 0)
+    for kind in (walking, frames.clean):
+        hub = Network.of(graph.transitions, graph.track, kind).hub
+        if hub.any():
+            reached, returns = playable(graph, hub)
+            return reached & returns & frames.clean
+    return np.zeros_like(frames.clean)
+
+
+def remains_at(graph: Graph, threshold: float) -> Remains:
+    tried = replace(graph, threshold=threshold)
+    share = float(usable_frames(tried).mean())
+    return Remains(tried.transition_count, share, threshold > HEADROOM * graph.threshold)

@@ -22,7 +22,7 @@ def audition(
     request: Request,
     character: Transfer | None = None,
 ) -> Take:
-    """From the request's start. Leave its polish off, so that the blend can be judged."""
+    """A take of the transition, at the request's start. With polish off, the blend shows bare."""
     source, target, half = int(join.source[0]), int(join.target[0]), int(join.half[0])
     lead = max(half, min(CONTEXT, clean_around(graph, source)[0]))
     rest = max(half, min(CONTEXT, clean_around(graph, target)[1]))

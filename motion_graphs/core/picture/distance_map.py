@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from ..base.arrays import Floats, Ground, Ints
+from ..base.wording import count
 from ..graph.distance import all_distances, limit
 from ..graph.edits import joint_weights, windows
 from ..graph.graph_model import RATE
@@ -79,9 +80,8 @@ def distance_map(atlas: Atlas, source: int, target: int) -> DistanceMap:
 
 def draw_map(found: DistanceMap, palette: Palette) -> list[Sketch]:
     atlas, marks = found.atlas, Sketch()
-    count = len(found.links)
-    subtitle = f"dots: {count} transition{'' if count == 1 else 's'}"
-    sketch = plots.draw_card("Distance map", subtitle, palette)
+    dots = len(found.links)
+    sketch = plots.draw_card("Distance map", f"dots: {count(dots, 'transition')}", palette)
     measured = found.rms[np.isfinite(found.rms)]
     worst = max(np.quantile(measured, 0.97) if len(measured) else 0, 2 * atlas.graph.threshold)
     pixels = ramp(DISTANCES, np.nan_to_num(found.rms) / worst)
@@ -100,7 +100,7 @@ def draw_map(found: DistanceMap, palette: Palette) -> list[Sketch]:
     names = f"from {source.name}, frame", f"to {target.name}{mirrored}, frame"
     plots.draw_axes(sketch, found.axes, names, palette, grid=False)
 
-    kinds, radius = atlas.links.kind[found.links], 4.0 if count <= CROWDED else 2.6
+    kinds, radius = atlas.links.kind[found.links], 4.0 if dots <= CROWDED else 2.6
     colours = link_colours(kinds, atlas.links.cost[found.links], palette)
     colours[kinds == Kind.ORDINARY] = MARK
     marks.specks(found.marks, radius + 2.2, rgb(0))

@@ -8,7 +8,7 @@ from ..base import quat
 from ..base.arrays import Floats
 from ..report import Arrival, Report
 from .palette import CLIPS, DARK, Colour, faded
-from .sketch import triangle_fan
+from .sketch import Paint, triangle_fan
 from .trail import Trail
 
 # Half a sole from the heel to the toe, in lengths from the ankle to the ball: along, and across.
@@ -52,13 +52,13 @@ def markings_of(trail: Trail, report: Report) -> Markings:
 
     angles = np.linspace(0, 2 * np.pi, 21)[:, None]
     ring = RING * (np.cos(angles) * trail.floor_axes[0] + np.sin(angles) * trail.floor_axes[1])
-    strokes = [(track, colours[:-1])]
-    strokes += [(track[frame] + ring, np.array(DARK.route)) for frame in begins[1:]]
+    strokes: list[tuple[Floats, Paint]] = [(track, colours[:-1])]
+    strokes += [(track[frame] + ring, DARK.route) for frame in begins[1:]]
     notes = []
     for arrival, asked in zip(report.arrivals, trail.asked, strict=True):
         colour = DARK.route if arrival.met else DARK.fault
         miss = np.stack([track[min(arrival.take_frame, last)], asked])
-        strokes += [(asked + 2 * ring, np.array(colour)), (miss, np.array(colour))]
+        strokes += [(asked + 2 * ring, colour), (miss, colour)]
         notes.append(Note(arrival_text(arrival, trail.fps), tuple(asked.tolist()), colour, True))
     for number, (piece, tint) in enumerate(zip(report.pieces, tints, strict=True)):
         text = f"{number or ''}  {piece.clip}{', mirrored' if piece.mirrored else ''}".lstrip()

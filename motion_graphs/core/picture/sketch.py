@@ -45,12 +45,9 @@ class Sketch:
     strokes: dict[float, list[tuple[Ground, Floats]]] = field(default_factory=dict)  # by width
     labels: list[Label] = field(default_factory=list)
 
-    def _triangles(self, corners: Ground, colours: Floats) -> None:
-        self.fills.append(_flat(corners, colours))
-
     def polygons(self, outlines: Ground, paint: Paint) -> None:
         """Fills convex outlines, given as (shapes, corners)."""
-        self._triangles(outlines[:, triangle_fan(outlines.shape[1])], _each(paint))
+        self.fills.append(_flat(outlines[:, triangle_fan(outlines.shape[1])], _each(paint)))
 
     def boxes(self, low: Ground | complex, high: Ground | complex, paint: Paint) -> None:
         self.polygons(box_outlines(low, high)[:, :-1], paint)
@@ -61,13 +58,13 @@ class Sketch:
         self.polygons(inner[:, :-1], paint)
         a, b, c, d = inner[:, :-1], inner[:, 1:], outer[:, 1:], outer[:, :-1]
         rim = np.stack([a, b, c, a, c, d], axis=-1)
-        self._triangles(rim, faded(_each(paint)[:, None], np.array([1, 1, 0, 1, 0, 0])))
+        self.fills.append(_flat(rim, faded(_each(paint)[:, None], np.array([1, 1, 0, 1, 0, 0]))))
 
     def specks(self, centres: Ground, radius: Floats | float, paint: Paint) -> None:
         """Small, cheap dots: more than opaque in the middle, so that only their rims fade."""
         rim = centres[:, None] + np.reshape(radius, (-1, 1)) * _ring(5)
         corners = np.stack(np.broadcast_arrays(centres[:, None], rim[:, :-1], rim[:, 1:]), axis=-1)
-        self._triangles(corners, faded(_each(paint)[:, None], np.array([2, 0, 0])))
+        self.fills.append(_flat(corners, faded(_each(paint)[:, None], np.array([2, 0, 0]))))
 
     def lines(self, points: Ground, width: float, paint: Paint, dashed: bool = False) -> None:
         """Draws polylines, given as (lines, points along each)."""

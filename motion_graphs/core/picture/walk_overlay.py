@@ -124,10 +124,10 @@ def playhead(board: Board, route: Route, take_frame: float) -> complex | None:
     return complex(board.frame_points(frame, MIDDLE)[0])
 
 
-def draw_playhead(point: complex | None, palette: Palette) -> Sketch:
+def draw_playhead(palette: Palette) -> Sketch:
+    """The playhead's dot, centred on 0."""
     sketch = Sketch()
-    if point is not None:
-        sketch.discs(point, 13, faded(palette.selected, 0.25))
-        sketch.discs(point, 8, palette.route)
-        sketch.discs(point, 6, palette.selected)
+    sketch.discs(0j, 13, faded(palette.selected, 0.25))
+    sketch.discs(0j, 8, palette.route)
+    sketch.discs(0j, 6, palette.selected)
     return sketch

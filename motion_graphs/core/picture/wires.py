@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from ..base import wording
 from ..base.arrays import Flags, Floats, Ground, Ints
 from ..base.signals import rank_in_group
 from .atlas import Kind
@@ -171,7 +172,7 @@ def draw_arrows(board: Board, rows: Ints, palette: Palette) -> tuple[Sketch, Wir
     for dashed in (False, True):
         own = bold & (_is_dashed(links.kind[rows]) == dashed)
         sketch.arrows(curves[own], 1.4, colours[own], dashed)
-    caption = f"{total:,} transition{'' if total == 1 else 's'} in the selection"
+    caption = f"{wording.count(total, 'transition')} in the selection"
     if not bold.all():
         caption += "; the best to and from each clip is bold"
     if total > len(rows):

@@ -7,7 +7,7 @@ from bpy.types import Collection
 
 from ....core.base.errors import RequestError
 from ....core.base.packing import pack, unpack
-from ....core.crowd.crowd_job import Crowd
+from ....core.crowd.placing import Crowd
 from ....core.jobs.worker import Worker
 from ...bake import crowds
 from ...bake.crowd_request import Staged, stage_crowd

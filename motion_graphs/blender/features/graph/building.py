@@ -11,7 +11,7 @@ from bpy.types import Object
 
 from ....core.base.errors import GraphError, LibraryError
 from ....core.base.packing import pack
-from ....core.base.pool import ALONE
+from ....core.base.pool import ALONE, unreported
 from ....core.graph.graph_model import Graph, Settings
 from ....core.jobs.worker import Job, Worker
 from ...data import blobs, storage
@@ -67,7 +67,7 @@ class Build:
     def run(self) -> GraphReport:
         """Builds and stores the graph before it returns."""
         if self._job.is_slight():
-            return self._store(pack(self._job.run(ALONE, lambda share, stage: None)))
+            return self._store(pack(self._job.run(ALONE, unreported)))
         return self.finish()
 
     def finish(self) -> GraphReport:

@@ -112,7 +112,7 @@ def _draw_graph(context: Any, armature: Object, tree: Any) -> None:
             painter.draw(sketch, placement.within(corner, stretch))
         Pointer.hover = None
     elif (point := _playhead(armature, picture)) is not None:
-        dot = called(armature, "dot", draw_playhead, 0j, palette)
+        dot = called(armature, "dot", draw_playhead, palette)
         painter.draw(dot, Placement(placement(point), max(placement.scale, 0.8 * scale)))
 
     left, right = free_span(context.area)

@@ -5,10 +5,9 @@ from typing import Any
 from bpy.types import Action, Object
 
 from ....core.picture import strips
-from ....core.picture.atlas import Atlas, Kind
+from ....core.picture.atlas import Atlas, Kind, Remains, remains_at
 from ....core.picture.cards import Deck
 from ....core.picture.coverage import Coverage, coverage_of
-from ....core.picture.usable_share import Remains, remains_at
 from ....core.picture.walk_overlay import Route, route_of
 from ....core.report import Report
 from ...bake import takes
