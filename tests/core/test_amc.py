@@ -75,13 +75,28 @@ def read(tmp_path):
         (AMC.replace(".", ","), ASF.replace(".", ",")),
         (AMC.upper().replace("\n2\n", "\n# a note\n2\n"), ASF),
         (re.sub(r"(femur.*\n)(tibia 25.*\n)", r"\2\1", AMC), ASF),
+        (AMC, re.sub(r"(direction|position) (.*)", r"\1(\2)", ASF).replace(" r", ", r")),
+        (
+            re.sub(r"(?<=\d) ", ",", AMC).replace("femur", "femur,"),
+            re.sub(r"(?<=\d) ", ",", ASF).replace("root femur", "root (femur)"),
+        ),
         (in_radians(AMC).replace("DEGREES", "RADIANS"), ASF),
         (
             in_radians(AMC).replace(":DEGREES\n", ""),
             re.sub("axis.*", lambda m: in_radians(m[0]), ASF).replace("deg", "rad"),
         ),
     ],
-    ids=["clean", "blanks", "commas", "capitals", "reordered", "radians", "radians in the asf"],
+    ids=[
+        "clean",
+        "blanks",
+        "commas",
+        "capitals",
+        "reordered",
+        "brackets",
+        "lists",
+        "radians",
+        "radians in the asf",
+    ],
 )
 def test_joints_are_where_the_files_put_them(read, amc, asf):
     reading = read(amc, asf)
@@ -93,9 +108,26 @@ def test_rate_and_unit(read):
     capture = read().captures[0]
     assert (capture.fps, capture.metres_per_unit) == (120, 0.0508)
     assert read(amc_fps=60).captures[0].fps == 60
-    assert "the file says 60" in read(":SAMPLES-PER-SECOND 60\n" + AMC).notices[0].text
     with pytest.raises(FileError, match="frame rate"):
         read(amc_fps=0)
+
+
+def test_a_rate_that_the_file_states_holds_unless_another_is_asked_for(read):
+    stating = ":SAMPLES-PER-SECOND 60\n" + AMC
+    assert (read(stating).captures[0].fps, read(stating).notices) == (60, ())
+    assert read("#" + stating).captures[0].fps == 120
+    overruled = read(stating, amc_fps=100)
+    assert overruled.captures[0].fps == 100
+    assert "the file says 60" in overruled.notices[0].text
+    with pytest.raises(FileError, match="line 1: the frame rate must be 1 to"):
+        read(stating.replace("60", "0"))
+
+
+def test_the_roots_presets_turn_and_shift_the_whole_motion(read):
+    asf = ASF.replace("position 0 0 0", "position 1 2 3").replace("  axis XYZ", "  axis YXZ")
+    capture = read(asf=asf.replace("orientation 0 0 0", "orientation 90 90 0")).captures[0]
+    x, y, z = np.moveaxis(EXPECTED, -1, 0)
+    np.testing.assert_allclose(heads(capture), np.stack([z + 1, x + 2, y + 3], -1), atol=1e-4)
 
 
 def test_channels_apply_in_the_order_of_dof(read):

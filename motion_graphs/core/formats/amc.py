@@ -13,32 +13,36 @@ from ..base.arrays import Flags, Floats, Ints
 from ..base.notices import Notice
 from ..base.skeleton import Poses
 from ..library.capture import Capture
-from .asf import DEGREE, Asf
+from .asf import DEGREE, Asf, parted, unpunctuated
 from .channels import FileClips, Table, euler_rotations, named_parts, whole_stretches
-from .limits import MAX_JOINTS, too_long
+from .limits import FPS_RANGE, MAX_JOINTS, too_long
 from .text import Text, plain_numbers, quoted
 
+USUAL_RATE = 120.0  # frames a second, as in CMU's files, which do not state theirs
 _PREAMBLE = re.compile(r"(?:\s|[#:][^\n]*)*+")
 _ANGLES = re.compile(r"^\s*:(radians|degrees)", re.IGNORECASE | re.MULTILINE)
-_RATE = re.compile(r":samples-per-second[ \t]+(\d{1,5}(?:\.\d+)?)", re.IGNORECASE)
+_RATE = re.compile(r"^[ \t]*:samples-per-second([^\n#]*)", re.IGNORECASE | re.MULTILINE)
 _COMMENT = re.compile(r"(?<!\S)#[^\n]*")
 
 
 def read_amc(text: Text, name: str, asf: Asf, fps: float) -> FileClips:
+    """A rate that the file states replaces the usual `fps`, but no other."""
     match = _PREAMBLE.match(text.content)
     preamble = match[0] if match else ""
     body, first_line = text.content[len(preamble) :], preamble.count("\n") + 1
     if "#" in body:
         body = _COMMENT.sub("", body)
-    table = _read_frames(text, asf, body.rstrip().split("\n"), first_line)
+    table = _read_frames(text, asf, unpunctuated(body).rstrip().split("\n"), first_line)
 
     radians_per_unit = asf.radians_per_unit
     if angles := _ANGLES.search(preamble):
         radians_per_unit = DEGREE if angles[1].lower() == "degrees" else 1.0
     pose = partial(_poses, asf, radians_per_unit)
+    stated = _stated_rate(text, preamble) or fps
+    fps = stated if fps == USUAL_RATE else fps
     stretches, notices = whole_stretches(text, table, fps, pose)
-    if (rate := _RATE.search(preamble)) and float(rate[1]) != fps:
-        remark = f"{text.name}: read at {fps:g} frames a second, but the file says {rate[1]}"
+    if stated != fps:
+        remark = f"{text.name}: read at {fps:g} frames a second, but the file says {stated:g}"
         notices += (Notice("frame_rate", remark),)
     if any("l" in own for own in asf.freedoms):
         remark = f"{text.name}: its bone length channels are ignored"
@@ -46,6 +50,16 @@ def read_amc(text: Text, name: str, asf: Asf, fps: float) -> FileClips:
     parts = named_parts(name, stretches)
     captures = (Capture(part, fps, asf.skeleton, own, asf.metres_per_unit) for part, own in parts)
     return FileClips(tuple(captures), notices)
+
+
+def _stated_rate(text: Text, preamble: str) -> float | None:
+    if not (match := _RATE.search(preamble)):
+        return None
+    line = preamble.count("\n", 0, match.start()) + 1
+    (rate,) = text.numbers(line, unpunctuated(match[1]), 1, "the frame rate")
+    if not FPS_RANGE[0] <= rate <= FPS_RANGE[1]:
+        raise text.fault(line, f"the frame rate must be {FPS_RANGE[0]:g} to {FPS_RANGE[1]:g}")
+    return rate
 
 
 def _first_columns(asf: Asf) -> list[int]:
@@ -118,7 +132,8 @@ def _numbers(text: Text, rows: list[str], lines: Ints, count: int, bone: str) ->
     with suppress(ValueError):  # the slow way below reads odd spellings, and names any fault
         table = np.loadtxt(rows, [("bone", "U1"), ("values", float, (count,))], None, ndmin=1)
         return table["values"]
-    rows = plain_numbers("\n".join(row.lstrip()[len(bone) :] for row in rows)).split("\n")
+    rows = [parted(row.lstrip()[len(bone) :], count) for row in rows]
+    rows = plain_numbers("\n".join(rows)).split("\n")
     for line, row in zip(lines, rows, strict=True):
         if (found := len(row.split())) != count:
             raise text.fault(line, f"{found} values where {quoted(bone)} has {count} channels")
@@ -145,12 +160,12 @@ def _poses(asf: Asf, radians_per_unit: float, values: Floats) -> Poses:
         channels = [(name[0], "xyz".find(name[-1]), first + n) for n, name in enumerate(own)]
         turns.append([(axis, column) for kind, axis, column in channels[::-1] if kind == "r"])
         for kind, axis, column in channels:
-            if kind == "t" and joint == 0:
-                offsets[:, 0, axis] = values[:, column]
-            elif kind == "t":
+            if kind == "t":
                 direction = quat.rotate(asf.axes[joint], np.eye(3)[axis])
                 offsets[:, joint] += values[:, column, None] * direction
     # A turn given in a bone's own axes is the same angle about that axis, seen from the world.
     rotations = euler_rotations(values, turns, radians_per_unit)
     rotations[..., 1:] = quat.rotate(asf.axes.astype(np.float32), rotations[..., 1:])
+    rotations[:, 0] = quat.multiply(asf.orientation, rotations[:, 0])
+    offsets[:, 0] = asf.position + quat.rotate(asf.orientation, offsets[:, 0])
     return Poses(rotations, offsets)

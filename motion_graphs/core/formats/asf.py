@@ -1,12 +1,13 @@
 """Acclaim skeleton (.asf) files, which give the bones that AMC files move."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
 from ..base import quat
-from ..base.arrays import Quats
+from ..base.arrays import Floats, Quats
 from ..base.skeleton import Skeleton
 from .limits import MAX_DEPTH, MAX_JOINTS
 from .text import Text, quoted
@@ -14,6 +15,8 @@ from .text import Text, quoted
 INCH = 0.0254  # metres: an ASF's lengths are inches, times its "length" unit
 DEGREE = np.pi / 180
 _FREEDOMS = ("tx", "ty", "tz", "rx", "ry", "rz", "l")
+# Not a comma between digits, which may be a decimal one, nor the brackets of Windows' "nan(ind)".
+_PUNCTUATION = re.compile(r"(?<=nan)\([a-z]*\)|[()]|(?<!\d),|,(?!\d)", re.IGNORECASE)
 
 Line = tuple[int, list[str]]  # its number and its words
 
@@ -26,6 +29,9 @@ class Asf:
     freedoms: tuple[tuple[str, ...], ...]  # each joint's channels, in the order they apply
     radians_per_unit: float
     metres_per_unit: float
+    # The root's presets, which turn and then shift the whole motion.
+    orientation: Quats
+    position: Floats
 
 
 @dataclass
@@ -48,18 +54,34 @@ def read_asf(text: Text) -> Asf:
     root, position = _root(text, sections.get("root", []))
     bones, parents = _tree(text, sections["hierarchy"], root, _bones(text, sections["bonedata"]))
     tips = np.array([quat.normalize(np.array(bone.direction)) * bone.length for bone in bones])
-    offsets = np.vstack([position, tips[parents[1:]]])
+    offsets = np.vstack([np.zeros(3), tips[parents[1:]]])
     skeleton = Skeleton(tuple(bone.name for bone in bones), np.array(parents), offsets, tips)
-    axes = np.array([_axes(bone, angle_unit) for bone in bones])
+    axes = np.array([quat.IDENTITY, *(_axes(bone, angle_unit) for bone in bones[1:])])
     freedoms = tuple(bone.freedoms for bone in bones)
-    return Asf(text.name, skeleton, axes, freedoms, angle_unit, INCH / length_unit)
+    presets = _axes(root, angle_unit), np.array(position)
+    return Asf(text.name, skeleton, axes, freedoms, angle_unit, INCH / length_unit, *presets)
+
+
+def unpunctuated(content: str) -> str:
+    """Acclaim's formats count commas and parentheses as white space."""
+    return _PUNCTUATION.sub(" ", content) if any(mark in content for mark in ",()") else content
+
+
+def parted(values: str, count: int) -> str:
+    """Parts numbers at their commas if that makes `count` of them. Else they are decimal commas."""
+    spaced = values.replace(",", " ")
+    return spaced if len(spaced.split()) == count else values
+
+
+def _vector(text: Text, line: int, words: list[str], what: str) -> list[float]:
+    return text.numbers(line, parted(" ".join(words), 3), 3, what)
 
 
 def _sections(text: Text) -> dict[str, list[Line]]:
     sections: dict[str, list[Line]] = {}
     current: list[Line] = []
     for number, line in enumerate(text.content.split("\n"), 1):
-        words = line.partition("#")[0].split()
+        words = unpunctuated(line.partition("#")[0]).split()
         if words and words[0].startswith(":"):
             current = sections.setdefault(words.pop(0)[1:].lower(), [])
         if words:
@@ -91,9 +113,9 @@ def _root(text: Text, lines: list[Line]) -> tuple[_Bone, list[float]]:
             case "axis":
                 root.order = _order(text, line, "".join(words))
             case "position":
-                position = text.numbers(line, " ".join(words), 3, key)
+                position = _vector(text, line, words, key)
             case "orientation":
-                root.angles = text.numbers(line, " ".join(words), 3, key)
+                root.angles = _vector(text, line, words, key)
     return root, position
 
 
@@ -110,13 +132,13 @@ def _bones(text: Text, lines: list[Line]) -> dict[str, _Bone]:
             case "name":
                 bones[-1].name = " ".join(words)
             case "direction":
-                bones[-1].direction = text.numbers(line, " ".join(words), 3, key)
+                bones[-1].direction = _vector(text, line, words, key)
             case "length":
                 (bones[-1].length,) = text.numbers(line, " ".join(words), 1, key)
             case "axis":
                 if words and words[-1].isalpha():
                     bones[-1].order = _order(text, line, words.pop())
-                bones[-1].angles = text.numbers(line, " ".join(words), 3, key)
+                bones[-1].angles = _vector(text, line, words, key)
             case "dof":
                 bones[-1].freedoms = _freedoms(text, line, words)
     named: dict[str, _Bone] = {}

@@ -44,7 +44,7 @@ class ImportCommand(Command):
     amc_fps: argument(
         120.0,
         "AMC Rate",
-        "Frames a second of AMC files, which do not state their own",
+        "Frames a second of AMC files. Left at 120, a file that states its own rate keeps it",
         soft_min=1,
         precision=0,
         step=100,
