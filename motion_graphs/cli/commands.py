@@ -22,7 +22,7 @@ from ..blender.scene.mannequin_mesh import add_mannequin
 from ..core.base.errors import FileError, LibraryError
 from ..core.base.notices import UNMET
 from . import outputs, preview
-from .plan import OutputFile, naming_take
+from .plan import OutputFile, naming_take, require_file
 from .shot_runner import ShotRunner, check_names, named, skins
 from .summary import Messages
 
@@ -156,8 +156,7 @@ def info(flags: Namespace) -> dict[str, Any]:
 
 
 def _open(file: Path) -> None:
-    if not file.is_file():
-        raise FileError(f"{file}: there is no such file")
+    require_file(file)
     try:
         bpy.ops.wm.open_mainfile(filepath=str(file.absolute()), load_ui=False, use_scripts=False)
     except RuntimeError as error:

@@ -17,7 +17,7 @@ import numpy as np
 from bpy.types import Action, Object
 
 from ..blender.data import home
-from ..blender.scene import actions, scenes
+from ..blender.scene import actions, playback, scenes
 from ..core.base import quat
 from ..core.base.skeleton import Skeleton, WorldPoses, to_local
 from ..core.formats.bvh_writer import bvh_text
@@ -169,11 +169,7 @@ def _bvh(take: BakedTake) -> str:
     bones.sort(key=lambda bone: len(bone.parent_recursive))
     names = [bone.name for bone in bones]
     parents = np.array([names.index(bone.parent.name) if bone.parent else -1 for bone in bones])
-    matrices = []
-    for frame in take.frames:
-        scenes.current().frame_set(frame)
-        matrices.append([rig.matrix_world @ rig.pose.bones[name].matrix for name in names])
-    posed = np.array(matrices)
+    posed = playback.record(rig, take.frames)[:, [rig.pose.bones.find(name) for name in names]]
     rest = np.array([rig.matrix_world @ bone.matrix_local for bone in bones])
     metres = scenes.metres_per_unit()
 

@@ -56,6 +56,11 @@ def naming_take(shots: Path | None, spec: TakeSpec) -> AbstractContextManager[No
     return concerning(f'{shots.name}, take "{spec.name}"') if shots else nullcontext()
 
 
+def require_file(file: Path) -> None:
+    if not file.is_file():
+        raise FileError(f"{file}: there is no such file")
+
+
 def check_output(file: Path, suffixes: tuple[str, ...]) -> str:
     if file.suffix.lower() not in suffixes:
         raise FileError(f"{file}: end the name with {' or '.join(suffixes)}")

@@ -16,7 +16,7 @@ from ..blender.scene import actions, scenes, space
 from ..blender.scene.mannequin_mesh import add_mannequin, plain_material
 from ..core.base.arrays import Floats, Ground
 from ..core.base.errors import RequestError
-from ..core.base.signals import smooth
+from ..core.base.signals import distance_along, smooth
 from ..core.base.skeleton import at_height, from_above
 from . import scenery
 from .outputs import BakedTake, atomic_file
@@ -74,7 +74,7 @@ def render(take: BakedTake, file: Path, progress: Callable[[float, str], None]) 
 
 def _spaced(feet: Floats, height: float) -> list[tuple[int, Floats]]:
     """Which moments to show, and how far to shift each: every step or so, where it is."""
-    along = np.r_[0, np.cumsum(np.abs(np.diff(from_above(feet))))]
+    along = distance_along(from_above(feet))
     count = min(_MOST_POSES, 2 + int(along[-1] / (_POSE_SPACING * height)))
     chosen = np.unique(np.searchsorted(along, np.linspace(0, along[-1], count)))
     return [(index, np.zeros(3)) for index in chosen]

@@ -13,19 +13,15 @@ from ..core.base.errors import FileError
 from ..core.base.notices import Notice
 from ..core.library.units import USUAL_LEG, real_unit
 from .outputs import operator
+from .plan import require_file
 
 _SOURCE = "motion_graphs_source"  # a property of the rig: the digest of its file
 _WRONG_UNIT = 8.0  # times the library's size, or its inverse: the least mix-up makes 10
 
 
-def require(file: Path) -> None:
-    if not file.is_file():
-        raise FileError(f"{file}: there is no such file")
-
-
 def from_file(file: Path, library: Object) -> tuple[Object, list[Notice]]:
     """The rig, which the scene may have from an earlier run, and any notices."""
-    require(file)
+    require_file(file)
     try:
         digest = hashlib.sha256(file.read_bytes()).hexdigest()
     except OSError as error:

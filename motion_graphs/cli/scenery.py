@@ -17,6 +17,7 @@ from ..blender.scene.mannequin_mesh import plain_material
 from ..blender.scene.meshes import triangles_of
 from ..blender.scene.set_objects import obstacles_of
 from ..core.base.arrays import Floats, Ground
+from ..core.base.signals import distance_along, evenly_along
 from ..core.base.skeleton import at_height, from_above
 
 _GROUND, _OBSTACLE = (0.62, 0.68, 0.58, 1), (0.3, 0.36, 0.48, 0.6)
@@ -36,7 +37,7 @@ class PreviewSet:
 
 
 def of(character: Object, take: Action) -> PreviewSet:
-    """Call it as soon as the take is baked: the next take may change the route."""
+    """What to show with a take. Call it once that is baked: the next may change the route."""
     if settings(character).travel == "NONE":
         return PreviewSet(in_place=True)
     shot = shot_properties.read(shot_properties.of_take(take))
@@ -89,9 +90,7 @@ def floor_level(feet: Floats) -> float:
 def _evenly(line: Ground, step: float) -> Ground:
     if not len(line):
         return line
-    along = np.r_[0, np.cumsum(np.abs(np.diff(line)))]
-    count = min(_MOST_STEPS, 2 + int(along[-1] / step))
-    return np.interp(np.linspace(0, along[-1], count), along, line)
+    return evenly_along(line, min(_MOST_STEPS, 2 + int(distance_along(line)[-1] / step)))
 
 
 def _ribbon(line: Ground, width: float) -> Ground:

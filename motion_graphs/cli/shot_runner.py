@@ -19,6 +19,7 @@ from ..core.base.notices import Notice, texts
 from ..core.formats.shot_orders import OPTIONS, MarkSpec, Point, TakeSpec, is_rig_file
 from . import rigs, scenery
 from .outputs import BakedTake
+from .plan import require_file
 
 
 def named(name: str, among: Iterable[Any], what: str) -> Any:
@@ -52,7 +53,7 @@ def check_names(spec: TakeSpec, earlier: Sequence[TakeSpec]) -> None:
     rig = str(spec.options.get("character", ""))
     if rig and rig not in objects:
         if is_rig_file(rig):
-            rigs.require(Path(rig))
+            require_file(Path(rig))
         elif not any(is_rig_file(take.options.get("character", "")) for take in earlier):
             named(rig, objects, "rig")
 

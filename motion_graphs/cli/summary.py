@@ -4,6 +4,8 @@ import time
 from collections.abc import Iterator
 from typing import Any, TextIO
 
+from ..core.base.wording import count
+
 _REPEAT_SECONDS = 0.1, 5.0  # between reports of one stage: on a terminal, and in a log
 
 
@@ -38,14 +40,14 @@ def lines(result: dict[str, Any]) -> Iterator[str]:
     for library in result.get("libraries", ()):
         clips, graph = library["clips"], library["graph"]
         seconds = sum(clip["seconds"] for clip in clips)
-        size = f"{_counted(len(clips), 'clip')}, {seconds:.0f} s, {library['joints']} joints"
+        size = f"{count(len(clips), 'clip')}, {seconds:.0f} s, {library['joints']} joints"
         marked = " (current)" if library["current"] and len(result["libraries"]) > 1 else ""
         yield f"{library['name']}{marked}: {size}"
         if graph is None:
             yield "  no graph"
             continue
         stale = ", out of date" if graph["out_of_date"] else ""
-        joins = _counted(graph["transitions"], "transition")
+        joins = count(graph["transitions"], "transition")
         yield f"  {joins} at {100 * graph['threshold']:.1f} cm{stale}"
         if "outputs" not in result:
             yield "  usable   length  clip"
@@ -53,7 +55,7 @@ def lines(result: dict[str, Any]) -> Iterator[str]:
     for take in result.get("takes", ()):
         yield (
             f"{take['name']}: {take['seconds']:.2f} s,"
-            f" {_counted(take['transitions'], 'transition')},"
+            f" {count(take['transitions'], 'transition')},"
             f" miss {100 * take['miss']:.1f} cm, foot slide {100 * take['foot_slide']:.1f} cm/s"
             + ("" if take["met"] else ", NOT MET")
         )
@@ -68,7 +70,3 @@ def _clip_line(clip: dict[str, Any]) -> str:
     state = usable if clip["enabled"] else "off"
     gaits = f"  ({', '.join(clip['gaits'])})" if clip["gaits"] else ""
     return f"  {state:>6} {clip['seconds']:6.1f} s  {clip['name']}{gaits}"
-
-
-def _counted(count: int, noun: str) -> str:
-    return f"{count} {noun}{'s' * (count != 1)}"

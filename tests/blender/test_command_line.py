@@ -72,6 +72,7 @@ def test_a_bvh_holds_the_take_that_the_scene_does(blend):
     (capture,) = read_captures(Path("a/b.bvh")).captures
     heads = to_world(capture.skeleton.parents, capture.poses).heads[-1, :, [0, 2, 1]].T
     rig = next(item for item in bpy.data.objects if item.type == "ARMATURE")
+    bpy.context.scene.frame_set(take["frame_start"] + take["frames"] - 1)
     posed = [rig.matrix_world @ rig.pose.bones[name].head for name in capture.skeleton.names]
     assert (len(capture.poses), round(capture.fps)) == (take["frames"], 24)
     assert heads * [0.01, -0.01, 0.01] == pytest.approx(np.array(posed), abs=1e-3)

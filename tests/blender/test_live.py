@@ -11,7 +11,7 @@ from motion_graphs.blender.bake import takes
 from motion_graphs.blender.data import storage
 from motion_graphs.blender.data.shot_options import Options
 from motion_graphs.blender.features.live import live_panel
-from motion_graphs.blender.features.live.steering import Session
+from motion_graphs.blender.features.live.steering import LiveControl
 from motion_graphs.core.measure import BRUSHING
 from tests.blender.helpers import add_object, heads, hips_track, ops, state
 from tests.blender.test_ground import assert_stands_on, feet_of
@@ -63,13 +63,13 @@ def test_a_bad_chase_changes_nothing(armature, arguments, cause):
 def test_what_is_steered_shows_at_once_and_is_kept_as_a_take(actor):
     actor.location, actor.scale = (3, 0, 0), (2, 2, 2)
     bpy.context.scene.frame_set(20)
-    session = Session(actor)
-    session.advance(60, -1j, 0, "")
-    session.advance(90, 1, 0, "run")
+    control = LiveControl(actor)
+    control.advance(60, -1j, 0, "")
+    control.advance(90, 1, 0, "run")
     live = complex(*(actor.matrix_world @ actor.pose.bones["hips"].head).xy)
-    assert abs(live - session.place) < 0.05
+    assert abs(live - control.place) < 0.05
     assert live.real > 9
-    report = session.keep()
+    report = control.keep()
     assert actor.animation_data.action.frame_range[:] == (20, 169)
     assert abs(hips_track(actor)[-1] - live) < 0.1
     assert report.foot_slide < 0.03
@@ -81,9 +81,9 @@ def test_what_is_steered_shows_at_once_and_is_kept_as_a_take(actor):
 def test_a_session_that_is_discarded_leaves_no_trace(actor):
     shown = heads(actor, [5])
     before = state()
-    session = Session(actor)
-    session.advance(30, 1j, 0, "")
-    session.end()
+    control = LiveControl(actor)
+    control.advance(30, 1j, 0, "")
+    control.end()
     assert state() == before
     np.testing.assert_allclose(heads(actor, [5]), shown, atol=1e-5)
 
@@ -131,17 +131,17 @@ def test_a_chase_does_not_follow_its_target_off_the_ground(actor):
 @pytest.mark.parametrize("tags", ["", "run"])
 def test_steering_at_a_wall_stops_before_it(actor, tags):
     wall = [(-30 - 7.1j, 30 - 7j)]
-    session = Session(actor, Options(obstacles=pieces.add_obstacles(wall)))
-    session.advance(270, -1j, 0, tags)
-    assert session.keep().met
+    control = LiveControl(actor, Options(obstacles=pieces.add_obstacles(wall)))
+    control.advance(270, -1j, 0, tags)
+    assert control.keep().met
     assert -6.75 < hips_track(actor).imag.min() < -5
 
 
 def test_what_is_steered_shows_on_the_ground_and_is_kept_on_it(actor):
-    session = Session(actor, Options(ground=pieces.add_ground(pieces.ramp)))
-    session.advance(240, 1, 0, "")
+    control = LiveControl(actor, Options(ground=pieces.add_ground(pieces.ramp)))
+    control.advance(240, 1, 0, "")
     shown = (actor.matrix_world @ actor.pose.bones["hips"].head).z
-    assert session.keep().met
+    assert control.keep().met
     assert_stands_on(actor, pieces.ramp)
     assert shown > 1.5
     assert shown == pytest.approx(
@@ -169,7 +169,7 @@ def test_the_panel_bakes_its_chase_on_the_set_that_it_shows(actor, monkeypatch):
     scene.motion_graphs_live.mode, scene.motion_graphs_live.target = "CHASE", target
     scene.motion_graphs_bake.obstacles, scene.motion_graphs_bake.clearance = obstacles, 0.5
     monkeypatch.setattr(live_panel.MOTIONGRAPHS_OT_go_live, "unavailable", lambda _: "")
-    panel, button = MagicMock(), SimpleNamespace(bl_rna=ops.chase.get_rna_type())
-    panel.layout.operator.return_value = button
-    live_panel.MOTIONGRAPHS_PT_live.draw(panel, bpy.context)
+    layout, button = MagicMock(), SimpleNamespace(bl_rna=ops.chase.get_rna_type())
+    layout.operator.return_value = button
+    live_panel.MOTIONGRAPHS_PT_live.fill(None, bpy.context, layout)
     assert (button.target, button.obstacles, button.clearance) == ("Hare", obstacles.name, 0.5)

@@ -7,6 +7,7 @@ from motion_graphs import api
 from motion_graphs.blender.data import blobs, storage
 from motion_graphs.blender.features import current
 from motion_graphs.blender.features.graph import building
+from motion_graphs.core.jobs.worker import Worker
 from tests.blender.helpers import NAMES, add_object, heads, ops, state
 
 
@@ -104,12 +105,16 @@ def test_the_build_takes_its_arguments_and_forgets_them(armature):
     assert (settings.threshold, settings.mirror) == (0, True)
 
 
-def test_a_killed_worker_leaves_the_previous_graph(armature):
+def test_a_killed_worker_leaves_the_previous_graph(armature, monkeypatch):
+    def killed(job):
+        worker = Worker(job)
+        worker.process.kill()
+        return worker
+
     before = state()
-    build = building.Build(armature, 0.02, False)
-    build.worker.process.kill()
+    monkeypatch.setattr(building, "Worker", killed)
     with pytest.raises(api.GraphError, match="killed"):
-        build.finish()
+        api.build_graph(armature, threshold=0.02, mirror=False)
     assert state() == before
 
 
@@ -126,9 +131,10 @@ def test_clips_that_cannot_connect_leave_the_previous_graph(armature):
 
 def test_an_armature_deleted_during_its_build_is_reported(armature):
     build = building.Build(armature, 0, False)
+    packed = armature.data.motion_graphs.graph.packed["bytes"]
     bpy.data.objects.remove(armature)
     with pytest.raises(api.GraphError, match="deleted"):
-        build.finish()
+        build.store(packed)
 
 
 def test_the_add_on_can_be_switched_off_and_on(armature):

@@ -9,9 +9,9 @@ import pytest
 import motion_graphs
 from motion_graphs import api
 from motion_graphs.blender.bake import takes
+from motion_graphs.blender.bake.takes import read_trail
 from motion_graphs.blender.data import storage
 from motion_graphs.blender.data.graph_edits import edited_graph, load_edits
-from motion_graphs.blender.data.trails import read_trail
 from motion_graphs.blender.features.graph import picture_sources, transition_preview, trees
 from motion_graphs.blender.scene import clip_actions
 from motion_graphs.core.picture.walk_overlay import cuts_of

@@ -8,6 +8,7 @@ from motion_graphs import api
 from motion_graphs.blender.data import member_properties
 from motion_graphs.blender.features import background
 from motion_graphs.blender.features.crowd import crowd_panel
+from motion_graphs.blender.scene import actions
 from tests.blender.helpers import add_curve, keys_of, small_library, state
 
 VIEWPORT = "VIEW_3D"
@@ -51,9 +52,9 @@ def scenario():
         bpy.ops.ed.redo()
 
     member = bpy.context.view_layer.objects.active = member_properties.in_scene()[0]
-    keys = keys_of(member_properties.take_of(member))
+    keys = keys_of(actions.take_of(member))
     yield from gui.click_button(VIEWPORT, "rebake_member", across=0.7)
-    assert keys_of(member_properties.take_of(member)) != keys
+    assert keys_of(actions.take_of(member)) != keys
     print("the scenario ran to its end")
 
 

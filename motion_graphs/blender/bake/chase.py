@@ -12,6 +12,16 @@ from ..scene import scenes
 from ..scene.performer import Performer
 
 
+def controller_for(
+    performer: Performer, graph: Graph, environment: Environment, seed: int = 0
+) -> Controller:
+    """A live controller that starts where the character stands."""
+    start, facing, scale = performer.start, performer.facing, performer.scale
+    return Controller(
+        performer.library, graph, scenes.frame_rate(), start, facing, seed, environment, scale
+    )
+
+
 def chase(
     performer: Performer,
     graph: Graph,
@@ -27,16 +37,7 @@ def chase(
         raise RequestError(
             f"A chase from frame {first} to {last} has no length: give seconds, or an earlier start"
         )
-    controller = Controller(
-        performer.library,
-        graph,
-        request.fps,
-        request.start,
-        request.facing,
-        request.seed,
-        environment,
-        request.scale,
-    )
+    controller = controller_for(performer, graph, environment, request.seed)
     with scenes.at_frame(first):
         for frame in range(first, last + 1):
             scenes.current().frame_set(frame)

@@ -22,7 +22,7 @@ def family(character: Any) -> list[Object]:
 
 
 def copy_family(parts: list[Object], name: str, place: complex, into: Collection) -> list[Object]:
-    """With the rig's origin on a place in the world, and none of its actions."""
+    """Copies the parts, with the rig's origin on a place in the world, and no actions."""
     copies: dict[Object, Any] = {part: part.copy() for part in parts}
     rig = copies[parts[0]]
     for part, copy in copies.items():

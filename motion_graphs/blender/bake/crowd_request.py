@@ -3,24 +3,31 @@
 import zlib
 from dataclasses import dataclass, replace
 
+import numpy as np
 from bpy.types import Collection, Object
 
 from ...core.base.errors import LibraryError, RequestError, concerning
 from ...core.base.notices import Notice
+from ...core.base.skeleton import from_above
 from ...core.crowd.lanes import room_beside
+from ...core.crowd.lockstep import moments
 from ...core.crowd.placing import CrowdJob
+from ...core.crowd.tracks import Track
 from ...core.crowd.walkers import Member
 from ...core.environment.floor_plan import Environment
+from ...core.library.library_model import Library
+from ...core.report import Report
 from ...core.surveying import path_slopes
-from ..data import changes, member_properties, storage
+from ..data import blobs, changes, member_properties, shot_properties, storage
 from ..data.graph_edits import edited_graph
 from ..data.member_properties import membership
+from ..data.properties import stored
 from ..data.shot_options import Shot, check
+from ..scene import actions, scenes, sketches
 from ..scene import curves as lines
-from ..scene import scenes
-from ..scene.member_tracks import track_of
-from ..scene.performer import Performer, character_of, performer_of
-from . import copies, make_request, takes
+from ..scene.performer import Performer, performer_of
+from ..scene.root_motion import home_matrix
+from . import copies, make_request, shots, takes
 from .read_environment import ShotSet
 
 Sets = dict[tuple[float, float], ShotSet]  # by a character's size, and the height of its floor
@@ -38,7 +45,7 @@ class Role:
 
 @dataclass(frozen=True)
 class Staged:
-    """It holds Blender's data: do not keep it past an undo."""
+    """A crowd that is ready to plan. It holds Blender's data: do not keep it past an undo."""
 
     armature: Object
     character: Object
@@ -49,11 +56,10 @@ class Staged:
 
 
 def stage_crowd(armature: Object, curves: Collection, shot: Shot) -> Staged:
-    """A curve that already has a copy of this character keeps it."""
+    """A role for each curve. One that already has a copy of this character keeps it."""
     scenes.require(armature, "armature", LibraryError)
     armature = member_properties.library_of(armature)
-    storage.readable(armature)
-    character = character_of(armature)
+    character = shots.character_for(armature)
     _check(shot, character)
     known = {
         membership(member).curve: member
@@ -129,14 +135,35 @@ def _role(name: str, member: Object | None, performer: Performer, shot: Shot, se
 
 def _staged(armature: Object, character: Object, title: str, roles: list[Role]) -> Staged:
     options = roles[0].shot.options
-    first = scenes.current().frame_start if options.frame_start is None else options.frame_start
+    first = takes.first_frame(options)
     takes.check_frames(first, options.seconds * scenes.frame_rate())
     roles[0].notices.extend(takes.graph_notices(armature))
     baked, library = {role.member for role in roles}, storage.load_library(armature)
     others = tuple(
-        track_of(other, first, library if membership(other).library == armature else None)
+        _track_of(other, first, library if membership(other).library == armature else None)
         for other in member_properties.in_scene()
         if other not in baked
     )
     job = CrowdJob(library, edited_graph(armature), tuple(role.asked for role in roles), others)
     return Staged(armature, character, title, first, roles, job)
+
+
+def _track_of(member: Object, first: int, library: Library | None) -> Track:
+    """Where a baked member walks: its take's trail, with any later move of the object or keys.
+
+    Give `library` if it is the member's own: others then avoid walking in step with it.
+    """
+    scenes.evaluate(member)
+    take, matrix = actions.take_of(member), home_matrix(member)
+    trail = takes.read_trail(take) if take else None
+    points = sketches.transformed(np.zeros((2, 3)) if trail is None else trail.track, matrix)
+    start, end = take.frame_range[:] if trail else (first, first + 1)
+    frames = np.linspace(start, end, len(points))
+    times, places = (frames - first) / scenes.frame_rate(), from_above(points)
+    loops = bool(trail and shot_properties.of_take(take).loop)
+    track = Track(member.name, times, places * scenes.metres_per_unit(), loops)
+    if trail is None or library is None:
+        return track
+    return replace(
+        track, moments=moments(library, blobs.read(stored(take).report, Report), times[0])
+    )

@@ -19,7 +19,7 @@ from ...core.report import Report
 from ..data import blobs, changes, member_properties, shot_properties, storage
 from ..data.properties import stored
 from ..data.shot_options import PATH, Shot
-from ..scene import scenes
+from ..scene import actions, scenes
 from ..scene.performer import Performer, performer_of
 from . import copies, shots, takes
 from .crowd_request import Role, Staged, stage_crowd, stage_member
@@ -51,14 +51,13 @@ def bake(armature: Object, curves: Collection, shot: Shot) -> CrowdReport:
 
 
 def rebake(armature: Object, *, another: bool = False) -> Report:
-    """The take that a member plays, or a library's character. In a crowd, it gives way."""
+    """Bakes again the take of a library's character, or of a member, which then gives way."""
     scenes.require(armature, "armature", LibraryError)
     character = member_properties.owner_of(armature) or shots.character_for(armature)
     in_crowd = member_properties.is_member(character) and _follows_curve(character)
     if storage.is_library(armature) and not in_crowd:
         return shots.rebake(armature, another=another)
-    _require_curve(character)
-    return _rebake(character, next_seed(character) if another else None, as_copy=another)
+    return _rebake(character, another=another)
 
 
 def rebake_member(member: Object, *, seed: int | None = None) -> Report:
@@ -67,16 +66,15 @@ def rebake_member(member: Object, *, seed: int | None = None) -> Report:
     owner = member_properties.owner_of(member)
     if owner is None:
         raise RequestError(f'"{member.name}" is in no crowd: choose a member of one')
-    _require_curve(owner)
-    return _rebake(owner, seed, as_copy=False)
+    return _rebake(owner, seed)
 
 
 def next_seed(member: Object) -> int:
-    return int(shot_properties.of_take(member_properties.take_of(member)).seed + 1) % 2**31
+    return int(shot_properties.of_take(actions.take_of(member)).seed + 1) % 2**31
 
 
 def write(staged: Staged, crowd: Crowd) -> Generator[CrowdReport | None, None, None]:
-    """A step for each member, then the report. Closed before that, it leaves nothing behind."""
+    """Keys a member at each step, and then yields the report. Closed early, it leaves nothing."""
     for placed in crowd:
         takes.check_frames(staged.first, len(placed.track.times))
     closest, clashes = _clashes(staged, crowd)
@@ -105,7 +103,8 @@ def write(staged: Staged, crowd: Crowd) -> Generator[CrowdReport | None, None, N
         for layout, (_, action) in zip(layouts, keyed, strict=True):
             stored(action).layout = layout
     done = tuple(map(CrowdMember, rigs, guides, reports))
-    yield CrowdReport(home, done, closest, (*_warnings(done), *_strays(staged)))
+    warnings = _warnings(done, staged.roles[0].shot.options.loop) + _strays(staged)
+    yield CrowdReport(home, done, closest, tuple(warnings))
 
 
 def _plan(staged: Staged) -> Crowd:
@@ -113,25 +112,23 @@ def _plan(staged: Staged) -> Crowd:
 
 
 def _follows_curve(member: Object) -> bool:
-    take = member_properties.take_of(member)
+    take = actions.take_of(member)
     return (
         bool(take) and shot_properties.of_take(take).goal == PATH and len(stored(take).parts) == 1
     )
 
 
-def _require_curve(member: Object) -> None:
+def _rebake(member: Object, seed: int | None = None, another: bool = False) -> Report:
     if not _follows_curve(member):
         raise RequestError(
             f'"{member.name}" is not playing a take along a curve: choose one, or bake the crowd'
         )
-
-
-def _rebake(member: Object, seed: int | None, as_copy: bool) -> Report:
-    action = member_properties.take_of(member)
+    action = actions.take_of(member)
     blobs.check_version(stored(action).version, action.name)
-    if action.library and not as_copy:
-        raise RequestError(f'"{action.name}" is linked: make it local to change it')
+    if not another:
+        takes.check_local(action)
     shot = shot_properties.read(shot_properties.of_take(action))
+    seed = next_seed(member) if another else seed
     if seed is not None:
         shot = replace(shot, options=replace(shot.options, seed=seed))
     staged = stage_member(member, shot)
@@ -141,7 +138,7 @@ def _rebake(member: Object, seed: int | None, as_copy: bool) -> Report:
     with changes.baking():
         performer = performer_of(staged.armature, member)
         writer = _writer(staged, role, performer, placed, _clashes(staged, crowd)[1][0])
-        action = writer.write_over(action, as_copy)
+        action = writer.write_over(action, as_copy=another)
         writer.remember(action, shot)
         report = finish([(writer, action)])[0]
         stored(action).layout = layout_digest(member, shot)
@@ -221,8 +218,8 @@ def _strays(staged: Staged) -> list[str]:
     ]
 
 
-def _warnings(done: tuple[CrowdMember, ...]) -> tuple[str, ...]:
-    """Each once, with whom it concerns. A clash names its members already."""
+def _warnings(done: tuple[CrowdMember, ...], loops: bool) -> list[str]:
+    """The members' warnings, each once, with whom it concerns. A clash names them already."""
     told = [(own.character.name, notice) for own in done for notice in own.report.notices]
     warnings = [notice.text for _, notice in told if notice.code == _CLASH]
     concerned: dict[str, list[str]] = {}
@@ -231,13 +228,8 @@ def _warnings(done: tuple[CrowdMember, ...]) -> tuple[str, ...]:
             concerned.setdefault(notice.text, []).append(name)
     for warning, (name, *rest) in concerned.items():
         warnings.append(f'"{name}"{f" and {len(rest)} more" if rest else ""}: {warning}')
-    looping = (
-        own
-        for own in done
-        if shot_properties.of_take(member_properties.take_of(own.character)).loop
-    )
-    if len({own.report.frames for own in looping}) > 1:
+    if loops and len({own.report.frames for own in done}) > 1:
         warnings.append(
             "The loops differ in length, so they keep apart for the first lap only: give seconds"
         )
-    return tuple(warnings)
+    return warnings

@@ -14,7 +14,8 @@ from ...core.base.notices import Notice
 from ...core.base.skeleton import WorldPoses
 from ...core.request import Request, Waypoint
 from ..data import blobs, route_properties
-from ..data.shot_options import CHASE, PATH, ROUTE, TARGET, Shot, as_typed
+from ..data.declarations import as_typed
+from ..data.shot_options import CHASE, PATH, ROUTE, TARGET, Shot
 from ..scene import actions, curves, keys, layering, scenes, space
 from ..scene.performer import Performer
 from ..scene.set_objects import pieces_of, shape_digest
@@ -52,11 +53,7 @@ def request_for(performer: Performer, shot: Shot) -> tuple[Request, list[Notice]
 
 def marks_of(character: Object, shot: Shot) -> list[Object]:
     """The objects that say where to go. Refuses one that is missing."""
-    marks = (
-        [w.target for w in route_properties.checked(character)]
-        if shot.goal in (PATH, ROUTE)
-        else []
-    )
+    marks = [waypoint.target for waypoint in _route(character, shot)]
     if shot.goal == ROUTE and not marks:
         raise RequestError(f'The route of "{character.name}" is empty: add a waypoint')
     if shot.goal == PATH:
@@ -64,6 +61,11 @@ def marks_of(character: Object, shot: Shot) -> list[Object]:
     elif shot.goal in (TARGET, CHASE):
         scenes.require(shot.guide, "target")
     return marks + ([shot.guide] if isinstance(shot.guide, Object) else [])
+
+
+def _route(character: Object, shot: Shot) -> list[Any]:
+    """The character's waypoints, if they apply to this shot."""
+    return route_properties.checked(character) if shot.goal in (PATH, ROUTE) else []
 
 
 def layout_digest(character: Object, shot: Shot) -> str:
@@ -79,7 +81,7 @@ def layout_digest(character: Object, shot: Shot) -> str:
 
 
 def _whereabouts(mark: Object) -> bytes:
-    action = mark.animation_data.action if mark.animation_data else None
+    action = actions.assigned(mark)
     if action and layering.object_transform(mark):
         return keys.digest(action).encode()
     return np.array(mark.matrix_world).tobytes()
@@ -101,9 +103,7 @@ def _waypoints(performer: Performer, shot: Shot) -> tuple[Waypoint, ...]:
             wait=as_typed(own.wait),
             perform=own.perform,
         )
-        for own in (
-            route_properties.checked(performer.character) if shot.goal in (PATH, ROUTE) else ()
-        )
+        for own in _route(performer.character, shot)
     )
 
 

@@ -9,6 +9,7 @@ from ...core.base import quat
 from ...core.base.arrays import Ints
 from ...core.base.notices import UNMET, Notice
 from ...core.base.skeleton import WorldPoses
+from ...core.base.wording import listed
 from ...core.pipeline import Take
 from ...core.report import Report
 from ..data.character_properties import settings
@@ -19,10 +20,13 @@ from ..scene.performer import Performer
 FEET_AGREE, BODY_AGREES = 0.02, 0.05
 SHARES = np.array([0, 0.31, 0.58, 1])  # of the take: uneven, to catch each foot in another phase
 MOST_NAMED = 4
+# How the paths of the properties that move them begin.
+_OBJECT_CHANNELS = ("location", "rotation", "delta")
+_BONE_CHANNELS = ("location", "rotation", "scale")
 
 
 def checked_reports(played: Sequence[tuple[Performer, Take]], first: int) -> list[Report]:
-    """Each take's report; or if it does not play as planned from this scene frame, of what does."""
+    """Each take's report. One that does not play as planned is measured again, as it plays."""
     last = min(len(take.motion) - max(take.motion.held[1], 1) for _, take in played)
     frames = np.unique(np.round(SHARES * last).astype(int))
     characters = [performer.character for performer, _ in played]
@@ -71,23 +75,15 @@ def _causes(performer: Performer) -> list[str]:
         if constraint.enabled and constraint.influence > 0
     ]
     animation = character.animation_data
-    paths = (
-        "location",
-        "rotation",
-        "delta",
-        *(
-            f"{bone.path_from_id()}.{kind}"
-            for bone in bones
-            for kind in ("location", "rotation", "scale")
-        ),
-    )
+    channels = (f"{bone.path_from_id()}.{kind}" for bone in bones for kind in _BONE_CHANNELS)
+    paths = (*_OBJECT_CHANNELS, *channels)
     drivers = [
         c.data_path for c in animation.drivers if not c.mute and c.data_path.startswith(paths)
     ]
     solo = [track.name for track in animation.nla_tracks if track.is_solo and animation.use_nla]
     causes = [
-        *([f"mute the constraints {_few(constraints)}"] if constraints else ()),
-        *([f"remove the drivers of {_few(drivers)}"] if drivers else ()),
+        *([f"mute the constraints {listed(constraints, MOST_NAMED)}"] if constraints else ()),
+        *([f"remove the drivers of {listed(drivers, MOST_NAMED)}"] if drivers else ()),
         *(f'unstar the solo NLA track "{name}"' for name in solo),
     ]
     if character.parent:
@@ -95,8 +91,3 @@ def _causes(performer: Performer) -> list[str]:
     if performer.rest_pose_edited:
         causes.append("put its rest pose back as it was when the clips were added")
     return causes
-
-
-def _few(names: list[str]) -> str:
-    more = len(names) - MOST_NAMED
-    return ", ".join(names[:MOST_NAMED]) + (f" and {more} more" if more > 0 else "")

@@ -29,7 +29,7 @@ _CIRCLE = np.exp(2j * np.pi * np.arange(48) / 48)
 
 
 class ShotSet:
-    """It holds Blender's data: do not keep it."""
+    """A shot's set, read once from the scene. It holds Blender's data: do not keep it."""
 
     def __init__(self, performer: Performer, shot: Shot) -> None:
         options, self.notices = shot.options, list[Notice]()

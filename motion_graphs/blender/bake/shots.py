@@ -48,7 +48,7 @@ def bake(armature: Object, shot: Shot) -> Report:
 
 
 def rebake(armature: Object, *, another: bool = False) -> Report:
-    """Of a take that was continued, only the last part. `another` makes a copy, with a new seed."""
+    """Bakes the playing take's last part again. `another` makes a copy, with a new seed."""
     character_for(armature)
     action = takes.require_playing(armature) if another else takes.require_own(armature)
     record, shot = stored(action), shot_properties.read(shot_properties.of_take(action))
@@ -121,10 +121,10 @@ def _bake(
     earlier: Report | None = None,
     as_copy: bool = False,
 ) -> Report:
-    """Into `action`, if there is one. `earlier` is the report of the frames of it that stay."""
+    """Bakes into `action`, or a new one. `earlier` is the report of the frames that stay."""
     character, options = character_of(armature), shot.options
     check(shot, character)
-    first = scenes.current().frame_start if options.frame_start is None else options.frame_start
+    first = takes.first_frame(options)
     layered = options.from_animation
     if earlier:
         first, layered = stored(action).frame_start, stored(action).layered

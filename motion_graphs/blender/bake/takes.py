@@ -9,10 +9,12 @@ from bpy.types import Action, Object
 from ...core.base.errors import RequestError
 from ...core.base.notices import Notice
 from ...core.base.packing import pack
+from ...core.picture.trail import Trail
 from ...core.report import Report
 from ...core.request import Request
 from ..data import blobs, storage
 from ..data.properties import stored
+from ..data.shot_options import Options
 from ..scene import actions, scenes
 from ..scene.performer import character_of
 
@@ -21,9 +23,7 @@ LAST_FRAME = 1_048_574  # Blender's limit, either side of 0
 
 def playing(armature: Object) -> Action | None:
     """The take that the library's character has as its action."""
-    animation = character_of(armature).animation_data
-    action = animation.action if animation else None
-    return action if action and stored(action).version else None
+    return actions.take_of(character_of(armature))
 
 
 def require_playing(armature: Object) -> Action:
@@ -38,14 +38,27 @@ def require_playing(armature: Object) -> Action:
 def require_own(armature: Object) -> Action:
     """The playing take, to change."""
     take = require_playing(armature)
+    check_local(take)
+    return take
+
+
+def check_local(take: Action) -> None:
     if take.library:
         raise RequestError(f'"{take.name}" is linked: make it local to change it')
-    return take
 
 
 def read_report(action: Action) -> Report:
     blobs.check_version(stored(action).version, action.name)
     return blobs.read(stored(action).report, Report)
+
+
+def read_trail(take: Any) -> Trail | None:
+    blob = take.motion_graphs_trail
+    return blobs.read(blob, Trail) if blob.digest else None
+
+
+def first_frame(options: Options) -> int:
+    return scenes.current().frame_start if options.frame_start is None else options.frame_start
 
 
 def check_frames(first: int, count: float) -> None:
@@ -54,7 +67,7 @@ def check_frames(first: int, count: float) -> None:
 
 
 def check_reworkable(action: Action) -> None:
-    """Its frames must still be those that its report describes."""
+    """Refuses a take whose frames or rate are no longer those that its report describes."""
     record = stored(action)
     if not math.isclose(record.fps, scenes.frame_rate(), rel_tol=1e-6):
         raise RequestError(

@@ -18,7 +18,6 @@ from ...core.report import Report
 from ..data import blobs, changes, shot_properties
 from ..data.properties import stored
 from ..data.shot_options import ROUTE, STEER, WANDER, Shot
-from ..data.trails import trail_blob
 from ..scene import keys, markers, scenes
 from ..scene.performer import Performer
 from . import takes
@@ -61,7 +60,7 @@ class TakeWriter:
         return self.performer.write(name, self.take.motion, self.frame_start)
 
     def write_over(self, action: Action, as_copy: bool) -> Action:
-        """All of the action, or all after the kept frames."""
+        """Replaces all of the action's keys, or all after the kept frames."""
         only_adds = self.kept and self.kept.report.frames == takes.read_report(action).frames
         with self._keyed() as source:
             if as_copy:
@@ -86,7 +85,7 @@ class TakeWriter:
         stored(action).redone += 1
 
     def remember(self, action: Any, shot: Shot) -> None:
-        """What it takes to bake it again."""
+        """Stores on the action what is needed to bake it again."""
         record = stored(action)
         record.version, record.frame_start = blobs.FORMAT_VERSION, self.frame_start
         record.fps = scenes.frame_rate()
@@ -99,7 +98,7 @@ class TakeWriter:
         shot_properties.write(shot_properties.of_take(action), shot)
         takes.add_part(action, self.since, self.take.context.request)
 
-    def seal(self, action: Action, report: Report) -> Report:
+    def seal(self, action: Any, report: Report) -> Report:
         """Records the take as it now is: any later change is the animator's."""
         performer, record, kept = self.performer, stored(action), self.kept
         report = report.with_notices([*report.notices, *performer.notices, *self.notices])
@@ -107,7 +106,7 @@ class TakeWriter:
         if kept:
             whole = retake.spliced(kept.report, report, kept.first, kept.last)
             last = whole.frames if kept.is_continued else kept.last
-            earlier = blobs.read(trail_blob(action), Trail), takes.read_report(action)
+            earlier = blobs.read(action.motion_graphs_trail, Trail), takes.read_report(action)
             trail = spliced_trail(earlier, (trail, report), whole, kept.first, last)
             report = whole
         if kept and not kept.is_continued and len(record.parts) > 1:
@@ -115,13 +114,13 @@ class TakeWriter:
             blobs.write(record.earlier, pack(earlier_part))
         record.keys_digest = keys.digest(action, self._known)
         blobs.write(record.report, pack(report))
-        blobs.write(trail_blob(action), pack(trail))
+        blobs.write(action.motion_graphs_trail, pack(trail))
         markers.refresh(action)
         return report
 
     @contextmanager
     def _keyed(self) -> Iterator[Action]:
-        """The new motion in a passing action, with the kept frames that lead into it."""
+        """The new motion in a temporary action, with the kept frames that lead into it."""
         poses: WorldPoses = self.take.motion
         if self.kept and (before := self.take.context.before):
             poses = joined(before.poses[:-1], poses)

@@ -8,7 +8,6 @@ import hashlib
 from collections import OrderedDict
 from collections.abc import Callable
 from contextlib import ExitStack
-from operator import itemgetter
 from typing import Any, TypeVar
 
 import bpy
@@ -51,10 +50,10 @@ def read(blob: Any, kind: type[T]) -> T:
 
 
 def cached(key: str, load: Callable[[], tuple[T, int]]) -> T:
-    """`load` gives the value and its size in bytes."""
+    """The value under this key. If it is not there, `load` gives it and its size in bytes."""
     if key not in _cache:
         _cache[key] = load()
-        held = sum(map(itemgetter(1), _cache.values()))
+        held = sum(size for _, size in _cache.values())
         while held > _CACHE_BYTES and len(_cache) > 1:
             held -= _cache.popitem(last=False)[1][1]
     _cache.move_to_end(key)

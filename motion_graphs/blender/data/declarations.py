@@ -122,7 +122,7 @@ def _at_least_0(own: Declaration, limit: str) -> Properties:
 
 
 def values_of(owner: Any, declared: dict[str, Declaration]) -> dict[str, Any]:
-    """Those that a property group or an operator has, with each name's data-block looked up."""
+    """The declared values of a property group or an operator. Data-blocks are looked up."""
     values = {}
     for name, own in declared.items():
         value: Any = getattr(owner, name, None)

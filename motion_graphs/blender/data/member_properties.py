@@ -7,7 +7,6 @@ from bpy.types import Object, PropertyGroup
 
 from ...core.base.errors import RequestError
 from . import blobs, references, storage
-from .properties import stored
 
 
 class MOTIONGRAPHS_PG_member(PropertyGroup):
@@ -55,11 +54,6 @@ def library_of(armature: Object) -> Object:
     raise RequestError(
         f'The library of "{armature.name}" has been deleted, or is not in this scene'
     )
-
-
-def take_of(member: Object) -> Any:
-    action = member.animation_data.action if member.animation_data else None
-    return action if action and stored(action).version else None
 
 
 ATTACHMENTS = ((Object, "motion_graphs_member", MOTIONGRAPHS_PG_member),)

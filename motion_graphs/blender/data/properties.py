@@ -163,4 +163,5 @@ ATTACHMENTS = (
     (bpy.types.Bone, JOINT_MARK, IntProperty(default=-1, options={"HIDDEN"})),  # type: ignore[func-returns-value]
     (bpy.types.Armature, "motion_graphs", MOTIONGRAPHS_PG_library),
     (bpy.types.Action, "motion_graphs", MOTIONGRAPHS_PG_action),
+    (bpy.types.Action, "motion_graphs_trail", MOTIONGRAPHS_PG_blob),
 )

@@ -11,7 +11,6 @@ from typing import Any
 from bpy.types import Action, Collection, Object
 
 from ...core.base.errors import RequestError
-from .declarations import as_typed as as_typed
 from .declarations import declarations_of, declare
 from .references import offering
 

@@ -29,7 +29,7 @@ progress: dict[str, TaskProgress] = {}  # the latest of each
 
 
 def wait_for(worker: Worker, portion: float = 1.0) -> TaskSteps:
-    """At least one step. `portion` is the worker's share of the whole task."""
+    """Yields the worker's progress until it is done. `portion` is its share of the task."""
     while True:
         share, stage = worker.progress()
         yield TaskProgress(portion * share, stage)

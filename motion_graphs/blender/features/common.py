@@ -95,6 +95,16 @@ class Sidebar(Conditional, Panel):
     def poll(cls, context: Any) -> bool:
         return not cls.unavailable(context)
 
+    def draw(self, context: Any) -> None:
+        try:
+            self.fill(context, self.layout)
+        except MotionGraphsError as error:
+            note(self.layout, context, str(error), "ERROR")
+
+    def fill(self, context: Any, layout: Any) -> None:
+        """Draws the panel. A refusal is shown in place of the rest of it."""
+        raise NotImplementedError
+
 
 class RowList(UIList):
     def draw_item(  # Blender checks the number of parameters
@@ -179,7 +189,3 @@ def main_button(layout: Any, context: Any, name: str, reason: str, **looks: str)
     if reason:
         note(layout, context, reason)
     return made
-
-
-def count(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'' if number == 1 else 's'}"

@@ -11,9 +11,11 @@ from bpy.types import Action, FCurve, Object
 from ...core.base.arrays import Flags, Floats
 from ...core.base.errors import RequestError
 from ..data import home
+from ..data.properties import stored
+from ..data.storage import column
 
 _SLOTTED = bpy.app.version >= (4, 4, 0)
-_LINEAR = 1  # as foreach_set takes it. Unlike a Bézier it cannot overshoot a planted foot
+LINEAR = 1  # as foreach_set takes it. Unlike a Bézier it cannot overshoot a planted foot
 _CONSTANT = 1e-6  # a channel that changes by less needs one key
 
 
@@ -29,23 +31,20 @@ class Channel:
 
 
 def write(armature: Object, name: str, frames: Floats, channels: Iterable[Channel]) -> Action:
-    action = bpy.data.actions.new(name)
+    action: Any = bpy.data.actions.new(name)
     action.use_fake_user = True
-    _key(*_new_channels(action, armature), frames, channels)
+    if _SLOTTED:
+        action.slots.new("OBJECT", armature.name)
+    else:
+        action.id_root = "OBJECT"
+    rewrite(action, frames, channels)
     return action
 
 
 def rewrite(action: Action, frames: Floats, channels: Iterable[Channel]) -> None:
     """Replaces the keys of an action that `write` made."""
-    for slot, curves in list(channel_sets(action))[:1]:
-        own: Any = action
-        groups = (own.layers[0].strips[0].channelbag(slot) if slot else own).groups
-        curves.clear()
-        _key(curves, groups, frames, channels)
-    action.update_tag()
-
-
-def _key(curves: Any, groups: Any, frames: Floats, channels: Iterable[Channel]) -> None:
+    curves, groups = channel_bag(action).fcurves, channel_bag(action).groups
+    curves.clear()
     for channel in channels:
         title = "Object Transforms" if isinstance(channel.owner, Object) else channel.owner.name
         group = groups.get(title) or groups.new(title)
@@ -56,15 +55,17 @@ def _key(curves: Any, groups: Any, frames: Floats, channels: Iterable[Channel]) 
             curve = curves.new(path, index=index)
             curve.group = group
             fill(curve, frames[rows], keys[:1] if constant[index] else keys)
+    action.update_tag()
 
 
-def _new_channels(action: Any, armature: Object) -> tuple[Any, Any]:
+def channel_bag(action: Any) -> Any:
+    """What holds the `fcurves` and `groups` of its first slot, which is made if there is none."""
     if not _SLOTTED:
-        action.id_root = "OBJECT"
-        return action.fcurves, action.groups
-    slot = action.slots.new("OBJECT", armature.name)
-    bag = action.layers.new("Layer").strips.new(type="KEYFRAME").channelbag(slot, ensure=True)
-    return bag.fcurves, bag.groups
+        return action
+    slot = action.slots[0] if action.slots else action.slots.new("OBJECT", action.name)
+    layer = action.layers[0] if action.layers else action.layers.new("Layer")
+    strip = layer.strips[0] if layer.strips else layer.strips.new(type="KEYFRAME")
+    return strip.channelbag(slot, ensure=True)
 
 
 def fill(curve: FCurve, frames: Floats, keys: Floats) -> None:
@@ -72,7 +73,7 @@ def fill(curve: FCurve, frames: Floats, keys: Floats) -> None:
     points[:, 0], points[:, 1] = frames[: len(keys)], keys
     curve.keyframe_points.add(len(keys))
     curve.keyframe_points.foreach_set("co", points.ravel())
-    curve.keyframe_points.foreach_set("interpolation", np.full(len(keys), _LINEAR, np.int32))
+    curve.keyframe_points.foreach_set("interpolation", np.full(len(keys), LINEAR, np.int32))
     curve.update()
 
 
@@ -85,6 +86,10 @@ def channel_sets(action: Any) -> Iterator[tuple[Any, Any]]:
         for strip in layer.strips:
             for bag in strip.channelbags:
                 yield bag.slot, bag.fcurves
+
+
+def curves_of(action: Action) -> list[Any]:
+    return [curve for _, curves in channel_sets(action) for curve in curves]
 
 
 def _best_slot(armature: Object, action: Action) -> tuple[Any, set[str]]:
@@ -121,19 +126,23 @@ def _bone_paths(armature: Object) -> set[str]:
 
 def stretch(action: Action, start: float, factor: float) -> None:
     """Scales the action in time, about a frame."""
-    for _, curves in channel_sets(action):
-        for curve in curves:
-            points = np.empty(2 * len(curve.keyframe_points), np.float32)
-            for prop in ("co", "handle_left", "handle_right"):
-                curve.keyframe_points.foreach_get(prop, points)
-                points[::2] = start + (points[::2].astype(float) - start) * factor
-                curve.keyframe_points.foreach_set(prop, points)
+    for curve in curves_of(action):
+        for prop in ("co", "handle_left", "handle_right"):
+            points = column(curve.keyframe_points, prop, np.float32, 2)
+            points[:, 0] = start + (points[:, 0].astype(float) - start) * factor
+            curve.keyframe_points.foreach_set(prop, points.ravel())
     action.update_tag()
 
 
 def assigned(owner: Any) -> Any:
     """The object's active action, if it has one."""
     return owner.animation_data.action if owner.animation_data else None
+
+
+def take_of(owner: Object) -> Any:
+    """The object's active action, if that is a take."""
+    action = assigned(owner)
+    return action if action and stored(action).version else None
 
 
 def strips_of(owner: Any) -> list[Any]:

@@ -7,6 +7,7 @@ import numpy as np
 
 from ...core.base.arrays import Floats, Ground
 from ...core.base.errors import RequestError
+from ...core.base.signals import distance_along
 from ...core.base.skeleton import from_above
 from ..data import references
 from . import scenes, sketches
@@ -54,7 +55,7 @@ def _length(line: Ground) -> float:
 
 
 def _joined(strokes: list[Ground], reach: float) -> list[Ground]:
-    """Each line runs the way of its earliest stroke. Later ones may be drawn from either end."""
+    """Joins strokes whose ends are within reach. A line runs the way of its earliest stroke."""
     lines, left = [], list(strokes)
     while left:
         line = left.pop(0)
@@ -73,7 +74,7 @@ def _joined(strokes: list[Ground], reach: float) -> list[Ground]:
 
 def _past(end: complex, stroke: Ground, reach: float) -> Ground:
     """The stroke without the start of it that goes over the line again."""
-    along = np.r_[0, np.cumsum(np.abs(np.diff(stroke)))]
+    along = distance_along(stroke)
     early = along <= min(reach, along[-1] / 2)
     nearest = int(np.abs(stroke[early] - end).argmin())
     behind = ((stroke[nearest] - end) * (stroke[nearest + 1] - stroke[nearest]).conjugate()).real

@@ -1,27 +1,21 @@
-"""Moving keys from one action into another, which so stays the same data-block."""
+"""Copies keys into an existing action, so that a reworked take stays the same data-block."""
 
 import hashlib
 from collections import defaultdict
 from typing import Any
 
-import bpy
 import numpy as np
 from bpy.types import Action
 
 from ...core.base.arrays import Floats, Ints
-from .actions import channel_sets, fill
+from ..data.storage import column
+from .actions import LINEAR, channel_bag, curves_of, fill
 
-_SLOTTED = bpy.app.version >= (4, 4, 0)
-_LINEAR = 1  # as foreach_get gives it. Above it, a key's handles shape the curve
-_HANDLES = ("handle_left", "handle_right")
+_HANDLES = ("handle_left", "handle_right")  # they shape a curve whose interpolation is over LINEAR
 
 # Each curve's (keys, 2) frames and values, by its address. Reading them is most of what it costs
 # to rework a long take, so a caller hands one of these to each function in turn.
 KnownKeys = dict[tuple[str, int], Floats]
-
-
-def curves_of(action: Action) -> list[Any]:
-    return [curve for _, curves in channel_sets(action) for curve in curves]
 
 
 def digest(action: Action, known: KnownKeys | None = None) -> str:
@@ -32,29 +26,25 @@ def digest(action: Action, known: KnownKeys | None = None) -> str:
         total.update(repr((_address(curve), curve.mute, curve.extrapolation, modifiers)).encode())
         modes = _enums(curve, "interpolation")
         parts = [_keys(curve, {} if known is None else known), modes, _enums(curve, "easing")]
-        parts += [_points(curve, name) for name in _HANDLES if (modes > _LINEAR).any()]
+        parts += [_points(curve, name) for name in _HANDLES if (modes > LINEAR).any()]
         for values in parts:
             total.update(values.tobytes())
     return total.hexdigest()[:32]
 
 
 def new_curve(action: Any, path: str, index: int, group: str) -> Any:
-    curves, groups = _channels(action)
-    curve = curves.new(path, index=index)
+    bag = channel_bag(action)
+    curve = bag.fcurves.new(path, index=index)
     if group:
-        curve.group = groups.get(group) or groups.new(group)
+        curve.group = bag.groups.get(group) or bag.groups.new(group)
     return curve
 
 
-def has_curve(action: Action, path: str, index: int) -> bool:
-    return _channels(action)[0].find(path, index=index) is not None
-
-
 def replace_all(action: Action, source: Action) -> None:
-    curves, groups = _channels(action)
-    curves.clear()
-    for group in list(groups):
-        groups.remove(group)
+    bag = channel_bag(action)
+    bag.fcurves.clear()
+    for group in list(bag.groups):
+        bag.groups.remove(group)
     for curve in curves_of(source):
         _copy(action, curve)
     action.update_tag()
@@ -64,7 +54,7 @@ def replace_between(
     action: Action, source: Action, known: KnownKeys, first: float, last: float = np.inf
 ) -> None:
     """Takes the source's frames from first to last. Around them, both hold the same motion."""
-    own = _channels(action)[0]
+    own = channel_bag(action).fcurves
     begins, ends = action.curve_frame_range[:]
     seams = [first - 1] * (first > begins), [last + 1] * (last < ends)
     pairs = defaultdict(list)
@@ -95,7 +85,7 @@ def replace_between(
 
 
 def set_cyclic(action: Any, cyclic: bool) -> None:
-    """The last key of a loop is its first again."""
+    """Makes the action repeat, or play once. The last key of a loop is its first again."""
     if not cyclic and not action.use_cyclic:
         return
     for curve in curves_of(action):
@@ -113,32 +103,19 @@ def _address(curve: Any) -> tuple[str, int]:
     return curve.data_path, curve.array_index
 
 
-def _channels(action: Any) -> tuple[Any, Any]:
-    if not _SLOTTED:
-        return action.fcurves, action.groups
-    slot = action.slots[0] if action.slots else action.slots.new("OBJECT", action.name)
-    layer = action.layers[0] if action.layers else action.layers.new("Layer")
-    strip = layer.strips[0] if layer.strips else layer.strips.new(type="KEYFRAME")
-    bag = strip.channelbag(slot, ensure=True)
-    return bag.fcurves, bag.groups
-
-
 def _copy(action: Action, curve: Any) -> None:
-    """Of a curve that a bake wrote, which has plain linear keys."""
+    """Adds a copy of a curve that a bake wrote, which has plain linear keys."""
     copy = new_curve(action, *_address(curve), curve.group and curve.group.name)
     fill(copy, *_points(curve, "co").T)
 
 
 def _points(curve: Any, name: str) -> Floats:
-    values = np.empty((len(curve.keyframe_points), 2), "f")
-    curve.keyframe_points.foreach_get(name, values.ravel())
-    return values
+    return column(curve.keyframe_points, name, np.float32, 2)
 
 
 def _enums(curve: Any, name: str) -> Ints:
-    values = np.empty(len(curve.keyframe_points), "B")  # as Blender holds them, which is quickest
-    curve.keyframe_points.foreach_get(name, values)
-    return values.astype("i")
+    # Read as bytes, as Blender holds them, which is quickest.
+    return column(curve.keyframe_points, name, np.uint8).astype("i")
 
 
 def _keys(curve: Any, known: KnownKeys) -> Floats:
@@ -168,9 +145,9 @@ def _splice(curve: Any, known: KnownKeys, new: Floats, first: float, last: float
     ):
         key.co = value
     modes = _enums(curve, "interpolation")
-    modes[start : start + reused] = modes[count:] = _LINEAR
+    modes[start : start + reused] = modes[count:] = LINEAR
     points.foreach_set("interpolation", modes.astype("B"))
-    if (modes > _LINEAR).any() or (len(new) > reused and stop < len(old)):
+    if (modes > LINEAR).any() or (len(new) > reused and stop < len(old)):
         curve.update()  # sorts the keys, and lays their handles
     known[_address(curve)] = np.concatenate([old[:start], new, old[stop:]])
 

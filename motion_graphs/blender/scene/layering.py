@@ -66,7 +66,7 @@ def object_transform(character: Any) -> Channels:
 
 def hold(action: Action, channels: Channels, frame: int) -> None:
     for (path, index), value in sorted(channels.items()):
-        if not keys.has_curve(action, path, index):
+        if actions.channel_bag(action).fcurves.find(path, index=index) is None:
             group = "" if path.startswith("pose.") else "Object Transforms"
             keys.new_curve(action, path, index, group).keyframe_points.insert(frame, value)
 

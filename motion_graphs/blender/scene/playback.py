@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from typing import Any
 
 import bpy
@@ -17,6 +17,7 @@ from . import actions, scenes, space
 from .binding import Binding
 
 _BRIEF = 8  # frames
+_PLAYING = ("action", "action_slot", "action_blend_type", "action_influence", "use_nla")
 _TRANSFORM = ("location", "rotation_quaternion", "rotation_euler", "rotation_axis_angle", "scale")
 
 
@@ -32,26 +33,32 @@ def record(armature: Object, frames: Iterable[float]) -> Floats:
 
 def record_all(armatures: Sequence[Any], frames: Sequence[float]) -> list[Floats]:
     recorded = [np.empty((len(frames), len(own.pose.bones), 4, 4)) for own in armatures]
-    posed = _values([(own.data, "pose_position") for own in armatures])
-    _restore([(*setting[:2], "POSE") for setting in posed])
-    try:
-        with _scene_for(armatures, len(frames)) as (scene, layer):
-            for row, frame in enumerate(frames):
-                scene.frame_set(math.floor(frame), subframe=frame % 1)
-                for armature, matrices in zip(armatures, recorded, strict=True):
-                    shown = armature.evaluated_get(layer.depsgraph)
-                    bones = np.empty(matrices.shape[1:], np.float32)
-                    shown.pose.bones.foreach_get("matrix", bones.ravel())
-                    # Blender stores columns.
-                    matrices[row] = np.array(shown.matrix_world) @ bones.swapaxes(1, 2)
-    finally:
-        _restore(posed)
+    with ExitStack() as undo:
+        for armature in armatures:
+            scenes.set_for_now(undo, armature.data, "pose_position", "POSE")
+        scene, layer = undo.enter_context(_scene_for(armatures, len(frames)))
+        for row, frame in enumerate(frames):
+            scene.frame_set(math.floor(frame), subframe=frame % 1)
+            for armature, matrices in zip(armatures, recorded, strict=True):
+                shown = armature.evaluated_get(layer.depsgraph)
+                bones = storage.column(shown.pose.bones, "matrix", np.float32, 4, 4)
+                # Blender stores columns.
+                matrices[row] = np.array(shown.matrix_world) @ bones.swapaxes(1, 2)
     return recorded
 
 
-def record_action(armature: Object, action: Action, frames: Iterable[float]) -> Floats:
+def record_action(armature: Any, action: Action, frames: Iterable[float]) -> Floats:
     """As `record`, with the action playing alone. All is put back."""
-    with _borrowed(armature):
+    with ExitStack() as undo:
+        undo.callback(scenes.view_layer().update)
+        if armature.animation_data is None:
+            undo.callback(armature.animation_data_clear)
+        for owner in (armature, *armature.pose.bones):
+            for name in _TRANSFORM:
+                undo.callback(setattr, owner, name, tuple(getattr(owner, name)))
+        animation = armature.animation_data_create()
+        scenes.restore_later(undo, animation, *_PLAYING)
+        animation.use_nla = False
         actions.assign(armature, action)
         return record(armature, frames)
 
@@ -70,10 +77,10 @@ def joint_poses(
 
 @contextmanager
 def _scene_for(armatures: Sequence[Object], frames: int) -> Iterator[tuple[Any, Any]]:
-    """A passing scene and its view layer, which evaluate the armatures, even hidden ones.
+    """A temporary scene and its view layer, which evaluate the armatures, even hidden ones.
 
     No skin is deformed there, and the animator's scene keeps its unkeyed changes. But it copies
-    all of a library's clip actions, so a brief look at a lone library is had in its own scene.
+    all of a library's clip actions, so a few frames of a lone library are read in its own scene.
     """
     own, first = scenes.current(), armatures[0]
     brief = frames <= _BRIEF and storage.is_library(first) and first.visible_get()
@@ -90,34 +97,3 @@ def _scene_for(armatures: Sequence[Object], frames: int) -> Iterator[tuple[Any, 
         yield scene, scene.view_layers[0]
     finally:
         bpy.data.batch_remove([scene, *children])
-
-
-@contextmanager
-def _borrowed(armature: Any) -> Iterator[None]:
-    had_animation = armature.animation_data is not None
-    animation = armature.animation_data_create()
-    names = ("action", "action_slot", "action_blend_type", "action_influence", "use_nla")
-    before = _values([(animation, name) for name in names if hasattr(animation, name)])
-    before += [
-        (owner, name, tuple(getattr(owner, name)))
-        for owner in (armature, *armature.pose.bones)
-        for name in _TRANSFORM
-    ]
-    animation.use_nla = False
-    try:
-        yield
-    finally:
-        _restore(before)
-        if not had_animation:
-            armature.animation_data_clear()
-        scenes.view_layer().update()
-
-
-def _values(settings: list[tuple[Any, str]]) -> list[tuple[Any, str, Any]]:
-    return [(owner, name, getattr(owner, name)) for owner, name in settings]
-
-
-def _restore(values: list[tuple[Any, str, Any]]) -> None:
-    for owner, name, value in values:
-        if getattr(owner, name) != value:
-            setattr(owner, name, value)

@@ -52,9 +52,9 @@ def evaluated(*objects: Object | None) -> Iterator[None]:
     with ExitStack() as undo:
         hidden = [own for own in wanted if not own.visible_get()]
         for curve in (curve for own in wanted for curve in _visibility_curves(own)):
-            _set(curve, "mute", True, undo)
+            set_for_now(undo, curve, "mute", True)
         for own in hidden:
-            _set(own, "hide_viewport", False, undo)
+            set_for_now(undo, own, "hide_viewport", False)
         top = current().collection.objects  # this collection cannot be excluded
         for own in set(hidden).difference(top if hidden else ()):
             top.link(own)
@@ -70,10 +70,23 @@ def evaluated(*objects: Object | None) -> Iterator[None]:
         yield
 
 
-def _set(owner: Any, name: str, value: bool, undo: ExitStack) -> None:
-    if getattr(owner, name) != value:
+def restore_later(undo: ExitStack, owner: Any, *names: str) -> None:
+    """Has `undo` give these properties their present values again, in this order.
+
+    Any that this version of Blender lacks is left out.
+    """
+    for name in reversed([name for name in names if hasattr(owner, name)]):
+        undo.callback(_set, owner, name, getattr(owner, name))
+
+
+def set_for_now(undo: ExitStack, owner: Any, name: str, value: Any) -> None:
+    restore_later(undo, owner, name)
+    _set(owner, name, value)
+
+
+def _set(owner: Any, name: str, value: Any) -> None:
+    if getattr(owner, name) != value:  # any assignment has Blender evaluate the owner again
         setattr(owner, name, value)
-        undo.callback(setattr, owner, name, not value)
 
 
 def _visibility_curves(own: Any) -> list[Any]:

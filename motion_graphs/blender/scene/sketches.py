@@ -71,10 +71,10 @@ def _without(tree: Any, geometry: Any, layer: Any) -> Any:
     return delete.outputs[0]
 
 
-def chains(passing: Any) -> list[Floats]:
+def chains(temporary: Any) -> list[Floats]:
     """The runs of edges of an object that is in no scene yet. A closed one repeats its first."""
-    scenes.current().collection.objects.link(passing)
-    return edge_runs(passing.evaluated_get(bpy.context.evaluated_depsgraph_get()).to_mesh())
+    scenes.current().collection.objects.link(temporary)
+    return edge_runs(temporary.evaluated_get(bpy.context.evaluated_depsgraph_get()).to_mesh())
 
 
 def edge_runs(mesh: Any) -> list[Floats]:

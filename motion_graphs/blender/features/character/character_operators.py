@@ -5,6 +5,7 @@ from typing import Any
 from bpy.types import Object
 
 from ....core.base.errors import MotionGraphsError
+from ....core.base.wording import count
 from ...data import storage
 from ...data.character_properties import TRAVELS
 from ...data.declarations import argument
@@ -14,7 +15,7 @@ from ...scene.performer import character_of
 from .. import current
 from ..clips import merging
 from ..clips.clip_tools import tell_added
-from ..common import LibraryButton, LibraryCommand, count
+from ..common import LibraryButton, LibraryCommand
 from . import choose_character
 
 

@@ -35,8 +35,7 @@ class MOTIONGRAPHS_PT_character(Sidebar):
     bl_order = 6
     needs = LibraryCommand.needs
 
-    def draw(self, context: Any) -> None:
-        layout: Any = self.layout
+    def fill(self, context: Any, layout: Any) -> None:
         armature = current.require_library()
         character = character_of(armature)
         name, icon = character.name, "OUTLINER_OB_ARMATURE"
@@ -58,8 +57,7 @@ class BoneMap(Sidebar):
     bl_parent_id = "MOTIONGRAPHS_PT_character"
     bl_options = {"DEFAULT_CLOSED"}  # noqa: RUF012
 
-    def draw_map(self, rig: Object, parts: list[str]) -> None:
-        layout: Any = self.layout
+    def draw_map(self, layout: Any, rig: Object, parts: list[str]) -> None:
         own, data = settings(rig), rig.data
         button(layout, "map_bones", icon="VIEWZOOM").rig = rig.name
         for side in ("", *SIDES) if own.version else ():
@@ -74,8 +72,8 @@ class BoneMap(Sidebar):
 class MOTIONGRAPHS_PT_bone_map(BoneMap):
     bl_label = "Bone Map"
 
-    def draw(self, context: Any) -> None:
-        self.draw_map(character_of(current.require_library()), list(PARTS))
+    def fill(self, context: Any, layout: Any) -> None:
+        self.draw_map(layout, character_of(current.require_library()), list(PARTS))
 
 
 class MOTIONGRAPHS_PT_library_map(BoneMap):
@@ -86,8 +84,8 @@ class MOTIONGRAPHS_PT_library_map(BoneMap):
         armature = current.library()
         return armature is not None and character_of(armature) != armature
 
-    def draw(self, context: Any) -> None:
+    def fill(self, context: Any, layout: Any) -> None:
         # Its legs were found from its motion, and the graph depends on them.
         legs = {*NEEDED, *(part for part in PARTS if part.endswith(("toe", "root")))}
         parts = [part for part in PARTS if part not in legs]
-        self.draw_map(current.require_library(), parts)
+        self.draw_map(layout, current.require_library(), parts)

@@ -11,7 +11,6 @@ from ....core.base.errors import LibraryError, RequestError
 from ....core.library.retarget.body_parts import PARTS
 from ...data import storage
 from ...data.character_properties import TRAVELS, assignments, settings
-from ...data.member_properties import take_of
 from ...data.properties import stored
 from ...scene import actions, bone_map, rig_checks, root_motion, scenes, space
 from ...scene.performer import character_of
@@ -105,7 +104,7 @@ def push_to_nla(armature: Object) -> NlaStrip:
     character = character_of(armature)
     actions.check_assignable(character)
     animation: Any = character.animation_data
-    if (take := take_of(character)) is None:
+    if (take := actions.take_of(character)) is None:
         raise RequestError(f'"{character.name}" is not playing a take: bake one first')
     slot = getattr(animation, "action_slot", None)
     below = any(track.strips for track in animation.nla_tracks if not track.mute)

@@ -5,12 +5,13 @@ from typing import Any
 import bpy
 from bpy.props import BoolProperty, EnumProperty, IntProperty
 
+from ....core.base.wording import count
 from ...data import storage
 from ...data.properties import stored
 from ...scene import actions, clip_actions, scenes
 from ...scene.mannequin_mesh import add_mannequin
 from .. import current
-from ..common import Command, LibraryButton, count, need, shown_library
+from ..common import Command, LibraryButton, need, shown_library
 
 
 def active_clip(data: Any) -> Any:

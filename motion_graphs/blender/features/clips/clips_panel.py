@@ -46,8 +46,7 @@ class MOTIONGRAPHS_PT_clips(Sidebar):
     bl_label = "Clips"
     bl_order = 1
 
-    def draw(self, context: Any) -> None:
-        layout: Any = self.layout
+    def fill(self, context: Any, layout: Any) -> None:
         armature = current.library()
         if armature is None:
             main_button(layout, context, "motion_graphs.browse_clips", "", icon="IMPORT")

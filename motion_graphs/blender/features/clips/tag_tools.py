@@ -6,6 +6,7 @@ from typing import Any
 from bpy.props import IntProperty, StringProperty
 from bpy.types import Menu
 
+from ....core.base.wording import listed
 from ....core.search.tags import split_tags
 from ...data import storage
 from ...data.declarations import argument
@@ -116,8 +117,7 @@ class MOTIONGRAPHS_PT_tags(Sidebar):
     bl_options = {"DEFAULT_CLOSED"}  # noqa: RUF012
     needs = (CLIP_SELECTED,)
 
-    def draw(self, context: Any) -> None:
-        layout: Any = self.layout
+    def fill(self, context: Any, layout: Any) -> None:
         item = active_clip(shown_library())
         layout.prop(item, "tags", text="", placeholder="Your tags for the whole clip")
         for index, own in enumerate(item.ranges):
@@ -132,8 +132,7 @@ class MOTIONGRAPHS_PT_tags(Sidebar):
             _draw_playhead(row, item, index, "last", "TRACKING_CLEAR_FORWARDS")
         button(layout, "add_tag_range", icon="ADD")
         if known := tagging.known(current.require_library()):
-            more = f" and {len(known) - _MOST_LISTED} more" if len(known) > _MOST_LISTED else ""
-            note(layout, context, f"Known: {', '.join(known[:_MOST_LISTED])}{more}", "BOOKMARKS")
+            note(layout, context, f"Known: {listed(known, _MOST_LISTED)}", "BOOKMARKS")
 
 
 def _draw_playhead(layout: Any, item: Any, index: int, end: str, icon: str) -> None:

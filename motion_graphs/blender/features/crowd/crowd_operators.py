@@ -7,6 +7,7 @@ from bpy.types import Collection
 
 from ....core.base.errors import RequestError
 from ....core.base.packing import pack, unpack
+from ....core.base.wording import count
 from ....core.crowd.placing import Crowd
 from ....core.jobs.worker import Worker
 from ...bake import crowds
@@ -15,10 +16,10 @@ from ...data import member_properties
 from ...data.declarations import argument, with_arguments
 from ...data.references import named
 from ...data.shot_options import GOAL_OPTIONS, OPTIONS, PATH
-from ...scene import scenes
+from ...scene import actions, scenes
 from .. import background, current
 from ..background import BackgroundCommand, TaskProgress, TaskSteps
-from ..common import Command, count
+from ..common import Command
 from ..shot.bake_operators import BakeCommand, ShotCommand, distance, figures
 
 _PLANNING = 0.8  # of the whole bake's time, about
@@ -87,5 +88,5 @@ class MOTIONGRAPHS_OT_rebake_member(BakeCommand):
         chosen: Any = named(self.member, "member") if self.member else scenes.active()
         seed = self.seed if self.properties.is_property_set("seed") else None
         report = crowds.rebake_member(chosen, seed=seed)
-        take = member_properties.take_of(member_properties.owner_of(chosen) or chosen)
+        take = actions.take_of(member_properties.owner_of(chosen) or chosen)
         self.tell(f'Baked "{take.name}": {", ".join(figures(take))}', report.warnings)

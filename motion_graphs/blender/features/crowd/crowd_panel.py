@@ -4,12 +4,12 @@ from typing import Any
 
 from bpy.types import Object
 
-from ....core.base.errors import MotionGraphsError
+from ....core.base.wording import count
 from ...bake import crowds, takes
 from ...data import member_properties, shot_properties
-from ...scene import curves, scenes
+from ...scene import actions, curves, scenes
 from .. import background
-from ..common import Sidebar, button, count, main_button, note
+from ..common import Sidebar, button, main_button, note
 from ..shot.bake_operators import figures, set_arguments
 from ..shot.bake_panel import draw_options
 from ..shot.take_panel import draw_warnings
@@ -21,8 +21,7 @@ class MOTIONGRAPHS_PT_crowd(Sidebar):
     bl_order = 5
     bl_options = {"DEFAULT_CLOSED"}  # noqa: RUF012
 
-    def draw(self, context: Any) -> None:
-        layout: Any = self.layout
+    def fill(self, context: Any, layout: Any) -> None:
         own = context.scene.motion_graphs_crowd
         layout.prop(own, "curves", text="", placeholder="A collection of curves")
         draw_options(layout, own.dials, "crowd")
@@ -47,14 +46,11 @@ def _draw_bake(layout: Any, context: Any, own: Any) -> None:
 
 def _draw_member(layout: Any, context: Any, member: Object) -> None:
     layout.label(text=member.name, icon="USER", translate=False)
-    if (take := member_properties.take_of(member)) is None:
+    if (take := actions.take_of(member)) is None:
         note(layout, context, "It is not playing a take")
         return
     row = layout.row(align=True)
     button(row, "rebake_member", "Rebake", "FILE_REFRESH")
     button(row, "rebake_member", "New Seed").seed = crowds.next_seed(member)
-    try:
-        draw_warnings(layout, context, take, takes.read_report(take))
-        note(layout, context, figures(take)[0], "DOT")
-    except MotionGraphsError as error:
-        note(layout, context, str(error), "ERROR")
+    draw_warnings(layout, context, take, takes.read_report(take))
+    note(layout, context, figures(take)[0], "DOT")

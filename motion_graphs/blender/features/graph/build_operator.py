@@ -3,12 +3,14 @@
 from contextlib import closing
 from typing import Any
 
+from ....core.base.wording import count
+from ....core.jobs.worker import Worker
 from ...data import storage
 from ...data.build_properties import MIRROR_TIP, THRESHOLD_TIP
 from ...data.declarations import argument
 from .. import background, current
 from ..background import BackgroundCommand, TaskSteps
-from ..common import Command, LibraryCommand, count
+from ..common import Command, LibraryCommand
 from .building import Build, GraphReport, build_graph
 
 
@@ -37,9 +39,9 @@ class MOTIONGRAPHS_OT_build_graph(BackgroundCommand):
 
     def steps(self) -> TaskSteps:
         build = Build(current.require_library(), self.threshold, self.mirror)
-        with closing(build.worker):
-            yield from background.wait_for(build.worker)
-            self._tell(build.finish())
+        with closing(Worker(build.job)) as worker:
+            yield from background.wait_for(worker)
+            self._tell(build.store(worker.result()))
 
     def _tell(self, report: GraphReport) -> None:
         summary = f"{count(report.transitions, 'transition')} in {count(len(report.clips), 'clip')}"

@@ -1,9 +1,7 @@
 """A build of an armature's graph, from its start in a worker to its storing."""
 
-import math
 from contextlib import closing
 from dataclasses import dataclass
-from functools import cached_property
 from typing import Any
 
 import bpy
@@ -12,6 +10,7 @@ from bpy.types import Object
 from ....core.base.errors import GraphError, LibraryError
 from ....core.base.packing import pack
 from ....core.base.pool import ALONE, unreported
+from ....core.graph.build import check_buildable
 from ....core.graph.graph_model import Graph, Settings
 from ....core.jobs.worker import Job, Worker
 from ...data import blobs, storage
@@ -37,7 +36,11 @@ class GraphReport:
 def build_graph(armature: Object, *, threshold: float = 0.0, mirror: bool = True) -> GraphReport:
     """Finds the transitions. `threshold` is an RMS distance in metres, or 0 for automatic."""
     scenes.require(armature, "armature", LibraryError)
-    return Build(armature, threshold, mirror).run()
+    build = Build(armature, threshold, mirror)
+    if build.job.is_slight():
+        return build.store(pack(build.job.run(ALONE, unreported)))
+    with closing(Worker(build.job)) as worker:
+        return build.store(worker.result())
 
 
 class Build:
@@ -46,36 +49,15 @@ class Build:
     def __init__(self, armature: Object, threshold: float, mirror: bool) -> None:
         data = storage.writable(armature)
         library = storage.load_library(armature)
-        if not math.isfinite(threshold) or threshold < 0:
-            raise GraphError(f"The threshold is {threshold}: give metres, or 0 for automatic")
-        if not any(clip.enabled for clip in library.clips):
-            raise GraphError(f'"{armature.name}" has no clip that is switched on')
-        if not library.weights.any():
-            raise GraphError("Every bone's weight is 0: raise those that should match")
+        settings = Settings(threshold, mirror, data.window)
+        check_buildable(library, settings)  # at once, and not only in the worker
         self._name, self._owner = armature.name, armature.session_uid
         self._source = storage.fingerprint(data)
         self._clips = {clip.key: clip.name for clip in library.clips}
         self._contents = {item.key: item.packed.digest for item in data.clips}
-        settings = Settings(threshold, mirror, data.window)
-        self._job = Job(library, settings, _previous_graph(data))
+        self.job = Job(library, settings, _previous_graph(data))
 
-    @cached_property
-    def worker(self) -> Worker:
-        """Started by the first use."""
-        return Worker(self._job)
-
-    def run(self) -> GraphReport:
-        """Builds and stores the graph before it returns."""
-        if self._job.is_slight():
-            return self._store(pack(self._job.run(ALONE, unreported)))
-        return self.finish()
-
-    def finish(self) -> GraphReport:
-        """Waits for the worker, and stores its graph."""
-        with closing(self.worker) as worker:
-            return self._store(worker.result())
-
-    def _store(self, packed: bytes) -> GraphReport:
+    def store(self, packed: bytes) -> GraphReport:
         armature = next((o for o in bpy.data.objects if o.session_uid == self._owner), None)
         if armature is None or not storage.is_library(armature):
             raise GraphError(f'"{self._name}" was deleted while its graph was being built')

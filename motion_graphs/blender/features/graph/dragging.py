@@ -33,7 +33,7 @@ def is_dragging() -> bool:
 
 
 def drag_of(armature: Object, tree: Any, rest: Picture | None, palette: Palette) -> Drag | None:
-    """If anything has been dragged from where the last whole picture has it."""
+    """The drag, if a node has been moved from where the last whole picture has it."""
     if rest is None or not is_dragging():
         return None
     deck, nodes = rest.board.deck, trees.card_nodes(tree)

@@ -23,10 +23,9 @@ _unframed: set[int] = set()  # the addresses of areas
 
 
 def open_editor(context: Any, tree: Any) -> None:
-    """In an editor that shows a graph already, or else beside the area that asked."""
-    area = next((area for area in screens.areas() if area.ui_type == TREE), None) or _new_area(
-        context
-    )
+    """Shows the tree in an editor that has a graph already, or else in a new one."""
+    showing = [area for area in screens.areas() if area.ui_type == TREE]
+    area = showing[0] if showing else _new_area(context)
     space = area.spaces.active
     if space.node_tree != tree:
         space.node_tree = tree
@@ -53,7 +52,7 @@ def _new_area(context: Any) -> Any:
 
 
 def open_group(context: Any, armature: Object, tree: Any, group: str) -> None:
-    """One group is open at a time, so that the ring stays readable. No name closes it."""
+    """Opens a group and closes any other, so that the ring stays readable. "" closes all."""
     tree.opened = group
     trees.fill(armature, tree)
     for node in tree.nodes:
@@ -92,7 +91,7 @@ def _bounds(nodes: list[Any]) -> tuple[complex, complex]:
 
 
 def frame(window: Any, area: Any, everything: bool = False) -> None:
-    """Blender's View All never zooms in, and knows nothing of the legend, nor of the sidebar."""
+    """Fits the cards in view. View All never zooms in, and ignores the legend and the sidebar."""
     tree, regions = area.spaces.active.edit_tree, {region.type: region for region in area.regions}
     nodes = list(trees.card_nodes(tree).values()) if tree else []
     region, scale = regions["WINDOW"], painter.interface_scale()

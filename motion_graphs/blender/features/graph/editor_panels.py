@@ -55,15 +55,12 @@ class GraphPanel(Sidebar):
     bl_space_type = "NODE_EDITOR"
     needs: ClassVar[tuple[Need, ...]] = (IN_GRAPH, *GraphCommand.needs)
 
-    def draw(self, context: Any) -> None:
+    def fill(self, context: Any, layout: Any) -> None:
         armature = library_in(context)
-        try:
-            atlas = picture_sources.shown_atlas(armature)
-            self.fill(context, self.layout, armature, shown_tree(context), atlas)
-        except MotionGraphsError as error:
-            note(self.layout, context, str(error), "ERROR")
+        atlas = picture_sources.shown_atlas(armature)
+        self.show(context, layout, armature, shown_tree(context), atlas)
 
-    def fill(self, context: Any, layout: Any, armature: Any, tree: Any, atlas: Atlas) -> None:
+    def show(self, context: Any, layout: Any, armature: Any, tree: Any, atlas: Atlas) -> None:
         raise NotImplementedError
 
 
@@ -71,7 +68,7 @@ class MOTIONGRAPHS_PT_transition(GraphPanel):
     bl_label = "Transition"
     bl_order = 1
 
-    def fill(self, context: Any, layout: Any, armature: Any, tree: Any, atlas: Atlas) -> None:
+    def show(self, context: Any, layout: Any, armature: Any, tree: Any, atlas: Atlas) -> None:
         row = layout.row(align=True)
         button(row, "step_pick", "", "TRIA_LEFT").step = -1
         button(row, "pick_at_playhead", "At Playhead")
@@ -108,7 +105,7 @@ class MOTIONGRAPHS_PT_two_clips(GraphPanel):
     bl_label = "Compare and Join"
     bl_order = 2
 
-    def fill(self, context: Any, layout: Any, armature: Any, tree: Any, atlas: Atlas) -> None:
+    def show(self, context: Any, layout: Any, armature: Any, tree: Any, atlas: Atlas) -> None:
         data = stored(armature.data)
         for end, icon in (("from", "EXPORT"), ("to", "IMPORT")):
             column = layout.column(align=True)
@@ -141,7 +138,7 @@ class MOTIONGRAPHS_PT_edits(GraphPanel):
     bl_order = 3
     needs = (*GraphPanel.needs, need(lambda c: len(entries(library_in(c))), "There are no edits"))
 
-    def fill(self, context: Any, layout: Any, armature: Any, tree: Any, atlas: Atlas) -> None:
+    def show(self, context: Any, layout: Any, armature: Any, tree: Any, atlas: Atlas) -> None:
         edits = armature.data.motion_graphs_edits
         layout.template_list(
             "MOTIONGRAPHS_UL_edits", "", edits, "entries", tree, "active_edit", rows=2
@@ -154,16 +151,16 @@ class MOTIONGRAPHS_PT_threshold(GraphPanel):
     bl_order = 4
     needs = (*GraphPanel.needs, need(lambda c: library_in(c) == current.library(), "Not current"))
 
-    def draw(self, context: Any) -> None:
-        draw_threshold(self.layout, context)
-        draw_build(self.layout, context)
+    def fill(self, context: Any, layout: Any) -> None:
+        draw_threshold(layout, context)
+        draw_build(layout, context)
 
 
 class MOTIONGRAPHS_PT_graph_view(GraphPanel):
     bl_label = "View"
     bl_order = 5
 
-    def fill(self, context: Any, layout: Any, armature: Any, tree: Any, atlas: Atlas) -> None:
+    def show(self, context: Any, layout: Any, armature: Any, tree: Any, atlas: Atlas) -> None:
         row = layout.row(align=True)
         row.prop(tree, "show_route", toggle=True)
         row.prop(tree, "show_map", text="Map", toggle=True)
@@ -182,7 +179,7 @@ class MOTIONGRAPHS_PT_coverage(GraphPanel):
     bl_order = 6
     bl_options = {"DEFAULT_CLOSED"}  # noqa: RUF012
 
-    def fill(self, context: Any, layout: Any, armature: Any, tree: Any, atlas: Atlas) -> None:
+    def show(self, context: Any, layout: Any, armature: Any, tree: Any, atlas: Atlas) -> None:
         for advice in picture_sources.shown_coverage(armature).advice:
             note(layout, context, advice, "DOT")
 

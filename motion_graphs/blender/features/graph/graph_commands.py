@@ -14,7 +14,7 @@ from ....core.picture.walk_overlay import cuts_of, nearest_cut
 from ....core.report import Report
 from ...bake import crowds, takes
 from ...data import blobs, changes, storage
-from ...data.graph_edits import load_edits, store_edits
+from ...data.graph_edits import load_edits, store_edits, write_cut
 from ...data.properties import stored
 from ...scene import scenes
 from . import picture_sources, transition_preview, trees
@@ -119,6 +119,19 @@ def at_playhead(armature: Object, frame: float) -> tuple[Atlas, int]:
     if link is None:
         raise GraphError(f"Transition {number + 1} of the take is not in the graph: rebake first")
     return atlas, link
+
+
+def pick(armature: Object, tree: Any, atlas: Atlas, link: int) -> None:
+    """Selects a transition, and shows it in the distance map and in any running preview."""
+    write_cut(tree.pick, atlas.cut(link))
+    links = atlas.links
+    a, leaves = atlas.clip_at(int(links.source[link]))
+    b, enters = atlas.clip_at(int(links.target[link]))
+    tree.from_clip, tree.from_frame, tree.to_clip, tree.to_frame = a.name, leaves, b.name, enters
+    tree.mirrored = bool(links.flips[link])
+    tree.pick.made, tree.drafting, tree.choosing_target = True, False, False
+    if picture_sources.preview_of(armature):
+        transition_preview.start(armature, atlas.cut(link))
 
 
 def store(armature: Object, edits: tuple[Edit, ...]) -> None:

@@ -9,6 +9,7 @@ from bpy.props import BoolProperty, IntProperty
 
 from ....core.base.arrays import Flags
 from ....core.base.errors import GraphError
+from ....core.base.wording import count
 from ....core.graph.edits import Cut
 from ....core.picture.atlas import Atlas
 from ....core.picture.cards import Deck
@@ -17,8 +18,8 @@ from ...bake import crowds
 from ...data.changes import redraw
 from ...data.graph_edits import load_edits
 from .. import current
-from ..common import Command, Need, count, need, no_graph
-from . import editor, graph_commands, picking, picture_sources, transition_preview, trees
+from ..common import Command, Need, need, no_graph
+from . import editor, graph_commands, picture_sources, transition_preview, trees
 from .editor_picture import drafted_cut, picked_link
 from .overlay import shown_tree
 
@@ -94,7 +95,7 @@ class MOTIONGRAPHS_OT_pick_at_playhead(TreeCommand):
     def act(self, context: Any, armature: Any, tree: Any) -> None:
         transition_preview.stop(armature)
         atlas, link = graph_commands.at_playhead(armature, context.scene.frame_current)
-        picking.pick(armature, tree, atlas, link)
+        graph_commands.pick(armature, tree, atlas, link)
 
 
 class MOTIONGRAPHS_OT_step_pick(TreeCommand):
@@ -114,7 +115,7 @@ class MOTIONGRAPHS_OT_step_pick(TreeCommand):
             raise GraphError("Select a clip that has transitions, or bake a take")
         now = picked_link(armature, tree, atlas)
         row = (links.index(now) + self.step) % len(links) if now in links else 0
-        picking.pick(armature, tree, atlas, links[row])
+        graph_commands.pick(armature, tree, atlas, links[row])
 
 
 class MOTIONGRAPHS_OT_play_transition(TreeCommand):
@@ -164,7 +165,7 @@ class MOTIONGRAPHS_OT_add_transition(TreeCommand):
             raise GraphError("Choose two clips that are in the graph")
         cut = graph_commands.add(armature, cut)
         atlas = picture_sources.atlas_of(armature)
-        picking.pick(armature, tree, atlas, atlas.find(cut) or 0)
+        graph_commands.pick(armature, tree, atlas, atlas.find(cut) or 0)
 
 
 class MOTIONGRAPHS_OT_pick_edit(TreeCommand):
@@ -177,7 +178,7 @@ class MOTIONGRAPHS_OT_pick_edit(TreeCommand):
         link = atlas.find(atlas.edits[self.index].cut) if self.index < len(atlas.edits) else None
         if link is None:
             raise GraphError("The graph has no such transition now. The edit waits until it has")
-        picking.pick(armature, tree, atlas, link)
+        graph_commands.pick(armature, tree, atlas, link)
 
 
 class MOTIONGRAPHS_OT_remove_edit(GraphCommand):

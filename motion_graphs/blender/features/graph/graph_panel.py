@@ -4,6 +4,7 @@ import math
 from typing import Any
 
 from ....core.base.errors import MotionGraphsError
+from ....core.base.wording import count
 from ...data import storage
 from ...data.properties import stored
 from .. import background, current
@@ -12,7 +13,6 @@ from ..common import (
     RowList,
     Sidebar,
     button,
-    count,
     main_button,
     note,
     shown_library,
@@ -30,7 +30,7 @@ def ban_text(armature: Any) -> str:
 
 
 def draw_build(layout: Any, context: Any) -> None:
-    """The made, or the build's progress, and whether the graph is up to date."""
+    """The Build button, or the build's progress, and whether the graph is up to date."""
     data = shown_library()
     if background.is_running("Build"):
         background.draw_progress(layout, "Build")
@@ -79,8 +79,7 @@ class MOTIONGRAPHS_PT_graph(Sidebar):
     bl_label = "Graph"
     bl_order = 2
 
-    def draw(self, context: Any) -> None:
-        layout: Any = self.layout
+    def fill(self, context: Any, layout: Any) -> None:
         draw_build(layout, context)
         data = shown_library()
         if not data or not storage.has_graph(data):
@@ -110,8 +109,7 @@ class MOTIONGRAPHS_PT_graph_settings(Sidebar):
     bl_options = {"DEFAULT_CLOSED"}  # noqa: RUF012
     needs = LibraryCommand.needs
 
-    def draw(self, context: Any) -> None:
-        layout: Any = self.layout
+    def fill(self, context: Any, layout: Any) -> None:
         data, column = shown_library(), layout.column()
         column.prop(_settings(data), "mirror")
         draw_threshold(column, context)

@@ -144,7 +144,7 @@ def _editors() -> list[Any]:
 
 
 def refill() -> float | None:
-    """After a build, or the deletion or duplication of a node."""
+    """Gives each tree its nodes again: after a build, or a node's deletion or duplication."""
     if is_dragging():
         return RETRY_AFTER  # the drag holds on to its nodes
     for area in _editors():

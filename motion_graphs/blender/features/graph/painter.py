@@ -150,7 +150,7 @@ def _joined(parts: list[tuple[Ground, Floats]]) -> tuple[Floats, Floats]:
 
 
 def _fitted(label: Label) -> str:
-    """Cut in the middle, since clips' names often differ only at their ends."""
+    """The text, cut in the middle to fit: clips' names often differ only at their ends."""
     text, kept = label.text, len(label.text)
     while (width := measure(text, label.size)) > label.room and kept > 1:
         kept = min(kept - 1, int(kept * label.room / width) + 1)

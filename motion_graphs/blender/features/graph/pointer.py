@@ -7,13 +7,15 @@ import numpy as np
 from bpy.props import EnumProperty
 
 from ....core.base.errors import MotionGraphsError
+from ....core.library.library_model import Clip
 from ....core.picture import accents, wires
+from ....core.picture.distance_map import DistanceMap
 from ....core.picture.palette import faded
 from ....core.picture.sketch import Sketch
 from ...data import memo
 from ...data.changes import redraw
 from ..common import Command, need
-from . import editor, painter, picking, trees
+from . import editor, graph_commands, painter, trees
 from .editor_picture import Picture
 from .overlay import IN_GRAPH, Hover, Pointer, placement_of, redraw_editors, shown_tree
 
@@ -108,13 +110,13 @@ class MOTIONGRAPHS_OT_point(Command):
         if self.action == "FRAME":
             if hit.frame is None:
                 return False
-            picking.choose_frame(tree, *deck.atlas.clip_at(hit.frame))
+            _choose_frame(tree, *deck.atlas.clip_at(hit.frame))
         elif hit.link is not None:
             if hit.wire and hit.wire[0].counts[hit.wire[1]] > 1:
                 selected = np.isin(np.arange(len(selected)), [c[hit.link] for c in deck.link_cards])
-            picking.pick(armature, tree, deck.atlas, hit.link)
+            graph_commands.pick(armature, tree, deck.atlas, hit.link)
         elif hit.frames and picture.map:
-            picking.choose_frames(tree, picture.map[0], *hit.frames)
+            _choose_frames(tree, picture.map[0], *hit.frames)
         else:
             if hit.frame is None:
                 tree.pick.made = tree.drafting = False
@@ -138,6 +140,21 @@ class MOTIONGRAPHS_OT_leave_graph(Command):
             Pointer.hover = None
             redraw_editors()
         return {"PASS_THROUGH"}
+
+
+def _choose_frame(tree: Any, clip: Clip, frame: int) -> None:
+    """Sets the frame to leave on the first click, and the frame to enter on the second."""
+    tree.to_clip, tree.to_frame = clip.name, frame
+    if not tree.choosing_target:
+        tree.from_clip, tree.from_frame, tree.mirrored = clip.name, frame, False
+    tree.choosing_target, tree.pick.made = not tree.choosing_target, False
+
+
+def _choose_frames(tree: Any, found: DistanceMap, leaves: int, enters: int) -> None:
+    clips = found.atlas.clips
+    tree.from_clip, tree.from_frame = clips[found.source].name, leaves
+    tree.to_clip, tree.to_frame = clips[found.target % len(clips)].name, enters
+    tree.choosing_target = tree.pick.made = False
 
 
 def _hover(region: Any, pixel: complex, mouse: tuple[int, int], picture: Picture, hit: Hit) -> None:

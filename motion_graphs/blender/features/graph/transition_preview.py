@@ -40,7 +40,8 @@ def start(armature: Object, cut: Cut) -> None:
     action.use_fake_user = False
     state.had_range &= not stored(shown).previewing
     shown.use_preview_range = stored(shown).previewing = True
-    _set_range(shown, shown.frame_start, shown.frame_start + len(take.motion) - 1)
+    shown.frame_preview_start = shown.frame_start
+    shown.frame_preview_end = shown.frame_start + len(take.motion) - 1
     shown.frame_set(shown.frame_start)
 
 
@@ -59,15 +60,11 @@ def stop(armature: Object) -> None:
     elif state.before:
         actions.play(character, state.before)
     shown: Any = scenes.current()
-    _set_range(shown, state.range_start, state.range_end)
+    shown.frame_preview_start, shown.frame_preview_end = state.range_start, state.range_end
     shown.use_preview_range, stored(shown).previewing = state.had_range, False
     frame = state.frame
     bpy.data.actions.remove(action)
     shown.frame_set(frame)
-
-
-def _set_range(shown: Any, first: int, last: int) -> None:
-    shown.frame_preview_start, shown.frame_preview_end = first, last
 
 
 def _remove_unused() -> None:

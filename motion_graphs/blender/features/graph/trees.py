@@ -82,7 +82,7 @@ def wanted_nodes(tree: Any, deck: Deck) -> dict[str, str]:
 
 
 def fill(armature: Object, tree: Any, rearrange: bool = False) -> None:
-    """Unless it is to rearrange them, nodes that the user has moved stay where they are."""
+    """Gives the tree a node for each card. Those that the user moved stay, unless `rearrange`."""
     deck = picture_sources.deck_of(armature, picture_sources.atlas_of(armature), tree.opened)
     nodes, wanted = card_nodes(tree), wanted_nodes(tree, deck)
     if rearrange:

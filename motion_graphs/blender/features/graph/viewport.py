@@ -11,7 +11,6 @@ from ....core.picture.legend import draw_tags
 from ....core.picture.markings import Markings, markings_of
 from ...bake import takes
 from ...data.memo import called
-from ...data.trails import read_trail
 from ...scene.performer import character_of
 from ...scene.root_motion import home_matrix
 from .. import current
@@ -30,7 +29,7 @@ def _shown(context: Any) -> tuple[Any, Markings, Any] | None:
     if armature is None or take is None:
         return None
     try:
-        report, trail = takes.read_report(take), read_trail(take)
+        report, trail = takes.read_report(take), takes.read_trail(take)
     except MotionGraphsError:
         return None  # the Take panel says why
     if trail is None or len(trail.asked) != len(report.arrivals):

@@ -8,7 +8,8 @@ from mathutils import Vector
 
 from ....core.base.errors import MotionGraphsError, RequestError
 from ....core.search.tags import GAITS
-from ...data.shot_options import CHASE, Options, Shot, as_typed
+from ...data.declarations import as_typed
+from ...data.shot_options import CHASE, Options, Shot
 from ...scene import scenes
 from .. import current
 from ..clips import tagging
@@ -16,7 +17,7 @@ from ..clips.tag_tools import draw_tags
 from ..common import IN_VIEWPORT, Sidebar, form, main_button, note
 from ..shot.bake_operators import BakeCommand, set_arguments
 from ..shot.drawing import NAVIGATION, on_floor, viewport
-from .steering import Session
+from .steering import LiveControl
 
 # On the screen, with up as 1j.
 _WAYS = {"W": 1j, "S": -1j, "A": -1, "D": 1}
@@ -62,17 +63,17 @@ class MOTIONGRAPHS_OT_go_live(BakeCommand):
         self._target: Any = own.target if own.mode == "CHASE" else None
         if context.screen.is_animation_playing:
             raise RequestError("Stop the playback first: going live plays the scene itself")
-        self._session = session = Session(self._armature, _set_options(context))
+        self._control = control = LiveControl(self._armature, _set_options(context))
         try:
-            session.advance(1, 0j, 0, own.tags)
+            control.advance(1, 0j, 0, own.tags)
         except MotionGraphsError:
-            session.end()
+            control.end()
             raise
         self._held: set[str] = set()
         self._tags = own.tags
         self._refusal, self._due = "", time.monotonic()
         if own.follow and not self._target:
-            place = session.place
+            place = control.place
             viewport(context).data.view_location.xy = place.real, place.imag
         manager = context.window_manager
         self._timer = manager.event_timer_add(0.5 / scenes.frame_rate(), window=context.window)
@@ -87,7 +88,7 @@ class MOTIONGRAPHS_OT_go_live(BakeCommand):
             return {"CANCELLED"}
         if event.type in {"RET", "NUMPAD_ENTER", "SPACE"} and pressed:
             self._release(context)
-            return self.attempt(lambda: self.tell_of(self._armature, self._session.keep()))
+            return self.attempt(lambda: self.tell_of(self._armature, self._control.keep()))
         if event.type == "TIMER":
             try:
                 self._tick(context)
@@ -106,14 +107,14 @@ class MOTIONGRAPHS_OT_go_live(BakeCommand):
         elif event.value == "RELEASE":
             self._held.discard(event.type)
         if self._target and "LEFTMOUSE" in self._held and "MOUSE" in event.type:
-            self._drag(on_floor(viewport(context), event, self._session.floor))
-        # Any other key could undo, or edit the rig, under the session's feet.
+            self._drag(on_floor(viewport(context), event, self._control.floor))
+        # Any other key could undo, or edit the rig, while it is being steered.
         return {"RUNNING_MODAL"}
 
     def _allows(self, tags: str) -> bool:
         self._refusal = ""
         try:
-            self._session.check(tags)
+            self._control.check(tags)
         except RequestError as error:
             self._refusal = f"Not switched: {error}"
         return not self._refusal
@@ -125,29 +126,29 @@ class MOTIONGRAPHS_OT_go_live(BakeCommand):
             self._target.matrix_world = matrix
 
     def _tick(self, context: Any) -> None:
-        own, session, fps = context.scene.motion_graphs_live, self._session, scenes.frame_rate()
+        own, control, fps = context.scene.motion_graphs_live, self._control, scenes.frame_rate()
         count = int((time.monotonic() - self._due) * fps)
         if count < 1:
             return
         self._due += count / fps
-        view, before = viewport(context).data, session.place
+        view, before = viewport(context).data, control.place
         right = complex(*(view.view_rotation @ Vector((1, 0, 0))).xy) or 1
         way = right * sum(_WAYS.get(key, 0) for key in self._held)
         aim = self._target or complex(way and way / abs(way))
         tags, speed = ("run", 0) if self._held & _SHIFTS else (self._tags, own.speed)
-        session.advance(min(count, _MOST_STEPS), aim, speed, tags)
+        control.advance(min(count, _MOST_STEPS), aim, speed, tags)
         if own.follow and not self._target and view.view_perspective != "CAMERA":
-            moved = session.place - before
+            moved = control.place - before
             view.view_location += Vector((moved.real, moved.imag, 0))
         steer = "Drag: move the target" if self._target else "WASD: steer"
         digits = "  ".join(f"{n}: {words}" for n, words in enumerate(self._choices) if n)
         keys = f"Enter: keep  Esc: discard  {steer}  Shift: run  {digits}"
-        state = f"Live, {session.frames / fps:.1f} s{f', {tags}' if tags else ''}"
+        state = f"Live, {control.frames / fps:.1f} s{f', {tags}' if tags else ''}"
         context.area.header_text_set(f"{state}  |  {self._refusal or keys}")
 
     def cancel(self, context: Any) -> None:
         self._release(context)
-        self._session.end()
+        self._control.end()
 
     def _release(self, context: Any) -> None:
         context.window_manager.event_timer_remove(self._timer)
@@ -160,8 +161,7 @@ class MOTIONGRAPHS_PT_live(Sidebar):
     bl_order = 4
     bl_options = {"DEFAULT_CLOSED"}  # noqa: RUF012
 
-    def draw(self, context: Any) -> None:
-        layout: Any = self.layout
+    def fill(self, context: Any, layout: Any) -> None:
         own = context.scene.motion_graphs_live
         layout.row().prop(own, "mode", expand=True)
         column = form(layout)

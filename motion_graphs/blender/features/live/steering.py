@@ -1,26 +1,25 @@
-"""A live session: the controller poses the character frame by frame, and may become a take."""
+"""Live control: the controller poses the character frame by frame, and may record a take."""
 
+from contextlib import ExitStack
 from dataclasses import replace
 from typing import Any
 
 import numpy as np
 from bpy.types import Object
 
-from ....core.controller import Controller
 from ....core.report import Report
 from ....core.search.repertoire import repertoire_of
 from ...bake import shots, takes
+from ...bake.chase import controller_for
 from ...bake.read_environment import ShotSet
-from ...data import changes, home
+from ...data import changes, home, storage
 from ...data.graph_edits import edited_graph
 from ...data.shot_options import STEER, Options, Shot, check
 from ...scene import root_motion, scenes
 from ...scene.performer import performer_of
 
-_SUSPENDED = ("action", "action_slot", "use_nla")
 
-
-class Session:
+class LiveControl:
     """Runs from the scene's current frame. It holds the rig, which must not be edited meanwhile."""
 
     def __init__(self, armature: Object, options: Options | None = None) -> None:
@@ -29,34 +28,21 @@ class Session:
         self._performer = performer = performer_of(armature)
         self._shot = Shot(STEER, options or Options())
         check(self._shot, performer.character)
-        shot_set, fps = ShotSet(performer, self._shot), scenes.frame_rate()
+        shot_set = ShotSet(performer, self._shot)
         with shot_set.naming_obstacles():
-            self._controller = Controller(
-                performer.library,
-                graph,
-                fps,
-                performer.start,
-                performer.facing,
-                0,
-                shot_set.environment(),
-                performer.scale,
-            )
+            self._controller = controller_for(performer, graph, shot_set.environment())
         self._first, self.frames, self._tags = scenes.current().frame_current, 0, set[str]()
         self.floor = float(performer.to_world.shift[2])
 
         character: Any = performer.character
-        self._transform = character.matrix_basis.copy()
-        self._pose = np.empty(16 * len(character.pose.bones), np.float32)
-        character.pose.bones.foreach_get("matrix_basis", self._pose)
-        animation = character.animation_data
-        names = [name for name in _SUSPENDED if animation and hasattr(animation, name)]
-        self._settings = [(animation, name, getattr(animation, name)) for name in names]
-        self._settings.append((character.data, "pose_position", character.data.pose_position))
+        self._transform, self._undo = character.matrix_basis.copy(), ExitStack()
+        self._pose = storage.column(character.pose.bones, "matrix_basis", np.float32, 16)
         if root_motion.is_carried(character):
             home.go(character)
-        if animation:
+        if animation := character.animation_data:
+            scenes.restore_later(self._undo, animation, "action", "action_slot", "use_nla")
             animation.action, animation.use_nla = None, False
-        character.data.pose_position = "POSE"
+        scenes.set_for_now(self._undo, character.data, "pose_position", "POSE")
 
     @property
     def place(self) -> complex:
@@ -64,7 +50,7 @@ class Session:
         return self._controller.place * self._performer.size
 
     def check(self, tags: str) -> None:
-        """Refuses tags that there is no moving by."""
+        """Refuses tags for which the library has no motion to steer with."""
         controller = self._controller
         repertoire_of(controller.library, controller.graph).travel(tags, may_stand=True)
 
@@ -88,10 +74,8 @@ class Session:
         with changes.baking():
             if character.matrix_basis != self._transform:
                 character.matrix_basis = self._transform
-            character.pose.bones.foreach_set("matrix_basis", self._pose)
-            for owner, name, value in self._settings:
-                if getattr(owner, name) != value:
-                    setattr(owner, name, value)
+            character.pose.bones.foreach_set("matrix_basis", self._pose.ravel())
+            self._undo.close()
             character.update_tag()
             scenes.current().frame_set(self._first)
 

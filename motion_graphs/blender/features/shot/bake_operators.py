@@ -4,6 +4,7 @@ from typing import Any, ClassVar
 
 from bpy.types import Action, Object
 
+from ....core.base.wording import count
 from ....core.report import Piece, Report
 from ...bake import shots, takes
 from ...data import references
@@ -12,7 +13,7 @@ from ...data.references import named
 from ...data.shot_options import CHASE_OPTIONS, GOAL_OPTIONS, OPTIONS, Options, Shot
 from ...scene import scenes
 from .. import current
-from ..common import Command, Need, count, no_graph
+from ..common import Command, Need, no_graph
 
 
 class BakeCommand(Command):

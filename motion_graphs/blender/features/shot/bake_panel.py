@@ -30,8 +30,7 @@ class MOTIONGRAPHS_PT_bake(Sidebar):
     bl_label = "Bake"
     bl_order = 3
 
-    def draw(self, context: Any) -> None:
-        layout: Any = self.layout
+    def fill(self, context: Any, layout: Any) -> None:
         own = context.scene.motion_graphs_bake
         row = layout.row(align=True)
         for goal in (PATH, TARGET, ROUTE, WANDER):

@@ -7,7 +7,7 @@ import numpy as np
 from bpy_extras import view3d_utils
 from mathutils import Vector, geometry
 
-from ....core.base.arrays import Ground
+from ....core.base.signals import distance_along, evenly_along
 from ...scene import scenes
 from ...scene.performer import character_of
 from .. import current
@@ -34,13 +34,6 @@ def on_floor(region: Any, event: Any, height: float) -> complex | None:
     if hit is None or (region.data.is_perspective and (hit - origin).dot(ahead) < 0):
         return None
     return complex(hit.x, hit.y)
-
-
-def _evenly(points: list[complex], spacing: float) -> Ground:
-    along = np.r_[0, np.cumsum(np.abs(np.diff(points)))]
-    return np.interp(
-        np.linspace(0, along[-1], max(2, round(along[-1] / spacing) + 1)), along, points
-    )
 
 
 class MOTIONGRAPHS_OT_draw_path(LibraryButton):
@@ -89,7 +82,9 @@ class MOTIONGRAPHS_OT_draw_path(LibraryButton):
             self._curve = bpy.data.objects.new("Path", bpy.data.curves.new("Path", "CURVE"))
             self._curve.location = points[0].real, points[0].imag, self._floor
             scenes.add_object(self._curve)
-        add_guides.shape(self._curve.data, _evenly(points, _SPACING * self._size) - points[0])
+        line = np.array(points) - points[0]
+        count = max(2, round(distance_along(line)[-1] / (_SPACING * self._size)) + 1)
+        add_guides.shape(self._curve.data, evenly_along(line, count))
 
     def cancel(self, context: Any) -> None:
         if self._curve:

@@ -5,7 +5,6 @@ from typing import Any
 import bpy
 from bpy.types import Action, Menu
 
-from ....core.base.errors import MotionGraphsError
 from ....core.report import Report
 from ...bake import takes
 from ...data import shot_properties
@@ -42,18 +41,13 @@ class MOTIONGRAPHS_PT_take(Sidebar):
     def poll(cls, context: Any) -> bool:
         return current.library() is not None and any(stored(a).version for a in bpy.data.actions)
 
-    def draw(self, context: Any) -> None:
-        layout: Any = self.layout
+    def fill(self, context: Any, layout: Any) -> None:
         take = takes.playing(current.require_library())
         name = take.name if take else "Choose a Take"
         layout.menu("MOTIONGRAPHS_MT_takes", text=name, icon="ACTION", translate=False)
         if take is None:
             return
-        try:
-            report = takes.read_report(take)
-        except MotionGraphsError as error:
-            note(layout, context, str(error), "ERROR")
-            return
+        report = takes.read_report(take)
         planned = shot_properties.of_take(take).goal != STEER
         if planned:
             _draw_rebake(layout, context)
@@ -104,8 +98,7 @@ def _draw_redo(layout: Any, state: Any) -> None:
     for name in ("redo_first", "redo_last"):
         row = column.row(align=True)
         row.prop(state, name)
-        made = button(row, "range_from_playhead", "", "TIME")
-        made.last = name == "redo_last"
+        button(row, "range_from_playhead", "", "TIME").last = name == "redo_last"
     made = button(layout, "redo_range", icon="FILE_REFRESH")
     made.first, made.last = state.redo_first, state.redo_last
 
