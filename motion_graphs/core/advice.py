@@ -11,7 +11,6 @@ from .graph.graph_model import RATE, Gait
 from .library.sampling import facing
 from .passes.context import TakeContext
 from .passes.motion import Motion
-from .search.repertoire import repertoire_of
 from .search.segments import HALT_SECONDS, Segment
 from .search.timing import leg_pace
 from .search.walk import Mark
@@ -109,7 +108,7 @@ class LegCheck:
         needs = since.seconds + segment.visit.length / max(fast, 0.1) + HALT_SECONDS * halts
         needs = max(mark.needs or needs, mark.seconds + self.miss / max(2 * usual, 0.1))
         about = f"{needs:.0f}" if needs > mark.due + 4 else f"{np.ceil(needs * 10) / 10:g}"
-        gaits = repertoire_of(context.library, context.graph).tagging.gaits
+        gaits = context.repertoire.tagging.gaits
         runs = gaits[segment.style.home] & Gait.RUN > 0
         result = (
             f"ends {metres} from it" if self.miss > ON_MARK else f"arrives {self.late:.1f} s late"
@@ -200,7 +199,7 @@ def stand_in_notices(context: TakeContext) -> list[Notice]:
     request, graph, played = context.request, context.graph, context.walk.frames
     if not (request.stop or request.start_still or any(s.visit.wait for s in context.segments)):
         return []
-    repertoire = repertoire_of(context.library, graph)
+    repertoire = context.repertoire
     odd = played[repertoire.still[played] & (graph.frames.oddness[played] > repertoire.plainest)]
     clip = repertoire.tagging.clips[graph.track[odd[-1]]] if len(odd) else None
     if repertoire.can_idle or clip is None:

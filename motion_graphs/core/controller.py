@@ -52,9 +52,9 @@ class Controller:
         self._navigator = Navigator(environment, place, scale)
         self._lift = self._navigator.level  # of the poses that are shown, onto the ground
         self._unreached: complex | None = None  # a target that a chase stood waiting for
-        self.library, self.graph, self.fps = library, graph, fps
         self.place, self.facing = complex(place), complex(facing)
-        self._repertoire, self._seed = repertoire_of(library, graph), seed
+        self._repertoire, self._seed = repertoire_of(library, graph).with_footwork, seed
+        self.library, self.graph, self.fps = self._repertoire.library, self._repertoire.graph, fps
         self._pilot: Pilot | None = None
         self._styles: dict[tuple[str, float], Style] = {}
         self._ticks: list[float] = []
@@ -192,9 +192,7 @@ class Controller:
         moves = pilot.moves[: int(self._ticks[count - 1] // STEP) + 1]
         walk = walk_of(self.graph, (pilot.frames[0], 0j, pilot.turns[0]), moves, [])
         request, ticks = Request(self.fps, scale=self._scale), np.array(self._ticks[:count])
-        context = TakeContext(
-            library, self.graph, request, walk, ticks, self._environment, character
-        )
+        context = TakeContext(self._repertoire, request, walk, ticks, self._environment, character)
         take = finish(played.as_motion(library, self.graph, self.fps), context)
         report = take.report.with_notices([*self._notices(), *take.report.notices])
         return replace(take, report=report)

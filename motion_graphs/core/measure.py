@@ -14,10 +14,11 @@ from .environment.level import steep_places, walls_crossed, where
 from .graph.graph_model import RATE
 from .passes.context import TakeContext
 from .passes.motion import Motion
-from .report import Arrival, Piece, Report
+from .report import Arrival, Piece, Report, with_pieces
 from .search.path import Path
 from .search.walk import Mark
 
+STEPS, STEPS_KEY = "Made steps", -100  # the piece that footwork is reported as
 ON_PATH = 0.3  # metres, beyond the tolerance
 NEARBY = np.linspace(-0.6, 0.6, 25)  # metres along a path, within which its nearest point is sought
 BRUSHING = 0.08  # metres inside the clearance
@@ -160,7 +161,17 @@ def _pieces(context: TakeContext) -> tuple[Piece, ...]:
                 take_frame=delay + int(np.abs(context.ticks - starts[index]).argmin()),
                 key=key,
                 bridged=bool(index and walk.joins.bridge[index - 1]),
+                made=key < 0,
             )
+        )
+    for footwork in walk.footwork:
+        first, last = delay + np.searchsorted(context.ticks, [footwork.first, footwork.last - 1e-6])
+        pieces = with_pieces(
+            pieces,
+            [Piece(STEPS, False, 0, int(last - first), int(first), STEPS_KEY, made=True)],
+            int(first),
+            int(last),
+            delay + len(context.ticks) - 1,
         )
     # Standing before the walk, or after it, is a piece that holds one frame.
     if context.request.rest:

@@ -20,6 +20,7 @@ from .passes.loop import keep_lap, lay_laps
 from .passes.motion import Motion
 from .passes.plant import plant
 from .passes.retarget import retarget
+from .passes.take_steps import take_steps
 from .passes.transfer import Transfer
 from .passes.warp import take_ticks, warp
 from .report import Report
@@ -34,6 +35,7 @@ from .surveying import search_set
 # Feet are planted before the ground is followed, as a foothold is chosen for where a foot stands.
 PASSES: tuple[Callable[[Motion, TakeContext], Motion], ...] = (
     warp,
+    take_steps,
     linger,
     lay_laps,
     retarget,
@@ -70,6 +72,7 @@ def make_take(
         request, before=_for_search(before, character), after=_for_search(after, character)
     )
     repertoire = repertoire_of(library, graph)
+    repertoire = repertoire.with_footwork if request.polish else repertoire
 
     def search(mapped: Request, grades: Grades | None) -> TakeContext:
         itinerary = lay_out(mapped, library.body)
@@ -79,7 +82,7 @@ def make_take(
         else:
             found, segments = walk, prepare(repertoire, mapped, itinerary)
         ticks = take_ticks(found, request.fps, request.polish)
-        plain = TakeContext(library, graph, mapped, found, ticks, environment, character)
+        plain = TakeContext(repertoire, mapped, found, ticks, environment, character)
         return replace(plain, itinerary=itinerary, segments=segments, before=before, after=after)
 
     def track(context: TakeContext) -> Ground:

@@ -1,6 +1,6 @@
 """What a bake tells its caller. Lengths are in metres; take frames count from `frame_start`."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 
 from .base.notices import Notice, all_met, texts
@@ -17,6 +17,7 @@ class Piece:
     take_frame: int  # where it begins in the take
     key: int = 0  # of the clip, which outlasts its name
     bridged: bool = False  # the transition into it is a bridge
+    made: bool = False  # from the actor's walk, and not captured
 
 
 @dataclass(frozen=True)
@@ -51,3 +52,21 @@ class Report:
         """With these in place of its own."""
         told = tuple(dict.fromkeys(notices))
         return replace(self, notices=told, met=all_met(told), warnings=texts(told))
+
+
+def with_pieces(
+    old: Sequence[Piece], new: Sequence[Piece], first: int, last: int, end: int
+) -> list[Piece]:
+    """The old pieces, which play until frame `end`, with the new from frame first to last."""
+    heads, tails = [], []
+    for piece, stop in zip(old, [*(piece.take_frame for piece in old[1:]), end], strict=True):
+        rate = (piece.last - piece.first) / max(stop - piece.take_frame, 1)
+        cut, resume = (
+            piece.first + round(rate * (min(max(at, piece.take_frame), stop) - piece.take_frame))
+            for at in (first, last)
+        )
+        if piece.take_frame < first:
+            heads.append(replace(piece, last=cut))
+        if stop > last:
+            tails.append(replace(piece, first=resume, take_frame=max(piece.take_frame, last)))
+    return [*heads, *new, *tails]

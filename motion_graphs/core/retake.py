@@ -11,7 +11,7 @@ from .base.signals import running_sum, smooth
 from .base.skeleton import WorldPoses, from_above
 from .library.library_model import Body
 from .pipeline import Take
-from .report import Report
+from .report import Report, with_pieces
 from .request import Request, Waypoint
 
 SHORTEST = 1.0  # seconds: both hand-offs must fit
@@ -127,19 +127,6 @@ def spliced(old: Report, new: Report, first: int, last: int) -> Report:
     fps = (old.frames - 1) / old.seconds
     ends = last >= old.frames - 1
     frames = max(old.frames, first + new.frames) if first == last else old.frames
-    stops = [piece.take_frame for piece in old.pieces[1:]] + [old.frames - 1]
-    heads, tails = [], []
-    for piece, stop in zip(old.pieces, stops, strict=True):
-        share = np.clip(
-            (np.array([first, last]) - piece.take_frame) / max(stop - piece.take_frame, 1), 0, 1
-        )
-        cut, resume = (
-            np.round(piece.first + share * (piece.last - piece.first)).astype(int).tolist()
-        )
-        if piece.take_frame < first:
-            heads.append(replace(piece, last=cut))
-        if stop > last:
-            tails.append(replace(piece, first=resume, take_frame=max(piece.take_frame, last)))
     moved = [replace(piece, take_frame=piece.take_frame + first) for piece in new.pieces]
     # A range has marks of its own at its end, which nobody asked for.
     asked = {found.name for found in old.arrivals} - {""}
@@ -173,7 +160,7 @@ def spliced(old: Report, new: Report, first: int, last: int) -> Report:
         new,
         frames=frames,
         seconds=(frames - 1) / fps,
-        pieces=(*heads, *moved, *tails),
+        pieces=tuple(with_pieces(old.pieces, moved, first, last, old.frames - 1)),
         miss=new.miss if ends else old.miss,
         path_error=errors,
         foot_slide=old.foot_slide + share * (new.foot_slide - old.foot_slide),

@@ -14,7 +14,7 @@ from ..base.arrays import Flags, Floats, Ints
 from ..base.errors import GraphError
 from ..base.skeleton import to_world
 from ..library.library_model import Library
-from ..library.sampling import play
+from ..library.sampling import concatenate, play
 from .distance import Clouds, best_turn, clouds, distance, limit, stacked
 from .exact_distance import Matches
 from .graph_model import RATE, Graph, Transitions
@@ -213,10 +213,7 @@ def _measure(library: Library, graph: Graph, edit: Edit) -> Transitions | None:
     sources, targets = np.round(list(_images(graph, edit.cut))).astype("i4").T
     built = max(graph.settings.half, LEAST_HALF)
     compared = min(built, room)
-    a, b = (
-        stacked([windows(library, graph, middle, compared) for middle in frames[:, None]])
-        for frames in (sources, targets)
-    )
+    a, b = (windows(library, graph, frames, compared) for frames in (sources, targets))
     turn, place = best_turn(a, b), graph.frames.place
     rms = np.sqrt(distance(a, b, turn) / limit(1.0, joint_weights(library, graph), compared))
     shift = a.centre - place[sources] + turn * (place[targets] - b.centre)
@@ -232,14 +229,20 @@ def joint_weights(library: Library, graph: Graph) -> Floats:
 
 
 def windows(library: Library, graph: Graph, middles: Ints, half: int) -> Clouds:
-    """The windows that D compares, around these frames of one track."""
-    track = graph.track[middles[0]]
-    clip = next(clip for clip in library.clips if clip.key == graph.tracks.keys[track])
-    frames = np.unique(middles[:, None] + np.arange(-half, half + 1))
-    heads = to_world(library.skeleton.parents, play(clip, graph.clip_seconds(frames, track))).heads
+    """The windows that D compares, around these frames."""
+    clips, frames = (
+        {clip.key: clip for clip in library.clips},
+        np.unique(middles[:, None] + np.arange(-half, half + 1)),
+    )
+    tracks = graph.track[frames]
+    parts = [
+        play(clips[graph.tracks.keys[track]], graph.clip_seconds(frames[tracks == track], track))
+        for track in np.unique(tracks)
+    ]
+    heads = to_world(library.skeleton.parents, concatenate(parts)).heads
     heads[..., 2] -= graph.frames.ground[frames, None]
-    if graph.tracks.mirrored[track]:
-        heads = heads[:, library.body.twins] * [-1, 1, 1]
+    mirrored = graph.tracks.mirrored[tracks]
+    heads[mirrored] = heads[mirrored][:, library.body.twins] * [-1, 1, 1]
     weights = joint_weights(library, graph)
     weighs = weights > 0
     return clouds(heads[:, weighs], weights[weighs], np.searchsorted(frames, middles), half)

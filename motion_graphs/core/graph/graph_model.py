@@ -145,6 +145,11 @@ class Graph:
         return np.repeat(np.arange(len(self.tracks.keys)), np.diff(self.tracks.bounds))
 
     @cached_property
+    def made(self) -> Flags:
+        """The frames that were made, not captured. A stored graph has none: see `footwork`."""
+        return self.tracks.keys[self.track] < 0
+
+    @cached_property
     def hips_speed(self) -> Floats:
         """m/s from each frame to the next, with all of the hips' sway and surge."""
         speed = np.abs(np.diff(self.frames.place, append=0)) * RATE

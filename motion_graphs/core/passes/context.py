@@ -11,6 +11,7 @@ from ..graph.graph_model import Graph
 from ..library.library_model import Library
 from ..request import Request
 from ..search.itinerary import Itinerary
+from ..search.repertoire import Repertoire
 from ..search.segments import Segment
 from ..search.walk import Walk
 from .ground_fit import Fit
@@ -28,8 +29,7 @@ class HeldEnd:
 
 @dataclass(frozen=True, eq=False)
 class TakeContext:
-    library: Library
-    graph: Graph
+    repertoire: Repertoire
     request: Request
     walk: Walk
     ticks: Floats  # for each frame of the take that plays the walk, the tick that it shows
@@ -39,6 +39,14 @@ class TakeContext:
     segments: Sequence[Segment] = ()
     before: HeldEnd | None = None
     after: HeldEnd | None = None
+
+    @property
+    def library(self) -> Library:
+        return self.repertoire.library
+
+    @property
+    def graph(self) -> Graph:
+        return self.repertoire.graph
 
     @property
     def terrain(self) -> Terrain | None:

@@ -10,13 +10,13 @@ from ..base.signals import peak, smooth
 from ..base.skeleton import WorldPoses, at_height, from_above, joined
 from ..environment.level import trace
 from ..environment.surface import Terrain
+from ..library.leg_ik import LegIK, raise_foot
 from ..library.library_model import Library
 from ..library.sampling import foot_points, moved
 from .context import HeldEnd, TakeContext
 from .footholds import SINK, soles
 from .ground_fit import apply, fit_of_poses, fit_walk
 from .handoff import meet
-from .leg_ik import LegIK, raise_foot
 from .motion import Motion
 from .plant import freedom
 

@@ -9,10 +9,10 @@ from ..base.arrays import Flags, Floats, Ground, Ints
 from ..base.signals import ease, peak, slope, smooth
 from ..base.skeleton import WorldPoses, at_height, from_above
 from ..environment.surface import Terrain
+from ..library.leg_ik import LegIK, turn_branch
 from ..library.library_model import Library
 from ..library.sampling import facing, foot_points, moved
 from .footholds import UP, Foothold, find_foothold, soles
-from .leg_ik import LegIK, turn_branch
 from .motion import Motion
 from .strides import stride
 
@@ -213,10 +213,5 @@ def _carried(library: Library, motion: WorldPoses, lifts: Floats, leans: Floats)
 
 def _out_of_reach(library: Library, world: WorldPoses, ankles: Floats) -> Floats:
     """How far the hips are too high, for the leg that is worse off."""
-    excess = []
-    for side, limb in enumerate(library.body.legs):
-        longest = LegIK(library, world, limb, np.zeros(len(world))).longest
-        span = world.heads[:, limb.thigh] - ankles[:, side]
-        aside = np.minimum(np.abs(from_above(span)), 0.9 * longest)
-        excess.append(span[:, 2] - np.sqrt(longest**2 - aside**2))
-    return np.maximum(*excess)
+    legs = (LegIK(library, world, limb, np.zeros(len(world))) for limb in library.body.legs)
+    return np.maximum(*(leg.too_high(world, ankles[:, side]) for side, leg in enumerate(legs)))

@@ -15,7 +15,7 @@ from ..base.skeleton import Poses, WorldPoses, from_above, joined, to_local, to_
 from ..graph.graph_model import RATE
 from ..library.sampling import facing, free_parents, move, play, set_free
 from ..request import Request
-from ..search.repertoire import Repertoire, repertoire_of
+from ..search.repertoire import Repertoire
 from .context import TakeContext
 from .handoff import ease_into
 from .motion import Motion
@@ -29,7 +29,7 @@ def linger(motion: Motion, context: TakeContext) -> Motion:
     request = context.request
     if not (request.delay or request.rest):
         return motion
-    repertoire, parts = repertoire_of(context.library, context.graph), [motion[:]]
+    repertoire, parts = context.repertoire, [motion[:]]
     if request.delay:
         parts.insert(0, _standing(repertoire, motion[:2], request.delay, request))
     if request.rest:

@@ -11,8 +11,8 @@ from ..base import quat
 from ..base.arrays import Flags, Floats
 from ..base.signals import ease, peak, running_sum, smooth, spans
 from ..base.skeleton import WorldPoses, at_height, from_above, joined
+from ..library.leg_ik import LegIK
 from .context import TakeContext
-from .leg_ik import LegIK
 from .motion import Motion
 from .stances import planted_frames
 
@@ -55,9 +55,8 @@ def _planted(world: Motion, held: tuple[bool, bool]) -> WorldPoses:
         goals.append(at_height(ankle + shift, height))
         turns.append(quat.about_axis(2, yaw))
 
-        span = world.heads[:, leg.limb.thigh] - goals[-1]
-        highest = np.sqrt(np.maximum(leg.longest**2 - np.abs(from_above(span)) ** 2, 0))
-        drop = np.maximum(drop, (span[:, 2] - highest) * peak(planted_frames(down), REACHING * fps))
+        reaching = peak(planted_frames(down), REACHING * fps)
+        drop = np.maximum(drop, leg.too_high(world, goals[-1]) * reaching)
 
     drop = np.minimum(drop, MOST_DROP * size)
     drop = smooth(peak(drop, DROP_SECONDS * fps), DROP_SECONDS * fps * 0.55)

@@ -7,10 +7,10 @@ import numpy as np
 from ..base import quat
 from ..base.arrays import Floats
 from ..base.skeleton import WorldPoses
+from ..library.leg_ik import raise_foot, turn_branch
 from ..library.retarget.figure import FORWARD, Figure
 from ..library.retarget.posing import repose
 from ..library.sampling import foot_points
-from .leg_ik import raise_foot, turn_branch
 
 TOE_LENGTH = 0.08  # hip heights from the ball to the tip of the shoe
 

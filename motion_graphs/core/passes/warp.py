@@ -4,16 +4,16 @@ import numpy as np
 
 from ..base import quat
 from ..base.arrays import Floats, Ground, Ints
-from ..base.signals import running_sum, slope, smooth, through
+from ..base.signals import ease, running_sum, slope, smooth, through
 from ..base.skeleton import at_height
 from ..graph.graph_model import RATE
+from ..library.leg_ik import turn_branch
 from ..library.sampling import facing, moved
 from ..search.path import Path
 from ..search.problem import MOST_OFF_FACING
 from ..search.states import STEP
 from ..search.walk import Mark, Walk
 from .context import TakeContext
-from .leg_ik import turn_branch
 from .motion import Motion
 
 # Blurs, in seconds.
@@ -52,8 +52,12 @@ def warp(motion: Motion, context: TakeContext) -> Motion:
     yaw = np.interp(ticks, np.arange(len(bent)), bent)
     strides = smooth(np.r_[walk.strides, walk.strides[-1:], 1][: len(bent)], STEP * 0.6)
     strides = np.interp((ticks[1:] + ticks[:-1] - 1) / 2, np.arange(len(bent)), strides)
-    hips = own[0] + running_sum(np.diff(own) * strides * np.exp(0.5j * (yaw[1:] + yaw[:-1])))
-    bending = slope(yaw)
+    bending, stepped = slope(yaw), np.zeros(len(ticks), complex)
+    for footwork in walk.footwork:
+        done = ease((ticks - footwork.first) / (footwork.last - footwork.first))
+        yaw, stepped = yaw + done * footwork.turn, stepped + done * footwork.shift
+    steps = np.diff(own) * strides * np.exp(0.5j * (yaw[1:] + yaw[:-1]))
+    hips = own[0] + running_sum(steps) + stepped
     marks = list(zip(mark_frames(walk.marks, fps).tolist(), walk.marks, strict=True))
     marks = [(frame, mark) for frame, mark in marks if mark.reached]
     if path is not None:

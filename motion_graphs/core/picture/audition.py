@@ -10,6 +10,7 @@ from ..passes.context import TakeContext
 from ..passes.transfer import Transfer
 from ..pipeline import Take, finish
 from ..request import Request
+from ..search.repertoire import repertoire_of
 from ..search.walk import Walk
 
 CONTEXT = RATE  # frames before the cut and after it, where the clips have them
@@ -44,5 +45,5 @@ def audition(
         marks=(),
     )
     ticks = np.arange(int((lead + rest) * request.fps / RATE) + 1) * RATE / request.fps
-    context = TakeContext(library, graph, request, walk, ticks, character=character)
+    context = TakeContext(repertoire_of(library, graph), request, walk, ticks, character=character)
     return finish(blend(context), context)

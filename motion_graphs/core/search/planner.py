@@ -1,25 +1,30 @@
 """Search a request leg by leg. Each hands the next many ways of arriving, not only its best."""
 
 from dataclasses import replace
+from typing import NamedTuple
 
 import numpy as np
 
-from ..base.arrays import Flags
+from ..base.arrays import Flags, Floats, Ground
 from ..base.errors import RequestError
 from ..graph.graph_model import RATE
 from ..request import Request
+from . import step_moves
 from .attempts import solve
 from .beam import Move, Outcome
 from .guides import Swerving
 from .itinerary import Itinerary
 from .leg import NARROW, Leg
 from .repertoire import Repertoire
-from .segments import Segment, prepare
-from .starts import first_states, loop_anchors, states_on
+from .segments import Segment, prepare, waiting_frames
+from .starts import begins_standing, first_states, loop_anchors, states_on
 from .states import States
+from .step_moves import StepMove
 from .style import Approach
 from .timing import STRETCH_LIMITS, cruising_pace, schedule
-from .walk import Mark, Walk, walk_of
+from .walk import Footwork, Mark, Walk, walk_of
+
+HURRIED = 0.75  # of their own time, in which steps can be taken
 
 
 def plan(
@@ -27,6 +32,8 @@ def plan(
 ) -> tuple[Walk, list[Segment]]:
     segments = prepare(repertoire, request, itinerary)
     if not request.loop:
+        if begins_standing(repertoire, request, itinerary, segments[0]):
+            request = replace(request, start_still=True)
         starts = first_states(repertoire, request, itinerary, segments[0])
         walk = Planner(repertoire, request, itinerary, starts).walk(segments)[0]
         pace = cruising_pace(repertoire.graph, walk.frames)
@@ -53,6 +60,15 @@ def plan(
     return walk, segments
 
 
+class Searched(NamedTuple):
+    """A leg, a wait, a performance or some footwork."""
+
+    outcome: Outcome
+    mark: Mark | None  # at its end, as yet with no tick or time
+    # For each of its ends: the shift and the turn that its footwork makes.
+    steps: tuple[StepMove, Ground, Floats] | None = None
+
+
 class Planner:
     def __init__(
         self,
@@ -65,29 +81,123 @@ class Planner:
         self.rate = rate  # of a wander, in ticks played over ticks asked for
         self.repertoire, self.request, self.itinerary = repertoire, request, itinerary
         self.starts = self.states = starts
-        # Each leg, wait and performance, and the mark at its end, as yet with no tick or time.
-        self.outcomes: list[Outcome] = []
-        self.marks: list[Mark] = []
+        self.parts: list[Searched] = []
         self.elapsed = 0.0  # seconds that the states' clocks do not count
 
     def walk(self, segments: list[Segment]) -> tuple[Walk, tuple[bool, float]]:
         """The walk, and how it ranks: whether it fell short, and its cost."""
         for segment, following in zip(segments, [*segments[1:], None], strict=True):
-            self._travel(segment, following.visit.place if following else None)
+            self._reach(segment, following.visit.place if following else None)
             if segment.performance is not None:
                 self._perform(segment, segment.performance.last)
             if segment.visit.wait:
-                self._wait(segment, round(segment.visit.wait * RATE), segment.leaving)
-        row, graph, parts = 0, self.repertoire.graph, list[list[Move]]()
-        for outcome in reversed(self.outcomes):
-            row, moves = outcome.trace(row)
-            parts.insert(0, moves)
+                # It must still be standing afterwards, to be free to set off in any direction.
+                turns = following and (self.itinerary.path is None or segment.visit.facing)
+                ending = self._ready if turns and self.repertoire.manner else None
+                self._wait(segment, round(segment.visit.wait * RATE), segment.leaving, ending)
+        row, graph, traced = 0, self.repertoire.graph, list[tuple[int, list[Move]]]()
+        for part in reversed(self.parts):
+            end, (row, moves) = row, part.outcome.trace(row)
+            traced.insert(0, (end, moves))
         start = self.starts.frame[row], self.starts.place[row], self.starts.turn[row]
-        walk = walk_of(graph, start, [move for part in parts for move in part], [])
-        ticks = np.cumsum([sum(move.frames for move in part) for part in parts]).tolist()
-        marks = [replace(mark, tick=tick) for mark, tick in zip(self.marks, ticks, strict=True)]
-        walk = replace(walk, marks=schedule(graph, self.request, walk, marks))
-        return walk, (not all(outcome.met for outcome in self.outcomes), self.outcomes[-1].cost)
+        walk = walk_of(graph, start, [move for _, moves in traced for move in moves], [])
+        marks, footwork, tick = [], [], 0
+        for part, (end, moves) in zip(self.parts, traced, strict=True):
+            since, tick = tick, tick + sum(move.frames for move in moves)
+            if part.mark:
+                marks.append(replace(part.mark, tick=tick))
+            if part.steps:
+                move, shift, turn = (
+                    part.steps[0],
+                    complex(part.steps[1][end]),
+                    float(part.steps[2][end]),
+                )
+                footwork.append(
+                    Footwork(since, tick, shift, turn, move.after_stop, move.before_start)
+                )
+        walk = replace(
+            walk, marks=schedule(graph, self.request, walk, marks), footwork=tuple(footwork)
+        )
+        return walk, (not self._met(0), self.parts[-1].outcome.cost)
+
+    @property
+    def _ready(self) -> Flags:
+        return waiting_frames(self.repertoire)
+
+    def _met(self, since: int) -> bool:
+        return all(part.outcome.met for part in self.parts[since:])
+
+    def _reach(self, segment: Segment, then: complex | None) -> None:
+        """With footwork where that is called for, unless only a walk without it is on time."""
+        count, before = len(self.parts), (self.states, self.elapsed)
+        self._with_footwork(segment, then)
+        late = any(part.mark and part.mark.needs for part in self.parts[count:])
+        if (late or not self._met(count)) and any(part.steps for part in self.parts[count:]):
+            stepped = self.parts[count:], self.states, self.elapsed
+            del self.parts[count:]
+            self.states, self.elapsed = before
+            self._travel(segment, then)
+            if not self._met(count) or any(
+                part.mark and part.mark.needs for part in self.parts[count:]
+            ):
+                self.parts[count:], self.states, self.elapsed = stepped
+
+    def _with_footwork(self, segment: Segment, then: complex | None) -> None:
+        visit, leg = segment.visit, self._leg(segment)
+        left = round((visit.seconds - self.elapsed) * RATE) - int(self.states.clock[0])
+        closes_loop = self.request.loop and then is None
+        move = step_moves.all_the_way(leg)
+        if move and visit.seconds and left < HURRIED * move.frames:
+            move = None
+        if move is None:
+            if opening := step_moves.set_off(leg):
+                self._step(segment, opening, None, segment.style.homeward)
+            move = None if closes_loop else step_moves.on_arrival(self._leg(segment))
+            if move is None or (visit.seconds and left < 2 * move.frames):
+                self._travel(segment, then)
+                return
+            halt = replace(
+                visit, facing=None, seconds=visit.seconds and visit.seconds - move.frames / RATE
+            )
+            self._travel(
+                replace(segment, visit=halt, ending=self._ready, onward=None, likeness=None), None
+            )
+            arrived, self.parts[-1] = self.parts[-1].mark, self.parts[-1]._replace(mark=None)
+            left = move.frames
+        else:
+            arrived = None
+            if visit.seconds and left <= move.frames / HURRIED:
+                move = replace(move, frames=left)
+        if segment.performance or segment.likeness is not None or closes_loop:
+            # What follows has a way in of its own, from the stand that the steps end in.
+            self._step(segment, move, None, None)
+            self._travel(segment, then)
+            return
+        mark = self._mark(segment, arrived is None or arrived.reached)
+        if arrived and arrived.needs:
+            mark = replace(mark, needs=arrived.needs + move.frames / RATE)
+        spare = left - move.frames if visit.seconds else 0
+        self._step(segment, move, replace(mark, due=0 if spare else visit.seconds), segment.onward)
+        self._wait(segment, spare, segment.onward, self._ready, visit.seconds)
+        if visit.seconds:
+            self.elapsed = max(visit.seconds, self.elapsed)
+            self.states = replace(self.states, clock=np.zeros_like(self.states.clock))
+
+    def _step(
+        self, segment: Segment, move: StepMove, mark: Mark | None, onward: Approach | None
+    ) -> None:
+        leg = self._leg(replace(segment, visit=replace(segment.visit, facing=None)))
+        outcome = leg.solved(
+            replace(leg.wait(move.frames, onward), ending=self._ready), NARROW
+        ).outcome
+        if outcome is None:
+            raise segment.visit.refusal("the graph's standing runs out before the steps are taken")
+        ends = outcome.ends
+        faces = ends.turn * self.repertoire.graph.frames.facing[ends.frame]
+        turns = move.turn + np.angle(move.facing / faces * np.exp(-1j * move.turn))
+        shifts = 0 * ends.place if move.place is None else move.place - ends.place
+        ends = replace(ends, place=ends.place + shifts, turn=ends.turn * np.exp(1j * turns))
+        self._keep(replace(outcome, ends=ends), mark, (move, shifts, turns))
 
     def _leg(self, segment: Segment) -> Leg:
         return Leg(self.repertoire, self.request, self.itinerary, segment, self.states)
@@ -139,7 +249,8 @@ class Planner:
         outcome = outcome or leg.solved(problem).outcome
         if outcome is None:
             raise segment.visit.refusal("the graph's standing runs out before the wait is over")
-        mark = replace(self._mark(segment, self.marks[-1].reached), arrival=False, due=due)
+        reached = next(part.mark.reached for part in reversed(self.parts) if part.mark)
+        mark = replace(self._mark(segment, reached), arrival=False, due=due)
         if segment.performance is not None:
             mark = replace(mark, place=None, facing=None)
         self._keep(outcome, mark)
@@ -164,7 +275,11 @@ class Planner:
         visit = segment.visit
         return Mark(visit.name, 0, 0, visit.place, visit.facing, visit.progress, reached)
 
-    def _keep(self, outcome: Outcome, mark: Mark) -> None:
-        self.outcomes.append(outcome)
-        self.marks.append(mark)
+    def _keep(
+        self,
+        outcome: Outcome,
+        mark: Mark | None,
+        steps: tuple[StepMove, Ground, Floats] | None = None,
+    ) -> None:
+        self.parts.append(Searched(outcome, mark, steps))
         self.states = outcome.ends

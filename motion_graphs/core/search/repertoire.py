@@ -9,6 +9,8 @@ from ..base.arrays import Flags, Floats
 from ..base.errors import RequestError
 from ..base.signals import running_sum, slope, spans
 from ..base.skeleton import WorldPoses, from_above
+from ..footwork.extending import extended
+from ..footwork.manner import Manner, measure_manner
 from ..graph.graph_model import RATE, Gait, Graph
 from ..library.library_model import Library
 from ..library.sampling import facing
@@ -33,9 +35,25 @@ class Performance:
 
 
 class Repertoire:
-    def __init__(self, library: Library, graph: Graph) -> None:
-        self.library, self.graph = library, graph
+    def __init__(self, library: Library, graph: Graph, manner: Manner | None = None) -> None:
+        """With a manner, the library and the graph have the clips that were made from it."""
+        self.library, self.graph, self.manner = library, graph, manner
         self.tagging = Tagging(library, graph)
+
+    @cached_property
+    def with_footwork(self) -> "Repertoire":
+        """With a made stand, starts and stops, if there is a walk to make them from."""
+        walking = self.plain & self.tagging.frames("walk")
+        if self.manner or not walking.any():
+            return self
+        walking = self._style(walking, self.plain).home
+        manner = measure_manner(self.library, self.graph, walking)
+        if manner is None:
+            return self
+        trusted = np.zeros_like(walking)
+        for rows in self.tagging.runs.get("stand", ()):
+            trusted[rows] = True
+        return Repertoire(*extended(manner, self.graph, walking, trusted), manner)
 
     def _style(self, wanted: Flags, allowed: Flags, any_posture: bool = False) -> Style:
         return style_of(self.graph, self.library.body.hip_height, wanted, allowed, any_posture)

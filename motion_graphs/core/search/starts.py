@@ -15,13 +15,28 @@ from .itinerary import Itinerary
 from .repertoire import SETTLED, Repertoire
 from .segments import NO_STAND, Segment
 from .states import STEP, States, moves_of
+from .step_moves import NEAR
 
 STARTS = 600
+BEHIND = np.radians(115)  # a mark further round would be reached by a loop
 ON_THE_SPOT = 1.0  # metres: for a halt this near, the take may as well begin standing
 ANCHORS_WEIGHED = 40  # the best frames for a loop, whose joints are then checked for jolts
 A_JOLT = 3.0  # times the usual acceleration
 FORESIGHT = RATE  # frames looked ahead along a clip, to see whether it turns the right way
 FORESEEN_TURN = np.radians(35)  # the wrong turn that costs 1
+
+
+def begins_standing(
+    repertoire: Repertoire, request: Request, itinerary: Itinerary, segment: Segment
+) -> bool:
+    """Whether a walk that is free to begin in motion is better begun from a stand."""
+    visit = segment.visit
+    free = request.before is None and itinerary.path is None and not visit.seconds
+    if not (repertoire.manner and free and visit.place is not None):
+        return False
+    gap = visit.place - itinerary.start
+    near = segment.halts and abs(gap) < NEAR * segment.style.hip_height
+    return bool(near or abs(np.angle(gap / itinerary.facing)) > BEHIND)
 
 
 def first_states(

@@ -26,6 +26,7 @@ class BaseCosts:
     fair_match: float = 0.04  # RMS hip heights
     worst_mismatch: float = 4.5  # times `mismatch`: a bridge is no less needed for being rough
     bridge: float = 3.5
+    made: float = 1.0  # per second of a made clip, so that capture wins where there is any
     usual_posture: float = 0.14  # hip heights from the library's usual posture that are free
     odd_posture: float = 0.08  # and those beyond that cost 1 a second
     shortfall: float = 30.0  # per metre, between walks that all fail the request
@@ -105,7 +106,8 @@ class Style:
         oddness = self.graph.frames.oddness / self.hip_height * (not self.any_posture)
         posture = np.clip((oddness - COSTS.usual_posture) / COSTS.odd_posture, 0, 3) ** 2
         standing = self.graph.frames.gaits & Gait.STAND > 0
-        return COSTS.time + np.where(standing, COSTS.pause, COSTS.off_tag) * ~self.wanted + posture
+        unasked = np.where(standing, COSTS.pause, COSTS.off_tag) * ~self.wanted
+        return COSTS.time + unasked + posture + COSTS.made * self.graph.made
 
     @cached_property
     def transition_costs(self) -> Floats:

@@ -72,7 +72,7 @@ class Tagging:
         # For each tag, its runs of frames.
         self.runs: dict[str, list[slice]] = {}
         for track, clip in enumerate(self.clips):
-            if clip is not None:
+            if clip is not None and clip.key >= 0:
                 self._add_clip(track, clip)
         in_use = np.array([clip is not None and clip.enabled for clip in self.clips])
         self.in_use = in_use[graph.track]

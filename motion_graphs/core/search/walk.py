@@ -26,6 +26,18 @@ class Mark:
     ended: bool = True  # on the stop, or the hand-off, that was asked for
 
 
+@dataclass(frozen=True)
+class Footwork:
+    """Ticks for which the walk stands, while made steps move and turn it."""
+
+    first: int
+    last: int
+    shift: complex
+    turn: float  # radians
+    after_stop: bool  # as a StepMove's
+    before_start: bool
+
+
 @dataclass(frozen=True, eq=False)
 class Walk:
     """A tick is one frame of the graph. A piece is what plays between two cuts."""
@@ -42,6 +54,7 @@ class Walk:
     place: complex  # of the hips, on the first tick
     turn: complex  # from the first clip to the world
     marks: tuple[Mark, ...]  # the last is on the last tick
+    footwork: tuple[Footwork, ...] = ()
 
 
 def walk_of(

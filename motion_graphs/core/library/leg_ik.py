@@ -4,8 +4,8 @@ import numpy as np
 
 from ..base import quat
 from ..base.arrays import Floats, Quats
-from ..base.skeleton import WorldPoses, subtree
-from ..library.library_model import Library, Limb
+from ..base.skeleton import WorldPoses, from_above, subtree
+from .library_model import Library, Limb
 
 # A leg's slack is how much shorter it is than when straight. The knee's speed grows without
 # bound as slack runs out, so a share of the capture's own is kept, and always a little.
@@ -32,6 +32,12 @@ class LegIK:
         slack = straight - quat.length(ankle - hip)
         self.kept = np.hypot(KEPT_SLACK * slack, LEAST_SLACK * straight * freedom)
         self.longest = straight - self.kept
+
+    def too_high(self, world: WorldPoses, goal: Floats) -> Floats:
+        """How far the hip must sink for the ankle to reach its goal; negative if it may rise."""
+        span = world.heads[:, self.limb.thigh] - goal
+        aside = np.minimum(np.abs(from_above(span)), 0.9 * self.longest)
+        return span[:, 2] - np.sqrt(self.longest**2 - aside**2)
 
     def reach(self, world: WorldPoses, goal: Floats, foot_turn: Quats) -> None:
         """Put the ankle at goal, or softly short of it, with the foot turned by so much."""

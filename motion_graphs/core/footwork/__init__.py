@@ -1,0 +1,1 @@
+"""Stands, starts, stops and steps that a library lacks, made from the actor's own walk."""

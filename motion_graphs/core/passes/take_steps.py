@@ -1,0 +1,125 @@
+"""The pass that gives steps to a stand which the warp has slid or turned."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from ..base.arrays import Ints
+from ..base.signals import ease, spans
+from ..base.skeleton import from_above, joined
+from ..footwork.footprints import plan_steps
+from ..footwork.manner import SIDES, Manner
+from ..footwork.stepping import SWING, Steps, follow_steps, pose_steps
+from ..library.sampling import facing
+from ..search.step_moves import SETTLE, WIND_UP
+from ..search.walk import Footwork
+from .context import TakeContext
+from .motion import Motion
+
+SHARED_WITHIN = 1.0  # seconds: a stop's or a start's step that is further off is left as it is
+SHORTEST_SWING = 0.2  # seconds: a shorter one is a shuffle, and not worth sharing
+SLOWEST = 1.3  # times a walking step's time
+HANDOVER = 0.15  # seconds over which a standing foot goes from the capture's pose to a flat one
+
+
+def take_steps(motion: Motion, context: TakeContext) -> Motion:
+    for footwork in context.walk.footwork:
+        manner = context.repertoire.manner
+        assert manner is not None
+        first, last = np.searchsorted(context.ticks, [footwork.first, footwork.last - 1e-6])
+        motion = _stepped(motion, manner, footwork, int(first), min(int(last), len(motion) - 1))
+    return motion
+
+
+def _stepped(motion: Motion, manner: Manner, footwork: Footwork, first: int, last: int) -> Motion:
+    """Between these frames the motion stands, and is moved as a whole."""
+    fps, size = motion.fps, manner.size
+    before = _swing_beside(motion, first, -1) if footwork.after_stop else None
+    after = _swing_beside(motion, last, 1) if footwork.before_start else None
+    feet, hips = from_above(motion.feet), motion.hips[[first, last]]
+    faces = facing(motion.rig.body, motion.heads[[first, last]])
+    turn = footwork.turn + float(np.angle(faces[1] / faces[0] * np.exp(-1j * footwork.turn)))
+    prints = plan_steps(
+        complex((hips[1] - hips[0]) / faces[0] / size),
+        turn,
+        before[0] if before else -1,
+        after[0] if after else -1,
+    )
+
+    # Each foot keeps its place under the body, as that changes from the first stance to the last.
+    sides, count = np.r_[0, 1, prints.sides], len(prints.sides)
+    bodies = hips[0] + faces[0] * size * np.r_[0, 0, prints.places]
+    headings = np.angle(faces[0]) + np.r_[0, 0, prints.headings]
+    soles = feet[..., 1] - feet[..., 0]
+    under = (feet[[first, last], :, 0] - hips[:, None]) / faces[:, None]
+    toes = np.angle(soles[[first, last]] / faces[:, None])
+    which = np.r_[0, 0, np.full(count - 2, 2), 1, 1], sides
+    ankles = bodies + np.exp(1j * headings) * np.r_[under, [manner.stance]][which]
+    yaws = headings + np.r_[toes, [manner.toe_out * SIDES]][which]
+
+    opens = before[2] / fps if before else first / fps + WIND_UP - (1 - SWING) * manner.step_seconds
+    closes = after[1] / fps - (1 - SWING) * manner.step_seconds if after else last / fps - SETTLE
+    own = count - bool(before) - bool(after)
+    period = min((closes - opens) / max(own, 1), SLOWEST * manner.step_seconds)
+    period = max(period, manner.step_seconds / 2)
+    lands = (closes - own * period if after else opens) + period * np.arange(1, own + 1)
+    lifts = lands - SWING * period
+    for swing, row, end in (before, None, 0), (after, -1, len(lands) + bool(before)):
+        if swing:
+            side, lift, land = swing
+            lifts, lands = np.insert(lifts, end, lift / fps), np.insert(lands, end, land / fps)
+            # The shared step still leaves from, or lands on, the capture's own footprint.
+            row, flat = (
+                (side, _flattest(motion, side, lift, -1))
+                if row is None
+                else (row, _flattest(motion, side, land, 1))
+            )
+            bodies[row] += feet[flat, side, 0] - ankles[row]
+            ankles[row] = feet[flat, side, 0]
+            yaws[row] += np.angle(soles[flat, side] * np.exp(-1j * yaws[row]))
+    steps = Steps(sides, ankles, yaws, bodies, headings, np.r_[0, 0, lifts], np.r_[0, 0, lands])
+
+    begins = lifts[0] * fps if before else min(first, (lifts[0] - WIND_UP) * fps)
+    ends = lands[-1] * fps if after else max(last, (lands[-1] + HANDOVER) * fps)
+    frames = np.arange(max(int(begins), 0), min(int(ends) + 1, len(motion)))
+    times = frames / fps
+    stepping = follow_steps(manner, steps, times)
+    # Within a shared step, the made motion takes over from the capture's, or hands back to it.
+    rise = ease((times - times[0]) / max((lands if before else lifts)[0] - times[0], HANDOVER))
+    fall = ease((times[-1] - times) / max(times[-1] - (lifts if after else lands)[-1], HANDOVER))
+    shares = np.empty((len(frames), 2))
+    for side in range(2):
+        mine = np.flatnonzero(prints.sides == side)
+        start = min(lifts[mine[0]] - HANDOVER, first / fps) - HANDOVER
+        stop = max(lands[mine[-1]] + HANDOVER, last / fps) + HANDOVER
+        taking = ease((times - max(start, times[0])) / HANDOVER)
+        leaving = ease((min(stop, times[-1]) - times) / HANDOVER)
+        shares[:, side] = (rise if before and side == before[0] else taking) * (
+            fall if after and side == after[0] else leaving
+        )
+    posed = pose_steps(manner, motion[frames], stepping, rise * fall, shares, fps)
+
+    stances, planted = motion.stances.copy(), stepping.planted[1:] & stepping.planted[:-1]
+    stances[frames[:-1]] = np.where(shares[1:, :, None] > 0.5, planted, stances[frames[:-1]])
+    poses = joined(motion[: frames[0]], posed, motion[frames[-1] + 1 :])
+    return replace(motion.posed(poses), stances=stances)
+
+
+def _swing_beside(motion: Motion, frame: int, way: int) -> tuple[int, int, int] | None:
+    """The foot, lift and landing of the last swing before a frame (-1), or the first after (1)."""
+    swings = [
+        (side, int(lift), int(land))
+        for side, down in enumerate(motion.stances.any(axis=2).T)
+        for lift, land in zip(*spans(~down), strict=True)
+        if 0 <= (lift - frame if way > 0 else frame - land) <= SHARED_WITHIN * motion.fps
+        and land - lift >= SHORTEST_SWING * motion.fps
+        and lift > 0
+        and land < len(down)
+    ]
+    return min(swings, key=lambda swing: way * swing[1], default=None)
+
+
+def _flattest(motion: Motion, side: int, frame: int, way: int) -> int:
+    """The nearest frame in that direction on which the foot is flat, or else this one."""
+    frames: Ints = np.clip(frame + way * np.arange(round(motion.fps / 2)), 0, len(motion) - 2)
+    return int(frames[motion.stances[frames, side].all(axis=1).argmax()])
