@@ -16,10 +16,11 @@ from ..graph.measuring import Norms, main_joints, measure
 from ..library.library_model import Library
 from ..library.sampling import free_parents
 from .made_clips import MadeClip, made_clips
-from .manner import Manner, poses_at, standing
+from .manner import Manner, poses_at
 
 # A plain stand is within these of the actor's walking posture: hip heights, and radians.
 PLAIN_LIMBS, PLAIN_HEAD = 0.2, np.radians(22)
+PLAIN_KNEES = 0.03  # hip heights lower than on straight legs
 PLAIN_FEET = 0.3  # hip heights from where each would be in a stand
 GESTURE = 0.45  # hip heights: the oddness of any other
 UNSETTLED = 8  # frames before and after a gesture that are part of it
@@ -86,7 +87,7 @@ def extended(manner: Manner, graph: Graph, walking: Flags, trusted: Flags) -> tu
 def _measured(manner: Manner, made: list[MadeClip]) -> Frames:
     library, heads = (
         replace(manner.library, clips=tuple(m.clip for m in made)),
-        standing(manner, 1).heads,
+        manner.stand.heads,
     )
     heights = heads[0, main_joints(library), 2]
     norms = Norms(manner.floor, manner.floor, int(heights.argmax()), float(heights.max()))
@@ -103,7 +104,7 @@ def _gestures(manner: Manner, graph: Graph) -> Flags:
     odd = stands & (measured.oddness > GESTURE * manner.size)
     frames = np.flatnonzero(stands & ~odd)[::LOOKED_AT]
     if len(frames):
-        usual, body = standing(manner, 1), library.body
+        usual, body = manner.stand, library.body
         world = to_world(
             free_parents(library), poses_at(library, graph, frames, measured.facing[frames])
         )
@@ -111,7 +112,8 @@ def _gestures(manner: Manner, graph: Graph) -> Flags:
         away = quat.length(world.heads - usual.heads)[:, main_joints(library) & ~legs].max(axis=1)
         head = (manner.back or [body.hips])[-1]
         turn = quat.multiply(world.rotations[:, head], quat.inverse(usual.rotations[:, head]))
-        odd[frames] = away > PLAIN_LIMBS * manner.size
+        sunk = usual.heads[:, body.hips, 2] - world.heads[:, body.hips, 2]
+        odd[frames] = (away > PLAIN_LIMBS * manner.size) | (sunk > PLAIN_KNEES * manner.size)
         odd[frames] |= quat.length(quat.to_rotation_vector(turn)) > PLAIN_HEAD
     odd |= measured.still & (
         np.abs(measured.feet - manner.stance).max(axis=1) > PLAIN_FEET * manner.size

@@ -12,8 +12,8 @@ from ..graph.graph_model import RATE
 from ..library.leg_ik import LegIK, turn_branch
 from ..library.library_model import Clip
 from ..library.sampling import moved
-from .manner import SIDES, Manner, standing
-from .stepping import SWING, Stepping, Steps, follow_steps, pose_steps
+from .manner import SIDES, Manner
+from .stepping import SWING, Steps, follow_steps, pose_steps
 
 # Each step's length, as a share of the walk's.
 START = (0.75, 0.95, 1, 1, 1, 1, 1)
@@ -66,13 +66,16 @@ def _walk(manner: Manner, lengths: tuple[float, ...], first: int) -> tuple[World
     stepping = follow_steps(manner, steps, times)
     unplayed = UNPLAYED * manner.step_seconds
     kept = np.flatnonzero(times > STANDS_FOR + unplayed if stops else times < lands[-1] - unplayed)
-    return _posed(manner, stepping)[kept], stepping.planted[kept]
+    whole, base = np.ones((len(times), 2)), manner.stand[np.zeros(len(times), int)]
+    return pose_steps(manner, base, stepping, whole[:, 0], whole, RATE)[kept], stepping.planted[
+        kept
+    ]
 
 
 def _idle(manner: Manner) -> tuple[WorldPoses, Flags]:
     """It ends as it begins."""
     library, times = manner.library, np.arange(0, IDLE_SECONDS, 1 / RATE)
-    body, stand = library.body, _stand(manner)[np.zeros(len(times), int)]
+    body, stand = library.body, manner.stand[np.zeros(len(times), int)]
     shift, glance = _eased_keys(*SHIFTS, times), _eased_keys(*GLANCES, times)
     breath = BREATH * np.sin(2 * np.pi * BREATHS * times / IDLE_SECONDS)
     # Nobody stands quite still: the body drifts to and fro over the ankles.
@@ -95,21 +98,6 @@ def _idle(manner: Manner) -> tuple[WorldPoses, Flags]:
         leg = LegIK(library, world, limb, np.zeros(len(times)))
         leg.reach(world, stand.heads[:, limb.ankle], quat.about_axis(0, -roll))
     return world, np.ones((len(times), 2, 2), bool)
-
-
-def _stand(manner: Manner) -> WorldPoses:
-    count, both = 3, np.ones((3, 2))
-    ankles = at_height(manner.stance * both, manner.floor[:, 0])
-    still, yaws = np.zeros(count), manner.toe_out * SIDES * both
-    return _posed(
-        manner,
-        Stepping(ankles, yaws, 0 * both, np.ones((count, 2, 2), bool), still + 0j, still, still),
-    )[:1]
-
-
-def _posed(manner: Manner, stepping: Stepping) -> WorldPoses:
-    whole = np.ones((len(stepping.hips), 2))
-    return pose_steps(manner, standing(manner, len(whole)), stepping, whole[:, 0], whole, RATE)
 
 
 def _eased_keys(seconds: tuple[float, ...], values: tuple[float, ...], times: Floats) -> Floats:

@@ -10,9 +10,10 @@ import numpy as np
 from ..base import quat
 from ..base.arrays import Flags, Floats, Ground, Ints, Quats
 from ..base.signals import direction
-from ..base.skeleton import Poses, WorldPoses, from_above, subtree, to_world
+from ..base.skeleton import Poses, WorldPoses, at_height, from_above, subtree, to_world
 from ..graph.gaits import stride_phase
 from ..graph.graph_model import RATE, Gait, Graph
+from ..library.leg_ik import LegIK, set_rotation
 from ..library.library_model import Library
 from ..library.retarget.mapping import find_parts
 from ..library.sampling import (
@@ -39,7 +40,7 @@ HEEL_OFF, HEEL_STRIKE = np.radians([30, 55]), np.radians([8, 22])  # the bounds 
 class Manner:
     library: Library
     floor: Floats  # as a graph's
-    posture: Poses  # one frame: the mean of the walk, at the height of a stand
+    stand: WorldPoses  # one frame: the walk's mean posture, over feet side by side
     # (2, joints, 3) how far each joint turns for a metre of each of `leg_splits`.
     swing: Floats
     back: list[int]  # the joints above the hips, up to the head
@@ -116,6 +117,21 @@ def measure_manner(library: Library, graph: Graph, walking: Flags) -> Manner | N
         graph.floor[:, 0] + STRAIGHT * length - joints[:, 0, 2]
     ).min()
 
+    stance, world = (
+        sockets.mean() - HIPS_AHEAD * size + 1j * half * SIDES,
+        to_world(parents, posture),
+    )
+    toe_out = float(np.clip(np.mean(yaws[level, [[0], [1]]].T * SIDES), *TOE_OUT))
+    for side, leg in enumerate(body.legs):
+        ankle, out = (
+            at_height(stance[[side]], graph.floor[side, 0]),
+            quat.about_axis(2, toe_out * SIDES[[side]]),
+        )
+        for _ in range(4):  # each reach keeps some of the knee's bend
+            LegIK(library, world, leg, np.zeros(1)).reach(world, ankle, quat.IDENTITY[None])
+        for joint, rotation in zip((leg.ankle, leg.toe), flat[side], strict=True):
+            set_rotation(library, world, joint, quat.multiply(out, rotation))
+
     phase = stride_phase(measured.feet)
     cadence = np.abs(np.angle(phase[frames + 1] * phase[frames].conj())).mean() * RATE / np.pi
     seconds = float(np.clip(1 / max(cadence, 1e-3), 0.35, 0.9))
@@ -123,11 +139,11 @@ def measure_manner(library: Library, graph: Graph, walking: Flags) -> Manner | N
     return Manner(
         library=library,
         floor=graph.floor,
-        posture=posture,
+        stand=world,
         swing=swing[0].reshape(2, -1, 3) * ~legs[:, None],
         back=[j for j in lineage(parents, head) if j != body.hips and not legs[j]],
-        stance=sockets.mean() - HIPS_AHEAD * size + 1j * half * SIDES,
-        toe_out=float(np.clip(np.mean(yaws[level, [[0], [1]]].T * SIDES), *TOE_OUT)),
+        stance=stance,
+        toe_out=toe_out,
         heel_off=float(np.clip(np.percentile(pitch, 90), *HEEL_OFF)),
         heel_strike=float(np.clip(-np.percentile(pitch, 4), *HEEL_STRIKE)),
         flat=flat,
@@ -136,12 +152,6 @@ def measure_manner(library: Library, graph: Graph, walking: Flags) -> Manner | N
         step_width=float(max(np.mean(feet[:, 0, 0, 1] - feet[:, 1, 0, 1]), STANCE * size)),
         step_seconds=seconds,
     )
-
-
-def standing(manner: Manner, count: int) -> WorldPoses:
-    """The mean posture on so many frames. Its legs have yet to be put on their footprints."""
-    one = to_world(free_parents(manner.library), manner.posture)
-    return one[np.zeros(count, int)]
 
 
 def _ordinary(graph: Graph, walking: Flags) -> Ints:

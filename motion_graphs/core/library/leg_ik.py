@@ -69,6 +69,12 @@ def turn_branch(library: Library, world: WorldPoses, joint: int, turns: Quats) -
     world.rotations[:, below] = quat.multiply(turns[:, None], world.rotations[:, below])
 
 
+def set_rotation(library: Library, world: WorldPoses, joint: int, rotations: Quats) -> None:
+    turn_branch(
+        library, world, joint, quat.multiply(rotations, quat.inverse(world.rotations[:, joint]))
+    )
+
+
 def raise_foot(library: Library, world: WorldPoses, limb: Limb, lifts: Floats) -> None:
     """Straight up by so much on each frame, unturned."""
     goal = world.heads[:, limb.ankle] + lifts[:, None] * np.array([0.0, 0.0, 1.0])

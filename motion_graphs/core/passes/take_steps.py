@@ -9,7 +9,7 @@ from ..base.signals import ease, spans
 from ..base.skeleton import from_above, joined
 from ..footwork.footprints import plan_steps
 from ..footwork.manner import SIDES, Manner
-from ..footwork.stepping import SWING, Steps, follow_steps, pose_steps
+from ..footwork.stepping import SWING, Steps, follow_steps, pose_steps, step_times
 from ..library.sampling import facing
 from ..search.step_moves import SETTLE, WIND_UP
 from ..search.walk import Footwork
@@ -18,7 +18,7 @@ from .motion import Motion
 
 SHARED_WITHIN = 1.0  # seconds: a stop's or a start's step that is further off is left as it is
 SHORTEST_SWING = 0.2  # seconds: a shorter one is a shuffle, and not worth sharing
-SLOWEST = 1.3  # times a walking step's time
+STRETCH = 0.5, 1.3  # the bounds of the steps' time, over what they would take at ease
 HANDOVER = 0.15  # seconds over which a standing foot goes from the capture's pose to a flat one
 
 
@@ -57,13 +57,12 @@ def _stepped(motion: Motion, manner: Manner, footwork: Footwork, first: int, las
     ankles = bodies + np.exp(1j * headings) * np.r_[under, [manner.stance]][which]
     yaws = headings + np.r_[toes, [manner.toe_out * SIDES]][which]
 
-    opens = before[2] / fps if before else first / fps + WIND_UP - (1 - SWING) * manner.step_seconds
+    periods = step_times(manner, prints)[bool(before) : count - bool(after)]
+    opens = before[2] / fps if before else first / fps + WIND_UP
     closes = after[1] / fps - (1 - SWING) * manner.step_seconds if after else last / fps - SETTLE
-    own = count - bool(before) - bool(after)
-    period = min((closes - opens) / max(own, 1), SLOWEST * manner.step_seconds)
-    period = max(period, manner.step_seconds / 2)
-    lands = (closes - own * period if after else opens) + period * np.arange(1, own + 1)
-    lifts = lands - SWING * period
+    periods *= np.clip((closes - opens) / max(periods.sum(), 1e-3), *STRETCH)
+    lands = (closes - periods.sum() if after else opens) + periods.cumsum()
+    lifts = lands - SWING * periods
     for swing, row, end in (before, None, 0), (after, -1, len(lands) + bool(before)):
         if swing:
             side, lift, land = swing

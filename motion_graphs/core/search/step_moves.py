@@ -7,7 +7,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..footwork.footprints import plan_steps
+from ..footwork.footprints import Footprints, plan_steps
+from ..footwork.stepping import step_times
 from ..graph.graph_model import RATE
 from .leg import Leg
 
@@ -16,8 +17,8 @@ NO_STEP, NO_TURN = 0.04, np.radians(12)  # metres and radians that polish makes 
 SHARP = np.radians(55)  # a walk can begin or end with a turn of up to this
 LEFT_TO_WALK = np.radians(20)  # of a sharper turn, as it sets off
 # Seconds to shift the weight before the first step, and to settle after the last.
-WIND_UP, SETTLE = 0.4, 0.5
-PAUSE = 0.3  # seconds of standing that a stop or a start has anyway
+WIND_UP, SETTLE = 0.3, 0.5
+SHARED = 0.75  # seconds that a stop or a start saves, with its own pause and a step in common
 
 
 @dataclass(frozen=True)
@@ -40,11 +41,11 @@ def all_the_way(leg: Leg) -> StepMove | None:
     # With no facing asked for, it turns toward the mark only where that saves a step.
     facings = [visit.facing] if visit.facing else [course, gap / abs(gap) if gap else course]
     turns = [float(np.angle(facing / course)) for facing in facings]
-    counts = [len(plan_steps(gap / course / size, turn).sides) for turn in turns]
-    best = int(np.argmin(counts))
+    plans = [plan_steps(gap / course / size, turn) for turn in turns]
+    best = int(np.argmin([len(prints.sides) for prints in plans]))
     if abs(gap) < NO_STEP and abs(turns[best]) < NO_TURN:
         return None
-    frames = _frames(leg, counts[best], WIND_UP + SETTLE)
+    frames = _frames(leg, plans[best], WIND_UP + SETTLE)
     return StepMove(visit.place, facings[best], turns[best], frames)
 
 
@@ -59,7 +60,7 @@ def set_off(leg: Leg) -> StepMove | None:
     if abs(turn) <= SHARP or visit.length < NO_STEP:
         return None
     turn -= np.sign(turn) * LEFT_TO_WALK
-    frames = _frames(leg, len(plan_steps(0j, turn).sides) - 0.5, WIND_UP - PAUSE)
+    frames = _frames(leg, plan_steps(0j, turn), WIND_UP - SHARED)
     return StepMove(None, course * np.exp(1j * turn), turn, frames, before_start=True)
 
 
@@ -73,7 +74,7 @@ def on_arrival(leg: Leg) -> StepMove | None:
     turn = float(np.angle(visit.facing * np.conj(coming)))
     if abs(turn) <= SHARP * min(visit.length / 4, 1) or not coming:
         return None
-    frames = _frames(leg, len(plan_steps(0j, turn).sides) - 0.5, SETTLE - PAUSE)
+    frames = _frames(leg, plan_steps(0j, turn), SETTLE - SHARED)
     return StepMove(None, visit.facing, turn, frames, after_stop=True)
 
 
@@ -81,6 +82,6 @@ def can_step(leg: Leg) -> bool:
     return leg.repertoire.manner is not None and bool(leg.repertoire.still[leg.states.frame[0]])
 
 
-def _frames(leg: Leg, steps: float, seconds: float) -> int:
+def _frames(leg: Leg, prints: Footprints, seconds: float) -> int:
     assert leg.repertoire.manner is not None
-    return round((steps * leg.repertoire.manner.step_seconds + seconds) * RATE)
+    return round((step_times(leg.repertoire.manner, prints).sum() + seconds) * RATE)
