@@ -78,6 +78,7 @@ class CrowdJob:
 
     def run(self, pool: Pool, progress: Progress) -> Crowd:
         repertoire, walkers = repertoire_of(self.library, self.graph), []
+        repertoire = repertoire.with_footwork if self.members[0].request.polish else repertoire
         for member, turn in zip(self.members, _turns(self.members), strict=True):
             with concerning(f'"{member.name}"'):
                 walkers.append(Walker.of(repertoire, member, turn))

@@ -14,7 +14,7 @@ from ..base.arrays import Floats, Ground, Ints
 from .manner import SIDES
 
 # The most that one step can do, if it does nothing else.
-FORWARD, BACKWARD, OUTWARD, INWARD = 0.68, 0.46, 0.42, 0.04
+FORWARD, BACKWARD, OUTWARD, INWARD = 0.68, 0.5, 0.48, 0.04
 TURN_OUT, TURN_IN = np.radians([80, 18])
 LEEWAY = 1.04
 MOST_STEPS = 8

@@ -14,11 +14,11 @@ from .footprints import Footprints
 from .manner import SIDES, STANCE, Manner, leg_splits
 
 GRAVITY = 9.81
-SWING = 0.8  # the share of a step's time for which its foot is in the air
+SWING = 0.82  # the share of a step's time for which its foot is in the air
 SMALL_HEEL_OFF, TOE_FIRST = np.radians([16, 14])  # a foot's pitch as a small step lifts, and lands
 PLACING = 7.0  # m/s², the acceleration of a foot that is placed
-TEMPOS = 0.8, 1.6  # the bounds of that step's time, over a walking step's
-SLOWING = 1.12  # from the first step to the last
+TEMPOS = 0.8, 1.5  # the bounds of that step's time, over a walking step's
+SLOWING = 1.06  # from the first step to the last
 FULL_STRIDE = 0.6, 0.8  # shares of the walk's, between which a step comes to be swung
 PENDULUM = 0.8  # hip heights: the body balances as if its mass were this high
 ROLLING = 0.05  # seconds of travel by which the hips are ahead of that

@@ -6,34 +6,80 @@ from dataclasses import replace
 import numpy as np
 
 from ..graph.graph_model import RATE, Gait
+from . import step_moves
 from .beam import Beam
 from .choose_guide import turn_radius
 from .guides import ToMark
-from .leg import SHORT_MOVE, Leg, Solution
+from .leg import NARROW, SHORT_MOVE, Leg, Solution
 from .segments import waiting_frames
 
 WIDEST = Beam(1200, 0.1)
 LONG = 20.0  # metres: a longer leg is not worth a slow second search
 WIDER = 1.6  # times the usual room to turn in
-FURTHER = (0.4, 0.8, 1.3, 1.8)  # metres past a near mark
+HURRIED = 0.7  # of their own time, in which made steps can be taken
 
 # Given the best so far, which falls short: a better one, or None if it has none or does not apply.
 Attempt = Callable[[Leg, Solution | None], Solution | None]
 
 
+def own_steps(leg: Leg, best: Solution | None) -> Solution | None:
+    """To a near mark, by a side step, a back step or a turn on the spot that was captured."""
+    move = None if leg.seconds or _has_way_in(leg) else step_moves.all_the_way(leg)
+    problem = move and step_moves.captured(leg, move)
+    found = leg.solved(problem, NARROW) if problem else None
+    return found if found and found.met else None
+
+
+def made_steps(leg: Leg, best: Solution | None) -> Solution | None:
+    """To a near mark, by made steps."""
+    move, left = step_moves.all_the_way(leg), round(leg.seconds * RATE) - int(leg.states.clock[0])
+    if move and leg.seconds and not _has_way_in(leg):
+        move = replace(move, frames=left) if HURRIED < left / move.frames < 1 / HURRIED else None
+    return _after_steps(leg, step_moves.made(leg, move)) if move else None
+
+
+def pivots(leg: Leg, best: Solution | None) -> Solution | None:
+    """A walk, with made steps to face the way before it, or to face as asked after it."""
+    opening, closing = step_moves.set_off(leg), step_moves.on_arrival(leg)
+    if not (opening or closing):
+        return None
+    walk, found = leg, step_moves.made(leg, opening) if opening else None
+    if found:
+        if not found.outcome:
+            return None
+        walk = replace(leg, states=found.outcome.ends)
+    if closing:
+        seconds = leg.seconds and max(leg.seconds - closing.frames / RATE, 1 / RATE)
+        visit, ready = replace(leg.segment.visit, facing=None), waiting_frames(leg.repertoire)
+        halt = replace(leg.segment, visit=visit, ending=ready, onward=None, likeness=None)
+        walk = replace(walk, segment=halt, seconds=seconds)
+    walked = solve(walk, WALKS)
+    if not (walked.met and walked.outcome):
+        return None
+    found = found.then(walked) if found else walked
+    if closing is None:
+        return found
+    turned = step_moves.made(replace(leg, states=walked.outcome.ends), closing)
+    return _after_steps(leg, found.then(turned))
+
+
+def _has_way_in(leg: Leg) -> bool:
+    """Whether it ends on a performance, a hand-off or a loop's first frame, and not any stand."""
+    segment, closes_loop = leg.segment, leg.request.loop and leg.then is None
+    return bool(segment.performance or segment.likeness is not None or closes_loop)
+
+
+def _after_steps(leg: Leg, found: Solution) -> Solution | None:
+    if found.outcome and _has_way_in(leg):
+        found = found.then(solve(replace(leg, states=found.outcome.ends), WALKS))
+    return replace(found, on_time=bool(leg.seconds)) if found.met else None
+
+
 def as_asked(leg: Leg, best: Solution | None) -> Solution:
-    """The cheapest of the plain way, short steps, and a turn on the spot."""
+    """The cheaper of the plain way, and one that ends with a captured turn on the spot."""
     plain, segment, visit = leg.plain(), leg.segment, leg.segment.visit
     problems, gap = [plain], leg.gap
     if visit.place is not None and leg.is_free and segment.halts and visit.way is None:
-        from_a_stand = leg.is_standing and leg.request.polish
-        # No start and stop is that short: walk to a mark further on, and let polish draw it in.
-        for extra in FURTHER if from_a_stand and 0 < abs(gap) < SHORT_MOVE else ():
-            if abs(gap) > 0.12 * (abs(gap) + extra):  # the least share of a stride that is a step
-                place = visit.place + extra * gap / abs(gap)
-                problems.append(
-                    leg.toward(replace(visit, place=place, length=visit.length + extra))
-                )
         spins, swings_wide = Gait.STAND | Gait.TURN, plain.length > abs(gap) + 1.5
         can_spin = (segment.style.graph.frames.gaits[segment.style.allowed] & spins == spins).any()
         if swings_wide and visit.facing is not None and can_spin:
@@ -120,7 +166,8 @@ def skip_ending(leg: Leg, best: Solution | None) -> Solution | None:
     return replace(leg.solved(replace(best.problem, ending=None)), needs=best.needs, ended=False)
 
 
-WAYS: tuple[Attempt, ...] = (as_asked, wider_turn, place_alone, come_round, wider_beam)
+WALKS: tuple[Attempt, ...] = (as_asked, wider_turn, place_alone, come_round, wider_beam)
+WAYS: tuple[Attempt, ...] = (own_steps, made_steps, pivots, *WALKS)
 ATTEMPTS: tuple[Attempt, ...] = (arrive_early, *WAYS, arrive_early, run, arrive_late, skip_ending)
 
 

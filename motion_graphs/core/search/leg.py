@@ -2,10 +2,11 @@
 
 from dataclasses import dataclass, replace
 from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 
-from ..base.arrays import Floats
+from ..base.arrays import Floats, Ground
 from ..graph.graph_model import RATE
 from ..request import Request
 from . import costs
@@ -20,6 +21,7 @@ from .repertoire import Repertoire
 from .segments import Segment
 from .states import States
 from .style import Approach
+from .walk import Footwork, Mark
 
 SHORT_MOVE = 2.5  # metres: a shorter leg is all leading in and out
 NARROW = Beam(130)  # enough along a path, and for a wait
@@ -48,12 +50,42 @@ RAW = Leeway(
 
 
 @dataclass(frozen=True, eq=False)
+class MadeSteps:
+    """What footwork adds to each end of a stand."""
+
+    shifts: Ground
+    turns: Floats  # radians
+    after_stop: bool
+    before_start: bool
+
+    def footwork(self, end: int, first: int, last: int) -> Footwork:
+        shift, turn = complex(self.shifts[end]), float(self.turns[end])
+        return Footwork(first, last, shift, turn, self.after_stop, self.before_start)
+
+
+class Searched(NamedTuple):
+    """A leg or a part of one, a wait, or a performance."""
+
+    outcome: Outcome
+    mark: Mark | None  # at its end, as yet with no tick or time
+    steps: MadeSteps | None = None
+
+
+@dataclass(frozen=True, eq=False)
 class Solution:
     problem: SearchProblem
     outcome: Outcome | None
     spare: int = 0  # frames to stand on the mark, having arrived early
     needs: float = 0.0  # the time that would work, where the one asked for is too soon
     ended: bool = True  # on the stop or the hand-off that was asked for
+    earlier: tuple[Searched, ...] = ()  # the parts of the leg before this outcome
+    steps: MadeSteps | None = None
+    on_time: bool = False  # although this last part has no deadline of its own
+
+    def then(self, more: "Solution") -> "Solution":
+        assert self.outcome is not None
+        earlier = (*self.earlier, Searched(self.outcome, None, self.steps), *more.earlier)
+        return replace(more, earlier=earlier)
 
     @property
     def met(self) -> bool:

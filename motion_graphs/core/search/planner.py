@@ -1,30 +1,26 @@
 """Search a request leg by leg. Each hands the next many ways of arriving, not only its best."""
 
 from dataclasses import replace
-from typing import NamedTuple
 
 import numpy as np
 
-from ..base.arrays import Flags, Floats, Ground
+from ..base.arrays import Flags
 from ..base.errors import RequestError
 from ..graph.graph_model import RATE
 from ..request import Request
-from . import step_moves
 from .attempts import solve
 from .beam import Move, Outcome
 from .guides import Swerving
 from .itinerary import Itinerary
-from .leg import NARROW, Leg
+from .leg import NARROW, Leg, MadeSteps, Searched
 from .repertoire import Repertoire
 from .segments import Segment, prepare, waiting_frames
 from .starts import begins_standing, first_states, loop_anchors, states_on
 from .states import States
-from .step_moves import StepMove
+from .step_moves import turns_about
 from .style import Approach
 from .timing import STRETCH_LIMITS, cruising_pace, schedule
-from .walk import Footwork, Mark, Walk, walk_of
-
-HURRIED = 0.75  # of their own time, in which steps can be taken
+from .walk import Mark, Walk, walk_of
 
 
 def plan(
@@ -60,15 +56,6 @@ def plan(
     return walk, segments
 
 
-class Searched(NamedTuple):
-    """A leg, a wait, a performance or some footwork."""
-
-    outcome: Outcome
-    mark: Mark | None  # at its end, as yet with no tick or time
-    # For each of its ends: the shift and the turn that its footwork makes.
-    steps: tuple[StepMove, Ground, Floats] | None = None
-
-
 class Planner:
     def __init__(
         self,
@@ -87,13 +74,15 @@ class Planner:
     def walk(self, segments: list[Segment]) -> tuple[Walk, tuple[bool, float]]:
         """The walk, and how it ranks: whether it fell short, and its cost."""
         for segment, following in zip(segments, [*segments[1:], None], strict=True):
-            self._reach(segment, following.visit.place if following else None)
+            self._travel(segment, following)
             if segment.performance is not None:
                 self._perform(segment, segment.performance.last)
             if segment.visit.wait:
                 # It must still be standing afterwards, to be free to set off in any direction.
                 turns = following and (self.itinerary.path is None or segment.visit.facing)
-                ending = self._ready if turns and self.repertoire.manner else None
+                ending = (
+                    waiting_frames(self.repertoire) if turns and self.repertoire.manner else None
+                )
                 self._wait(segment, round(segment.visit.wait * RATE), segment.leaving, ending)
         row, graph, traced = 0, self.repertoire.graph, list[tuple[int, list[Move]]]()
         for part in reversed(self.parts):
@@ -107,107 +96,24 @@ class Planner:
             if part.mark:
                 marks.append(replace(part.mark, tick=tick))
             if part.steps:
-                move, shift, turn = (
-                    part.steps[0],
-                    complex(part.steps[1][end]),
-                    float(part.steps[2][end]),
-                )
-                footwork.append(
-                    Footwork(since, tick, shift, turn, move.after_stop, move.before_start)
-                )
+                footwork.append(part.steps.footwork(end, since, tick))
         walk = replace(
             walk, marks=schedule(graph, self.request, walk, marks), footwork=tuple(footwork)
         )
-        return walk, (not self._met(0), self.parts[-1].outcome.cost)
-
-    @property
-    def _ready(self) -> Flags:
-        return waiting_frames(self.repertoire)
-
-    def _met(self, since: int) -> bool:
-        return all(part.outcome.met for part in self.parts[since:])
-
-    def _reach(self, segment: Segment, then: complex | None) -> None:
-        """With footwork where that is called for, unless only a walk without it is on time."""
-        count, before = len(self.parts), (self.states, self.elapsed)
-        self._with_footwork(segment, then)
-        late = any(part.mark and part.mark.needs for part in self.parts[count:])
-        if (late or not self._met(count)) and any(part.steps for part in self.parts[count:]):
-            stepped = self.parts[count:], self.states, self.elapsed
-            del self.parts[count:]
-            self.states, self.elapsed = before
-            self._travel(segment, then)
-            if not self._met(count) or any(
-                part.mark and part.mark.needs for part in self.parts[count:]
-            ):
-                self.parts[count:], self.states, self.elapsed = stepped
-
-    def _with_footwork(self, segment: Segment, then: complex | None) -> None:
-        visit, leg = segment.visit, self._leg(segment)
-        left = round((visit.seconds - self.elapsed) * RATE) - int(self.states.clock[0])
-        closes_loop = self.request.loop and then is None
-        move = step_moves.all_the_way(leg)
-        if move and visit.seconds and left < HURRIED * move.frames:
-            move = None
-        if move is None:
-            if opening := step_moves.set_off(leg):
-                self._step(segment, opening, None, segment.style.homeward)
-            move = None if closes_loop else step_moves.on_arrival(self._leg(segment))
-            if move is None or (visit.seconds and left < 2 * move.frames):
-                self._travel(segment, then)
-                return
-            halt = replace(
-                visit, facing=None, seconds=visit.seconds and visit.seconds - move.frames / RATE
-            )
-            self._travel(
-                replace(segment, visit=halt, ending=self._ready, onward=None, likeness=None), None
-            )
-            arrived, self.parts[-1] = self.parts[-1].mark, self.parts[-1]._replace(mark=None)
-            left = move.frames
-        else:
-            arrived = None
-            if visit.seconds and left <= move.frames / HURRIED:
-                move = replace(move, frames=left)
-        if segment.performance or segment.likeness is not None or closes_loop:
-            # What follows has a way in of its own, from the stand that the steps end in.
-            self._step(segment, move, None, None)
-            self._travel(segment, then)
-            return
-        mark = self._mark(segment, arrived is None or arrived.reached)
-        if arrived and arrived.needs:
-            mark = replace(mark, needs=arrived.needs + move.frames / RATE)
-        spare = left - move.frames if visit.seconds else 0
-        self._step(segment, move, replace(mark, due=0 if spare else visit.seconds), segment.onward)
-        self._wait(segment, spare, segment.onward, self._ready, visit.seconds)
-        if visit.seconds:
-            self.elapsed = max(visit.seconds, self.elapsed)
-            self.states = replace(self.states, clock=np.zeros_like(self.states.clock))
-
-    def _step(
-        self, segment: Segment, move: StepMove, mark: Mark | None, onward: Approach | None
-    ) -> None:
-        leg = self._leg(replace(segment, visit=replace(segment.visit, facing=None)))
-        outcome = leg.solved(
-            replace(leg.wait(move.frames, onward), ending=self._ready), NARROW
-        ).outcome
-        if outcome is None:
-            raise segment.visit.refusal("the graph's standing runs out before the steps are taken")
-        ends = outcome.ends
-        faces = ends.turn * self.repertoire.graph.frames.facing[ends.frame]
-        turns = move.turn + np.angle(move.facing / faces * np.exp(-1j * move.turn))
-        shifts = 0 * ends.place if move.place is None else move.place - ends.place
-        ends = replace(ends, place=ends.place + shifts, turn=ends.turn * np.exp(1j * turns))
-        self._keep(replace(outcome, ends=ends), mark, (move, shifts, turns))
+        return walk, (not all(part.outcome.met for part in self.parts), self.parts[-1].outcome.cost)
 
     def _leg(self, segment: Segment) -> Leg:
         return Leg(self.repertoire, self.request, self.itinerary, segment, self.states)
 
-    def _travel(self, segment: Segment, then: complex | None) -> None:
-        visit = segment.visit
+    def _travel(self, segment: Segment, following: Segment | None) -> None:
+        visit, then = segment.visit, following.visit.place if following else None
         seconds = max(visit.seconds - self.elapsed, 1 / RATE) if visit.seconds else 0.0
         if self.itinerary.path is None:
             self.states = replace(self.states, progress=np.zeros(len(self.states)))
         leg = self._leg(segment)
+        if following and turns_about(leg, following):
+            ready = waiting_frames(self.repertoire)
+            leg = self._leg(replace(segment, halts=True, ending=ready, onward=None))
         found = solve(replace(leg, then=then, seconds=seconds * self.rate, elapsed=self.elapsed))
         problem, outcome = found.problem, found.outcome
         if outcome is None and isinstance(problem.guide, Swerving):
@@ -218,13 +124,16 @@ class Planner:
         if outcome is None:
             cure = "raise the threshold" if self.request.polish else "turn polish on, to bend them"
             raise visit.refusal(f"no walk through the clips gets there: add more clips, or {cure}")
-        on_time = outcome.met and problem.deadline is not None
+        on_time = outcome.met and (problem.deadline is not None or found.on_time)
         if seconds and not (on_time or (outcome.met and problem.frames)):
             # The clock is about to restart, so every end that goes on must have the same time.
             outcome = replace(outcome, ends=outcome.ends[np.arange(1)])
         mark = self._mark(segment, reached=outcome.met or not problem.misses(outcome.ends)[0])
         due = 0.0 if found.spare else visit.seconds
-        self._keep(outcome, replace(mark, due=due, needs=found.needs, ended=found.ended))
+        self.parts += found.earlier
+        self._keep(
+            outcome, replace(mark, due=due, needs=found.needs, ended=found.ended), found.steps
+        )
         if found.spare:
             self._wait(segment, found.spare, segment.onward, segment.ending, visit.seconds)
         if seconds:
@@ -275,11 +184,6 @@ class Planner:
         visit = segment.visit
         return Mark(visit.name, 0, 0, visit.place, visit.facing, visit.progress, reached)
 
-    def _keep(
-        self,
-        outcome: Outcome,
-        mark: Mark | None,
-        steps: tuple[StepMove, Ground, Floats] | None = None,
-    ) -> None:
+    def _keep(self, outcome: Outcome, mark: Mark, steps: MadeSteps | None = None) -> None:
         self.parts.append(Searched(outcome, mark, steps))
         self.states = outcome.ends

@@ -35,9 +35,16 @@ class Performance:
 
 
 class Repertoire:
-    def __init__(self, library: Library, graph: Graph, manner: Manner | None = None) -> None:
+    def __init__(
+        self,
+        library: Library,
+        graph: Graph,
+        manner: Manner | None = None,
+        captured: "Repertoire | None" = None,
+    ) -> None:
         """With a manner, the library and the graph have the clips that were made from it."""
         self.library, self.graph, self.manner = library, graph, manner
+        self.captured = captured or self  # without those
         self.tagging = Tagging(library, graph)
 
     @cached_property
@@ -53,7 +60,7 @@ class Repertoire:
         trusted = np.zeros_like(walking)
         for rows in self.tagging.runs.get("stand", ()):
             trusted[rows] = True
-        return Repertoire(*extended(manner, self.graph, walking, trusted), manner)
+        return Repertoire(*extended(manner, self.graph, walking, trusted), manner, self)
 
     def _style(self, wanted: Flags, allowed: Flags, any_posture: bool = False) -> Style:
         return style_of(self.graph, self.library.body.hip_height, wanted, allowed, any_posture)

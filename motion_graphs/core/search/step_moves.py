@@ -3,22 +3,36 @@
 The search stands for as long as the steps take, and the `take_steps` pass makes them.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
+from ..base.arrays import Floats, Ground
+from ..base.signals import peak
 from ..footwork.footprints import Footprints, plan_steps
 from ..footwork.stepping import step_times
-from ..graph.graph_model import RATE
-from .leg import Leg
+from ..graph.graph_model import RATE, Gait
+from .beam import Beam
+from .costs import Cost, CostTerm, Tags, Variety, basic_terms
+from .guides import ForAWhile, Moved, soft_square
+from .leg import Leg, MadeSteps, Solution
+from .problem import SearchProblem
+from .segments import Segment, waiting_frames
+from .states import States
+from .style import Style, style_of
 
 NEAR = 1.9  # hip heights: a nearer mark is stepped to, as a start and a stop would not fit
 NO_STEP, NO_TURN = 0.04, np.radians(12)  # metres and radians that polish makes up unseen
 SHARP = np.radians(55)  # a walk can begin or end with a turn of up to this
+ABOUT = np.radians(130)  # and it halts for one of this
 LEFT_TO_WALK = np.radians(20)  # of a sharper turn, as it sets off
 # Seconds to shift the weight before the first step, and to settle after the last.
 WIND_UP, SETTLE = 0.3, 0.5
 SHARED = 0.75  # seconds that a stop or a start saves, with its own pause and a step in common
+STANDING = Beam(60)
+# Captured footwork is tried for a move of these metres or more. It may take this many times as
+# long as made steps, and miss by this share of the way and these radians, for polish to make up.
+SHORTEST_OWN, OWN_TIME, OWN_MISS, OWN_FACING = 0.5, 1.15, 0.22, np.radians(20)
 
 
 @dataclass(frozen=True)
@@ -34,7 +48,7 @@ class StepMove:
 def all_the_way(leg: Leg) -> StepMove | None:
     visit, gap, course = leg.segment.visit, leg.gap, leg.start.course
     size, halts = leg.segment.style.hip_height, leg.segment.halts
-    if not (can_step(leg) and leg.is_free and visit.way is None):
+    if not (_can_step(leg) and leg.is_free and visit.way is None):
         return None
     if abs(gap) > NEAR * size / (1 if halts else 2):
         return None
@@ -51,13 +65,13 @@ def all_the_way(leg: Leg) -> StepMove | None:
 
 def set_off(leg: Leg) -> StepMove | None:
     visit, path, course = leg.segment.visit, leg.itinerary.path, leg.start.course
-    if not can_step(leg) or visit.place is None:
+    if not _can_step(leg) or visit.place is None:
         return None
-    aim = leg.gap if visit.way is None else visit.way[min(len(visit.way) - 1, 15)] - visit.way[0]
+    aim = leg.gap if visit.way is None else _heading(visit.way)
     if path is not None:
         aim = complex(path.at(leg.states.progress[:1])[1][0])
     turn = float(np.angle(aim / course))
-    if abs(turn) <= SHARP or visit.length < NO_STEP:
+    if abs(turn) <= SHARP or abs(aim) < NO_STEP:
         return None
     turn -= np.sign(turn) * LEFT_TO_WALK
     frames = _frames(leg, plan_steps(0j, turn), WIND_UP - SHARED)
@@ -66,19 +80,114 @@ def set_off(leg: Leg) -> StepMove | None:
 
 def on_arrival(leg: Leg) -> StepMove | None:
     segment, visit, path = leg.segment, leg.segment.visit, leg.itinerary.path
-    if not (leg.repertoire.manner and segment.halts and visit.facing) or visit.length < NO_STEP:
+    closes_loop = leg.request.loop and leg.then is None
+    if not (leg.repertoire.manner and segment.halts and visit.facing) or closes_loop:
         return None
-    coming = leg.gap if visit.way is None else visit.way[-1] - visit.way[-min(len(visit.way), 15)]
+    coming = leg.gap if visit.way is None else -_heading(visit.way[::-1])
     if path is not None:
         coming = complex(path.at(np.array(visit.progress))[1])
     turn = float(np.angle(visit.facing * np.conj(coming)))
-    if abs(turn) <= SHARP * min(visit.length / 4, 1) or not coming:
+    if abs(turn) <= SHARP * min(visit.length / 4, 1) or abs(coming) < NO_STEP:
         return None
     frames = _frames(leg, plan_steps(0j, turn), SETTLE - SHARED)
     return StepMove(None, visit.facing, turn, frames, after_stop=True)
 
 
-def can_step(leg: Leg) -> bool:
+def turns_about(leg: Leg, following: Segment) -> bool:
+    """Whether a walk should halt on its mark, as the next lies back the way that it came."""
+    segment, visit, onward = leg.segment, leg.segment.visit, following.visit
+    free = leg.is_free and not (segment.halts or visit.facing or visit.seconds or onward.seconds)
+    walks = segment.style.graph.frames.gaits[segment.style.home] & Gait.WALK > 0
+    if not (leg.repertoire.manner and free and walks.mean() > 0.5):
+        return False
+    going = complex(onward.place or 0) - complex(visit.place or 0)
+    going = going if onward.way is None else _heading(onward.way)
+    coming = leg.gap if visit.way is None else -_heading(visit.way[::-1])
+    return bool(abs(np.angle(going * np.conj(coming))) > ABOUT)
+
+
+def made(leg: Leg, move: StepMove) -> Solution:
+    """The stand that the steps are laid over, and where they leave each of its ends."""
+    segment = leg.segment
+    onward = segment.style.homeward if move.before_start else segment.onward
+    leg = replace(leg, segment=replace(segment, visit=replace(segment.visit, facing=None)))
+    stand = leg.wait(move.frames, onward)
+    still = leg.repertoire.still
+    style = style_of(stand.style.graph, stand.style.hip_height, still, still)
+    found = leg.solved(replace(stand, style=style), STANDING)
+    if found.outcome is None:
+        return found
+    ends = found.outcome.ends
+    faces = ends.turn * leg.repertoire.graph.frames.facing[ends.frame]
+    turns = move.turn + np.angle(move.facing / faces * np.exp(-1j * move.turn))
+    shifts = 0 * ends.place if move.place is None else move.place - ends.place
+    ends = replace(ends, place=ends.place + shifts, turn=ends.turn * np.exp(1j * turns))
+    steps = MadeSteps(shifts, turns, move.after_stop, move.before_start)
+    return replace(found, outcome=replace(found.outcome, ends=ends), steps=steps)
+
+
+def captured(leg: Leg, move: StepMove) -> SearchProblem | None:
+    """The same move as a search of the library's own footwork, if it has any of that kind."""
+    repertoire, gap = leg.repertoire, leg.gap
+    gaits, still = repertoire.tagging.gaits, repertoire.still
+    aside = abs(np.angle(gap / leg.start.course))
+    kind = Gait.SIDESTEP if aside < ABOUT else Gait.BACKWARD
+    if abs(move.turn) > SHARP and abs(gap) < SHORTEST_OWN:
+        kind = Gait.STAND | Gait.TURN
+    elif abs(gap) < SHORTEST_OWN or aside < SHARP or abs(move.turn) > OWN_FACING:
+        return None
+    usable = repertoire.tagging.usable & ~repertoire.graph.made & ~repertoire.tagging.props
+    moves = usable & (gaits & kind == kind) & (gaits & (Gait.RUN | Gait.JUMP | Gait.CROUCH) == 0)
+    if not moves.any():
+        return None
+    leading = repertoire.plain & usable & ((gaits & Gait.STAND > 0) | peak(moves, RATE / 4))
+    frames, place = moves | leading | still, complex(move.place or 0)
+    style = style_of(repertoire.graph, leg.segment.style.hip_height, frames, frames)
+    most_miss = max(OWN_MISS * abs(gap), 2 * NO_STEP)
+    arriving = Arriving(place, move.facing, most_miss, style.approach(moves).seconds)
+    stand = leg.wait(round(OWN_TIME * move.frames), leg.segment.onward)
+    return replace(
+        stand,
+        style=style,
+        guide=ForAWhile(stand.frames / RATE, 0.1),
+        terms=basic_terms(Variety(leg.request.seed), Tags(), arriving),
+        ending=waiting_frames(repertoire),
+    )
+
+
+@dataclass(frozen=True, eq=False)
+class Arriving(CostTerm):
+    """For footwork, which has no course to steer: how far it still is from the mark and facing."""
+
+    place: complex
+    facing: complex
+    most_miss: float  # metres
+    to_move: Floats  # (frames,) seconds until the footwork can begin
+    most_turn: float = OWN_FACING
+    delay: float = 30.0  # cost per second, for each of those
+    weight: float = 2.0  # cost per second of being that far off
+
+    def _off(self, style: Style, states: States) -> Floats:
+        faces = states.turn * style.graph.frames.facing[states.frame]
+        turn = np.abs(np.angle(faces / self.facing)) / self.most_turn
+        return np.maximum(np.abs(states.place - self.place) / self.most_miss, turn)
+
+    def of_move(self, style: Style, states: States, moved: Moved) -> Cost:
+        off = self._off(style, states)
+        return self.weight * soft_square(off, 1) + self.delay * self.to_move[states.frame] * (
+            off > 2
+        )
+
+    def shortfall(self, style: Style, ends: States) -> Cost:
+        return np.maximum(self._off(style, ends) - 1, 0)
+
+
+def _heading(way: Ground) -> complex:
+    """Of its first half metre or so."""
+    return complex(way[min(len(way) - 1, 12)] - way[0])
+
+
+def _can_step(leg: Leg) -> bool:
     return leg.repertoire.manner is not None and bool(leg.repertoire.still[leg.states.frame[0]])
 
 

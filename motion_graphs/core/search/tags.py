@@ -163,6 +163,10 @@ class Tagging:
         return [(tags, self._any(tags)) for tags in (*kinds, self.runs.keys() & PROPS)]
 
     @cached_property
+    def props(self) -> Flags:
+        return self._any(self.runs.keys() & PROPS)
+
+    @cached_property
     def plain(self) -> Flags:
         return self.usable & ~np.logical_or.reduce([frames for _, frames in self._left_out])
 
