@@ -96,7 +96,7 @@ def test_gaits_that_were_never_joined_are_bridged():
     take = take_of(source, waypoints=marks, start_still=True, stop=True)
     pace = speeds(take)
     assert take.report.met
-    assert sum(piece.bridged for piece in take.report.pieces) >= 3
+    assert sum(piece.bridged for piece in take.report.pieces) >= 2, "into the run, and out"
     assert max(pace[0], pace[-1]) < 0.1
     assert pace.max() > 2.2
     assert np.diff(hips(take)).imag.max() < 0.002, "the hips never lurch backward"

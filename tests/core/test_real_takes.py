@@ -75,10 +75,10 @@ def test_a_brisk_walk_slows_to_a_stop_without_breaking_into_a_run(shared):
     route = Waypoint("a", 13.5 + 0.8j), Waypoint("b", 5.6 + 1.8j)
     take = take_of(source, waypoints=route, facing=1 + 0j, speed=1.7, stop=True)
     assert take.report.miss < 0.02
-    assert not (source[1].frames.gaits[take.context.walk.frames] & Gait.RUN).any()
+    assert not (take.context.graph.frames.gaits[take.context.walk.frames] & Gait.RUN).any()
 
 
-def test_a_library_that_only_stands_to_gesture_says_so(shared):
+def test_unpolished_a_library_that_only_stands_to_gesture_says_so(shared):
     source, _ = real(shared / "mocap" / "bandai")
-    take = take_of(source, waypoints=(Waypoint("a", -4j, wait=2),))
-    assert "no plain standing" in take.report.warnings[0]
+    take = take_of(source, waypoints=(Waypoint("a", -4j, wait=2),), polish=False)
+    assert "no plain standing" in take.report.warnings[-1]

@@ -183,6 +183,6 @@ def test_a_loop_with_too_little_time_still_closes():
     assert speeds(take).max() < 3.5
 
 
-def test_a_stop_needs_a_stand():
+def test_an_unpolished_stop_needs_a_captured_stand():
     with pytest.raises(RequestError, match="no standing"):
-        take_of(built("walk"), stop=True)
+        take_of(built("walk"), stop=True, polish=False)

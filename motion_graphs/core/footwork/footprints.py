@@ -22,7 +22,7 @@ DETOURS = np.radians(np.arange(-120, 121, 20))  # headings to turn through on th
 
 
 @dataclass(frozen=True, eq=False)
-class Footprints:
+class StepPlan:
     """For each step, the foot and where the body would be. The last two are both at the goal."""
 
     sides: Ints
@@ -32,7 +32,7 @@ class Footprints:
 
 
 @lru_cache(maxsize=32)
-def plan_steps(place: complex, turn: float, first: int = -1, last: int = -1) -> Footprints:
+def plan_steps(place: complex, turn: float, first: int = -1, last: int = -1) -> StepPlan:
     """From the origin, facing +X. `first` and `last` may say which foot takes those steps."""
     for count in range(1, MOST_STEPS):
         leads = [s for s in (0, 1) if first in (-1, s) and last in (-1, (s + count) % 2)]
@@ -44,7 +44,7 @@ def plan_steps(place: complex, turn: float, first: int = -1, last: int = -1) -> 
     return best
 
 
-def _steps(place: complex, turn: float, sides: Ints) -> tuple[float, Footprints]:
+def _steps(place: complex, turn: float, sides: Ints) -> tuple[float, StepPlan]:
     """The easiest way with these feet, and the most of its reach that any step uses."""
     signs, count = SIDES[sides], len(sides)
 
@@ -84,5 +84,5 @@ def _steps(place: complex, turn: float, sides: Ints) -> tuple[float, Footprints]
         np.r_[(moves * axes)[best].cumsum(), place],
         np.r_[turns[best].cumsum(), turn],
     )
-    prints = Footprints(np.r_[sides, 1 - sides[-1]], places, headings, float(efforts[best]))
+    prints = StepPlan(np.r_[sides, 1 - sides[-1]], places, headings, float(efforts[best]))
     return float(np.sqrt(strain[best].max())), prints

@@ -34,18 +34,21 @@ HIP_DROP, MOST_GLANCE, BREATH = np.radians([2.2, 7, 1.1])
 class MadeClip:
     clip: Clip
     contacts: Flags  # (frames, side, 2)
+    kind: str  # "stand", "start" or "stop"
 
 
 def made_clips(manner: Manner) -> list[MadeClip]:
-    """The stand comes first. Their keys are negative, which no captured clip's is."""
-    made = {"stand": _idle(manner)}
+    """Their keys are negative, which no captured clip's is."""
+    made = [("stand", "stand", _idle(manner))]
     for side, foot in enumerate(("left", "right")):
-        made[f"start, {foot} foot"] = _walk(manner, START, side)
-        made |= {f"{name}, {foot} foot": _walk(manner, STOPS[name], side) for name in STOPS}
+        made.append(("start", f"start, {foot} foot", _walk(manner, START, side)))
+        made += [
+            ("stop", f"{name}, {foot} foot", _walk(manner, STOPS[name], side)) for name in STOPS
+        ]
     parents = manner.library.skeleton.parents
     return [
-        MadeClip(Clip(f"Made {name}", RATE, to_local(parents, world), key=-number), contacts)
-        for number, (name, (world, contacts)) in enumerate(made.items(), 1)
+        MadeClip(Clip(f"Made {name}", RATE, to_local(parents, world), key=-number), contacts, kind)
+        for number, (kind, name, (world, contacts)) in enumerate(made, 1)
     ]
 
 

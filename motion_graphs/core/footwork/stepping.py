@@ -10,7 +10,7 @@ from ..base.signals import ease, peak, slope, smooth
 from ..base.skeleton import Poses, WorldPoses, at_height, from_above, to_local, to_world
 from ..library.leg_ik import LegIK, set_rotation, turn_branch
 from ..library.sampling import facing, free_parents, moved
-from .footprints import Footprints
+from .footprints import StepPlan
 from .manner import SIDES, STANCE, Manner, leg_splits
 
 GRAVITY = 9.81
@@ -58,7 +58,7 @@ class Stepping:
     busy: Floats  # from 0 in a stand to 1 among the steps
 
 
-def step_times(manner: Manner, prints: Footprints) -> Floats:
+def step_times(manner: Manner, prints: StepPlan) -> Floats:
     """Seconds for each step. A full stride swings through, and any other is placed with care."""
     turns = np.r_[0, 0, prints.headings]
     under = manner.stance[np.r_[prints.sides[:2], prints.sides]]

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..base.arrays import Floats, Ints
+from ..base.arrays import Flags, Floats, Ints
 from ..graph.edits import Cut, Moment, frame_of
 from ..graph.graph_model import RATE
 from ..library.library_model import Library
@@ -23,17 +23,18 @@ MIDDLE = (STRIP_TOP + STRIP_BOTTOM) / 2
 
 @dataclass(frozen=True, eq=False)
 class Route:
-    """Where a take's pieces lie in the graph. A piece that the graph no longer has is NaN."""
+    """Where a take's pieces lie in the graph. A piece that the graph does not have is NaN."""
 
     first: Floats  # (pieces,) frames of the graph
     last: Floats
     times: Floats  # (pieces + 1,) take frames
     links: Ints  # (pieces - 1,) or -1
     crossing: float  # take frames to each side of a cut, in which the dot follows its arrow
+    made: Flags  # (pieces,)
 
 
 def cuts_of(library: Library, report: Report) -> list[Cut | None]:
-    """Each of a take's transitions, unless one of its clips has been removed."""
+    """Each of a take's transitions, unless one of its clips was made or has been removed."""
     rates = {clip.key: clip.fps for clip in library.clips}
     return [
         Cut(
@@ -64,7 +65,8 @@ def route_of(atlas: Atlas, report: Report) -> Route:
     times = np.array([*(piece.take_frame for piece in report.pieces), report.frames - 1], float)
     fps = (report.frames - 1) / report.seconds if report.seconds else RATE
     links = np.array([-1 if link is None else link for link in found], int)
-    return Route(ends[:, 0], ends[:, 1], times, links, atlas.graph.settings.half * fps / RATE)
+    made = np.array([piece.made for piece in report.pieces], bool)
+    return Route(ends[:, 0], ends[:, 1], times, links, atlas.graph.settings.half * fps / RATE, made)
 
 
 def draw_route(
@@ -75,6 +77,14 @@ def draw_route(
     low = board.frame_points(route.first[known]) - 1 - 1j
     high = board.frame_points(route.last[known], STRIP_TOP) + 1 + 1j
     sketch.lines(box_outlines(low, high), 2.0, palette.route)
+
+    # A made piece has no strip, so a tag shows where the take goes into one, or comes out.
+    into, out_of = known[:-1] & route.made[1:], route.made[:-1] & known[1:]
+    for frames, align in (route.last[:-1][into], 0.0), (route.first[1:][out_of], 1.0):
+        for point in board.frame_points(frames, STRIP_TOP):
+            numbers.discs(point, 3.5 * enlarged, palette.route)
+            text = "made >" if align else "> made"
+            numbers.text(text, point + 5j * enlarged, 10 * enlarged, palette.route, align)
 
     cuts = np.flatnonzero(known[:-1] & known[1:])
     curves = arrow_curves(board, route.last[cuts], route.first[cuts + 1])

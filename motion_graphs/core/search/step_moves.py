@@ -9,12 +9,12 @@ import numpy as np
 
 from ..base.arrays import Floats, Ground
 from ..base.signals import peak
-from ..footwork.footprints import Footprints, plan_steps
+from ..footwork.footprints import StepPlan, plan_steps
 from ..footwork.stepping import step_times
 from ..graph.graph_model import RATE, Gait
 from .beam import Beam
-from .costs import Cost, CostTerm, Tags, Variety, basic_terms
-from .guides import ForAWhile, Moved, soft_square
+from .costs import Cost, CostTerm, Deadline, Tags, Variety, basic_terms
+from .guides import Moved, ToMark, soft_square
 from .leg import Leg, MadeSteps, Solution
 from .problem import SearchProblem
 from .segments import Segment, waiting_frames
@@ -30,6 +30,7 @@ LEFT_TO_WALK = np.radians(20)  # of a sharper turn, as it sets off
 WIND_UP, SETTLE = 0.3, 0.5
 SHARED = 0.75  # seconds that a stop or a start saves, with its own pause and a step in common
 STANDING = Beam(60)
+OWN_PACE = 0.5  # m/s, about, of footwork
 # Captured footwork is tried for a move of these metres or more. It may take this many times as
 # long as made steps, and miss by this share of the way and these radians, for polish to make up.
 SHORTEST_OWN, OWN_TIME, OWN_MISS, OWN_FACING = 0.5, 1.15, 0.22, np.radians(20)
@@ -145,13 +146,20 @@ def captured(leg: Leg, move: StepMove) -> SearchProblem | None:
     style = style_of(repertoire.graph, leg.segment.style.hip_height, frames, frames)
     most_miss = max(OWN_MISS * abs(gap), 2 * NO_STEP)
     arriving = Arriving(place, move.facing, most_miss, style.approach(moves).seconds)
-    stand = leg.wait(round(OWN_TIME * move.frames), leg.segment.onward)
-    return replace(
-        stand,
-        style=style,
-        guide=ForAWhile(stand.frames / RATE, 0.1),
-        terms=basic_terms(Variety(leg.request.seed), Tags(), arriving),
-        ending=waiting_frames(repertoire),
+    # Any time from a quarter of the longest will do.
+    in_time = Deadline(OWN_TIME * move.frames / RATE / 2, np.inf, 1.0)
+    terms = basic_terms(Variety(leg.request.seed), Tags(), arriving, in_time)
+    ending = waiting_frames(repertoire) if leg.segment.ending is None else leg.segment.ending
+    guide = ToMark(place, radius=0, turning=0, late_turning=0)
+    return SearchProblem(
+        style,
+        guide,
+        terms,
+        OWN_PACE,
+        most_miss=most_miss,
+        bending=0,
+        ending=ending,
+        onward=leg.segment.onward,
     )
 
 
@@ -165,7 +173,7 @@ class Arriving(CostTerm):
     to_move: Floats  # (frames,) seconds until the footwork can begin
     most_turn: float = OWN_FACING
     delay: float = 30.0  # cost per second, for each of those
-    weight: float = 2.0  # cost per second of being that far off
+    weight: float = 0.7  # cost per second of being that far off
 
     def _off(self, style: Style, states: States) -> Floats:
         faces = states.turn * style.graph.frames.facing[states.frame]
@@ -177,6 +185,9 @@ class Arriving(CostTerm):
         return self.weight * soft_square(off, 1) + self.delay * self.to_move[states.frame] * (
             off > 2
         )
+
+    def of_end(self, style: Style, ends: States) -> Cost:
+        return 3 * self._off(style, ends) ** 2
 
     def shortfall(self, style: Style, ends: States) -> Cost:
         return np.maximum(self._off(style, ends) - 1, 0)
@@ -191,6 +202,6 @@ def _can_step(leg: Leg) -> bool:
     return leg.repertoire.manner is not None and bool(leg.repertoire.still[leg.states.frame[0]])
 
 
-def _frames(leg: Leg, prints: Footprints, seconds: float) -> int:
+def _frames(leg: Leg, prints: StepPlan, seconds: float) -> int:
     assert leg.repertoire.manner is not None
     return round((step_times(leg.repertoire.manner, prints).sum() + seconds) * RATE)

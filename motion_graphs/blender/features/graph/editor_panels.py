@@ -165,6 +165,9 @@ class MOTIONGRAPHS_PT_graph_view(GraphPanel):
         row.prop(tree, "show_route", toggle=True)
         row.prop(tree, "show_map", text="Map", toggle=True)
         row.prop(tree, "show_coverage", toggle=True)
+        take = picture_sources.shown_take(armature)
+        if made := dict.fromkeys(p.clip for p in (take[1].pieces if take else ()) if p.made):
+            note(layout, context, f"Not captured, in this take: {'; '.join(made)}", "INFO")
         row = layout.row(align=True)
         button(row, "frame_graph", icon="ZOOM_ALL")
         button(row, "arrange_graph", icon="SNAP_GRID")

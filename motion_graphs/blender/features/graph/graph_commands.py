@@ -114,6 +114,8 @@ def at_playhead(armature: Object, frame: float) -> tuple[Atlas, int]:
     number = nearest_cut(report, frame - stored(take).frame_start)
     if number is None:
         raise RequestError(f'"{take.name}" is one stretch of capture, with no transition')
+    if made := [piece.clip for piece in report.pieces[number : number + 2] if piece.made]:
+        raise RequestError(f'Transition {number + 1} joins "{made[0]}", which is not in the graph')
     cut = cuts_of(atlas.library, report)[number]
     link = None if cut is None else atlas.find(cut)
     if link is None:
