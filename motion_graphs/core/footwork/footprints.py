@@ -16,7 +16,8 @@ from .manner import SIDES
 # The most that one step can do, if it does nothing else.
 FORWARD, BACKWARD, OUTWARD, INWARD = 0.68, 0.5, 0.48, 0.04
 TURN_OUT, TURN_IN = np.radians([80, 18])
-LEEWAY = 1.04
+LEEWAY, STRETCH = 1.04, 1.3  # of those; and where a further step would be one too many
+FEW = 4  # steps, before the one that brings the feet together
 MOST_STEPS = 8
 DETOURS = np.radians(np.arange(-120, 121, 20))  # headings to turn through on the way
 
@@ -39,7 +40,7 @@ def plan_steps(place: complex, turn: float, first: int = -1, last: int = -1) -> 
         tried = [_steps(place, turn, (lead + np.arange(count)) % 2) for lead in leads]
         if tried:
             strain, best = min(tried, key=lambda pair: (pair[0] > LEEWAY, pair[1].effort))
-            if strain <= LEEWAY:
+            if strain <= (LEEWAY if count < FEW else STRETCH):
                 break
     return best
 
