@@ -57,10 +57,8 @@ class Repertoire:
         manner = measure_manner(self.library, self.graph, walking)
         if manner is None:
             return self
-        trusted = np.zeros_like(walking)
-        for rows in self.tagging.runs.get("stand", ()):
-            trusted[rows] = True
-        return Repertoire(*extended(manner, self.graph, walking, trusted), manner, self)
+        library, graph = extended(manner, self.graph, walking, self.tagging.meant_as_stands)
+        return Repertoire(library, graph, manner, self)
 
     def _style(self, wanted: Flags, allowed: Flags, any_posture: bool = False) -> Style:
         return style_of(self.graph, self.library.body.hip_height, wanted, allowed, any_posture)

@@ -50,11 +50,18 @@ def split_tags(text: str) -> list[str]:
 
 
 @lru_cache(maxsize=4096)
+def _name_words(name: str) -> frozenset[str]:
+    words = re.findall(r"[^\W\d_]+", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name))
+    return frozenset(tag_of(word) for word in words if len(word) > 1 or not word.isascii())
+
+
 def name_tags(name: str) -> frozenset[str]:
     """Of "Male1_B19_WalkToPickUpBox": male, pick, up and box. Gaits are measured instead."""
-    words = re.findall(r"[^\W\d_]+", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name))
-    tags = {tag_of(word) for word in words if len(word) > 1 or not word.isascii()}
-    return frozenset(tags - FILLERS - GAITS.keys())
+    return _name_words(name) - FILLERS - GAITS.keys()
+
+
+def _names_an_idle(name: str) -> bool:
+    return _name_words(name) - {"loop", "cycle"} == {"stand"}
 
 
 @dataclass(frozen=True, eq=False)
@@ -161,6 +168,15 @@ class Tagging:
         if "sprint" in self.runs and (self.frames("run") & ~self.frames("sprint")).any():
             kinds.append({"sprint"})  # too fast to turn, where there is any other run
         return [(tags, self._any(tags)) for tags in (*kinds, self.runs.keys() & PROPS)]
+
+    @property
+    def meant_as_stands(self) -> Flags:
+        """What the user tagged so, and loops that an animator keyed and named as the plain idle."""
+        keyed = [bool(clip and clip.captured and _names_an_idle(clip.name)) for clip in self.clips]
+        flags = np.array(keyed)[self.graph.track]
+        for rows in self.runs.get("stand", ()):
+            flags[rows] = True
+        return flags
 
     @cached_property
     def props(self) -> Flags:
