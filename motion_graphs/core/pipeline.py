@@ -20,8 +20,10 @@ from .passes.loop import keep_lap, lay_laps
 from .passes.motion import Motion
 from .passes.plant import plant
 from .passes.retarget import retarget
+from .passes.stride_length import scale_strides
 from .passes.take_steps import take_steps
 from .passes.transfer import Transfer
+from .passes.vary import vary
 from .passes.warp import take_ticks, warp
 from .report import Report
 from .request import Request
@@ -34,6 +36,8 @@ from .surveying import search_set
 
 # Feet are planted before the ground is followed, as a foothold is chosen for where a foot stands.
 PASSES: tuple[Callable[[Motion, TakeContext], Motion], ...] = (
+    scale_strides,
+    vary,
     warp,
     take_steps,
     linger,

@@ -89,6 +89,11 @@ def mix(a: Quats, b: Quats, share: Floats) -> Quats:
     return normalize(a * (1 - share)[..., None] + b * toward[..., None])
 
 
+def mean(q: Quats) -> Quats:
+    """Over the first axis."""
+    return normalize((q * np.where(dot(q, q[0]) < 0, -1.0, 1.0)[..., None]).mean(axis=0))
+
+
 def unflip(q: Quats) -> Quats:
     """The same rotations, signed so that each is near the one before it on the first axis."""
     signs = np.cumprod(np.where(dot(q[1:], q[:-1]) < 0, -1, 1), axis=0).astype(q.dtype)

@@ -7,15 +7,16 @@ import numpy as np
 from ..base import quat
 from ..base.arrays import Flags
 from ..base.signals import peak
-from ..base.skeleton import subtree, to_world
+from ..base.skeleton import to_world
 from ..graph.distance import stacked
 from ..graph.graph_model import Frames, Gait, Graph, Tracks
 from ..graph.measuring import Norms, main_joints, measure
+from ..graph.stride_shapes import poses_at
 from ..library.library_model import Library
-from ..library.sampling import free_parents
+from ..library.sampling import free_parents, leg_joints
 from .joining import Joiner
 from .made_clips import MadeClip, made_clips
-from .manner import Manner, poses_at
+from .manner import Manner
 
 # A plain stand is within these of the actor's walking posture: hip heights, and radians.
 PLAIN_LIMBS, PLAIN_HEAD = 0.2, np.radians(22)
@@ -71,7 +72,7 @@ def _gestures(manner: Manner, graph: Graph) -> Flags:
         world = to_world(
             free_parents(library), poses_at(library, graph, frames, measured.facing[frames])
         )
-        legs = np.any([subtree(library.skeleton.parents, leg.thigh) for leg in body.legs], axis=0)
+        legs = leg_joints(library)
         away = quat.length(world.heads - usual.heads)[:, main_joints(library) & ~legs].max(axis=1)
         head = (manner.back or [body.hips])[-1]
         turn = quat.multiply(world.rotations[:, head], quat.inverse(usual.rotations[:, head]))

@@ -10,20 +10,18 @@ import numpy as np
 from ..base import quat
 from ..base.arrays import Flags, Floats, Ground, Ints, Quats
 from ..base.signals import direction
-from ..base.skeleton import Poses, WorldPoses, at_height, from_above, subtree, to_world
+from ..base.skeleton import Poses, WorldPoses, at_height, from_above, to_world
 from ..graph.gaits import stride_phase
 from ..graph.graph_model import RATE, Gait, Graph
+from ..graph.stride_shapes import poses_at
 from ..library.leg_ik import LegIK, set_rotation
 from ..library.library_model import Library
 from ..library.retarget.mapping import find_parts
 from ..library.sampling import (
     carriers,
-    concatenate,
     foot_points,
     free_parents,
-    move,
-    play,
-    set_free,
+    leg_joints,
 )
 from ..library.survey import lineage
 
@@ -59,18 +57,6 @@ class Manner:
         return self.library.body.hip_height
 
 
-def poses_at(library: Library, graph: Graph, frames: Ints, heading: Ground) -> Poses:
-    """These frames of the graph, in rising order, turned so that `heading` lies along +X."""
-    clips, tracks = {clip.key: clip for clip in library.clips}, graph.track[frames]
-    parts = [
-        play(clips[graph.tracks.keys[track]], graph.clip_seconds(frames[tracks == track], track))
-        for track in np.unique(tracks)
-    ]
-    free = set_free(library, concatenate(parts), graph.tracks.mirrored[tracks])
-    free.offsets[:, carriers(library), 2] -= graph.frames.ground[frames, None]
-    return move(library, free, heading.conj(), np.zeros(len(frames), complex))
-
-
 def leg_splits(ankles: Floats, heading: Ground | complex) -> Floats:
     """(frames, 2) how far the left ankle is ahead of the right, and how far above it."""
     split = ankles[:, 0] - ankles[:, 1]
@@ -96,18 +82,18 @@ def measure_manner(library: Library, graph: Graph, walking: Flags) -> Manner | N
     flat, ball = np.empty((2, 2, 4)), np.empty((2, 3))
     for side, (leg, rows) in enumerate(zip(body.legs, level, strict=True)):
         undo = quat.about_axis(2, -yaws[rows, side])
-        flat[side] = _mean(
+        flat[side] = quat.mean(
             quat.multiply(undo[:, None], world.rotations[rows][:, [leg.ankle, leg.toe]])
         )
         ball[side] = quat.rotate(undo, soles[rows, side]).mean(axis=0)
 
-    mean = _mean(poses.rotations)
+    mean = quat.mean(poses.rotations)
     turns = quat.to_rotation_vector(quat.multiply(quat.inverse(mean), poses.rotations))
     splits = leg_splits(feet[:, :, 0], 1)
     swing = np.linalg.lstsq(
         splits - splits.mean(axis=0), turns.reshape(len(frames), -1), rcond=None
     )
-    legs = np.any([subtree(library.skeleton.parents, leg.thigh) for leg in body.legs], axis=0)
+    legs = leg_joints(library)
     posture = Poses(mean[None], poses.offsets.mean(axis=0)[None].astype(float))
     heads = to_world(parents, posture).heads[0]
     joints = heads[[[leg.thigh, leg.knee, leg.ankle] for leg in body.legs]]
@@ -156,8 +142,7 @@ def measure_manner(library: Library, graph: Graph, walking: Flags) -> Manner | N
 
 def _ordinary(graph: Graph, walking: Flags) -> Ints:
     """Straight, at middling paces, in the usual posture. Their mirror images cancel any lean."""
-    measured = graph.frames
-    originals = int(graph.tracks.bounds[np.count_nonzero(~graph.tracks.mirrored)])
+    measured, originals = graph.frames, graph.originals
     frames = np.flatnonzero((walking & (measured.gaits & Gait.WALK > 0))[: originals - 1])
     frames = frames[graph.track[frames] == graph.track[frames + 1]]
     if not len(frames):
@@ -168,9 +153,3 @@ def _ordinary(graph: Graph, walking: Flags) -> Ints:
         frames = kept if len(kept) >= MOST_FRAMES // 4 else frames
     frames = frames[:: len(frames) // MOST_FRAMES + 1]
     return np.r_[frames, frames + originals] if graph.settings.mirror else frames
-
-
-def _mean(rotations: Quats) -> Quats:
-    """Over the first axis."""
-    signs = np.where(quat.dot(rotations, rotations[0]) < 0, -1.0, 1.0)
-    return quat.normalize((rotations * signs[..., None]).mean(axis=0))

@@ -26,6 +26,7 @@ class Gait(IntFlag):
 
 
 UNUSUAL = Gait.BACKWARD | Gait.SIDESTEP | Gait.JUMP | Gait.CROUCH  # left out unless asked for
+USUAL_POSTURE = 0.14  # hip heights of `Frames.oddness` that nobody would notice
 
 
 @dataclass(frozen=True)
@@ -143,6 +144,12 @@ class Graph:
     def track(self) -> Ints:
         """The track that each frame belongs to."""
         return np.repeat(np.arange(len(self.tracks.keys)), np.diff(self.tracks.bounds))
+
+    @property
+    def originals(self) -> int:
+        """How many frames come before their mirror images, which are in the same order."""
+        tracks = self.tracks
+        return int(tracks.bounds[np.count_nonzero(~tracks.mirrored & (tracks.keys >= 0))])
 
     @cached_property
     def made(self) -> Flags:

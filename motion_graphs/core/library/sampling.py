@@ -9,7 +9,7 @@ import numpy as np
 from ..base import quat
 from ..base.arrays import Flags, Floats, Ground, Ints, Quats
 from ..base.signals import direction
-from ..base.skeleton import Poses, WorldPoses, from_above, rest_heads, to_local, to_world
+from ..base.skeleton import Poses, WorldPoses, from_above, rest_heads, subtree, to_local, to_world
 from .library_model import Body, Clip, Library
 from .mirror import mirror
 
@@ -25,6 +25,16 @@ def free_parents(library: Library) -> Ints:
 def carriers(library: Library) -> Ints:
     """The joints to move in order to move the character: the hips, and any loose beside them."""
     return np.flatnonzero(library.body.travels & (free_parents(library) < 0))
+
+
+def leg_joints(library: Library) -> Flags:
+    parents = library.skeleton.parents
+    return np.any([subtree(parents, leg.thigh) for leg in library.body.legs], axis=0)
+
+
+def upper_body(library: Library) -> Flags:
+    """All that hangs from the hips, but the legs."""
+    return ~leg_joints(library) & (free_parents(library) >= 0)
 
 
 def interpolate(poses: Poses, at: Floats) -> Poses:

@@ -6,7 +6,7 @@ from ..base.arrays import Flags, Floats, Ground
 from ..base.skeleton import WorldPoses, from_above
 from ..environment.level import Level
 from ..library.library_model import Library
-from ..library.sampling import foot_points
+from ..library.sampling import facing, foot_points
 
 
 @dataclass(frozen=True, eq=False)
@@ -33,3 +33,10 @@ class Motion(WorldPoses):
     def feet(self) -> Floats:
         """(frames, side, 2, 3) each foot's ankle, then its ball."""
         return foot_points(self.rig.body, self)
+
+    @property
+    def lead(self) -> Floats:
+        """How far the left ankle is ahead of the right."""
+        body = self.rig.body
+        left, right = (from_above(self.heads[:, leg.ankle]) for leg in body.legs)
+        return ((left - right) * facing(body, self.heads).conj()).real

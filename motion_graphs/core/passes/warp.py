@@ -18,7 +18,8 @@ from .motion import Motion
 
 # Blurs, in seconds.
 RETIME_BLUR, PIN_BLUR = 0.25, 0.2
-PATH_BLUR = 0.33  # leaves the hips their sway, which is quicker
+PATH_BLUR, STRIDE_BLUR = 0.33, 0.5
+LEAST_LEAD = 0.05  # metres between the feet, below which they are not stepping
 MOST_PULL = 0.12  # metres toward the path, each pass: a corner is cut, not slid round
 PASSES, CLEARING_PASSES = 2, 4
 SLIP_SPREAD, LEAST_SPREAD = 20.0, 4.0  # a miss along a path is made up over this many times itself
@@ -50,6 +51,7 @@ def warp(motion: Motion, context: TakeContext) -> Motion:
     path, own, body = itinerary.path, motion.hips, motion.rig.body
     bent = smooth(np.cumsum(walk.bends), STEP * 0.6, keep_slope=True)
     yaw = np.interp(ticks, np.arange(len(bent)), bent)
+    yaw -= _in_step(yaw, motion.lead, fps)
     strides = smooth(np.r_[walk.strides, walk.strides[-1:], 1][: len(bent)], STEP * 0.6)
     strides = np.interp((ticks[1:] + ticks[:-1] - 1) / 2, np.arange(len(bent)), strides)
     bending, stepped = slope(yaw), np.zeros(len(ticks), complex)
@@ -62,7 +64,7 @@ def warp(motion: Motion, context: TakeContext) -> Motion:
     marks = [(frame, mark) for frame, mark in marks if mark.reached]
     if path is not None:
         progress = np.interp(ticks, np.arange(len(bent)), walk.progress)
-        hips, turned = _onto_path(hips, progress, path, marks, fps)
+        hips, turned = _onto_path(hips, motion.lead, progress, path, marks, fps)
         yaw += turned
 
     along = running_sum(np.abs(np.diff(smooth(hips, PIN_BLUR * fps, True))) + IDLE_PACE / fps)
@@ -93,6 +95,18 @@ def warp(motion: Motion, context: TakeContext) -> Motion:
     return motion.posed(world)
 
 
+def _in_step(values: Floats, lead: Floats, fps: float) -> Floats:
+    """The part that comes and goes with each stride, given how far the left foot leads.
+
+    To correct that part of a course is to take out the hips' sway.
+    """
+    both = np.c_[values, lead, slope(lead) * fps / (2 * np.pi)]
+    both -= smooth(both, STRIDE_BLUR * fps, keep_slope=True)
+    quick, waves, blur = both[:, :1], both[:, 1:], 1.5 * STRIDE_BLUR * fps
+    fit = smooth(quick * waves, blur) / (smooth(waves**2, blur) + LEAST_LEAD**2)
+    return (fit * waves).sum(axis=1)
+
+
 def _pinned(along: Floats, pins: list[tuple[int, complex]], fps: float) -> Floats:
     knots, values = _last_of_each(*map(np.array, zip(*pins, strict=True)))
     return through(along, knots, values, PIN_BLUR * fps)
@@ -104,7 +118,12 @@ def _last_of_each(knots: Ints, values: Floats) -> tuple[Ints, Floats]:
 
 
 def _onto_path(
-    hips: Ground, progress: Floats, path: Path, marks: list[tuple[int, Mark]], fps: float
+    hips: Ground,
+    lead: Floats,
+    progress: Floats,
+    path: Path,
+    marks: list[tuple[int, Mark]],
+    fps: float,
 ) -> tuple[Ground, Floats]:
     """The hips, drawn toward the path and slid along it to the marks, and the turn that takes."""
     blur = PATH_BLUR * fps
@@ -129,6 +148,7 @@ def _onto_path(
     for _ in range(PASSES):
         slid = projected(hips, slid)
         point, tangent = path.at(slid)
-        aside = np.clip(((hips - point) * tangent.conj()).imag, -MOST_PULL, MOST_PULL)
+        aside = ((hips - point) * tangent.conj()).imag
+        aside = np.clip(aside - _in_step(aside, lead, fps), -MOST_PULL, MOST_PULL)
         hips = hips - smooth(1j * tangent * aside, blur)
     return hips, yaw

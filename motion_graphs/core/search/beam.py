@@ -15,6 +15,8 @@ from .estimate import UNMET
 from .problem import SearchProblem
 from .states import STEP, States
 
+REMEMBERED = 90  # moves, for the costs that look back
+
 
 @dataclass(frozen=True)
 class Beam:
@@ -61,7 +63,7 @@ def search(problem: SearchProblem, starts: States, beam: Beam) -> Outcome | None
     margin = 0.0 if problem.onward is None else beam.runners_up
     history: list[States] = []
     found: list[tuple[States, Ints, Ints]] = []
-    best = np.inf
+    best, recent = np.inf, np.empty((len(starts), 0), "i4")
     while len(states):
         step = len(history)
         score = np.where(problem.bound(states) < best + margin, states.cost + estimate, np.inf)
@@ -69,6 +71,8 @@ def search(problem: SearchProblem, starts: States, beam: Beam) -> Outcome | None
         # The first states all score alike, so more of them are kept until they have moved.
         rows = _fittest(states, score, beam, beam.width * (1 + 2 * (step == 0)))
         states, remaining = states[rows], remaining[rows]
+        recent = np.c_[recent[states.parent, -REMEMBERED:], states.frame.astype("i4")]
+        states.cost = states.cost + problem.history_cost(recent)
         history.append(states)
         ends, played = problem.finish(states, remaining, step)
         if len(ends):

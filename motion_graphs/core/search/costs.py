@@ -7,7 +7,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..base.arrays import Floats
+from ..base.arrays import Floats, Ints
 from ..base.signals import peak
 from ..graph.graph_model import RATE, Gait
 from .guides import Guide, Moved, soft_square
@@ -31,6 +31,10 @@ class CostTerm:
 
     def of_move(self, style: Style, states: States, moved: Moved) -> Cost:
         """(states,) cost per second of the move that each has just made."""
+        return 0.0
+
+    def of_history(self, played: Ints) -> Cost:
+        """(states,) likewise, from the frames (states, moves) that its moves have ended on."""
         return 0.0
 
     def of_end(self, style: Style, ends: States) -> Cost:
@@ -141,6 +145,19 @@ class Variety(CostTerm):
         random = np.random.default_rng([self.seed, int(moved.seconds / self.period)])
         draws = random.random(len(style.graph.tracks.keys))
         return self.changing * draws[style.graph.track[states.frame]]
+
+
+@dataclass(frozen=True)
+class Reuse(CostTerm):
+    """Playing a moment again, while a viewer still remembers it."""
+
+    cost: float = 1.6  # per second
+    half_life: float = 10.0  # seconds
+
+    def of_history(self, played: Ints) -> Cost:
+        again = np.abs(played[:, :-1] - played[:, -1:]) <= STEP // 2
+        seconds = np.arange(again.shape[1], 0, -1, dtype="f4") * STEP / RATE
+        return self.cost * (again * 0.5 ** (seconds / self.half_life)).max(axis=1, initial=0)
 
 
 @dataclass(frozen=True, eq=False)

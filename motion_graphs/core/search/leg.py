@@ -16,6 +16,7 @@ from .cost_to_go import CostToGo
 from .gradient import climbing
 from .guides import AlongPath, ForAWhile, Guide, Swerving
 from .itinerary import Itinerary, Visit
+from .pacing import RETIMING
 from .problem import MOST_OFF_FACING, SearchProblem
 from .repertoire import Repertoire
 from .segments import Segment
@@ -38,7 +39,7 @@ class Leeway:
     most_miss_on_a_set: float = 0.3
     facing: float = np.radians(9)  # that costs 1
     retiming: float = 0.08  # in the logarithm of the rate, that costs 1 a second
-    most_retiming: float = 0.15
+    most_retiming: float = RETIMING
     bending: float = 1.0  # times the usual limit
     beam: Beam = Beam(260)  # noqa: RUF009
 
@@ -173,13 +174,16 @@ class Leg:
         pace = self._pace(length)
         most_miss = float(np.clip(leeway.most_miss_per_metre * length, *leeway.most_miss))
         most_miss = min(most_miss, leeway.most_miss_on_a_set if room else np.inf)
-        pace_tolerance = costs.Pace.tolerance * (0.5 if request.speed else 1.6 if wanders else 1)
+        pace_tolerance = costs.Pace.tolerance * (
+            0.5 if request.speed or segment.pacing.speed else 1.6 if wanders else 1
+        )
         insists = visit.tags and length > SHORT_MOVE and segment.style.inner.endless.any()
         most_retiming = 0 if self.is_hopeless(length) else leeway.most_retiming
         deadline = costs.Deadline(self.seconds, leeway.retiming, most_retiming)
         terms = costs.basic_terms(
             costs.Variety(request.seed, changing=3.5 if wanders else 0 if request.loop else 0.6),
             costs.Tags(skipping=14.0 if insists else 0),
+            None if request.loop else costs.Reuse(),
             costs.Pace(pace, pace_tolerance),
             costs.SteadyRun(pace),
             costs.Miss(guide, leeway.miss + leeway.miss_per_metre * min(length, 8)),
@@ -198,6 +202,7 @@ class Leg:
             most_miss=most_miss,
             from_rest=abs(self.gap) * self.is_standing,
             bending=leeway.bending,
+            stride=segment.pacing.stride,
             ending=segment.ending,
             onward=segment.onward,
             grades=self.itinerary.grades,
@@ -213,7 +218,7 @@ class Leg:
         return SearchProblem(
             standing,
             ForAWhile(frames / RATE, 0.1, spot=self.start.place),
-            costs.basic_terms(variety, costs.Tags(), costs.Stillness(), facing),
+            costs.basic_terms(variety, costs.Tags(), costs.Reuse(), costs.Stillness(), facing),
             pace=0,
             frames=frames,
             bending=leeway.bending,

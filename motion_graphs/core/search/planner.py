@@ -19,7 +19,7 @@ from .starts import begins_standing, first_states, loop_anchors, states_on
 from .states import States
 from .step_moves import turns_about
 from .style import Approach
-from .timing import STRETCH_LIMITS, cruising_pace, schedule
+from .timing import cruising_pace, schedule
 from .walk import Mark, Walk, walk_of
 
 
@@ -32,10 +32,11 @@ def plan(
             request = replace(request, start_still=True)
         starts = first_states(repertoire, request, itinerary, segments[0])
         walk = Planner(repertoire, request, itinerary, starts).walk(segments)[0]
-        pace = cruising_pace(repertoire.graph, walk.frames)
-        if request.speed and request.polish and pace and segments[0].visit.place is None:
+        pacing = segments[0].pacing
+        pace = cruising_pace(repertoire.graph, walk.frames) * pacing.stride
+        if pacing.speed and pace and segments[0].visit.place is None:
             # A wander has both a length and a speed: now that its own pace is known, fit them.
-            rate = float(np.clip(request.speed / pace, *STRETCH_LIMITS))
+            rate = 1 / float(np.clip(pace / pacing.speed, *pacing.stretch))
             walk = Planner(repertoire, request, itinerary, starts, rate).walk(segments)[0]
         return walk, segments
     tries = []
@@ -131,9 +132,9 @@ class Planner:
         mark = self._mark(segment, reached=outcome.met or not problem.misses(outcome.ends)[0])
         due = 0.0 if found.spare else visit.seconds
         self.parts += found.earlier
-        self._keep(
-            outcome, replace(mark, due=due, needs=found.needs, ended=found.ended), found.steps
-        )
+        mark = replace(mark, due=due, needs=found.needs, ended=found.ended)
+        walks = found.problem.stride != 1 or segment.pacing.stride == 1 or bool(found.earlier)
+        self._keep(outcome, replace(mark, pacing=segment.pacing) if walks else mark, found.steps)
         if found.spare:
             self._wait(segment, found.spare, segment.onward, segment.ending, visit.seconds)
         if seconds:

@@ -10,7 +10,7 @@ from ..base.arrays import Flags, Floats, Ints
 from ..base.signals import ranges
 from ..environment.steepness import Grades
 from ..graph.graph_model import RATE
-from .costs import CostTerm, Deadline
+from .costs import Cost, CostTerm, Deadline
 from .estimate import LEAD_OUT, UNMET, Estimate
 from .gradient import stride_at
 from .guides import Guide, Moved
@@ -42,6 +42,7 @@ class SearchProblem:
     most_miss: float = 0.0  # metres from the mark that still reach it
     from_rest: float = 0.0  # metres to the mark, if the walk must set off from a stand
     bending: float = 1.0  # times MOST_BEND
+    stride: float = 1.0  # the share of the capture's travel that it makes on level ground
     ending: Flags | None = None  # the frames that it may end on, clear of any blend
     onward: Approach | None = None  # to the motion that must follow
     grades: Grades | None = None
@@ -67,7 +68,11 @@ class SearchProblem:
     def begin(self, starts: States) -> Frontier:
         rows, zeros = np.arange(len(starts)), np.zeros(len(starts))
         return self._steered(
-            replace(starts, parent=rows, entered=zeros > 0, walked=zeros), 0, zeros
+            replace(
+                starts, parent=rows, entered=zeros > 0, walked=zeros, stride=zeros + self.stride
+            ),
+            0,
+            zeros,
         )
 
     def _steered(self, states: States, step: int, metres: Floats) -> Frontier:
@@ -86,8 +91,9 @@ class SearchProblem:
             rate = astray + sum(term.of_move(style, after, moved) for term in self.terms)
             after.cost = after.cost + rate * (STEP / RATE)
         after.entered = after.entered | style.inner.endless[frame]
-        if self.climbing is not None:
-            remaining = remaining + np.interp(remaining, *self.climbing)
+        # From here on, metres are the capture's, and more of them where steps are shortened.
+        climbed = 0 if self.climbing is None else np.interp(remaining, *self.climbing)
+        remaining = remaining / self.stride + climbed * min(self.stride, 1)
         owed = sum(term.owed(style, after) for term in self.terms)
         return Frontier(after, remaining, outlook + self._estimate.of(after, remaining, owed))
 
@@ -115,8 +121,9 @@ class SearchProblem:
         if self.grades is not None:
             course = after.turn * moves.course[frame]
             pace = style.graph.frames.pace[frame] / style.hip_height
-            after.stride = stride_at(self.grades(after.place, course, after.progress), pace)
-            travel *= after.stride
+            steep = stride_at(self.grades(after.place, course, after.progress), pace)
+            after.stride = np.where(steep < 1, np.minimum(steep, self.stride), self.stride)
+        travel *= after.stride
         metres = np.abs(travel)
         after.place = after.place + after.turn * travel
         after.walked = after.walked + metres * moves.stepping[end]
@@ -124,12 +131,16 @@ class SearchProblem:
         after.cost = after.cost + self._frame_costs[end] + self._transition_costs[cut]
         return self._steered(after, step + 1, metres)
 
+    def history_cost(self, played: Ints) -> Cost:
+        """Of the last move. It is charged only to the states that the beam keeps, which are few."""
+        return sum(term.of_history(played) for term in self.terms) * STEP / RATE
+
     def _goes_on(self, states: States, step: int) -> Flags | bool:
         if self.frames:
             return (step + 1) * STEP <= self.frames
         if self.deadline:
             return states.clock + STEP <= self.deadline.latest
-        patience = 2.5 * self.length / max(self.pace, 0.1) + 12  # seconds
+        patience = 2.5 * self.length / max(self.pace * self.stride, 0.1) + 12  # seconds
         return step * STEP <= patience * RATE
 
     def finish(self, states: States, remaining: Floats, step: int) -> tuple[States, Ints]:

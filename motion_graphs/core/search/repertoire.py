@@ -12,6 +12,7 @@ from ..base.skeleton import WorldPoses, from_above
 from ..footwork.extending import extended
 from ..footwork.manner import Manner, measure_manner
 from ..graph.graph_model import RATE, Gait, Graph
+from ..graph.typical_gait import GaitShapes, gait_shapes, with_typical_gaits
 from ..library.library_model import Library
 from ..library.sampling import facing
 from .style import Style, style_of
@@ -21,6 +22,7 @@ SETTLED = 6  # frames of stillness that make a stop, or a standing start
 GESTURE_FROM, AS_PLAIN = 0.3, 0.1  # hip heights from the usual posture; metres from the plainest
 AT_REST = 0.08  # m/s, for the hips
 WALK_UP_TO, RUN_DOWN_TO = 1.12, 0.9  # of the fastest walk and the slowest run, with retiming
+BRISKEST, FAST_WALK = 1.42, 1.45  # times a fast walk, which is so many hip heights a second
 DETOUR = 0.02  # the share of a clip worth giving up to save a cost of 1 in getting to it and away
 LEAST_PERFORMED = 0.5  # the share of a clip that must be playable for it to be performed
 # Each is the difference from a pose that costs 1: metres for a foot, m/s for it or the hips.
@@ -46,6 +48,12 @@ class Repertoire:
         self.library, self.graph, self.manner = library, graph, manner
         self.captured = captured or self  # without those
         self.tagging = Tagging(library, graph)
+        if captured:
+            self.gaits: dict[Gait, GaitShapes] = captured.gaits
+        else:
+            self.gaits, words = gait_shapes(library, graph), self.tagging.descriptions
+            size = library.body.hip_height
+            self.graph = with_typical_gaits(graph, self.gaits, self.plain, words, size)
 
     @cached_property
     def with_footwork(self) -> "Repertoire":
@@ -71,8 +79,13 @@ class Repertoire:
         wanted = style.wanted | (self.tagging.select(tags).wanted & self.tagging.frames("run"))
         return self._style(wanted, style.allowed, style.any_posture)
 
-    def travel(self, tags: str, pace: float = 0.0, may_stand: bool = False) -> Style:
-        """Unless the tags say otherwise: a walk, or a run where the pace needs one."""
+    def travel(
+        self, tags: str, pace: float = 0.0, may_stand: bool = False, one_gait: bool = False
+    ) -> Style:
+        """Unless the tags say otherwise: a walk, or a run where the pace needs one.
+
+        A pace between the two mixes them, unless `one_gait` has its stride changed to fit.
+        """
         chosen = self.tagging.select(tags)
         walk, run, stand = (
             chosen.wanted & self.tagging.frames(gait) for gait in ("walk", "run", "stand")
@@ -99,7 +112,9 @@ class Repertoire:
         running = style(run)
         if running.inner.endless.any() and pace >= RUN_DOWN_TO * running.paces[0]:
             return running
-        return style(walk | run)
+        if one_gait and pace <= BRISKEST * min(walking.paces[2], FAST_WALK * walking.hip_height):
+            return walking
+        return running if one_gait and running.inner.endless.any() else style(walk | run)
 
     @cached_property
     def plain(self) -> Flags:

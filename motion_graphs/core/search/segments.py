@@ -9,8 +9,10 @@ from ..base.errors import RequestError
 from ..graph.graph_model import RATE
 from ..request import Request
 from .itinerary import WANDER_SECONDS, Itinerary, Visit
+from .pacing import Pacing, jogging_pace, pacing_for
 from .repertoire import SETTLED, Performance, Repertoire
 from .style import Approach, Style
+from .tags import asks_for_a_jog
 
 HALT_SECONDS = 0.8  # lost to each stop, and to each start
 ALIKE = 4.0  # cost above the closest match to a pose, within which a frame may hand off to it
@@ -23,6 +25,7 @@ class Segment:
     style: Style
     pace: float  # that its time, or the speed, asks for; else its style's own
     halts: bool  # arrives at a standstill
+    pacing: Pacing
     performance: Performance | None = None
     standing: Style | None = None  # for its wait
     ending: Flags | None = None
@@ -42,11 +45,15 @@ def prepare(repertoire: Repertoire, request: Request, itinerary: Itinerary) -> l
     segments = []
     for visit in visits:
         try:
-            style = repertoire.travel(visit.tags, request.speed, may_stand=visit.place is None)
+            style = repertoire.travel(
+                visit.tags, request.speed, visit.place is None, request.polish
+            )
         except RequestError as cause:
             raise visit.refusal(cause) from None
         halts = bool(visit.wait or visit.perform) or (request.stop and visit is visits[-1])
-        segments.append(Segment(visit, style, request.speed or style.paces[1], halts))
+        speed = request.speed or (jogging_pace(style) if asks_for_a_jog(visit.tags) else 0)
+        pacing = pacing_for(style, speed) if request.polish else Pacing()
+        segments.append(Segment(visit, style, speed or style.paces[1], halts, pacing))
     for index, segment in enumerate(segments):
         if segment.visit.perform:
             segments[index] = _performing(repertoire, request, segment, segments[index + 1 :])
@@ -109,7 +116,8 @@ def _set_paces(repertoire: Repertoire, request: Request, segments: list[Segment]
         haste = sum(segment.visit.length / segment.pace for segment in span) / budget
         for index, segment in enumerate(span, first):
             style = repertoire.travel(segment.visit.tags, segment.pace * haste)
-            segments[index] = replace(segment, style=style, pace=segment.pace * haste)
+            pace = segment.pace * haste
+            segments[index] = replace(segment, style=style, pace=pace, pacing=Pacing())
         first, left_at = last + 1, timed.visit.seconds + timed.stay
 
 

@@ -10,7 +10,7 @@ import numpy as np
 
 from ..base.arrays import Flags, Floats, Ints
 from ..base.signals import ranges, running_sum
-from ..graph.graph_model import RATE, Gait, Graph
+from ..graph.graph_model import RATE, USUAL_POSTURE, Gait, Graph
 from ..graph.network import Network
 
 
@@ -27,12 +27,12 @@ class BaseCosts:
     worst_mismatch: float = 4.5  # times `mismatch`: a bridge is no less needed for being rough
     bridge: float = 3.5
     made: float = 1.0  # per second of a made clip, so that capture wins where there is any
-    usual_posture: float = 0.14  # hip heights from the library's usual posture that are free
-    odd_posture: float = 0.08  # and those beyond that cost 1 a second
+    odd_posture: float = 0.08  # hip heights beyond the usual posture that cost 1 a second
     shortfall: float = 30.0  # per metre, between walks that all fail the request
 
 
 COSTS = BaseCosts()
+STEADY = 0.1  # the share by which a steady pace may change in two thirds of a second
 
 
 @dataclass(frozen=True, eq=False)
@@ -101,13 +101,16 @@ class Style:
         return flags
 
     @cached_property
+    def _posture_costs(self) -> Floats:
+        oddness = self.graph.frames.oddness / self.hip_height * (not self.any_posture)
+        return np.clip((oddness - USUAL_POSTURE) / COSTS.odd_posture, 0, 3) ** 2
+
+    @cached_property
     def frame_costs(self) -> Floats:
         """Cost per second of playing each frame."""
-        oddness = self.graph.frames.oddness / self.hip_height * (not self.any_posture)
-        posture = np.clip((oddness - COSTS.usual_posture) / COSTS.odd_posture, 0, 3) ** 2
         standing = self.graph.frames.gaits & Gait.STAND > 0
         unasked = np.where(standing, COSTS.pause, COSTS.off_tag) * ~self.wanted
-        return COSTS.time + unasked + posture + COSTS.made * self.graph.made
+        return COSTS.time + unasked + self._posture_costs + COSTS.made * self.graph.made
 
     @cached_property
     def transition_costs(self) -> Floats:
@@ -120,8 +123,18 @@ class Style:
     @cached_property
     def paces(self) -> tuple[float, float, float]:
         """The slowest, the usual and the fastest that it keeps up, in m/s."""
-        steady = self.home & (self.graph.frames.gaits & Gait.TURN == 0)
-        pace = self.graph.frames.pace[steady if steady.any() else self.home]
+        measured, frames = self.graph.frames, np.flatnonzero(self.home)
+        pace, half = measured.pace, RATE // 3
+        change = np.abs(pace.take(frames + half, mode="clip") - pace[frames - half])
+        # Not in a turn, a stop or another manner, as far as that leaves any.
+        kept = np.ones(len(frames), bool)
+        for steady in (
+            self._posture_costs[frames] < 1,
+            measured.gaits[frames] & Gait.TURN == 0,
+            change < STEADY * pace[frames],
+        ):
+            kept = kept & steady if np.count_nonzero(kept & steady) >= RATE else kept
+        pace = pace[frames[kept]]
         slow, usual, fast = np.percentile(pace, [5, 55, 94]).tolist()
         return slow, usual, fast
 

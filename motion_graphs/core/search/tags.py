@@ -30,6 +30,10 @@ SYNONYMS = {
     for word in words.split()
 }
 FILLERS = frozenset({"to", "and", "with", "the", "of", "take"})
+NEUTRAL = frozenset(
+    "normal neutral plain regular basic default standard natural casual "  # noqa: SIM905
+    "forward forwards fwd straight left right loop cycle".split()
+)
 PROPS = frozenset(
     "prop box crate carry carrying bag suitcase ball cup phone umbrella cane crutch cart "  # noqa: SIM905
     "sword shield gun rifle pistol torch".split()
@@ -47,6 +51,10 @@ def tag_of(word: str) -> str:
 
 def split_tags(text: str) -> list[str]:
     return [word for word in re.split(r"[\s,;]+", text) if word]
+
+
+def asks_for_a_jog(text: str) -> bool:
+    return any(word.casefold() in ("jog", "jogging") for word in split_tags(text))
 
 
 @lru_cache(maxsize=4096)
@@ -177,6 +185,14 @@ class Tagging:
         for rows in self.runs.get("stand", ()):
             flags[rows] = True
         return flags
+
+    @property
+    def descriptions(self) -> Ints:
+        """For each frame, how many of its tags may say that it is done in a special way."""
+        counts = np.zeros(len(self.usable), int)
+        for tag in self.runs.keys() - NEUTRAL - GAITS.keys():
+            counts += self.frames(tag)
+        return counts
 
     @cached_property
     def props(self) -> Flags:

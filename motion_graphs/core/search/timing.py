@@ -7,10 +7,10 @@ import numpy as np
 from ..base.arrays import Ints
 from ..graph.graph_model import RATE, Gait, Graph
 from ..request import Request
-from .leg import POLISHED
+from .pacing import Pacing
 from .walk import Mark, Walk
 
-STRETCH_LIMITS = 1 / (1 + POLISHED.most_retiming), 1 + POLISHED.most_retiming
+STRETCH_LIMITS = Pacing().stretch
 
 
 def schedule(graph: Graph, request: Request, walk: Walk, marks: list[Mark]) -> tuple[Mark, ...]:
@@ -19,10 +19,9 @@ def schedule(graph: Graph, request: Request, walk: Walk, marks: list[Mark]) -> t
     own = np.diff([mark.tick for mark in since]) / RATE
     retimed = np.array([mark.arrival and request.polish for mark in marks])
     seconds = own.copy()
-    if request.speed:
-        for index in np.flatnonzero(retimed):
-            pace = leg_pace(graph, walk, since[index], marks[index])
-            seconds[index] *= np.clip(pace / request.speed, *STRETCH_LIMITS) if pace else 1
+    for index, mark in enumerate(marks):
+        if mark.pacing.speed and (pace := leg_pace(graph, walk, since[index], mark)):
+            seconds[index] *= np.clip(pace / mark.pacing.speed, *mark.pacing.stretch)
     first = 0
     for last, mark in enumerate(marks):
         if mark.due:
@@ -30,7 +29,7 @@ def schedule(graph: Graph, request: Request, walk: Walk, marks: list[Mark]) -> t
             legs = span[retimed[span]]
             budget = mark.due - seconds[: last + 1].sum() + seconds[legs].sum()
             stretch = budget / max(own[legs].sum(), 1e-9)
-            seconds[legs] = own[legs] * np.clip(stretch, *STRETCH_LIMITS)
+            seconds[legs] = own[legs] * np.clip(stretch, *mark.pacing.stretch)
             # A walk's length comes in whole ticks, which may leave a sliver over.
             sliver = mark.due - seconds[: last + 1].sum()
             seconds[last] += sliver if abs(sliver) <= 1 / RATE else 0
@@ -45,7 +44,7 @@ def schedule(graph: Graph, request: Request, walk: Walk, marks: list[Mark]) -> t
 
 def leg_pace(graph: Graph, walk: Walk, since: Mark, mark: Mark) -> float:
     """m/s before retiming. Along a path, polish draws the leg out to its marks."""
-    pace = cruising_pace(graph, walk.frames[since.tick : mark.tick + 1])
+    pace = cruising_pace(graph, walk.frames[since.tick : mark.tick + 1]) * mark.pacing.stride
     asked = mark.progress - since.progress
     walked = walk.progress[mark.tick] - walk.progress[since.tick]
     return float(pace * asked / walked) if mark.reached and min(asked, walked) > 0 else pace

@@ -7,6 +7,7 @@ import numpy as np
 from ..base.arrays import Flags, Floats, Ints
 from ..graph.graph_model import Graph, Transitions
 from .beam import Move
+from .pacing import Pacing
 
 
 @dataclass(frozen=True)
@@ -24,6 +25,7 @@ class Mark:
     arrival: bool = True
     needs: float = 0.0  # the time that would work, where the one asked for is too soon
     ended: bool = True  # on the stop, or the hand-off, that was asked for
+    pacing: Pacing = Pacing()  # noqa: RUF009  # of the way to it
 
 
 @dataclass(frozen=True)
