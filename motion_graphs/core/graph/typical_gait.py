@@ -22,6 +22,7 @@ EVEN, LIMP = 0.05, 0.1  # the share by which two steps may differ, and that much
 CRAB = np.radians(15)  # from the pelvis to the travel, at which a stride is unlikely to be typical
 USUAL_PACE = {Gait.WALK: (1.3, 0.7), Gait.RUN: (3.2, 2.0)}  # hip heights a second, give or take
 DESCRIBED = 0.25  # how likely a stride is to be typical, for each word that describes its clip
+NAMED = 0.35  # times as far off again, for a clip that is named for something else
 LASTS = 1.2  # seconds over which neighbouring strides are taken to share a manner
 
 
@@ -78,12 +79,15 @@ def with_typical_gaits(
         usual, spread = USUAL_PACE[gait]
         off_pace = (strides.pace / hip_height - usual) / spread
         likely = steady * np.exp(-(limp**2) - crab**2 - off_pace**2)
-        likely *= DESCRIBED ** strides.mean(words) * (strides.mean(plain) > 0.9)
+        described = strides.mean(words)
+        likely *= DESCRIBED**described * (strides.mean(plain) > 0.9)
         if not likely.any():
             continue
         off = own.distances(_typical(own, likely, same)) / same
         # A turn, a start or a stop hides the manner, which the strides around it show.
         beyond = _among_neighbours(strides, off + limp - turn - surge, steady) - 1
+        fewest = described[likely >= likely.max() / 3].min()
+        beyond = np.maximum(beyond, 0) + NAMED * np.clip(described - fewest, 0, 1)
         frames, stride = _nearest_strides(strides, graph.frames.gaits & (gait | UNUSUAL) == gait)
         by_posture = np.where(off[stride] > 1, oddness[frames], 0)
         oddness[frames] = np.maximum(

@@ -12,6 +12,7 @@ from ..base.arrays import Flags, Floats
 from ..base.signals import ease, peak, running_sum, smooth, spans
 from ..base.skeleton import WorldPoses, at_height, from_above, joined
 from ..library.leg_ik import LegIK
+from ..library.sampling import facing
 from .context import TakeContext
 from .motion import Motion
 from .stances import planted_frames
@@ -20,6 +21,7 @@ CARRY_SECONDS = 0.05  # a correction's speed dies away over about this long, out
 MOST_SETTLE, MOST_DROP, SINK = 0.04, 0.08, 0.005  # hip heights: a foot, the hips, into the floor
 GIVE_BACK_SECONDS = 0.2  # of a swing, about, that a foot needs to make up a slide unseen
 REACHING = 0.2  # seconds before and after a stance in which the leg is stretched for it
+LEG_GAP, PASSING = 0.06, 0.14  # hip heights: between the legs' middles, while this near in passing
 DROP_SECONDS = 0.13  # the hips begin to give way this long before a leg needs it
 
 
@@ -41,7 +43,7 @@ def _planted(world: Motion, held: tuple[bool, bool]) -> WorldPoses:
     free = freedom(len(world), held, 3 * DROP_SECONDS * fps)
     goals, turns, drop = [], [], np.zeros(len(world))
     legs = [LegIK(library, world, limb, free) for limb in body.legs]
-    for side, leg in enumerate(legs):
+    for side in range(2):
         heel, ball = stances[:, side].T
         down = heel | ball
         ankle = from_above(points[:, side, 0])
@@ -55,8 +57,11 @@ def _planted(world: Motion, held: tuple[bool, bool]) -> WorldPoses:
         goals.append(at_height(ankle + shift, height))
         turns.append(quat.about_axis(2, yaw))
 
-        reaching = peak(planted_frames(down), REACHING * fps)
-        drop = np.maximum(drop, leg.too_high(world, goals[-1]) * reaching)
+    apart = free[:, None, None] * _passing_room(world, np.stack(goals, axis=1))
+    for side, leg in enumerate(legs):
+        goals[side] += apart[:, side]
+        reaching = peak(planted_frames(stances[:, side].any(axis=1)), REACHING * fps)
+        drop = np.maximum(drop, leg.too_high(world, goals[side]) * reaching)
 
     drop = np.minimum(drop, MOST_DROP * size)
     drop = smooth(peak(drop, DROP_SECONDS * fps), DROP_SECONDS * fps * 0.55)
@@ -65,6 +70,22 @@ def _planted(world: Motion, held: tuple[bool, bool]) -> WorldPoses:
     for leg, goal, turn in zip(legs, goals, turns, strict=True):
         leg.reach(planted, goal, turn)
     return planted
+
+
+def _passing_room(world: Motion, ankles: Floats) -> Floats:
+    """(frames, side, 3) the move that takes a swinging foot round the other leg, not through it."""
+    body, size, fps, feet = world.rig.body, world.rig.body.hip_height, world.fps, world.feet
+    knees, moved = world.heads[:, [leg.knee for leg in body.legs]], ankles - feet[:, :, 0]
+    shins = [ankles + share * (knees + moved / 2 - ankles) for share in (0, 0.25, 0.5)]
+    points = np.stack([*shins, feet[:, :, 1] + moved], axis=2)
+    between, left = points[:, 0, :, None] - points[:, 1, None], 1j * facing(body, world.heads)
+    flat = from_above(between) * left.conj()[:, None, None]
+    passing = 1 - ease(np.hypot(flat.imag, between[..., 2]) / (PASSING * size) * 2 - 1)
+    lack = (np.clip(LEG_GAP * size - flat.real, 0, LEG_GAP * size) * passing).max(axis=(1, 2))
+    lack = smooth(peak(lack, 2 * CARRY_SECONDS * fps), CARRY_SECONDS * fps)
+    swinging = ~np.transpose([planted_frames(down) for down in world.stances.any(axis=2).T])
+    share = smooth(1.0 * ~peak(~swinging, CARRY_SECONDS * fps), CARRY_SECONDS * fps / 2) * swinging
+    return at_height((lack * left)[:, None] * share * [1, -1])
 
 
 def freedom(count: int, held: tuple[bool, bool], frames: float) -> Floats:

@@ -55,10 +55,9 @@ def _foot(motion: Motion, side: int, heading: Ground, scale: Floats) -> tuple[Fl
     """Where the ankle goes, and how the foot turns: its reach, lift and roll are all scaled."""
     ankle, ball = motion.feet[:, side].swapaxes(0, 1)
     sole, floor = ball - ankle, motion.floor[side]
-    toes = from_above(sole) * heading.conj()
     pitch = np.arcsin(np.clip((floor[1] - floor[0]) / quat.length(sole), -1, 1))
-    pitch -= np.arctan2(sole[:, 2], np.copysign(np.abs(toes), toes.real))
-    across = at_height(1j * heading * direction(np.abs(toes.real) + 1j * toes.imag))
+    pitch -= np.arctan2(sole[:, 2], (from_above(sole) * heading.conj()).real)
+    across = at_height(1j * heading)
     flatten = quat.from_rotation_vector(-across * pitch[:, None])
     turn = quat.from_rotation_vector(across * (pitch * (scale - 1))[:, None])
     # Where the ankle would be if the foot lay flat stays put as it rolls, on the heel or the ball.

@@ -174,9 +174,8 @@ class Leg:
         pace = self._pace(length)
         most_miss = float(np.clip(leeway.most_miss_per_metre * length, *leeway.most_miss))
         most_miss = min(most_miss, leeway.most_miss_on_a_set if room else np.inf)
-        pace_tolerance = costs.Pace.tolerance * (
-            0.5 if request.speed or segment.pacing.speed else 1.6 if wanders else 1
-        )
+        asked = request.speed or segment.pacing.speed
+        pace_tolerance = costs.Pace.tolerance * (0.5 if asked else 1.6 if wanders else 1)
         insists = visit.tags and length > SHORT_MOVE and segment.style.inner.endless.any()
         most_retiming = 0 if self.is_hopeless(length) else leeway.most_retiming
         deadline = costs.Deadline(self.seconds, leeway.retiming, most_retiming)

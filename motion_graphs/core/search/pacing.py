@@ -23,12 +23,17 @@ class Pacing:
     stretch: tuple[float, float] = (1 / (1 + RETIMING), 1 + RETIMING)  # the bounds, in time
 
 
+def natural_pace(style: Style, speed: float) -> float:
+    """m/s of the capture to play. Its very slowest steps are few, and lead into something else."""
+    slow, usual, fast = style.paces
+    return min(speed, fast) if speed >= slow else (slow + usual) / 2
+
+
 def pacing_for(style: Style, speed: float) -> Pacing:
-    slow, _, fast = style.paces
-    if not speed or not slow:
+    if not speed or not style.paces[0]:
         return Pacing(speed)
     runs = (style.graph.frames.gaits[style.home] & Gait.RUN > 0).mean() > 0.5
-    ratio = speed / np.clip(speed, slow, fast)
+    ratio = speed / natural_pace(style, speed)
     stride = float(np.clip(ratio ** (RUNNERS_SHARE if runs else WALKERS_SHARE), *STRIDES))
     if runs:  # a slowed flight floats
         return Pacing(speed, stride)

@@ -22,7 +22,8 @@ SETTLED = 6  # frames of stillness that make a stop, or a standing start
 GESTURE_FROM, AS_PLAIN = 0.3, 0.1  # hip heights from the usual posture; metres from the plainest
 AT_REST = 0.08  # m/s, for the hips
 WALK_UP_TO, RUN_DOWN_TO = 1.12, 0.9  # of the fastest walk and the slowest run, with retiming
-BRISKEST, FAST_WALK = 1.42, 1.45  # times a fast walk, which is so many hip heights a second
+BRISKEST, GENTLEST = 1.44, 0.53  # of the same, with another length of stride too
+RUNS_FROM = 2.05  # hip heights a second, at which people break into a run
 DETOUR = 0.02  # the share of a clip worth giving up to save a cost of 1 in getting to it and away
 LEAST_PERFORMED = 0.5  # the share of a clip that must be playable for it to be performed
 # Each is the difference from a pose that costs 1: metres for a foot, m/s for it or the hips.
@@ -112,9 +113,11 @@ class Repertoire:
         running = style(run)
         if running.inner.endless.any() and pace >= RUN_DOWN_TO * running.paces[0]:
             return running
-        if one_gait and pace <= BRISKEST * min(walking.paces[2], FAST_WALK * walking.hip_height):
-            return walking
-        return running if one_gait and running.inner.endless.any() else style(walk | run)
+        if not one_gait:
+            return style(walk | run)
+        reaches = BRISKEST * walking.paces[2], GENTLEST * running.paces[0]
+        breaks = np.clip(RUNS_FROM * walking.hip_height, min(reaches), max(reaches))
+        return running if pace > breaks and running.inner.endless.any() else walking
 
     @cached_property
     def plain(self) -> Flags:

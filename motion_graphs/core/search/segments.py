@@ -9,7 +9,7 @@ from ..base.errors import RequestError
 from ..graph.graph_model import RATE
 from ..request import Request
 from .itinerary import WANDER_SECONDS, Itinerary, Visit
-from .pacing import Pacing, jogging_pace, pacing_for
+from .pacing import Pacing, jogging_pace, natural_pace, pacing_for
 from .repertoire import SETTLED, Performance, Repertoire
 from .style import Approach, Style
 from .tags import asks_for_a_jog
@@ -53,7 +53,8 @@ def prepare(repertoire: Repertoire, request: Request, itinerary: Itinerary) -> l
         halts = bool(visit.wait or visit.perform) or (request.stop and visit is visits[-1])
         speed = request.speed or (jogging_pace(style) if asks_for_a_jog(visit.tags) else 0)
         pacing = pacing_for(style, speed) if request.polish else Pacing()
-        segments.append(Segment(visit, style, speed or style.paces[1], halts, pacing))
+        pace = natural_pace(style, speed) if pacing.stride != 1 else speed or style.paces[1]
+        segments.append(Segment(visit, style, pace, halts, pacing))
     for index, segment in enumerate(segments):
         if segment.visit.perform:
             segments[index] = _performing(repertoire, request, segment, segments[index + 1 :])

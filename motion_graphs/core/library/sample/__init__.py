@@ -9,7 +9,7 @@ from .sample_skeleton import SKELETON
 
 
 def sample_captures() -> list[Capture]:
-    poses = {name: perform(steps) for name, steps in repertoire().items()}
+    poses = {name: perform(steps, seed) for seed, (name, steps) in enumerate(repertoire().items())}
     poses["wave"] = perform(WAVE, wave=True)
     return [Capture(name, FPS, SKELETON, clip, metres_per_unit=1.0) for name, clip in poses.items()]
 

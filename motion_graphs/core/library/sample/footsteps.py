@@ -53,6 +53,8 @@ class Course:
     stride: Floats  # step length, in full steps
     jog: Floats
     stepping: Floats  # 0 standing, 1 when the feet take turns
+    # (frames, 7) from about -1 to 1, changing from stride to stride, as nobody's strides are alike.
+    habits: Floats
 
 
 def by_gait(jog: Floats, pair: tuple[Floats | float, Floats | float]) -> Floats:
@@ -60,7 +62,7 @@ def by_gait(jog: Floats, pair: tuple[Floats | float, Floats | float]) -> Floats:
     return pair[0] + (pair[1] - pair[0]) * jog
 
 
-def plan(steps: list[Step], fps: float) -> tuple[Footprints, Course]:
+def plan(steps: list[Step], fps: float, seed: int) -> tuple[Footprints, Course]:
     padded = [steps[0]] * _MARGIN + steps + [steps[-1]] * _MARGIN
     prints = _footprints(padded)
     ticks = _MARGIN - 1 + np.arange((len(steps) + 1) * _TICKS + 1) / _TICKS
@@ -69,6 +71,7 @@ def plan(steps: list[Step], fps: float) -> tuple[Footprints, Course]:
     clock -= clock[_TICKS]
     seconds = np.arange(-RUN_UP, round(clock[-1 - _TICKS] * fps) + 1 + RUN_UP) / fps
     progress = np.interp(seconds, clock, ticks)
+    habits = np.random.default_rng(seed).uniform(-1.5, 1.5, (7, len(padded)))
     return prints, Course(
         seconds=seconds,
         progress=progress,
@@ -77,6 +80,7 @@ def plan(steps: list[Step], fps: float) -> tuple[Footprints, Course]:
         stride=spline(prints.length, progress + 0.5) / FULL_STEP,
         jog=spline(prints.jog, progress),
         stepping=spline(np.minimum(3 * prints.swing, 1), progress - 1),
+        habits=np.transpose([spline(keys, progress / 2) for keys in habits]),
     )
 
 

@@ -5,7 +5,7 @@ from dataclasses import replace
 from .footsteps import FULL_STEP, Step
 from .sample_poses import FPS
 
-# A step is a whole number of frames, so that a cycle repeats exactly.
+# A step is a whole number of frames, so that the legs' cycle repeats exactly.
 STAND = Step(0.0, 18 / FPS)
 SLOW = Step(0.54, 19 / FPS)
 WALK = Step(FULL_STEP, 16 / FPS)

@@ -15,8 +15,8 @@ FPS = 30.0
 _DIP_FRAMES = 3  # the hips start down this early for a foot that would be out of reach
 
 
-def perform(steps: list[Step], wave: bool = False) -> Poses:
-    prints, course = plan(steps, FPS)
+def perform(steps: list[Step], seed: int = 0, wave: bool = False) -> Poses:
+    prints, course = plan(steps, FPS, seed)
     hips, world = torso.hips_place(course), torso.trunk(course)
     feet = {side: move_foot(prints, course.progress, odd) for odd, side in enumerate(SIDES)}
     sockets = {s: quat.rotate(world["hips"], HIP_SOCKET * (x, 1, 1)) for s, x in SIDES.items()}

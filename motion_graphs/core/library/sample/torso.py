@@ -71,8 +71,9 @@ def trunk(course: Course) -> dict[str, Quats]:
     """World rotations: the chest turns against the hips, and the head looks steadily ahead."""
     heading, lean, breath = np.degrees(course.heading), _lean(course), _breath(course)
     turning = np.gradient(heading, course.seconds)
-    bank = np.degrees(lean.real)
-    stoop = _by_gait(course, 2.5 * course.stride, 8) - np.degrees(lean.imag)
+    leaning, stooping, looking = course.stepping * course.habits[:, :3].T
+    bank = np.degrees(lean.real) + 0.7 * leaning
+    stoop = _by_gait(course, 2.5 * course.stride, 8) - np.degrees(lean.imag) + stooping
     nod = course.stride * _by_gait(course, -1.0, 1.6) * (_bounce(course, 0.12) - 0.5)
     twist = course.stride * _beat(course, 0.5)
     tilt = course.stepping * -3.2 * _beat(course, _by_gait(course, -0.18, -0.05))
@@ -81,7 +82,7 @@ def trunk(course: Course) -> dict[str, Quats]:
     def facing(yaw: Floats, roll: Floats, pitch: Floats) -> Quats:
         return _turned((2, heading), (1, roll), (0, pitch), (2, yaw))
 
-    glance = 0.16 * turning  # the head leads a turn by this many seconds
+    glance = 0.16 * turning + 4 * looking  # the head leads a turn by this many seconds
     return {
         "hips": facing(hips_twist, bank + tilt, 0.7 * stoop),
         "spine": facing((hips_twist + chest_twist) / 2, bank, stoop + nod / 2 + 0.4 * breath),
@@ -100,7 +101,9 @@ def waving(course: Course) -> Floats:
 def arm(course: Course, side: str, raised: Floats | float = 0.0) -> dict[str, Quats]:
     """Local rotations. It swings against its own leg, and each joint trails the one above."""
     sign, breath = SIDES[side], _breath(course)
-    upper, fore, hand = (sign * course.stride * _beat(course, lag) for lag in (0.5, 0.6, 0.75))
+    reach, bend = course.stepping * (course.habits[:, 3:5] if sign > 0 else course.habits[:, 5:]).T
+    swing = sign * course.stride * (1 + 0.18 * reach)
+    upper, fore, hand = (swing * _beat(course, lag) for lag in (0.5, 0.6, 0.75))
     flap, flop = (np.sin(2 * np.pi * _WAVES_A_SECOND * course.seconds - lag) for lag in (0, 0.9))
 
     def blend(hanging: Floats | float, waved: Floats | float, lead: float = 1.0) -> Floats:
@@ -108,7 +111,7 @@ def arm(course: Course, side: str, raised: Floats | float = 0.0) -> dict[str, Qu
 
     flap, flop = flap * raised**2, flop * raised**2
     forward = _by_gait(course, 16 * upper - 3 - 2 * course.stride, 23 * upper - 11)
-    elbow = _by_gait(course, 13 + 9 * course.stride + 10 * fore + breath, 98 + 9 * fore)
+    elbow = _by_gait(course, 13 + 9 * course.stride + 10 * fore + breath, 98 + 9 * fore) + 5 * bend
     rotations = {
         "shoulder": _turned((2, -2.5 * upper), (1, blend(3 - 0.7 * breath, -7))),
         "upper_arm": _turned(
