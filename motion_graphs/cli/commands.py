@@ -146,11 +146,10 @@ def _take_name(name: str, action: Action, saved: bool) -> None:
 def info(flags: Namespace) -> dict[str, Any]:
     _open(flags.blend)
     _require_libraries(flags.blend)
-    baked = [action for action in bpy.data.actions if stored(action).version]
     return {
         "fps": round(scenes.frame_rate(), 3),
         "libraries": [_describe(armature) for armature in _libraries()],
-        "takes": [_describe_take(action, takes.read_report(action)) for action in baked],
+        "takes": [_describe_take(take, takes.read_report(take)) for take in takes.in_file()],
         "curves": [item.name for item in scenes.current().objects if item.type in curves.TYPES],
     }
 

@@ -13,7 +13,7 @@ from mathutils import Matrix
 
 from ..blender.data import storage
 from ..blender.scene import actions, scenes, space
-from ..blender.scene.mannequin_mesh import add_mannequin, plain_material
+from ..blender.scene.mannequin_mesh import add_mannequin
 from ..core.base.arrays import Floats, Ground
 from ..core.base.errors import RequestError
 from ..core.base.signals import distance_along, smooth
@@ -142,11 +142,7 @@ def floor_mesh(way: Ground, feet: Floats, height: float) -> Any:
     tile = metre * np.ceil((high - low).max() / metre / _MOST_TILES)
     x, y = np.mgrid[low[0] // tile : high[0] / tile, low[1] // tile : high[1] / tile].reshape(2, -1)
     corners = tile * ((x + 1j * y)[:, None] + [0, 1, 1 + 1j, 1j])
-    vertices = at_height(corners.ravel(), scenery.floor_level(feet))
-    floor: Any = bpy.data.meshes.new("Floor")
-    floor.from_pydata(vertices.tolist(), [], np.arange(len(vertices)).reshape(-1, 4).tolist())
-    for colour in _TILES:
-        floor.materials.append(plain_material("Floor", colour, roughness=1.0))
+    floor = scenery.mesh_of(at_height(corners, scenery.floor_level(feet)), *_TILES)
     floor.polygons.foreach_set("material_index", ((x + y) % 2).astype(np.int32))
     return floor
 

@@ -20,6 +20,7 @@ from ..core.base.arrays import Floats, Ground
 from ..core.base.signals import distance_along, evenly_along
 from ..core.base.skeleton import at_height, from_above
 
+# An obstacle is see-through, or a wall could hide the character.
 _GROUND, _OBSTACLE = (0.62, 0.68, 0.58, 1), (0.3, 0.36, 0.48, 0.6)
 _PATH, _MARK = (0.03, 0.25, 0.9, 1), (0.9, 0.05, 0.03, 1)
 # In heights of the character.
@@ -72,7 +73,7 @@ def meshes_of(scenery: PreviewSet, feet: Floats, height: float) -> tuple[list[An
     rings = [laid(_ribbon(circle, _LINE_WIDTH * height)) for circle in ring]
     marks = np.concatenate([np.empty((0, 4, 3)), *rings])
     parts = (ground, _GROUND), (triangles_of(scenery.obstacles), _OBSTACLE)
-    meshes = [_mesh(*part) for part in (*parts, (path, _PATH), (marks, _MARK)) if len(part[0])]
+    meshes = [mesh_of(*part) for part in (*parts, (path, _PATH), (marks, _MARK)) if len(part[0])]
     return meshes, np.concatenate([path, marks]).reshape(-1, 3)
 
 
@@ -105,13 +106,11 @@ def _as_lists(faces: Floats) -> tuple[Any, Any]:
     return faces.reshape(-1, 3).tolist(), corners.tolist()
 
 
-def _mesh(faces: Floats, colour: tuple[float, ...]) -> Any:
+def mesh_of(faces: Floats, *colours: tuple[float, ...]) -> Any:
+    """A mesh of (faces, corners, 3), with a matte material for each colour."""
     mesh: Any = bpy.data.meshes.new("Scenery")
     vertices, corners = _as_lists(faces)
     mesh.from_pydata(vertices, [], corners)
-    material: Any = plain_material("Scenery", colour, roughness=1.0)
-    for node in material.node_tree.nodes:
-        if node.type == "BSDF_PRINCIPLED":
-            node.inputs["Alpha"].default_value = colour[3]  # a wall must not hide the character
-    mesh.materials.append(material)
+    for colour in colours:
+        mesh.materials.append(plain_material("Scenery", colour, roughness=1.0))
     return mesh

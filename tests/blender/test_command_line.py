@@ -8,6 +8,7 @@ import bpy
 import numpy as np
 import pytest
 
+from benchmarks.set_pieces import add_obstacles
 from motion_graphs.blender.data.shot_options import Options
 from motion_graphs.cli import outputs
 from motion_graphs.core.base.skeleton import to_world
@@ -138,6 +139,17 @@ def test_a_preview_shows_the_set_and_the_path_or_else_a_row_of_poses(blend, monk
     assert (blue > 2 * red).any(axis=0).mean() > 0.3, "the path"
     red, _, blue = picture("out.png")
     assert np.ptp(np.nonzero(red > 1.5 * blue)[1]) > 0.7 * red.shape[1], "the poses"
+
+
+def test_a_mark_inside_an_obstacle_is_refused_with_its_take_named(blend):
+    bpy.ops.wm.open_mainfile(filepath=str(blend))
+    add_obstacles([(-1 - 3j, 1 - 1j)])
+    bpy.ops.wm.save_as_mainfile(filepath=os.path.abspath("set.blend"))
+    words = "bake", "set.blend", "shots.toml", "--take", "out", "--obstacles", "Set"
+    result = command(*words, "-o", "out.bvh")
+    assert result["status"] == 2
+    assert 'take "out": ' in result["error"]
+    assert "inside the obstacle" in result["error"]
 
 
 def test_only_the_chosen_takes_need_their_files(blend):

@@ -265,13 +265,13 @@ def test_a_member_whose_curve_is_deleted_is_named_and_kept(armature, for_good):
 def test_a_worker_plans_it_and_cancelling_leaves_nothing(armature):
     curves = paths(*HEAD_ON)
     before = state(), len(bpy.data.collections)
-    staged = crowd_request.stage_crowd(armature, curves, Shot(PATH))
-    worker = Worker(staged.job)
+    prepared = crowd_request.prepare_crowd(armature, curves, Shot(PATH))
+    worker = Worker(prepared.job)
     try:
         crowd = unpack(Crowd, worker.result())
     finally:
         worker.close()
-    steps = crowds.write(staged, crowd)
+    steps = crowds.write(prepared, crowd)
     next(steps)
     assert state() != before[0]
     steps.close()

@@ -34,7 +34,9 @@ Sets = dict[tuple[float, float], ShotSet]  # by a character's size, and the heig
 
 
 @dataclass(frozen=True)
-class Role:
+class MemberShot:
+    """One member's role in a crowd: its rig, its shot, and what it asks of the core."""
+
     name: str
     member: Object | None  # none until it has been copied from the character
     shot: Shot
@@ -44,18 +46,18 @@ class Role:
 
 
 @dataclass(frozen=True)
-class Staged:
+class CrowdShot:
     """A crowd that is ready to plan. It holds Blender's data: do not keep it past an undo."""
 
     armature: Object
     character: Object
     title: str
     first: int
-    roles: list[Role]
+    roles: list[MemberShot]
     job: CrowdJob
 
 
-def stage_crowd(armature: Object, curves: Collection, shot: Shot) -> Staged:
+def prepare_crowd(armature: Object, curves: Collection, shot: Shot) -> CrowdShot:
     """A role for each curve. One that already has a copy of this character keeps it."""
     scenes.require(armature, "armature", LibraryError)
     armature = member_properties.library_of(armature)
@@ -77,15 +79,15 @@ def stage_crowd(armature: Object, curves: Collection, shot: Shot) -> Staged:
             performer = performer_of(armature, member) if member else original
             name = member.name if member else f"{character.name} on {curve.name}"
             roles.append(_role(name, member, performer, own, sets))
-    return _staged(armature, character, f"Crowd {curves.name}", roles)
+    return _prepared(armature, character, f"Crowd {curves.name}", roles)
 
 
-def stage_member(member: Object, shot: Shot) -> Staged:
+def prepare_member(member: Object, shot: Shot) -> CrowdShot:
     armature = member_properties.library_of(member)
     _check(shot, member)
     with changes.baking():
         role = _role(member.name, member, performer_of(armature, member), shot, {})
-    return _staged(armature, member, "", [role])
+    return _prepared(armature, member, "", [role])
 
 
 def _check(shot: Shot, character: Object) -> None:
@@ -119,7 +121,9 @@ def _curves_in(curves: Collection, character: Object) -> list[Object]:
     return sorted(found, key=lambda curve: curve.name)
 
 
-def _role(name: str, member: Object | None, performer: Performer, shot: Shot, sets: Sets) -> Role:
+def _role(
+    name: str, member: Object | None, performer: Performer, shot: Shot, sets: Sets
+) -> MemberShot:
     request, notices = make_request.request_for(performer, shot)
     request = replace(request, waypoints=())  # the character's route is its own
     key = round(performer.size, 5), round(float(performer.to_world.shift[2]), 5)
@@ -130,10 +134,12 @@ def _role(name: str, member: Object | None, performer: Performer, shot: Shot, se
             slopes = path_slopes(environment.terrain, request, performer.library.body)
             request = replace(request, slopes=slopes if request.polish else None)
         asked = Member(shot.guide.name, request, room_beside(environment, request))
-    return Role(name, member, shot, asked, environment, notices + shot_set.notices)
+    return MemberShot(name, member, shot, asked, environment, notices + shot_set.notices)
 
 
-def _staged(armature: Object, character: Object, title: str, roles: list[Role]) -> Staged:
+def _prepared(
+    armature: Object, character: Object, title: str, roles: list[MemberShot]
+) -> CrowdShot:
     options = roles[0].shot.options
     first = takes.first_frame(options)
     takes.check_frames(first, options.seconds * scenes.frame_rate())
@@ -145,7 +151,7 @@ def _staged(armature: Object, character: Object, title: str, roles: list[Role]) 
         if other not in baked
     )
     job = CrowdJob(library, edited_graph(armature), tuple(role.asked for role in roles), others)
-    return Staged(armature, character, title, first, roles, job)
+    return CrowdShot(armature, character, title, first, roles, job)
 
 
 def _track_of(member: Object, first: int, library: Library | None) -> Track:

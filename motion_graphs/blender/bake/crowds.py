@@ -7,7 +7,7 @@ from typing import Any
 
 import bpy
 import numpy as np
-from bpy.types import Action, Collection, Object
+from bpy.types import Collection, Object
 
 from ...core.base.errors import LibraryError, RequestError, concerning
 from ...core.base.notices import UNMET, Notice
@@ -22,8 +22,7 @@ from ..data.shot_options import PATH, Shot
 from ..scene import actions, scenes
 from ..scene.performer import Performer, performer_of
 from . import copies, shots, takes
-from .crowd_request import Role, Staged, stage_crowd, stage_member
-from .make_request import layout_digest
+from .crowd_request import CrowdShot, MemberShot, prepare_crowd, prepare_member
 from .write_take import TakeWriter, finish
 
 _CLASH = "clash"
@@ -45,8 +44,8 @@ class CrowdReport:
 
 
 def bake(armature: Object, curves: Collection, shot: Shot) -> CrowdReport:
-    staged = stage_crowd(armature, curves, shot)
-    with closing(write(staged, _plan(staged))) as steps:
+    prepared = prepare_crowd(armature, curves, shot)
+    with closing(write(prepared, _plan(prepared))) as steps:
         return next(filter(None, steps))
 
 
@@ -73,42 +72,33 @@ def next_seed(member: Object) -> int:
     return int(shot_properties.of_take(actions.take_of(member)).seed + 1) % 2**31
 
 
-def write(staged: Staged, crowd: Crowd) -> Generator[CrowdReport | None, None, None]:
+def write(prepared: CrowdShot, crowd: Crowd) -> Generator[CrowdReport | None, None, None]:
     """Keys a member at each step, and then yields the report. Closed early, it leaves nothing."""
-    for placed in crowd:
-        takes.check_frames(staged.first, len(placed.track.times))
-    closest, clashes = _clashes(staged, crowd)
+    closest, clashes = _clashes(prepared, crowd)
     made: list[Any] = []
-    keyed: list[tuple[TakeWriter, Action]] = []
+    writers: list[TakeWriter] = []
     scenes.leave_mode()
     with changes.baking():
         try:
-            home, parts = _collection(staged, made), copies.family(staged.character)
+            home, parts = _collection(prepared, made), copies.family(prepared.character)
             # All are copied first: Blender then takes in the new objects once, and not each time.
-            rigs = [r.member or _new_member(staged, r, parts, home, made) for r in staged.roles]
-            performers = [performer_of(staged.armature, rig) for rig in rigs]
-            for row, (role, placed) in enumerate(zip(staged.roles, crowd, strict=True)):
-                writer = _writer(staged, role, performers[row], placed, clashes[row])
-                made.append(action := writer.new_action(role.shot))
-                writer.remember(action, role.shot)
-                keyed.append((writer, action))
+            rigs = [r.member or _new_member(prepared, r, parts, home, made) for r in prepared.roles]
+            performers = [performer_of(prepared.armature, rig) for rig in rigs]
+            for row, (role, placed) in enumerate(zip(prepared.roles, crowd, strict=True)):
+                writers.append(_writer(prepared, role, performers[row], placed, clashes[row]))
+                made.append(writers[-1].write())
                 yield None
         except BaseException:
             bpy.data.batch_remove(made)
             raise
-        reports, guides = finish(keyed), [role.shot.guide for role in staged.roles]
-        layouts = [
-            layout_digest(rig, role.shot) for rig, role in zip(rigs, staged.roles, strict=True)
-        ]
-        for layout, (_, action) in zip(layouts, keyed, strict=True):
-            stored(action).layout = layout
+        reports, guides = finish(*writers), [role.shot.guide for role in prepared.roles]
     done = tuple(map(CrowdMember, rigs, guides, reports))
-    warnings = _warnings(done, staged.roles[0].shot.options.loop) + _strays(staged)
+    warnings = _warnings(done, prepared.roles[0].shot.options.loop) + _strays(prepared)
     yield CrowdReport(home, done, closest, tuple(warnings))
 
 
-def _plan(staged: Staged) -> Crowd:
-    return staged.job.run(ALONE, unreported)
+def _plan(prepared: CrowdShot) -> Crowd:
+    return prepared.job.run(ALONE, unreported)
 
 
 def _follows_curve(member: Object) -> bool:
@@ -131,42 +121,42 @@ def _rebake(member: Object, seed: int | None = None, another: bool = False) -> R
     seed = next_seed(member) if another else seed
     if seed is not None:
         shot = replace(shot, options=replace(shot.options, seed=seed))
-    staged = stage_member(member, shot)
-    crowd = _plan(staged)
-    role, placed = staged.roles[0], crowd[0]
-    takes.check_frames(staged.first, len(placed.track.times))
+    prepared = prepare_member(member, shot)
+    crowd = _plan(prepared)
+    role, placed = prepared.roles[0], crowd[0]
     with changes.baking():
-        performer = performer_of(staged.armature, member)
-        writer = _writer(staged, role, performer, placed, _clashes(staged, crowd)[1][0])
-        action = writer.write_over(action, as_copy=another)
-        writer.remember(action, shot)
-        report = finish([(writer, action)])[0]
-        stored(action).layout = layout_digest(member, shot)
-    return report
+        performer = performer_of(prepared.armature, member)
+        writer = _writer(prepared, role, performer, placed, _clashes(prepared, crowd)[1][0])
+        writer.write(action, as_copy=another)
+        return finish(writer)[0]
 
 
 def _writer(
-    staged: Staged, role: Role, performer: Performer, placed: Placed, clashes: list[Notice]
+    prepared: CrowdShot,
+    role: MemberShot,
+    performer: Performer,
+    placed: Placed,
+    clashes: list[Notice],
 ) -> TakeWriter:
-    job, character = staged.job, performer.transfer
+    job, character = prepared.job, performer.transfer
     with concerning(f'"{role.asked.name}"'):
         take = make_take(
             job.library, job.graph, placed.request, role.environment, character, placed.walk
         )
-    return TakeWriter(performer, take, staged.first, [*clashes, *role.notices])
+    return TakeWriter(performer, role.shot, take, prepared.first, [*clashes, *role.notices])
 
 
-def _collection(staged: Staged, made: list[Any]) -> Collection:
-    homes = (c for role in staged.roles if role.member for c in role.member.users_collection)
+def _collection(prepared: CrowdShot, made: list[Any]) -> Collection:
+    homes = (c for role in prepared.roles if role.member for c in role.member.users_collection)
     home = next((c for c in homes if not (c.library or c.override_library)), None)
     if home is None:
-        made.append(home := bpy.data.collections.new(staged.title))
+        made.append(home := bpy.data.collections.new(prepared.title))
         scenes.current().collection.children.link(home)
     return home
 
 
 def _new_member(
-    staged: Staged, role: Role, parts: list[Object], home: Collection, made: list[Any]
+    prepared: CrowdShot, role: MemberShot, parts: list[Object], home: Collection, made: list[Any]
 ) -> Object:
     assert role.asked.request.path is not None
     start = (
@@ -175,16 +165,16 @@ def _new_member(
     family = copies.copy_family(parts, role.name, start, home)
     made += family
     record = member_properties.membership(family[0])
-    record.version, record.library = blobs.FORMAT_VERSION, staged.armature
-    record.original, record.curve = staged.character, role.shot.guide
+    record.version, record.library = blobs.FORMAT_VERSION, prepared.armature
+    record.original, record.curve = prepared.character, role.shot.guide
     return family[0]
 
 
-def _clashes(staged: Staged, crowd: Crowd) -> tuple[float, list[list[Notice]]]:
+def _clashes(prepared: CrowdShot, crowd: Crowd) -> tuple[float, list[list[Notice]]]:
     """The least gap, and for each member a warning about each earlier one that it touches."""
-    fps, tracks = scenes.frame_rate(), list(staged.job.others)
+    fps, tracks = scenes.frame_rate(), list(prepared.job.others)
     closest, clashes = np.inf, []
-    for role, placed in zip(staged.roles, crowd, strict=True):
+    for role, placed in zip(prepared.roles, crowd, strict=True):
         track = replace(placed.track, name=role.name)
         near, notes = meetings(track, tracks, fps), []
         for meeting in (m for m in near if m.gap < PERSONAL_SPACE * role.asked.request.scale):
@@ -194,7 +184,7 @@ def _clashes(staged: Staged, crowd: Crowd) -> tuple[float, list[list[Notice]]]:
                 cure = "start their curves further apart"
             text = (
                 f'"{role.name}" comes within {100 * meeting.gap:.0f} cm of "{meeting.other.name}"'
-                f" on frame {staged.first + round(meeting.seconds * fps)},"
+                f" on frame {prepared.first + round(meeting.seconds * fps)},"
                 f" at X {place.real:.1f}, Y {place.imag:.1f}: {cure}"
             )
             notes.append(Notice(_CLASH, text, UNMET))
@@ -204,15 +194,15 @@ def _clashes(staged: Staged, crowd: Crowd) -> tuple[float, list[list[Notice]]]:
     return float(closest), clashes
 
 
-def _strays(staged: Staged) -> list[str]:
+def _strays(prepared: CrowdShot) -> list[str]:
     """A warning for each of this crowd's members that no longer has a curve."""
-    kept = (role.member for role in staged.roles if role.member)
-    homes = {staged.title, *(home.name for member in kept for home in member.users_collection)}
+    kept = (role.member for role in prepared.roles if role.member)
+    homes = {prepared.title, *(home.name for member in kept for home in member.users_collection)}
     return [
         f'The curve of "{member.name}" has been deleted, but it still plays its old take, and the'
         " others give way to it: delete it too if it is not wanted"
         for member in member_properties.in_scene()
-        if member_properties.membership(member).original == staged.character
+        if member_properties.membership(member).original == prepared.character
         and member_properties.has_lost_curve(member)
         and any(home.name in homes for home in member.users_collection)
     ]

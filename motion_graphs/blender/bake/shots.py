@@ -7,7 +7,6 @@ from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from dataclasses import replace
 
-import bpy
 from bpy.types import Action, Object
 
 from ...core import retake
@@ -99,19 +98,17 @@ def redo_range(armature: Object, first: int, last: int, seed: int | None) -> Rep
         request = retake.range_request(request, report, performer.body, read, kept.first, kept.last)
         take, notices = _make(performer, graph, shot, request, start)
         retake.check_fits(take, last - first + 1)
-        writer = TakeWriter(performer, take, start, notices, kept)
+        writer = TakeWriter(performer, shot, take, start, notices, kept)
         writer.write_range(action)
-    return finish([(writer, action)])[0]
+    return finish(writer)[0]
 
 
 def keep(performer: Performer, shot: Shot, take: Take, first: int) -> Report:
     """Makes a new action of a take that is already planned, and plays it."""
-    takes.check_frames(first, len(take.motion))
+    writer = TakeWriter(performer, shot, take, first)
     with changes.baking():
-        writer = TakeWriter(performer, take, first)
-        action = writer.new_action(shot)
-        writer.remember(action, shot)
-    return finish([(writer, action)])[0]
+        writer.write()
+    return finish(writer)[0]
 
 
 def _bake(
@@ -143,7 +140,7 @@ def _bake(
             performer = performer_of(armature)
             request, notices = make_request.request_for(performer, shot)
             held = layering.object_transform(character) if hands_off else {}
-            kept, since = None, 0
+            kept = None
             if action and earlier:
                 takes.check_reworkable(action)
                 since = earlier.frames - 1
@@ -153,20 +150,16 @@ def _bake(
             elif hands_off:
                 request = replace(request, before=_lead_in(performer, first))
             take, more = _make(performer, graph, shot, request, first, shot.goal == CHASE)
-            takes.check_frames(first + since, len(take.motion))
-
+            notices += more + takes.graph_notices(armature)
+            writer = TakeWriter(performer, shot, take, first, notices, kept)
             if held and not root_motion.is_carried(character):
                 home.remember(character)
-            notices += more + takes.graph_notices(armature)
-            writer = TakeWriter(performer, take, first, notices, kept)
-            action = writer.write_over(action, as_copy) if action else writer.new_action(shot)
+            action = writer.write(action, as_copy)
             layering.hold(action, held, first)
             stored(action).layered = layered
-            writer.remember(action, shot)
         if hands_off and not retry:
             layering.push_down(character, first)
-        report = finish([(writer, action)])[0]
-        stored(action).layout = make_request.layout_digest(character, shot)
+        report = finish(writer)[0]
     changes.look()
     return report
 
@@ -206,9 +199,7 @@ def _starts_over(take: Action, first: int) -> bool:
 
 
 def _unused_seed(shot: Shot) -> int:
-    others = (
-        shot_properties.of_take(action) for action in bpy.data.actions if stored(action).version
-    )
+    others = map(shot_properties.of_take, takes.in_file())
     used = {
         o.seed for o in others if (o.goal, shot_properties.guide_of(o)) == (shot.goal, shot.guide)
     }

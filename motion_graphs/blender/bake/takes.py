@@ -4,6 +4,7 @@ import math
 from dataclasses import replace
 from typing import Any
 
+import bpy
 from bpy.types import Action, Object
 
 from ...core.base.errors import RequestError
@@ -19,6 +20,10 @@ from ..scene import actions, scenes
 from ..scene.performer import character_of
 
 LAST_FRAME = 1_048_574  # Blender's limit, either side of 0
+
+
+def in_file() -> list[Action]:
+    return [action for action in bpy.data.actions if stored(action).version]
 
 
 def playing(armature: Object) -> Action | None:

@@ -1,6 +1,6 @@
 """Puts a planned take into an action, and loses none of the animator's work in doing so."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from typing import Any
@@ -21,6 +21,7 @@ from ..data.shot_options import ROUTE, STEER, WANDER, Shot
 from ..scene import keys, markers, scenes
 from ..scene.performer import Performer
 from . import takes
+from .make_request import layout_digest
 from .play_check import checked_reports
 
 _NAMES = {ROUTE: "Route", WANDER: "Wander", STEER: "Live"}
@@ -41,25 +42,46 @@ class Kept:
 
 @dataclass
 class TakeWriter:
-    """Key the take in one of three ways, `remember` what was asked for, and then `finish`."""
+    """Keys a take with `write` or `write_range`. Then hand it to `finish`."""
 
     performer: Performer
+    shot: Shot
     take: Take
     frame_start: int  # of the whole take, in the scene
     notices: list[Notice] = field(default_factory=list)
     kept: Kept | None = None
+    action: Any = field(default=None, init=False)  # once it has been written
     _known: keys.KnownKeys = field(default_factory=dict, init=False)
+
+    def __post_init__(self) -> None:
+        takes.check_frames(self.frame_start + self.since, len(self.take.motion))
 
     @property
     def since(self) -> int:
         """The frame of the take where the new motion begins."""
         return self.kept.first if self.kept else 0
 
-    def new_action(self, shot: Shot) -> Action:
-        name = f"Take {shot.guide.name if shot.guide else _NAMES[shot.goal]}"
-        return self.performer.write(name, self.take.motion, self.frame_start)
+    def write(self, over: Action | None = None, as_copy: bool = False) -> Action:
+        """Keys the take as a new action, or over an older take, and stores what was asked for."""
+        if over is None:
+            name = f"Take {self.shot.guide.name if self.shot.guide else _NAMES[self.shot.goal]}"
+            self.action = self.performer.write(name, self.take.motion, self.frame_start)
+        else:
+            self.action = self._write_over(over, as_copy)
+        self._remember()
+        return self.action
 
-    def write_over(self, action: Action, as_copy: bool) -> Action:
+    def write_range(self, action: Action) -> None:
+        """Replaces only the frames between the kept ones."""
+        assert self.kept is not None
+        self.action = action
+        with self._keyed() as source:
+            self._keep_work(action, redone_too=False)
+            first, last = self.frame_start + self.kept.first, self.frame_start + self.kept.last
+            keys.replace_between(action, source, self._known, first, last)
+        stored(action).redone += 1
+
+    def _write_over(self, action: Action, as_copy: bool) -> Action:
         """Replaces all of the action's keys, or all after the kept frames."""
         only_adds = self.kept and self.kept.report.frames == takes.read_report(action).frames
         with self._keyed() as source:
@@ -76,17 +98,9 @@ class TakeWriter:
             stored(action).redone = 0
         return action
 
-    def write_range(self, action: Action) -> None:
-        assert self.kept is not None
-        with self._keyed() as source:
-            self._keep_work(action, redone_too=False)
-            first, last = self.frame_start + self.kept.first, self.frame_start + self.kept.last
-            keys.replace_between(action, source, self._known, first, last)
-        stored(action).redone += 1
-
-    def remember(self, action: Any, shot: Shot) -> None:
+    def _remember(self) -> None:
         """Stores on the action what is needed to bake it again."""
-        record = stored(action)
+        action, shot, record = self.action, self.shot, stored(self.action)
         record.version, record.frame_start = blobs.FORMAT_VERSION, self.frame_start
         record.fps = scenes.frame_rate()
         keys.set_cyclic(action, shot.options.loop)
@@ -98,9 +112,14 @@ class TakeWriter:
         shot_properties.write(shot_properties.of_take(action), shot)
         takes.add_part(action, self.since, self.take.context.request)
 
-    def seal(self, action: Any, report: Report) -> Report:
+    def seal(self, report: Report) -> Report:
         """Records the take as it now is: any later change is the animator's."""
-        performer, record, kept = self.performer, stored(action), self.kept
+        performer, action, record, kept = (
+            self.performer,
+            self.action,
+            stored(self.action),
+            self.kept,
+        )
         report = report.with_notices([*report.notices, *performer.notices, *self.notices])
         trail = trail_of(self.take, performer.to_armature)
         if kept:
@@ -143,13 +162,19 @@ class TakeWriter:
         self.notices.append(Notice("copy_kept", text))
 
 
-def finish(keyed: Sequence[tuple[TakeWriter, Action]]) -> list[Report]:
+def finish(*writers: TakeWriter) -> list[Report]:
     """Plays takes that begin on one frame, checks what Blender shows, and seals them."""
     with changes.baking():
-        for writer, action in keyed:
-            takes.assign(writer.performer.character, action)
-        played = [(writer.performer, writer.take) for writer, _ in keyed]
+        for writer in writers:
+            takes.assign(writer.performer.character, writer.action)
+        played = [(writer.performer, writer.take) for writer in writers]
         reports = checked_reports(played, writer.frame_start + writer.since)
-        reports = [w.seal(action, own) for (w, action), own in zip(keyed, reports, strict=True)]
+        reports = [writer.seal(own) for writer, own in zip(writers, reports, strict=True)]
         scenes.view_layer().update()
+        # A redone range keeps to the old marks. All are read before any is stored, since storing
+        # one has Blender evaluate the scene again.
+        renewed = [w for w in writers if w.kept is None or w.kept.is_continued]
+        layouts = [layout_digest(w.performer.character, w.shot) for w in renewed]
+        for writer, layout in zip(renewed, layouts, strict=True):
+            stored(writer.action).layout = layout
     return reports

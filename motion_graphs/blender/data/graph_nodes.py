@@ -17,6 +17,7 @@ from ...core.picture import layout, plots
 from .changes import redraw
 from .declarations import setting
 from .graph_edits import MOTIONGRAPHS_PG_moment
+from .properties import clip_frame
 
 TREE = "MOTIONGRAPHS_NT_graph"
 MAP, COVERAGE = "Distance Map", "Coverage"
@@ -41,11 +42,6 @@ class MOTIONGRAPHS_PG_pick(PropertyGroup):
     target: PointerProperty(type=MOTIONGRAPHS_PG_moment)
 
 
-def _frame(tip: str) -> Any:
-    tip += ", counted from 0 at the clip's own rate"
-    return setting(0, "Frame", tip, min=0, update=_on_draft)
-
-
 _shown = partial(setting, update=redraw)
 
 
@@ -63,9 +59,9 @@ class MOTIONGRAPHS_NT_graph(NodeTree):
     pick: PointerProperty(type=MOTIONGRAPHS_PG_pick)
 
     from_clip: _shown("", "From", "The clip to leave")
-    from_frame: _frame("The frame to leave")
+    from_frame: clip_frame("Frame", "The frame to leave", _on_draft)
     to_clip: _shown("", "To", "The clip to enter")
-    to_frame: _frame("The frame to enter")
+    to_frame: clip_frame("Frame", "The frame to enter", _on_draft)
     mirrored: _shown(False, "Into Its Mirror Image", "Enter the clip with left and right swapped")
     active_edit: setting(0, "Edit")
     drafting: BoolProperty()  # those frames have been chosen, and are shown

@@ -30,9 +30,9 @@ def stored(owner: Any) -> Any:
     return owner.motion_graphs
 
 
-def _keep_first_in_clip(clip: Any, _: Context) -> None:
-    if clip.first > clip.last:
-        clip.first = clip.last
+def _keep_first_in_order(frames: Any, _: Context) -> None:
+    if frames.first > frames.last:
+        frames.first = frames.last
 
 
 def _keep_last_in_clip(clip: Any, _: Context) -> None:
@@ -45,13 +45,12 @@ class MOTIONGRAPHS_PG_blob(PropertyGroup):
     digest: StringProperty()
 
 
-def _keep_range_in_order(tagged: Any, _: Context) -> None:
-    if tagged.first > tagged.last:
-        tagged.first = tagged.last
+def _keep_range_in_order(tagged: Any, context: Context) -> None:
+    _keep_first_in_order(tagged, context)
     changes.note()
 
 
-def _clip_frame(label: str, tip: str, update: Any) -> Any:
+def clip_frame(label: str, tip: str, update: Any) -> Any:
     return setting(0, label, f"{tip}, counted from 0 at the clip's own rate", min=0, update=update)
 
 
@@ -63,15 +62,15 @@ _TAGS_TIP = (
 
 class MOTIONGRAPHS_PG_tag_range(PropertyGroup):
     tags: setting("", "Tags", _TAGS_TIP, update=changes.note)
-    first: _clip_frame("Start", "The first tagged frame", _keep_range_in_order)
-    last: _clip_frame("End", "The last tagged frame", _keep_range_in_order)
+    first: clip_frame("Start", "The first tagged frame", _keep_range_in_order)
+    last: clip_frame("End", "The last tagged frame", _keep_range_in_order)
 
 
 class MOTIONGRAPHS_PG_clip(PropertyGroup):
     name: setting("", "Name", "What reports call this clip")
     enabled: setting(True, "Use", "Let the character use this clip")
-    first: _clip_frame("Start", "Leave out the clip's frames before this one", _keep_first_in_clip)
-    last: _clip_frame("End", "Leave out the clip's frames after this one", _keep_last_in_clip)
+    first: clip_frame("Start", "Leave out the clip's frames before this one", _keep_first_in_order)
+    last: clip_frame("End", "Leave out the clip's frames after this one", _keep_last_in_clip)
     tags: setting("", "Tags", _TAGS_TIP, update=changes.note)
     ranges: CollectionProperty(type=MOTIONGRAPHS_PG_tag_range)
     key: IntProperty()

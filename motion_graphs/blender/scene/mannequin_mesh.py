@@ -23,6 +23,7 @@ def plain_material(name: str, colour: tuple[float, ...], roughness: float = _ROU
     # By type, as Blender may translate a node's name.
     surface = next(node for node in material.node_tree.nodes if node.type == "BSDF_PRINCIPLED")
     surface.inputs["Base Color"].default_value = colour
+    surface.inputs["Alpha"].default_value = colour[3]
     surface.inputs["Roughness"].default_value = roughness
     return material
 

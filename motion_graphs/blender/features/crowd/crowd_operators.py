@@ -11,7 +11,7 @@ from ....core.base.wording import count
 from ....core.crowd.placing import Crowd
 from ....core.jobs.worker import Worker
 from ...bake import crowds
-from ...bake.crowd_request import Staged, stage_crowd
+from ...bake.crowd_request import CrowdShot, prepare_crowd
 from ...data import member_properties
 from ...data.declarations import argument, with_arguments
 from ...data.references import named
@@ -41,16 +41,16 @@ class MOTIONGRAPHS_OT_bake_crowd(BackgroundCommand, ShotCommand):
 
     def steps(self) -> TaskSteps:
         library = current.require_library().name
-        job = self._stage(library).job
+        job = self._prepare(library).job
         with closing(Worker(job)) as worker:
             yield from background.wait_for(worker, _PLANNING)
             crowd = unpack(Crowd, worker.result())
         # The user may have undone, moved or deleted anything meanwhile.
-        staged = self._stage(library)
-        if pack(staged.job.members) != pack(job.members):
+        prepared = self._prepare(library)
+        if pack(prepared.job.members) != pack(job.members):
             raise RequestError("The curves or the character changed during the bake: bake again")
         total = len(job.members)
-        with closing(crowds.write(staged, crowd)) as steps:
+        with closing(crowds.write(prepared, crowd)) as steps:
             for done, report in enumerate(steps, 1):
                 if report:
                     self._tell(report)
@@ -58,9 +58,9 @@ class MOTIONGRAPHS_OT_bake_crowd(BackgroundCommand, ShotCommand):
                     share = _PLANNING + (1 - _PLANNING) * done / total
                     yield TaskProgress(share, f"Keyed {done} of {total}", blocks=True)
 
-    def _stage(self, library: str) -> Staged:
+    def _prepare(self, library: str) -> CrowdShot:
         curves = named(self.curves, "collection", Collection)
-        return stage_crowd(named(library, "library"), curves, self.shot(PATH))
+        return prepare_crowd(named(library, "library"), curves, self.shot(PATH))
 
     def _tell(self, report: crowds.CrowdReport) -> None:
         summary = f'Baked {count(len(report.members), "member")} in "{report.collection.name}"'

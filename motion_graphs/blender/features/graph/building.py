@@ -1,4 +1,4 @@
-"""A build of an armature's graph, from its start in a worker to its storing."""
+"""Builds an armature's graph. A script waits for it, and a button runs it in the background."""
 
 from contextlib import closing
 from dataclasses import dataclass
@@ -10,11 +10,17 @@ from bpy.types import Object
 from ....core.base.errors import GraphError, LibraryError
 from ....core.base.packing import pack
 from ....core.base.pool import ALONE, unreported
+from ....core.base.wording import count
 from ....core.graph.build import check_buildable
 from ....core.graph.graph_model import Graph, Settings
 from ....core.jobs.worker import Job, Worker
 from ...data import blobs, storage
+from ...data.build_properties import MIRROR_TIP, THRESHOLD_TIP
+from ...data.declarations import argument
 from ...scene import scenes
+from .. import background, current
+from ..background import BackgroundCommand, TaskSteps
+from ..common import Command, LibraryCommand
 
 
 @dataclass(frozen=True)
@@ -75,3 +81,46 @@ def _previous_graph(data: Any) -> Graph | None:
         return blobs.read(data.graph.packed, Graph) if storage.is_out_of_date(data) else None
     except LibraryError:
         return None
+
+
+def _cannot_build(_: Any) -> str:
+    armature = current.require_library()
+    if storage.is_linked(armature.data):
+        return "The library is linked: build it in its own file"
+    enabled = storage.column(storage.readable(armature).clips, "enabled", bool)
+    return "" if enabled.any() else "Switch on at least one clip"
+
+
+class MOTIONGRAPHS_OT_build_graph(BackgroundCommand):
+    """Find every moment where one clip can flow into another"""
+
+    noun = "Build"
+    needs = (*LibraryCommand.needs, _cannot_build)
+
+    threshold: argument(
+        0.0, "Threshold", f"{THRESHOLD_TIP}. In metres, or 0 for automatic", soft_min=0
+    )
+    mirror: argument(True, "Mirror", MIRROR_TIP)
+
+    def run(self, context: Any) -> None:
+        armature = current.require_library()
+        self._tell(build_graph(armature, threshold=self.threshold, mirror=self.mirror))
+
+    def steps(self) -> TaskSteps:
+        build = Build(current.require_library(), self.threshold, self.mirror)
+        with closing(Worker(build.job)) as worker:
+            yield from background.wait_for(worker)
+            self._tell(build.store(worker.result()))
+
+    def _tell(self, report: GraphReport) -> None:
+        summary = f"{count(report.transitions, 'transition')} in {count(len(report.clips), 'clip')}"
+        self.tell(f"{summary}, at a threshold of {100 * report.threshold:.1f} cm", report.warnings)
+
+
+class MOTIONGRAPHS_OT_cancel_build(Command):
+    """Stop the build, and keep the previous graph (Esc)"""
+
+    bl_options = {"INTERNAL"}  # noqa: RUF012
+
+    def run(self, context: Any) -> None:
+        background.stop("Build")

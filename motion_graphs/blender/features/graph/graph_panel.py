@@ -18,7 +18,7 @@ from ..common import (
     shown_library,
 )
 from . import picture_sources
-from .build_operator import MOTIONGRAPHS_OT_build_graph
+from .building import MOTIONGRAPHS_OT_build_graph
 
 
 def _settings(data: Any) -> Any:

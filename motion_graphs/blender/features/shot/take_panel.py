@@ -2,7 +2,6 @@
 
 from typing import Any
 
-import bpy
 from bpy.types import Action, Menu
 
 from ....core.report import Report
@@ -13,7 +12,7 @@ from ...data.shot_options import LINKS, STEER
 from ...scene import actions, markers
 from ...scene.performer import character_of
 from .. import current
-from ..common import Sidebar, button, fold, note
+from ..common import Sidebar, button, fold, need, note
 from . import auto
 from .bake_operators import distance, figures, piece_text
 from .bake_panel import draw_guide, draw_options
@@ -28,18 +27,15 @@ class MOTIONGRAPHS_MT_takes(Menu):
     def draw(self, context: Any) -> None:
         layout: Any = self.layout
         character = character_of(current.require_library())
-        for action in bpy.data.actions:
-            if stored(action).version and actions.fits(character, action):
+        for action in takes.in_file():
+            if actions.fits(character, action):
                 button(layout, "show_take", action.name, translate=False).name = action.name
 
 
 class MOTIONGRAPHS_PT_take(Sidebar):
     bl_label = "Take"
     bl_parent_id = "MOTIONGRAPHS_PT_bake"
-
-    @classmethod
-    def poll(cls, context: Any) -> bool:
-        return current.library() is not None and any(stored(a).version for a in bpy.data.actions)
+    needs = (need(lambda _: current.library() and takes.in_file(), "Bake a take first"),)
 
     def fill(self, context: Any, layout: Any) -> None:
         take = takes.playing(current.require_library())
