@@ -9,6 +9,7 @@ from bpy.types import Object
 
 from .. import api
 from ..blender.scene import clip_actions, scenes
+from ..blender.scene.gltf_import import import_gltf
 from ..core.base.errors import FileError
 from ..core.base.notices import Notice
 from ..core.library.units import USUAL_LEG, real_unit
@@ -59,8 +60,8 @@ def _import(file: Path) -> list[Any]:
             if file.suffix.lower() == ".fbx":
                 operator("import_scene", "fbx")(filepath=str(file.absolute()), use_anim=False)
             else:
-                load = operator("import_scene", "gltf")
-                load(filepath=str(file.absolute()), disable_bone_shape=True)
+                operator("import_scene", "gltf")  # switches the importer on
+                import_gltf(file.absolute())
         except RuntimeError:
             raise FileError(f"{file}: Blender cannot import it") from None
     objects = [own for own in bpy.data.objects if own not in before]

@@ -4,6 +4,7 @@ import addon_utils
 import bpy
 import numpy as np
 
+from motion_graphs.blender.data import storage
 from motion_graphs.blender.scene import scenes
 from tests.blender.helpers import add_object
 from tests.core.rig_helpers import rest_pose
@@ -53,6 +54,21 @@ def matrices(character, names, frames=None):
 
 def points(character, names, frames=None):
     return matrices(character, names, frames)[..., :3, 3]
+
+
+def lowest_skin(frames):
+    """The height of the lowest vertex in the scene, on each frame."""
+    lowest = []
+    for frame in frames:
+        bpy.context.scene.frame_set(frame)
+        meshes = [o for o in bpy.context.evaluated_depsgraph_get().objects if o.type == "MESH"]
+        heights = (
+            storage.column(o.data.vertices, "co", np.float32, 3) @ o.matrix_world[2][:3]
+            + o.matrix_world[2][3]
+            for o in meshes
+        )
+        lowest.append(min(own.min() for own in heights))
+    return np.array(lowest)
 
 
 def slide(feet):

@@ -68,12 +68,15 @@ def _checked(
 def _causes(performer: Performer) -> list[str]:
     character: Any = performer.character
     bones = [character.pose.bones[name] for name in performer.keyed_bones]
-    constraints = [
-        f'"{constraint.name}" on "{owner.name}"'
+    acting = [
+        (owner.name, constraint.name)
         for owner in (character, *bones)
         for constraint in owner.constraints
         if constraint.enabled and constraint.influence > 0
     ]
+    # One whose target is keyed can still fail, through its limits: but it is the last suspect.
+    suspects = [own for own in acting if own not in performer.satisfied] or acting
+    constraints = [f'"{name}" on "{owner}"' for owner, name in suspects]
     animation = character.animation_data
     channels = (f"{bone.path_from_id()}.{kind}" for bone in bones for kind in _BONE_CHANNELS)
     paths = (*_OBJECT_CHANNELS, *channels)

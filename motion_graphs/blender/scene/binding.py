@@ -67,14 +67,8 @@ def bind_bones(
     return Binding(bones, joints, parents, rest[:, :3, 3], axes, from_library, edited or [])
 
 
-def cautions(armature: Object, binding: Binding, keyed: list[str]) -> list[str]:
+def cautions(binding: Binding, held: list[str]) -> list[str]:
     """Why the armature may not show exactly what is keyed."""
-    pose: Any = armature.pose
-    held = [
-        name
-        for name in keyed
-        if any(c.enabled and c.influence > 0 for c in pose.bones[name].constraints)
-    ]
     warnings = []
     if binding.edited:
         warnings.append(

@@ -10,6 +10,7 @@ from ...core.base.arrays import Ints
 from ...core.base.errors import LibraryError
 from ...core.library.library_model import Library
 from ...core.library.retarget.body_parts import PARTS, SIDES, Parts
+from ...core.library.retarget.loose_bones import guessed_parents, in_order, mapped_parents
 from ...core.library.retarget.mapping import check_parts, find_fingers, find_parts, leg_parts
 from ...core.library.survey import lineage
 from ..data import blobs
@@ -30,11 +31,12 @@ def whole_tree(armature: Object) -> Tree:
 
 def body_tree(armature: Object, names: dict[str, str] | None = None) -> Tree:
     """The bones that motion is read from. Of a Rigify rig, that leaves out the face."""
-    bones, parents = tree = whole_tree(armature)
+    names = names or bone_map(armature)
+    bones, parents = tree = _joined_tree(armature, names)
     if not rigify.is_rigify(armature):
         return tree
     skeleton = rig.read_skeleton(tree, _AS_IT_IS)
-    parts = to_parts(names or bone_map(armature), skeleton.names)
+    parts = to_parts(names, skeleton.names)
     ends = list(parts.values())
     for hand in (parts[f"{side}_hand"] for side in SIDES if f"{side}_hand" in parts):
         ends += [chain[-1] for chain in find_fingers(skeleton, hand).values()]
@@ -43,9 +45,24 @@ def body_tree(armature: Object, names: dict[str, str] | None = None) -> Tree:
     return [bones[joint] for joint in kept], above
 
 
+def _joined_tree(armature: Object, names: dict[str, str]) -> Tree:
+    """All the bones, with each part of the body under the part above it."""
+    tree = whole_tree(armature)
+    skeleton = rig.read_skeleton(tree, _AS_IT_IS)
+    return _with_parents(tree, mapped_parents(skeleton, to_parts(names, skeleton.names)))
+
+
+def _with_parents(tree: Tree, parents: Ints) -> Tree:
+    order, parents = in_order(parents)
+    return [tree[0][joint] for joint in order], parents
+
+
 def detect(armature: Object) -> dict[str, str]:
     tree = whole_tree(armature)
-    parts = find_parts(rig.read_skeleton(tree, _AS_IT_IS)) if tree[0] else {}
+    if not tree[0]:
+        return {}
+    tree = _with_parents(tree, guessed_parents(rig.read_skeleton(tree, _AS_IT_IS)))
+    parts = find_parts(rig.read_skeleton(tree, _AS_IT_IS))
     return {part: tree[0][joint].name for part, joint in parts.items()}
 
 
@@ -74,7 +91,7 @@ def bone_map(armature: Object) -> dict[str, str]:
 
 
 def check_map(armature: Object, names: dict[str, str]) -> None:
-    skeleton = rig.read_skeleton(whole_tree(armature), _AS_IT_IS)
+    skeleton = rig.read_skeleton(_joined_tree(armature, names), _AS_IT_IS)
     for name in names.values():
         if name not in skeleton.names:
             hint = ": choose among its ORG bones" if name in rig.bones_of(armature) else ""

@@ -51,7 +51,7 @@ class Performer:
         scenes.evaluate(character)
         self._fitting = fitting = fit(armature, character)
         self._writer, binding = fitting.writer, fitting.writer.binding
-        warnings = [*fitting.warnings, *cautions(character, binding, self._writer.keyed())]
+        warnings = cautions(binding, self._writer.overridden())
         self._root = (
             root_motion.root_bone(character) if settings(character).travel == "ROOT" else ""
         )
@@ -60,7 +60,7 @@ class Performer:
         placement = space.placement(character, matrix)
         warnings += rig_checks.about_rig(character, fitting, placement)
         warnings += rig_checks.about_playing(character)
-        self.notices = [Notice("rig", text) for text in warnings]
+        self.notices = [*fitting.notices, *(Notice("rig", text) for text in warnings)]
         self.size = placement.scale * binding.from_library.scale  # world units to a library metre
         self.scale = self.size * scenes.metres_per_unit()
         self.to_world = space.Similarity(quat.IDENTITY, self.size, placement.shift * [0, 0, 1])
@@ -91,6 +91,11 @@ class Performer:
     @property
     def keyed_bones(self) -> list[str]:
         return self._writer.keyed()
+
+    @property
+    def satisfied(self) -> set[tuple[str, str]]:
+        """The constraints whose targets are keyed: each one's bone, and its name."""
+        return self._writer.followed.held
 
     @property
     def rest_pose_edited(self) -> bool:

@@ -10,6 +10,7 @@ from bpy.types import Object
 
 from ...core.base import quat
 from ...core.base.errors import GraphError
+from ...core.base.notices import Notice
 from ...core.library.library_model import Library
 from ...core.library.retarget.body_parts import SIDES, Parts
 from ...core.library.retarget.figure import (
@@ -19,13 +20,15 @@ from ...core.library.retarget.figure import (
     library_figure,
     upright,
 )
+from ...core.library.retarget.map_sense import map_notices
 from ...core.library.retarget.posing import driven_joints
 from ...core.passes.transfer import Transfer
 from ..data import storage
 from ..data.properties import stored
 from . import bone_map, rig, rigify, space
 from .binding import bind_bones
-from .rig_writer import RigifyWriter, RigWriter, own_writer
+from .rig_skin import feet_skin
+from .rig_writer import RigifyWriter, RigWriter, body_bones, own_writer
 
 _figures: WeakKeyDictionary[Library, tuple[Parts, Figure]] = WeakKeyDictionary()
 
@@ -35,7 +38,7 @@ class Fitting:
     writer: RigWriter
     shape: Library  # the writer's skeleton and body, in the library's metres
     transfer: Transfer | None = None  # none where that is the library's own
-    warnings: tuple[str, ...] = ()
+    notices: tuple[Notice, ...] = ()
 
 
 def figure_of(armature: Object) -> Figure:
@@ -67,18 +70,27 @@ def fit(armature: Object, character: Any, names: dict[str, str] | None = None) -
     scale = leg_length(as_built, parts) / leg_length(library.skeleton, source.parts)
     # The skeleton stands upright at the library's size, however the armature has it.
     from_library = space.Similarity(quat.inverse(upright(as_built, parts)), scale)
-    target = character_figure(rig.read_skeleton(tree, from_library.inverse()), parts)
+    skeleton = rig.read_skeleton(tree, from_library.inverse())
+    legs = [
+        (parts[f"{side}_shin"], foot := parts[f"{side}_foot"], parts.get(f"{side}_toe", foot))
+        for side in SIDES
+    ]
+    skin = feet_skin(character, bones, legs, from_library.inverse())
+    target = character_figure(skeleton, parts, skin)
     binding = bind_bones(bones, np.arange(len(bones)), from_library)
     twist = not rigify.is_rigify(character)  # which spreads a hand's roll itself
     if twist:
         root = binding.joints == parts.get("root", -1)
         driven = np.isin(binding.joints, driven_joints(source, target)) | root
-        writer = RigWriter(character, binding, parts["hips"], driven, root)
+        body = body_bones(binding, skeleton, parts)
+        writer = RigWriter(character, binding, parts["hips"], driven, root, body)
     else:
         writer = RigifyWriter(character, binding, names)
     warnings = unmatched(armature.name, source.parts, parts)
     warnings += unmatched(character.name, parts, source.parts)
-    return Fitting(writer, target.library, Transfer(source, target, twist), warnings)
+    notices = map_notices(skeleton, parts, character.name)
+    notices += tuple(Notice("rig", text) for text in warnings)
+    return Fitting(writer, target.library, Transfer(source, target, twist), notices)
 
 
 def unmatched(name: str, own: Parts, other: Parts) -> tuple[str, ...]:

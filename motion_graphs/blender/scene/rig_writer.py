@@ -1,6 +1,7 @@
 """Turns a skeleton's poses into the channels that make an armature show them, and reads them."""
 
 from dataclasses import dataclass
+from itertools import pairwise
 from typing import Any
 
 import numpy as np
@@ -8,13 +9,17 @@ from bpy.types import Object
 
 from ...core.base import quat
 from ...core.base.arrays import Flags, Floats, Quats
-from ...core.base.skeleton import WorldPoses
+from ...core.base.skeleton import Skeleton, WorldPoses
 from ...core.library.library_model import Library
+from ...core.library.retarget.body_parts import Parts
+from ...core.library.retarget.mapping import find_parts
+from ...core.library.survey import lineage
 from ..data import storage
 from . import playback, rig, rigify, space
 from .actions import Channel
 from .binding import Binding, bind, bind_bones, bone_poses, bone_values, local_values
 from .bone_map import library_map
+from .rig_controls import Controls, carried, find_controls
 from .rotation_modes import to_mode
 
 _UNTURNED = 1e-4  # of a quaternion's vector: a hundredth of a degree
@@ -38,16 +43,47 @@ class RigWriter:
     """Keys an armature's own bones directly."""
 
     def __init__(
-        self, armature: Object, binding: Binding, hips: int, driven: Flags, slides: Flags
+        self,
+        armature: Object,
+        binding: Binding,
+        hips: int,
+        driven: Flags,
+        slides: Flags,
+        body: dict[str, str] | None = None,
     ) -> None:
-        """By joint: `driven` always get rotation keys, and `slides` location keys."""
-        self.armature, self.binding, self.hips = armature, binding, hips
-        self.driven, self.slides = driven[binding.joints], slides[binding.joints]
+        """By joint: `driven` always get rotation keys, and `slides` location keys.
+
+        The controls of the `body`, as `find_controls` takes it, get both.
+        """
+        self.armature, self.binding, self.hips, self.body = armature, binding, hips, body or {}
         pose: Any = armature.pose
         self.pose_bones = pose.bones
+        self.followed = find_controls(armature, self.body) if body else Controls()
+        own, controls = [bone.name for bone in binding.bones], self.followed.names
+        self.names = own + [name for name in controls if name not in own]
+        self.written = binding
+        if added := len(self.names) - len(own):
+            joints = np.r_[binding.joints, len(driven) + np.arange(added)]
+            bones = [self.pose_bones[name].bone for name in self.names]
+            self.written = bind_bones(bones, joints, binding.from_library)
+        self.driven, self.slides = (
+            np.pad(flags[binding.joints], (0, added)) | np.isin(self.names, controls)
+            for flags in (driven, slides)
+        )
 
     def keyed(self) -> list[str]:
-        return [b.name for b, driven in zip(self.binding.bones, self.driven, strict=True) if driven]
+        return [name for name, driven in zip(self.names, self.driven, strict=True) if driven]
+
+    def overridden(self) -> list[str]:
+        """The keyed bones that have a constraint which no key satisfies."""
+        return [
+            name
+            for name in self.keyed()
+            if any(
+                own.enabled and own.influence > 0 and (name, own.name) not in self.followed.held
+                for own in self.pose_bones[name].constraints
+            )
+        ]
 
     def read(self, matrices: Floats, to_library: space.Similarity) -> WorldPoses:
         return playback.joint_poses(self.armature, matrices, self.binding, to_library)
@@ -61,12 +97,19 @@ class RigWriter:
         sparse: bool = False,
     ) -> list[Channel]:
         """The channels that show these poses. With a carriage, they must have no travel."""
-        binding = self.binding
-        poses = bone_poses(binding, world, to_armature, posed)
-        names = [bone.name for bone in binding.bones]
+        binding, names = self.written, self.names
+        poses = self._with_controls(bone_poses(self.binding, world, to_armature, posed))
         if carriage and carriage.bone in names:
             row = names.index(carriage.bone)
             poses.rotations[:, row], poses.heads[:, row] = quat.IDENTITY, binding.heads[row]
+            # The root does not carry a foot or a control that hangs from something else.
+            tops = [lineage(binding.parents, own)[0] for own in range(len(names))]
+            loose = np.not_equal(tops, tops[row]) & np.isin(
+                tops, np.take(tops, self.driven.nonzero())
+            )
+            moved = carriage.carry(poses)
+            poses.rotations[:, loose] = moved.rotations[:, loose]
+            poses.heads[:, loose] = moved.heads[:, loose]
         rotations, locations = bone_values(binding, poses, self.hips)
         moves = np.abs(locations).max(axis=(0, 2)) > storage.STILL * binding.from_library.scale
         turns = np.abs(rotations[..., 1:]).max(axis=(0, 2)) > _UNTURNED
@@ -85,6 +128,24 @@ class RigWriter:
             channels.append(Channel(bone, *turning, sparse or _is_steady(rotations[:, row])))
         return self._root_channels(carriage) + channels if carriage else channels
 
+    def _with_controls(self, poses: WorldPoses) -> WorldPoses:
+        """The poses of all the written bones. Whatever hangs from a control goes with it."""
+        if not self.followed.goals:
+            return poses
+        bones = rig.bones_of(self.armature)
+        known = {
+            bone.name: (poses.rotations[:, row], poses.heads[:, row])
+            for row, bone in enumerate(self.binding.bones)
+        }
+        moved = self.followed.deltas(known, bones)
+        for bone in bones:
+            free = bone.name not in moved and bone.name not in self.body
+            if free and bone.parent and bone.parent.name in moved:
+                moved[bone.name] = carried(bone, bone.parent, moved[bone.parent.name])
+        known |= moved
+        turns, heads = zip(*(known[name] for name in self.names), strict=True)
+        return WorldPoses(np.stack(turns, axis=1), np.stack(heads, axis=1))
+
     def _root_channels(self, carriage: Carriage) -> list[Channel]:
         bone, count = self.pose_bones[carriage.bone], len(carriage.turns)
         root = bind_bones([bone.bone], np.zeros(1, int), self.binding.from_library)
@@ -100,7 +161,7 @@ class RigifyWriter(RigWriter):
     def __init__(self, armature: Object, binding: Binding, parts: dict[str, str]) -> None:
         everything = np.ones(binding.joints.max() + 1, bool)
         super().__init__(armature, binding, 0, everything, everything)
-        self.parts, self.names = parts, [bone.name for bone in binding.bones]
+        self.parts = parts
         self.controls = rigify.find_controls(armature, self.names, parts)
 
     def keyed(self) -> list[str]:
@@ -184,4 +245,16 @@ def own_writer(armature: Any, library: Library) -> RigWriter:
         return RigifyWriter(armature, binding, library_map(armature, library))
     every, joints = np.ones(len(library.skeleton.names), bool), armature.data.motion_graphs.joints
     slides = storage.column(joints, "slides", bool) if joints else ~every
-    return RigWriter(armature, binding, library.body.hips, every, slides)
+    body = None
+    if any(bone.constraints for bone in armature.pose.bones):
+        body = body_bones(binding, library.skeleton, find_parts(library.skeleton, library.body))
+    return RigWriter(armature, binding, library.body.hips, every, slides, body)
+
+
+def body_bones(binding: Binding, skeleton: Skeleton, parts: Parts) -> dict[str, str]:
+    """The bones from the top of the skeleton out to each part, each with the one above it."""
+    names = {joint: b.name for joint, b in zip(binding.joints.tolist(), binding.bones, strict=True)}
+    ways = (
+        [names[j] for j in lineage(skeleton.parents, end) if j in names] for end in parts.values()
+    )
+    return {name: above for way in ways for above, name in pairwise(["", *way])}

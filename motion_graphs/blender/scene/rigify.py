@@ -9,11 +9,10 @@ from ...core.base import quat
 from ...core.base.arrays import Floats, Ints, Quats
 from ...core.base.skeleton import WorldPoses
 from .binding import Binding
+from .rig_controls import Delta
 
 BODY = "ORG-"
 _SKIN = "DEF-"
-
-Delta = tuple[Quats, Floats]  # a bone's turn from rest and its head, on each frame
 
 
 def is_rigify(armature: Any) -> bool:

@@ -1,6 +1,6 @@
 """Finds the body in a skeleton, from its structure and its motion. Z is up."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -12,6 +12,7 @@ from .foot_shape import UP, FootShape, find_foot
 from .library_model import Body
 from .limbs import Limbs
 from .mirror_pairs import find_twins
+from .soles import Skin, shod
 from .survey import Survey, frame_of, lineage, usual_rotation
 from .symmetry import find_mirror_fix
 
@@ -41,14 +42,13 @@ class Anatomy:
     weights: Floats
 
 
-def find_anatomy(survey: Survey, limbs: Limbs) -> Anatomy:
+def find_anatomy(survey: Survey, limbs: Limbs, skin: Skin | None = None) -> Anatomy:
     skeleton, world, leg = survey.skeleton, survey.world, limbs.leg_length
     left_leg, right_leg = limbs.legs
     left = quat.normalize(world.heads[:, left_leg.top] - world.heads[:, right_leg.top])
-    feet = (
-        find_foot(survey, left_leg, limbs.toes[0], left),
-        find_foot(survey, right_leg, limbs.toes[1], left),
-    )
+    bare = (find_foot(survey, *own, left) for own in zip(limbs.legs, limbs.toes, strict=True))
+    first, second = (replace(foot, limb=shod(foot.limb, skin or {}, foot.flat)) for foot in bare)
+    feet = first, second
     trunk = _trunk(survey, limbs)
     travels = _travels(survey, limbs, trunk)
     usual, heads = _usual_pose(survey, limbs, left, travels)

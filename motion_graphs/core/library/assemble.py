@@ -20,6 +20,7 @@ from .limbs import find_limbs
 from .names import unique_names, unnumbered
 from .rest import against_rest, empty_library
 from .same_skeleton import by_skeleton, same_tree, scale_to_join
+from .soles import Skin
 from .survey import survey
 from .units import USUAL_LEG, find_up, real_unit, true_rate, turn_upright
 
@@ -80,12 +81,13 @@ def adopt(
     onto: Library | None = None,
     skip_known: bool = False,
     retargeted: bool = False,
+    skin: Skin | None = None,
 ) -> Assembled:
     """Adds clips that are already in metres and Z up, and keeps their skeleton as it is."""
     skeleton = _checked(captures)[0].skeleton
     if onto is None:
         seen = survey(captures)
-        anatomy = find_anatomy(seen, find_limbs(seen))
+        anatomy = find_anatomy(seen, find_limbs(seen), skin)
         unturned = np.tile(quat.IDENTITY, (len(skeleton.names), 1))
         library = Library(skeleton, anatomy.body, (), anatomy.weights, unturned)
     elif same_tree(onto.skeleton, skeleton):

@@ -5,6 +5,7 @@ import numpy as np
 from ..base import quat
 from ..base.skeleton import Poses, Skeleton, rest_heads, subtree, to_world
 from .library_model import Body
+from .soles import lowest_skin
 from .survey import lineage
 
 BALL_HEIGHT = 0.025  # leg lengths from the sole up to the joint at the ball of the foot
@@ -53,7 +54,10 @@ def _planted_height(skeleton: Skeleton, body: Body, poses: Poses, fps: float) ->
     world = to_world(skeleton.parents, poses[::step])
     ankles, reach = [limb.ankle for limb in body.legs], np.array([limb.ball for limb in body.legs])
     balls = world.heads[:, ankles] + quat.rotate(world.rotations[:, ankles], reach)
-    heights = balls[..., 2]
+    heights = balls[..., 2].copy()
+    for side, limb in enumerate(body.legs):
+        if limb.sole is not None:  # then it is the skin that must come to rest on the floor
+            heights[:, side] = lowest_skin(limb, world) + ball_height(skeleton, body)
     parts = subtree(skeleton.parents, body.hips) & body.travels
     lowest = np.minimum(world.heads[:, parts, 2].min(axis=1), heights.min(axis=1))
     bearing = (heights < lowest[:, None] + BEARING * leg) & (

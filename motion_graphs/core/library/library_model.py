@@ -16,6 +16,9 @@ class Limb:
     toe: int  # the joint at the ball of the foot, or the ankle again where there is none
     ball: Floats  # (3,) the ball of the foot from the ankle, in the ankle's frame
     hinge: Floats  # (3,) in the frame of the knee's parent: a positive turn about it bends the knee
+    # (points, 3) the outline of the foot's skin from the ankle, and of the toes' from the toe.
+    sole: Floats | None = None
+    toe_sole: Floats | None = None
 
 
 @dataclass(frozen=True, eq=False)

@@ -8,7 +8,8 @@ import numpy as np
 from ..base import quat
 from ..base.arrays import Floats
 from ..base.errors import LibraryError
-from .names import ends_a_limb, limb_hint, other_sides
+from ..base.skeleton import rest_heads
+from .names import ends_a_limb, is_control, limb_hint, other_sides
 from .survey import Survey, children_of, lineage, reaches, spread
 
 STRAIGHT = 1.005  # the way through a twist joint is at most this much longer than the direct one
@@ -20,6 +21,7 @@ SHORTEST_FOOT = 0.04  # leg lengths from the ankle to a joint that can be the ba
 LONGEST_FOOT = 0.6  # leg lengths, for a cartoon's or an animal's
 CLEAR_FACING = 0.01  # leg lengths by which knees and toes must point one way, to overrule names
 CLEARLY_BETTER = 1.001  # more than rounding
+LEAST_STEADY = 0.5  # shoulders may shrug, and are still the best pair of arms
 MOST_TWISTS = 8  # joints along one bone
 MOST_CHAINS = 100  # the best ones; the rest are fingers, hair and cloth
 _FRAMES = 60  # enough to see which joints bend
@@ -65,7 +67,11 @@ def find_limbs(survey: Survey) -> Limbs:
         a, b = pair
         likeness = min(a.length, b.length) / max(a.length, b.length)
         twin_names = names[b.top] in other_sides(names[a.top])
-        return min(chains[a], chains[b]) * likeness * (NAME_BONUS if twin_names else 1)
+        # Limbs start a fixed way apart, where the controls of an IK rig go with the feet.
+        apart = quat.length(survey.world.heads[:, a.top] - survey.world.heads[:, b.top])
+        steadiness = max(1 - float(np.ptp(apart)) / a.length, LEAST_STEADY)
+        bonus = NAME_BONUS if twin_names else 1
+        return min(chains[a], chains[b]) * likeness * steadiness * bonus
 
     possible = [pair for pair in pairs if hints[pair[0]] >= 0 and hints[pair[1]] >= 0]
     if not possible:
@@ -91,10 +97,14 @@ def find_limbs(survey: Survey) -> Limbs:
 
 
 def _chains(survey: Survey) -> dict[Chain, float]:
-    """The best two bones in a row that end at each joint, with their merit: long and alike."""
+    """The best two bones in a row that end at each joint, with their merit.
+
+    That is for being long and alike, and for straightening, at rest or in the motion.
+    """
     names, parents = survey.skeleton.names, survey.skeleton.parents
     heads = survey.world.heads[spread(len(survey.world), _FRAMES)]
     lengths = quat.length(survey.skeleton.offsets).tolist()
+    with_rest = np.concatenate([heads, rest_heads(survey.skeleton)[None]])
     # For each joint, the straight runs of bones that end at it: where each starts, and its length.
     runs: list[list[tuple[int, float]]] = [[] for _ in parents]
     found = []
@@ -116,7 +126,9 @@ def _chains(survey: Survey) -> dict[Chain, float]:
                 if merit > most * CLEARLY_BETTER:
                     best, most = Chain(top, middle, joint, upper + lower), merit
         if best and lengths[joint] > (CLEARLY_BETTER - 1) * best.length:
-            found.append((best, most * (NAME_BONUS if ends_a_limb(names[joint]) else 1)))
+            span = quat.length(with_rest[:, joint] - with_rest[:, best.top]).max()
+            hint = ends_a_limb(names[joint]) - any(is_control(names[j]) for j in best.joints)
+            found.append((best, most * min(span / best.length, 1) * NAME_BONUS**hint))
     return dict(sorted(found, key=lambda item: -item[1])[:MOST_CHAINS])
 
 

@@ -8,6 +8,7 @@ NAME_BYTES = 63  # the longest name of a bone or an action in Blender 4
 _LEG = re.compile(r"leg|thigh|knee|shin|calf|femur|tibia|foot|ankle|足|ひざ", re.IGNORECASE)
 _ARM = re.compile(r"arm(?!ature)|elbow|hand|wrist|humerus|radius|腕|ひじ", re.IGNORECASE)
 _LIMB_END = re.compile(r"hand|foot|ankle", re.IGNORECASE)
+_CONTROL = re.compile(r"(?<![a-z])ik(?![a-z])|IK|ＩＫ|(?i:control|ctrl|pole|target)")  # noqa: RUF001
 _SIDE_WORDS = (("left", "right"), ("Left", "Right"), ("LEFT", "RIGHT"), ("左", "右"))
 _SIDE_LETTER = re.compile(r"(?<![A-Za-z])[lLrR]|[LR](?![a-z])")
 _OTHER_LETTER = {"l": "r", "r": "l", "L": "R", "R": "L"}
@@ -21,6 +22,11 @@ def limb_hint(names: Iterable[str]) -> int:
 
 def ends_a_limb(name: str) -> bool:
     return bool(_LIMB_END.search(name))
+
+
+def is_control(name: str) -> bool:
+    """Whether it is named as a handle for the animator, and not as a part of the body."""
+    return bool(_CONTROL.search(name))
 
 
 def other_sides(name: str) -> dict[str, bool]:

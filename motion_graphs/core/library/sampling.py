@@ -12,6 +12,7 @@ from ..base.signals import direction
 from ..base.skeleton import Poses, WorldPoses, from_above, rest_heads, to_local, to_world
 from .library_model import Body, Clip, Library
 from .mirror import mirror
+from .soles import lowest_skin
 
 
 def free_parents(library: Library) -> Ints:
@@ -104,3 +105,15 @@ def foot_points(body: Body, world: WorldPoses) -> Floats:
         if leg.toe != leg.ankle:
             balls[:, side] = world.heads[:, leg.toe]
     return np.stack([world.heads[:, ankles], balls], axis=2)
+
+
+def clearances(body: Body, world: WorldPoses, floor: Floats) -> Floats:
+    """(frames, side) each foot's height over the floor: its skin's, or else its heel's or ball's.
+
+    `floor` (side, 2) is how high the ankle and the ball of a flat foot are.
+    """
+    heights = (foot_points(body, world)[..., 2] - floor).min(axis=2)
+    for side, leg in enumerate(body.legs):
+        if leg.sole is not None:
+            heights[:, side] = lowest_skin(leg, world)
+    return heights

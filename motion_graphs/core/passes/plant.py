@@ -11,6 +11,7 @@ from ..base import quat
 from ..base.arrays import Flags, Floats
 from ..base.signals import ease, peak, running_sum, smooth, spans
 from ..base.skeleton import WorldPoses, at_height, from_above, joined
+from ..library.sampling import clearances
 from .context import TakeContext
 from .leg_ik import LegIK
 from .motion import Motion
@@ -50,7 +51,7 @@ def _planted(world: Motion, held: tuple[bool, bool]) -> WorldPoses:
         yaw = _cancel(np.where(heel & ball, twist, 0), down, held, fps)
         slide = np.where(ball, np.diff(ankle + sole * np.exp(1j * yaw)), np.diff(ankle))
         shift = _cancel(slide, down, held, fps)
-        clearance = (points[:, side, :, 2] - floor[side]).min(axis=1)
+        clearance = clearances(body, world, floor)[:, side]
         height = points[:, side, 0, 2] + free * _settle(clearance, down, size, fps)
         goals.append(at_height(ankle + shift, height))
         turns.append(quat.about_axis(2, yaw))

@@ -9,6 +9,7 @@ from ..library.capture import Capture
 from ..library.game_loops import as_captured
 from ..library.library_model import Clip
 from ..library.retarget.figure import Figure, leg_length
+from ..library.soles import resized
 from .transfer import Transfer
 
 
@@ -27,7 +28,7 @@ def retarget_clips(source: Figure, target: Figure, clips: list[Clip]) -> list[Ca
 
 def _scaled(figure: Figure, scale: float) -> Figure:
     skeleton, body = figure.skeleton, figure.library.body
-    left, right = (replace(leg, ball=leg.ball * scale) for leg in body.legs)
+    left, right = (resized(leg, scale) for leg in body.legs)
     library = replace(
         figure.library,
         skeleton=replace(skeleton, offsets=skeleton.offsets * scale, tips=skeleton.tips * scale),

@@ -1,18 +1,23 @@
 """Poses from one skeleton onto another, frame by frame, with the soles at the same heights."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from ..base import quat
 from ..base.arrays import Floats
-from ..base.skeleton import WorldPoses
-from ..library.retarget.figure import FORWARD, Figure
+from ..base.skeleton import WorldPoses, rest_heads, subtree
+from ..library.retarget.body_parts import ARM
+from ..library.retarget.figure import FORWARD, Figure, limbs_of
 from ..library.retarget.posing import repose
-from ..library.sampling import foot_points
+from ..library.sampling import clearances
+from ..library.soles import lowest_skin
 from .leg_ik import raise_foot, turn_branch
 
-TOE_LENGTH = 0.08  # hip heights from the ball to the tip of the shoe
+TOE_LENGTH = (
+    0.08  # hip heights from the ball to the tip of the shoe, where there is no skin to go by
+)
+LOWEST_HAND = 0.3  # hip heights, standing: room for the hips to dip, and for the skin
 
 
 @dataclass(frozen=True, eq=False)
@@ -24,11 +29,14 @@ class Transfer:
     def forth(self, poses: WorldPoses) -> WorldPoses:
         world = repose(self.source, self.target, poses, self.twist)
         soles, library = sole_heights(self.source, poses), self.target.library
-        lifts = soles - sole_heights(self.target, world)
         for side, limb in enumerate(library.body.legs):
-            raise_foot(library, world, limb, lifts[:, side])
             if limb.toe != limb.ankle:
-                _lift_toe(self.target, world, side, np.minimum(soles[:, side], 0))
+                _lift_toe(self.target, world, side, np.maximum(soles[:, side], 0))
+        for side, limb in enumerate(library.body.legs):
+            raise_foot(library, world, limb, _lifts(self.target, world, side, soles[:, side]))
+        for part, arm in limbs_of(self.target.parts).items():
+            if part.endswith(ARM[0]):
+                _fold_long_arm(self.target, world, arm, self.target.hinges[part])
         return world
 
     def back(self, poses: WorldPoses) -> WorldPoses:
@@ -36,15 +44,45 @@ class Transfer:
 
 
 def sole_heights(figure: Figure, world: WorldPoses) -> Floats:
-    """(frames, side) of the lower of each heel and ball."""
-    return (foot_points(figure.library.body, world)[..., 2] - figure.floor).min(axis=2)
+    """(frames, side) over the floor."""
+    return clearances(figure.library.body, world, figure.floor)
 
 
-def _lift_toe(figure: Figure, world: WorldPoses, side: int, ground: Floats) -> None:
-    """Bends the toes up as far as keeps their tip out of the ground, which is this high."""
+def _lifts(figure: Figure, world: WorldPoses, side: int, wanted: Floats) -> Floats:
+    """What puts a sole at these heights. Toes may still reach down from there to the floor."""
+    limb, lowest = figure.library.body.legs[side], sole_heights(figure, world)[:, side]
+    if limb.toe_sole is None:
+        return wanted - lowest
+    ball = world.heads[:, limb.toe, 2] - figure.floor[side, 1]
+    foot = np.minimum(lowest_skin(replace(limb, toe_sole=None), world), ball)
+    return np.maximum(wanted - foot, np.minimum(wanted, 0) - lowest)
+
+
+def _fold_long_arm(figure: Figure, world: WorldPoses, arm: list[int], hinge: Floats) -> None:
+    """Keeps an elbow bent by enough that the fingers of a hanging arm clear the floor."""
+    body, heads = figure.library.body, rest_heads(figure.skeleton)
+    top, elbow, hand = arm
+    rise = quat.rotate(figure.ease[body.hips], heads[top] - heads[body.hips])[2]
+    room = rise + (1 - LOWEST_HAND) * body.hip_height - quat.length(heads[elbow] - heads[top])
+    forearm = quat.length(heads[subtree(figure.skeleton.parents, hand)] - heads[elbow]).max()
+    forearm = min(forearm, 2 * quat.length(heads[hand] - heads[elbow]))  # any further is a prop
+    if room < forearm:
+        upper, lower = quat.normalize(np.diff(world.heads[:, arm], axis=1)).swapaxes(0, 1)
+        fold = np.arccos(np.clip(quat.dot(upper, lower), -1, 1))
+        more = np.arccos(max(room / forearm, 0)) * (1 - fold / np.pi)
+        axes = quat.rotate(world.rotations[:, top], hinge)
+        turn_branch(figure.library, world, elbow, quat.from_rotation_vector(axes * more[:, None]))
+
+
+def _lift_toe(figure: Figure, world: WorldPoses, side: int, clear: Floats) -> None:
+    """Bends the toes up as far as keeps their tip out of the ground, which is `clear` below."""
     body = figure.library.body
-    toe = body.legs[side].toe
-    room = (world.heads[:, toe, 2] - figure.floor[side, 1] - ground) / TOE_LENGTH / body.hip_height
+    limb, length = body.legs[side], TOE_LENGTH * body.hip_height
+    toe = limb.toe
+    if limb.toe_sole is not None:
+        length = max(length, (quat.rotate(figure.ease[toe], limb.toe_sole) @ FORWARD).max())
+    heel, ball = (world.heads[:, [limb.ankle, toe], 2] - figure.floor[side]).T
+    room = (clear + np.maximum(ball - heel, 0)) / length
     own = quat.multiply(world.rotations[:, toe], quat.inverse(figure.ease[toe]))
     dip = np.arcsin(np.clip(-quat.rotate(own, FORWARD)[:, 2], -1, 1))
     excess = np.maximum(dip - np.arcsin(np.clip(room, 0, 1)), 0)

@@ -8,6 +8,7 @@ from typing import Any
 from bpy.types import NlaStrip, Object
 
 from ....core.base.errors import LibraryError, RequestError
+from ....core.base.notices import texts
 from ....core.library.retarget.body_parts import PARTS
 from ...data import storage
 from ...data.character_properties import TRAVELS, assignments, settings
@@ -58,7 +59,7 @@ def set_character(
         bone_map.store_map(character, names)
     assign(armature, character)
     size = placement.scale * fitting.writer.binding.from_library.scale * scenes.metres_per_unit()
-    warnings = (*fitting.warnings, *rig_checks.about_rig(character, fitting, placement))
+    warnings = (*texts(fitting.notices), *rig_checks.about_rig(character, fitting, placement))
     return CharacterReport(character, names, size, warnings)
 
 

@@ -10,12 +10,14 @@ from bpy.types import Action, Object
 
 from ....core.base.arrays import Floats
 from ....core.base.errors import LibraryError
-from ....core.base.notices import Notice
+from ....core.base.notices import WARNING, Notice
 from ....core.base.skeleton import Poses, Skeleton, to_local
 from ....core.library.assemble import Assembled, adopt
 from ....core.library.capture import Capture
 from ....core.library.library_model import Library
 from ....core.library.limbs import find_limbs
+from ....core.library.retarget.map_sense import map_notices
+from ....core.library.retarget.mapping import find_parts
 from ....core.library.survey import survey
 from ....core.library.units import USUAL_LEG, real_unit
 from ...data import storage
@@ -24,8 +26,10 @@ from ...scene import actions, playback, rig, root_motion, scenes, space
 from ...scene.binding import Binding, bind, bind_bones
 from ...scene.bone_map import body_tree
 from ...scene.clip_actions import ImportReport
+from ...scene.rig_skin import feet_skin
 from .. import current
 
+WRONG_UNIT = "wrong_unit"  # a notice's code
 _MOST_FRAMES = 1_000_000  # nine hours at 30 fps: past that, a stray key has stretched the range
 _LEGS = (0.2, 3.0)  # metres from hip to ankle: a rig outside these is in the wrong unit
 _LONGEST_STEP = 1.5  # frames between keys that were sampled at another rate
@@ -81,21 +85,28 @@ def _new_library(armature: Object, chosen: Sequence[Action]) -> Assembled:
     skeleton = rig.read_skeleton(tree, from_armature)
     binding = bind_bones(tree[0], np.arange(len(tree[0])), from_armature.inverse())
     captures = [_capture(armature, action, skeleton, binding, to_library) for action in chosen]
-    leg = find_limbs(survey(captures)).leg_length
-    if _LEGS[0] <= leg <= _LEGS[1]:
-        return adopt(captures)
-    # Gaits are told apart by speed, so the clips are kept at a person's size whatever the rig's.
-    unit = real_unit(leg, 0) or USUAL_LEG / leg
-    skeleton = replace(skeleton, offsets=skeleton.offsets * unit, tips=skeleton.tips * unit)
-    captures = [
-        replace(c, skeleton=skeleton, poses=Poses(c.poses.rotations, c.poses.offsets * unit))
-        for c in captures
-    ]
-    warning = (
-        f'"{armature.name}" has legs {leg:.3g} m long, and takes steps to match:'
-        f" scale its object by {unit:.3g} for a person's size"
-    )
-    return replace(adopt(captures), notices=(Notice("wrong_unit", warning),))
+    limbs = find_limbs(survey(captures))
+    leg, unit, notices = limbs.leg_length, 1.0, []
+    if not _LEGS[0] <= leg <= _LEGS[1]:
+        # Gaits are told apart by speed, so clips are kept at a person's size whatever the rig's.
+        unit = real_unit(leg, 0) or USUAL_LEG / leg
+        skeleton = replace(skeleton, offsets=skeleton.offsets * unit, tips=skeleton.tips * unit)
+        captures = [
+            replace(c, skeleton=skeleton, poses=Poses(c.poses.rotations, c.poses.offsets * unit))
+            for c in captures
+        ]
+        warning = (
+            f'"{armature.name}" has legs {leg:.3g} m long, and takes steps to match:'
+            f" scale its object by {unit:.3g} for a person's size"
+        )
+        notices.append(Notice(WRONG_UNIT, warning))
+    legs = [(own.middle, own.end, toe) for own, toe in zip(limbs.legs, limbs.toes, strict=True)]
+    sized = space.Similarity(from_armature.rotation, from_armature.scale * unit)
+    result = adopt(captures, skin=feet_skin(armature, tree[0], legs, sized))
+    # The clips were read by their motion, so they may serve whatever the rest pose is like.
+    odd = map_notices(skeleton, find_parts(skeleton, result.library.body), armature.name)
+    notices += [replace(notice, severity=WARNING) for notice in odd]
+    return replace(result, notices=(*notices, *result.notices))
 
 
 def _choose(armature: Object, pattern: str) -> list[Action]:

@@ -24,23 +24,11 @@ from ...data import storage
 from ...scene import actions, clip_actions, rig, scenes, space
 from ...scene.binding import bind
 from ...scene.clip_actions import ImportReport
+from ...scene.gltf_import import import_gltf, importable_blocks
 from . import adopting
 from .merging import add_retargeted
 
 SUFFIXES = (".fbx", ".glb", ".gltf")
-_KINDS = (
-    "objects",
-    "actions",
-    "armatures",
-    "meshes",
-    "materials",
-    "images",
-    "collections",
-    "cameras",
-    "lights",
-    "node_groups",
-    "scenes",
-)
 _FBX_START = 1.0  # the frame on which Blender's importer puts an FBX take's time 0
 
 
@@ -60,18 +48,18 @@ def add(path: Path, homes: list[Object], retarget: bool) -> list[ImportReport]:
         raise FileError(f"{path}: there is no such file or folder")
     scenes.leave_mode()
     objects = scenes.view_layer().objects
-    before, active, selected = set(_everything()), objects.active, list(objects.selected)
+    before, active, selected = set(importable_blocks()), objects.active, list(objects.selected)
     reports: list[ImportReport] = []
     try:
         factor = _run_importer(path)
-        new = [block for block in _everything() if block not in before]
+        new = [block for block in importable_blocks() if block not in before]
         takes = [block for block in new if isinstance(block, Action)]
         for take in takes if factor != 1 else ():
             actions.stretch(take, _FBX_START, factor)
         players = [o for o in new if isinstance(o, Object) and o.type == "ARMATURE"]
         reports = _add_rigs(path, players, takes, homes, retarget)
     except MotionGraphsError as error:
-        bpy.data.batch_remove([block for block in _everything() if block not in before])
+        bpy.data.batch_remove([block for block in importable_blocks() if block not in before])
         objects.active = active
         for chosen in selected:
             chosen.select_set(True)
@@ -81,10 +69,6 @@ def add(path: Path, homes: list[Object], retarget: bool) -> list[ImportReport]:
     else:
         _resize([o for o in new if isinstance(o, Object)], takes, reports[0].armature, homes)
     return reports
-
-
-def _everything() -> list[Any]:
-    return [block for kind in _KINDS for block in getattr(bpy.data, kind)]
 
 
 def _run_importer(path: Path) -> float:
@@ -100,7 +84,7 @@ def _run_importer(path: Path) -> float:
             if fbx:
                 importers.fbx(filepath=str(path))
             else:
-                importers.gltf(filepath=str(path), disable_bone_shape=True)
+                import_gltf(path)
         except RuntimeError as error:
             lines = [line for line in str(error).splitlines() if line.strip()]
             cause = [line for line in lines if not line.startswith("Location:")][-1]
@@ -165,7 +149,8 @@ def _add_player(
     for track in list(player.animation_data.nla_tracks) if player.animation_data else ():
         track.mute = True
     actions.play(player, takes[0])
-    return replace(report, warnings=(), notices=())  # its size is put right below
+    notices = (own for own in report.notices if own.code != adopting.WRONG_UNIT)  # it is resized
+    return ImportReport.of(report.armature, report.clips, notices)
 
 
 def _free_names(takes: list[Action]) -> None:

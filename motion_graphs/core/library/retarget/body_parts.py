@@ -13,6 +13,12 @@ PARTS = (
     *(f"{side}_{part}" for side in SIDES for part in ("shoulder", *ARM, *LEG, "toe")),
 )
 NEEDED = ("hips", *(f"{side}_{part}" for side in SIDES for part in LEG))
+# In each of these, every part hangs from the one before it.
+CHAINS = (
+    ("chest", "neck", "head"),
+    *(("hips", *(f"{side}_{part}" for part in (*LEG, "toe"))) for side in SIDES),
+    *(("chest", *(f"{side}_{part}" for part in ("shoulder", *ARM))) for side in SIDES),
+)
 FINGERS = ("thumb", "index", "middle", "ring", "pinky")
 
 Parts = dict[str, int]  # a part's joint

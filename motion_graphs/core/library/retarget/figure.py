@@ -6,12 +6,13 @@ import numpy as np
 
 from ...base import quat
 from ...base.arrays import Flags, Floats, Quats
-from ...base.skeleton import Skeleton, rest_heads, subtree
+from ...base.skeleton import Skeleton, WorldPoses, rest_heads, subtree
 from ..capture import Capture
 from ..floor import BALL_HEIGHT, ball_height
 from ..foot_shape import BALL_ALONG_FOOT, UP, USUAL_BALL, find_foot
 from ..library_model import Body, Library, Limb
 from ..limbs import Chain
+from ..soles import Skin, lowest_skin, resized, shod
 from ..survey import Survey, frame_of, lineage, survey, usual_rotation
 from ..symmetry import FLIP
 from .body_parts import ARM, LEG, SIDES, Parts
@@ -21,6 +22,7 @@ SQUARE = 0.985  # the cosine within which a rest pose is taken to face along an 
 BENT = 0.035  # the sine of a bend at rest that shows which way a limb is meant to fold
 PLAUSIBLE_HINGE = 0.8  # the cosine between that and the usual way; less is a bow leg
 SOLES = (-0.03, 0.2)  # leg lengths up to the ball, in a rest pose that stands on the floor
+NEAR_THE_FLOOR = 0.02  # leg lengths: skin that is nearer may be the cage of a subdivided mesh
 HANGING_SHARE = 30  # percent of the frames: where the forearm points most nearly down
 STRAIGHT_BACK = 0.95  # the cosine of the lean of someone who stands or walks
 FLAT = 0.99  # the cosine of a sole's tilt, for the toes to be lying on the floor too
@@ -71,16 +73,26 @@ def trunk_of(skeleton: Skeleton, parts: Parts) -> int:
     return shared[-1] if shared and shared[-1] != parts.get("root") else parts["hips"]
 
 
-def character_figure(skeleton: Skeleton, parts: Parts) -> Figure:
-    """A figure from a rest pose, which is taken to stand relaxed on a floor through the origin."""
+def character_figure(skeleton: Skeleton, parts: Parts, skin: Skin | None = None) -> Figure:
+    """A figure from a rest pose, which is taken to stand relaxed.
+
+    The floor is under the skin of its feet, or with no skin goes through the origin.
+    """
     count, turn, leg = len(skeleton.names), upright(skeleton, parts), leg_length(skeleton, parts)
     heads = rest_heads(skeleton)
     hinges = {part: _rest_hinge(heads[own], turn, part) for part, own in limbs_of(parts).items()}
     left, right = (_leg(skeleton, parts, side, turn, hinges[f"{side}_thigh"]) for side in SIDES)
+    left, right = (shod(own, skin or {}, turn) for own in (left, right))
     feet = np.array([[heads[own.ankle], heads[own.ankle] + own.ball] for own in (left, right)])
     floor = quat.rotate(turn, feet)[..., 2]
     lift = 0.0
-    if not SOLES[0] * leg < floor[:, 1].min() < SOLES[1] * leg:
+    if left.sole is not None and right.sole is not None:
+        rest = WorldPoses(np.tile(turn, (1, count, 1)), quat.rotate(turn, heads)[None])
+        lift = -min(float(lowest_skin(own, rest)[0]) for own in (left, right))
+        if abs(lift) < NEAR_THE_FLOOR * leg:
+            shift, lift = quat.rotate(quat.inverse(turn), UP * lift), 0.0
+            left, right = (resized(own, shift=shift) for own in (left, right))
+    elif not SOLES[0] * leg < floor[:, 1].min() < SOLES[1] * leg:
         lift = BALL_HEIGHT * leg - floor[:, 1].min()
     travels: Flags = subtree(skeleton.parents, trunk_of(skeleton, parts))
     for part in parts.keys() - {"root"}:

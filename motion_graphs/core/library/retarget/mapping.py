@@ -11,7 +11,19 @@ from ..capture import Capture
 from ..library_model import Body
 from ..limbs import SHORTEST_FOOT, Limbs, find_limbs
 from ..survey import children_of, lineage, reaches, survey
-from .body_parts import ARM, FINGERS, LEG, NEEDED, SIDES, Parts, is_twist, label, naming, side_of
+from .body_parts import (
+    ARM,
+    CHAINS,
+    FINGERS,
+    LEG,
+    NEEDED,
+    SIDES,
+    Parts,
+    is_twist,
+    label,
+    naming,
+    side_of,
+)
 from .sides import unswapped
 
 ON_THE_SPINE = 0.06  # leg lengths to one side: an eye is nearer, but is passed over as a twin
@@ -25,6 +37,7 @@ def find_parts(skeleton: Skeleton, body: Body | None = None) -> Parts:
     for side, name in enumerate(SIDES):
         for limb in LEG, ARM:
             joints = _named_limb(skeleton, side, limb)
+            joints = joints or (_handless_arm(skeleton, side) if limb == ARM else [])
             parts |= {f"{name}_{part}": joint for part, joint in zip(limb, joints, strict=False)}
     if body:
         parts |= leg_parts(body)
@@ -57,12 +70,8 @@ def check_parts(skeleton: Skeleton, parts: Parts, rig: str) -> None:
         # The hips are found from the legs.
         named = ", ".join(label(part) for part in missing if part != "hips") or "hips"
         raise LibraryError(f'"{rig}" has no bone for: {named}. Choose them in its Bone Map')
-    chains = [("root", "hips"), ("chest", "neck", "head")]
-    for side in SIDES:
-        chains.append(("hips", *(f"{side}_{part}" for part in (*LEG, "toe"))))
-        chains.append(("chest", *(f"{side}_{part}" for part in ("shoulder", *ARM))))
     heads, names = rest_heads(skeleton), skeleton.names
-    for chain in chains:
+    for chain in ("root", "hips"), *CHAINS:
         for upper, lower in pairwise(part for part in chain if part in parts):
             a, b = parts[upper], parts[lower]
             pair = f'In "{rig}", the {label(lower)} ("{names[b]}")'
@@ -107,6 +116,19 @@ def _named_limb(skeleton: Skeleton, side: int, limb: tuple[str, str, str]) -> li
         for a in top.keys() & lineage(skeleton.parents, b)[:-1]
     ]
     return list(min(found)[1:]) if found else []
+
+
+def _handless_arm(skeleton: Skeleton, side: int) -> list[int]:
+    """A named arm whose fingers hang from its forearm. The longest stands for the hand."""
+    names, parents, reach = skeleton.names, skeleton.parents, reaches(skeleton)
+    found = [
+        (reach[end], int(top), int(middle), end)
+        for end, middle in enumerate(parents)
+        if middle >= 0 and side_of(names[middle]) == side and naming(names[middle], "forearm")
+        if (top := parents[middle]) >= 0 and naming(names[top], "upper_arm")
+        if skeleton.offsets[end].any() and not is_twist(names[end])
+    ]
+    return list(max(found)[1:]) if found else []
 
 
 def _limbs_by_shape(skeleton: Skeleton) -> Limbs | None:
