@@ -1,12 +1,14 @@
 """Changes part of a take: the request for a range of it, and the report of the whole afterwards."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import replace
 
 import numpy as np
 
+from .advice import ON_MARK
 from .base.arrays import Ground, Ints
 from .base.errors import RequestError
+from .base.notices import UNMET, WARNING, Notice
 from .base.signals import running_sum, smooth
 from .base.skeleton import WorldPoses, from_above
 from .library.library_model import Body
@@ -70,12 +72,17 @@ def check_fits(take: Take, frames: int) -> None:
         raise RequestError(
             "No other motion fits between the ends of that range: widen it, or try another seed"
         )
+    if context.terrain and context.after and not context.after.fit:
+        raise RequestError(
+            f'The take does not stand on the ground "{context.terrain.name}" where that range ends:'
+            " if either has moved, rebake it, and else end the range where it walks"
+        )
 
 
 def _way(request: Request, report: Report, track: Ground, first: int, last: int) -> Request:
     """The request's path and waypoints, cut down to the range. `track` is where the hips went."""
     fps, arrivals, waypoints = request.fps, list(report.arrivals), []
-    tags = request.tags
+    tags, scale = request.tags, request.scale
     for waypoint in request.waypoints:
         arrival = next((found for found in arrivals if found.name == waypoint.name), None)
         if arrival is None:
@@ -87,11 +94,19 @@ def _way(request: Request, report: Report, track: Ground, first: int, last: int)
         if arrival.take_frame > first:
             left = (last - arrival.take_frame) / fps
             seconds = (arrival.take_frame - first) / fps
-            waypoints.append(replace(waypoint, seconds=seconds, wait=min(waypoint.wait, left)))
+            own = replace(waypoint, seconds=seconds, wait=min(waypoint.wait, left))
+            reached = complex(track[arrival.take_frame - first])
+            if request.path is None and abs(reached - own.place) > SHORT_WAY / 2:
+                # It fell short, or has been moved with the character: keep to where it went.
+                own = replace(own, name="", place=reached)
+            waypoints.append(own)
 
     travels = np.abs(np.diff(track)).sum() > SHORT_WAY
     if request.path is not None and travels:
-        path = _section(request.path, track)
+        path, known = _section(request.path, track), report.path_error or (0, 0)
+        gaps = (np.abs(track - place).min() for place in path[:: round(SHORT_WAY / SPACING)])
+        if max(gaps) > known[1] / scale + SHORT_WAY:
+            path = track  # the take has been moved off its path
         return replace(request, path=path, waypoints=tuple(waypoints), tags=tags)
     if not request.waypoints and travels:
         return replace(request, path=track, tolerance=OWN_TRACK, drawn=False)
@@ -180,6 +195,26 @@ def spliced(old: Report, new: Report, first: int, last: int) -> Report:
         arrivals=tuple(sorted(arrivals, key=lambda found: found.take_frame)),
         footfalls=(left, right),
     )
+
+
+def remeasured(report: Report, misses: Mapping[int, float], first: int, last: int) -> Report:
+    """With the misses that some arrivals, by their index, have as the scene now stands.
+
+    A miss is a shortfall in the frames from first to last, which were redone. Elsewhere, one that
+    has grown gets a warning.
+    """
+    arrivals, notices = list(report.arrivals), list(report.notices)
+    for index, miss in misses.items():
+        old = arrivals[index]
+        redone = first < old.take_frame <= last
+        missed = miss > ON_MARK + (0 if redone and report.met else old.miss)
+        arrivals[index] = replace(old, miss=miss, met=old.met and not missed)
+        if missed:
+            what = f'"{old.name}"' if old.name else "the end of the path"
+            text = f"The take misses {what} by {miss:.2f} m: if either has moved, rebake it"
+            notices.append(Notice("miss", text, UNMET if redone else WARNING, old.name))
+    miss = misses.get(len(arrivals) - 1, report.miss)
+    return replace(report, arrivals=tuple(arrivals), miss=miss).with_notices(notices)
 
 
 def up_to(part: Report, whole: Report) -> Report:

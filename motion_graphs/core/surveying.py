@@ -1,7 +1,6 @@
 """Searches on a set. Mapping takes longer than a search, so it maps only as much as it must."""
 
 from collections.abc import Callable
-from contextlib import suppress
 from dataclasses import replace
 
 import numpy as np
@@ -72,7 +71,7 @@ def _across(
         walls, steep = walls_crossed(terrain, level, scale), steep_places(terrain, level, scale)
         tried.append(((bool(walls), bool(steep)), found))
 
-    refusal = None
+    refusal = barred = None
     try:
         attempt(whole=False, edges=request.wanders and not request.loop)
     except OffGroundError as error:
@@ -84,8 +83,13 @@ def _across(
     # The ground's edges and slopes are known only roughly, so they count once a walk has met one.
     for slopes in True, False:
         if not any(not walls and not (steep and slopes) for (walls, steep), _ in tried):
-            with suppress(RequestError):
+            try:
                 attempt(whole=True, edges=True, slopes=slopes)
+            except RequestError as error:
+                barred = error
     if refusal and not tried:
         raise refusal
-    return min(tried, key=lambda pair: pair[0])[1]
+    (walled, _), best = min(tried, key=lambda pair: pair[0])
+    if terrain and walled and barred:
+        raise RequestError(f'The way is walled in by the ground "{terrain.name}". {barred}')
+    return best

@@ -38,9 +38,8 @@ def chase(
             f"A chase from frame {first} to {last} has no length: give seconds, or an earlier start"
         )
     controller = controller_for(performer, graph, environment, request.seed)
-    with scenes.at_frame(first):
+    with scenes.at_frame(first), scenes.evaluated(target):
         for frame in range(first, last + 1):
             scenes.current().frame_set(frame)
-            scenes.evaluate(target)
             controller.chase(performer.place_of(target), request.speed, request.tags)
     return controller.record(performer.transfer)

@@ -1,4 +1,7 @@
-"""Checks a few frames of a keyed take, as Blender plays them, against the planned motion."""
+"""Checks a keyed take, as Blender plays it, against the planned motion.
+
+A few frames will do, unless something else may move the character, perhaps only for a moment.
+"""
 
 from collections.abc import Sequence
 from typing import Any
@@ -13,7 +16,8 @@ from ...core.base.wording import listed
 from ...core.pipeline import Take
 from ...core.report import Report
 from ..data.character_properties import settings
-from ..scene import playback
+from ..scene import layering, playback
+from ..scene.influences import may_move, targets_of
 from ..scene.performer import Performer
 
 # In the library's metres. Rigify's IK and FK put a knee or an elbow up to 3 cm apart.
@@ -41,6 +45,11 @@ def _checked(
     performer: Performer, take: Take, first: int, frames: Ints, played: WorldPoses
 ) -> Report:
     motion, body = take.motion, take.motion.rig.body
+    whole = None
+    if _may_differ_briefly(performer):
+        whole = performer.read(first + np.arange(len(motion)))
+        frames = np.arange(len(motion) - max(motion.held[1] - 1, 0))
+        played = whole[frames]
     planned = performer.as_shown(motion)[frames]
     gaps = quat.length(played.heads - planned.heads)
     allowed = np.full(gaps.shape[1], np.inf)
@@ -60,29 +69,18 @@ def _checked(
     )
     report = take.report
     if own.travel != "NONE":
-        report = take.as_played(performer.read(first + np.arange(len(motion)))).report
+        report = take.as_played(whole or performer.read(first + np.arange(len(motion)))).report
     # What was measured anew all follows from this one cause.
     return report.with_notices([Notice("plays_differently", text, UNMET), *take.report.notices])
 
 
 def _causes(performer: Performer) -> list[str]:
-    character: Any = performer.character
-    bones = [character.pose.bones[name] for name in performer.keyed_bones]
-    acting = [
-        (owner.name, constraint.name)
-        for owner in (character, *bones)
-        for constraint in owner.constraints
-        if constraint.enabled and constraint.influence > 0
-    ]
+    character = performer.character
+    animation: Any = character.animation_data
+    acting, drivers = _constraints(performer), _drivers(performer)
     # One whose target is keyed can still fail, through its limits: but it is the last suspect.
     suspects = [own for own in acting if own not in performer.satisfied] or acting
     constraints = [f'"{name}" on "{owner}"' for owner, name in suspects]
-    animation = character.animation_data
-    channels = (f"{bone.path_from_id()}.{kind}" for bone in bones for kind in _BONE_CHANNELS)
-    paths = (*_OBJECT_CHANNELS, *channels)
-    drivers = [
-        c.data_path for c in animation.drivers if not c.mute and c.data_path.startswith(paths)
-    ]
     solo = [track.name for track in animation.nla_tracks if track.is_solo and animation.use_nla]
     causes = [
         *([f"mute the constraints {listed(constraints, MOST_NAMED)}"] if constraints else ()),
@@ -94,3 +92,44 @@ def _causes(performer: Performer) -> list[str]:
     if performer.rest_pose_edited:
         causes.append("put its rest pose back as it was when the clips were added")
     return causes
+
+
+def _may_differ_briefly(performer: Performer) -> bool:
+    parent = performer.character.parent
+    return bool(_constraints(performer) or _drivers(performer) or (parent and may_move(parent)))
+
+
+def _carrying_bones(performer: Performer) -> list[Any]:
+    """The keyed bones, and those above them."""
+    bones: Any = performer.character.pose
+    found = [bones.bones[name] for name in performer.keyed_bones]
+    return list(dict.fromkeys([*found, *(own for bone in found for own in bone.parent_recursive)]))
+
+
+def _constraints(performer: Performer) -> list[tuple[str, str]]:
+    """The owner and name of each that acts on some frame, less a control rig's own workings."""
+    character: Any = performer.character
+    paths = [path for path, _ in layering.animated(character) if "constraints[" in path]
+    paths += [curve.data_path for curve in character.animation_data.drivers if not curve.mute]
+    changing, keyed = {path.rpartition(".")[0] for path in paths}, set(performer.keyed_bones)
+    return [
+        (owner.name, own.name)
+        for owner in (character, *_carrying_bones(performer))
+        for own in owner.constraints
+        if (own.enabled and own.influence > 0) or own.path_from_id() in changing
+        if owner == character or owner.name in keyed or set(targets_of(own)) - {character}
+    ]
+
+
+def _drivers(performer: Performer) -> list[str]:
+    """The paths of those that move the character, less a control rig's own workings."""
+    character: Any = performer.character
+    bones = {bone.path_from_id(): bone.name for bone in _carrying_bones(performer)}
+    keyed, found = set(performer.keyed_bones), []
+    for curve in (curve for curve in character.animation_data.drivers if not curve.mute):
+        owner, _, channel = curve.data_path.rpartition(".")
+        sources = {own.id for variable in curve.driver.variables for own in variable.targets}
+        counts = owner in bones and (bones[owner] in keyed or sources != {character})
+        if channel.startswith(_BONE_CHANNELS if counts else () if owner else _OBJECT_CHANNELS):
+            found.append(curve.data_path)
+    return found

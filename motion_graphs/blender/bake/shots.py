@@ -25,7 +25,7 @@ from ..data.properties import stored
 from ..data.shot_options import CHASE, PATH, STEER, WANDER, Shot, check
 from ..scene import actions, layering, root_motion, scenes
 from ..scene.performer import Performer, character_of, performer_of
-from . import chase, make_request, takes
+from . import chase, make_request, since_baked, takes
 from .read_environment import ShotSet
 from .write_take import Kept, TakeWriter, finish
 
@@ -43,7 +43,7 @@ def bake(armature: Object, shot: Shot) -> Report:
     if not shot.options.extend:
         return _bake(armature, shot)
     action = takes.require_own(armature)
-    return _bake(armature, shot, action, takes.read_report(action))
+    return _bake(armature, since_baked.on_same_set(shot, action), action, takes.read_report(action))
 
 
 def rebake(armature: Object, *, another: bool = False) -> Report:
@@ -88,6 +88,7 @@ def redo_range(armature: Object, first: int, last: int, seed: int | None) -> Rep
     graph, kept = edited_graph(armature), Kept(report, first - start, last - start)
     with _baking_at(character, start if record.layered else None):
         performer = performer_of(armature)
+        since_baked.check_stays_put(character, range(max(first - 1, start), min(last + 1, end) + 1))
         request = replace(takes.request_over(action, kept.first, kept.last), seed=seed)
         if record.layered and first == start:
             request = replace(request, before=_lead_in(performer, start))
@@ -145,6 +146,7 @@ def _bake(
                 takes.check_reworkable(action)
                 since = earlier.frames - 1
                 frames = range(max(since - round(retake.OVERLAP * request.fps), 0), since + 1)
+                since_baked.check_stays_put(character, [first + frame for frame in frames])
                 before = performer.read_action(action, [first + frame for frame in frames])
                 kept, request = Kept(earlier, since, since), replace(request, before=before)
             elif hands_off:

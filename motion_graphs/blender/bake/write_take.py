@@ -15,12 +15,13 @@ from ...core.base.skeleton import WorldPoses, joined
 from ...core.picture.trail import Trail, spliced_trail, trail_of
 from ...core.pipeline import Take
 from ...core.report import Report
+from ...core.seams import seam_notices
 from ..data import blobs, changes, shot_properties
 from ..data.properties import stored
 from ..data.shot_options import ROUTE, STEER, WANDER, Shot
 from ..scene import keys, markers, scenes
 from ..scene.performer import Performer
-from . import takes
+from . import since_baked, takes
 from .make_request import layout_digest
 from .play_check import checked_reports
 
@@ -120,7 +121,8 @@ class TakeWriter:
             stored(self.action),
             self.kept,
         )
-        report = report.with_notices([*report.notices, *performer.notices, *self.notices])
+        seams = seam_notices(self.take) if kept else []
+        report = report.with_notices([*seams, *report.notices, *performer.notices, *self.notices])
         trail = trail_of(self.take, performer.to_armature)
         if kept:
             whole = retake.spliced(kept.report, report, kept.first, kept.last)
@@ -128,6 +130,9 @@ class TakeWriter:
             earlier = blobs.read(action.motion_graphs_trail, Trail), takes.read_report(action)
             trail = spliced_trail(earlier, (trail, report), whole, kept.first, last)
             report = whole
+        if kept and not kept.is_continued:
+            redone = range(kept.first, kept.last + 1)
+            report = since_baked.remeasured(performer, action, report, redone)
         if kept and not kept.is_continued and len(record.parts) > 1:
             earlier_part = retake.up_to(blobs.read(record.earlier, Report), report)
             blobs.write(record.earlier, pack(earlier_part))

@@ -1,5 +1,6 @@
 """A shot as properties: the Bake panel's on the scene, and a take's own on its action."""
 
+from collections.abc import Container
 from functools import partial
 from typing import Any
 
@@ -125,14 +126,19 @@ def deleted_links(settings: Any) -> dict[str, str]:
     }
 
 
-def read(settings: Any) -> Shot:
-    """The shot to bake. Refuses a take that has lost a data-block it was baked with."""
+def require_links(settings: Any, options: Container[str]) -> None:
+    """Refuses a take that has lost the data-block that one of these options was baked with."""
     for option, name in deleted_links(settings).items():
-        if isinstance(take := settings.id_data, Action):
+        if option in options and isinstance(take := settings.id_data, Action):
             raise RequestError(
                 f'"{take.name}" was baked with {option} "{name}", which has been deleted: choose'
                 " another under Settings of This Take, or press Do Without"
             )
+
+
+def read(settings: Any) -> Shot:
+    """The shot to bake."""
+    require_links(settings, LINKS)
     return as_shown(settings)
 
 

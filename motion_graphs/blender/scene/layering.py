@@ -59,7 +59,7 @@ def object_transform(character: Any) -> Channels:
     """The current values of the object's animated transform channels, for a take to hold."""
     return {
         (path, index): getattr(character, path)[index]
-        for path, index in _animated(character)
+        for path, index in animated(character)
         if path.removeprefix("delta_") in _AT_REST
     }
 
@@ -111,7 +111,7 @@ def _add_strip(animation: Any, action: Action, frame: int) -> Any:
     return strip
 
 
-def _animated(character: Any) -> set[tuple[str, int]]:
+def animated(character: Any) -> set[tuple[str, int]]:
     animation = character.animation_data
     if animation is None:
         return set()
@@ -127,7 +127,7 @@ def _animated(character: Any) -> set[tuple[str, int]]:
 
 def _unkeyed_pose(character: Any) -> Channels:
     drivers = {(curve.data_path, curve.array_index) for curve in character.animation_data.drivers}
-    taken = _animated(character) | drivers
+    taken = animated(character) | drivers
     posed: Channels = {}
     for bone in character.pose.bones:
         for name, rest in _AT_REST.items():

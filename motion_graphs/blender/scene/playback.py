@@ -47,6 +47,17 @@ def record_all(armatures: Sequence[Any], frames: Sequence[float]) -> list[Floats
     return recorded
 
 
+def transforms(own: Object, frames: Sequence[int]) -> Floats:
+    """(frames, 2, 4, 4) any object's world matrix, and then its own part of that."""
+    found = np.empty((len(frames), 2, 4, 4))
+    with _scene_for([own], len(frames)) as (scene, layer):
+        for row, frame in enumerate(frames):
+            scene.frame_set(frame)
+            shown = own.evaluated_get(layer.depsgraph)
+            found[row] = np.array(shown.matrix_world), np.array(shown.matrix_basis)
+    return found
+
+
 def record_action(armature: Any, action: Action, frames: Iterable[float]) -> Floats:
     """As `record`, with the action playing alone. All is put back."""
     with ExitStack() as undo:

@@ -11,6 +11,7 @@ from bpy.types import Object, Scene, ViewLayer
 from ...core.base.errors import RequestError
 from ..data import references
 from .actions import channel_sets
+from .influences import with_movers
 
 contains, require = references.contains, references.require
 
@@ -51,6 +52,10 @@ def evaluated(*objects: Object | None) -> Iterator[None]:
     wanted = list(dict.fromkeys(filter(None, objects)))
     with ExitStack() as undo:
         hidden = [own for own in wanted if not own.visible_get()]
+        # Blender does not catch up with the animation that it skipped until the frame changes.
+        for own in with_movers(hidden):
+            if own.animation_data and not own.visible_get():
+                own.update_tag(refresh={"TIME"})
         for curve in (curve for own in wanted for curve in _visibility_curves(own)):
             set_for_now(undo, curve, "mute", True)
         for own in hidden:
