@@ -7,7 +7,6 @@ from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from dataclasses import replace
 
-import bpy
 from bpy.types import Action, Object
 
 from ...core import retake
@@ -26,7 +25,7 @@ from ..data.properties import stored
 from ..data.shot_options import CHASE, PATH, STEER, WANDER, Shot, check
 from ..scene import actions, layering, root_motion, scenes
 from ..scene.performer import Performer, character_of, performer_of
-from . import chase, make_request, takes
+from . import chase, make_request, since_baked, takes
 from .read_environment import ShotSet
 from .write_take import Kept, TakeWriter, finish
 
@@ -44,7 +43,7 @@ def bake(armature: Object, shot: Shot) -> Report:
     if not shot.options.extend:
         return _bake(armature, shot)
     action = takes.require_own(armature)
-    return _bake(armature, shot, action, takes.read_report(action))
+    return _bake(armature, since_baked.on_same_set(shot, action), action, takes.read_report(action))
 
 
 def rebake(armature: Object, *, another: bool = False) -> Report:
@@ -89,6 +88,7 @@ def redo_range(armature: Object, first: int, last: int, seed: int | None) -> Rep
     graph, kept = edited_graph(armature), Kept(report, first - start, last - start)
     with _baking_at(character, start if record.layered else None):
         performer = performer_of(armature)
+        since_baked.check_stays_put(character, range(max(first - 1, start), min(last + 1, end) + 1))
         request = replace(takes.request_over(action, kept.first, kept.last), seed=seed)
         if record.layered and first == start:
             request = replace(request, before=_lead_in(performer, start))
@@ -99,19 +99,17 @@ def redo_range(armature: Object, first: int, last: int, seed: int | None) -> Rep
         request = retake.range_request(request, report, performer.body, read, kept.first, kept.last)
         take, notices = _make(performer, graph, shot, request, start)
         retake.check_fits(take, last - first + 1)
-        writer = TakeWriter(performer, take, start, notices, kept)
+        writer = TakeWriter(performer, shot, take, start, notices, kept)
         writer.write_range(action)
-    return finish([(writer, action)])[0]
+    return finish(writer)[0]
 
 
 def keep(performer: Performer, shot: Shot, take: Take, first: int) -> Report:
     """Makes a new action of a take that is already planned, and plays it."""
-    takes.check_frames(first, len(take.motion))
+    writer = TakeWriter(performer, shot, take, first)
     with changes.baking():
-        writer = TakeWriter(performer, take, first)
-        action = writer.new_action(shot)
-        writer.remember(action, shot)
-    return finish([(writer, action)])[0]
+        writer.write()
+    return finish(writer)[0]
 
 
 def _bake(
@@ -143,30 +141,27 @@ def _bake(
             performer = performer_of(armature)
             request, notices = make_request.request_for(performer, shot)
             held = layering.object_transform(character) if hands_off else {}
-            kept, since = None, 0
+            kept = None
             if action and earlier:
                 takes.check_reworkable(action)
                 since = earlier.frames - 1
                 frames = range(max(since - round(retake.OVERLAP * request.fps), 0), since + 1)
+                since_baked.check_stays_put(character, [first + frame for frame in frames])
                 before = performer.read_action(action, [first + frame for frame in frames])
                 kept, request = Kept(earlier, since, since), replace(request, before=before)
             elif hands_off:
                 request = replace(request, before=_lead_in(performer, first))
             take, more = _make(performer, graph, shot, request, first, shot.goal == CHASE)
-            takes.check_frames(first + since, len(take.motion))
-
+            notices += more + takes.graph_notices(armature)
+            writer = TakeWriter(performer, shot, take, first, notices, kept)
             if held and not root_motion.is_carried(character):
                 home.remember(character)
-            notices += more + takes.graph_notices(armature)
-            writer = TakeWriter(performer, take, first, notices, kept)
-            action = writer.write_over(action, as_copy) if action else writer.new_action(shot)
+            action = writer.write(action, as_copy)
             layering.hold(action, held, first)
             stored(action).layered = layered
-            writer.remember(action, shot)
         if hands_off and not retry:
             layering.push_down(character, first)
-        report = finish([(writer, action)])[0]
-        stored(action).layout = make_request.layout_digest(character, shot)
+        report = finish(writer)[0]
     changes.look()
     return report
 
@@ -206,9 +201,7 @@ def _starts_over(take: Action, first: int) -> bool:
 
 
 def _unused_seed(shot: Shot) -> int:
-    others = (
-        shot_properties.of_take(action) for action in bpy.data.actions if stored(action).version
-    )
+    others = map(shot_properties.of_take, takes.in_file())
     used = {
         o.seed for o in others if (o.goal, shot_properties.guide_of(o)) == (shot.goal, shot.guide)
     }

@@ -29,7 +29,7 @@ class Placed:
 def try_plan(repertoire: Repertoire, walker: Walker, plan: Plan, number: int) -> Placed:
     """Another `number` gives another take."""
     library, request = repertoire.library, replace(plan.request, seed=plan.request.seed + number)
-    take = make_take(repertoire.captured.library, repertoire.captured.graph, request)
+    take = make_take(*repertoire.source, request)
     waits, report = any(waypoint.wait for waypoint in request.waypoints), take.report
     if waits and max(report.miss, *report.path_error or ()) > ASTRAY * request.scale:
         raise RequestError("The clips cannot stop and go on there")

@@ -199,7 +199,7 @@ def _plan(walker: Walker, others: list[Track], aim: float, patient: bool = False
 def _try_plan(repertoire: Repertoire, walker: Walker, plan: Plan, number: int) -> Placed:
     """Searches for a walk that follows the plan. Another `number` gives another walk."""
     library, request = repertoire.library, replace(plan.request, seed=plan.request.seed + number)
-    take = make_take(library, repertoire.graph, request)
+    take = make_take(*repertoire.source, request)
     waits, report = any(waypoint.wait for waypoint in request.waypoints), take.report
     if waits and max(report.miss, *report.path_error or ()) > ASTRAY * request.scale:
         raise RequestError("The clips cannot stop and go on there")

@@ -47,7 +47,7 @@ class Repertoire:
     ) -> None:
         """With a manner, the library and the graph have the clips that were made from it."""
         self.library, self.graph, self.manner = library, graph, manner
-        self.captured = captured or self  # without those
+        self.source: tuple[Library, Graph] = captured.source if captured else (library, graph)
         self.tagging = Tagging(library, graph)
         if captured:
             self.gaits: dict[Gait, GaitShapes] = captured.gaits
@@ -66,7 +66,8 @@ class Repertoire:
         manner = measure_manner(self.library, self.graph, walking)
         if manner is None:
             return self
-        library, graph = extended(manner, self.graph, walking, self.tagging.meant_as_stands)
+        trusted = self.tagging.keyed_idles | self.tagging.tagged("stand")
+        library, graph = extended(manner, self.graph, walking, trusted)
         return Repertoire(library, graph, manner, self)
 
     def _style(self, wanted: Flags, allowed: Flags, any_posture: bool = False) -> Style:
@@ -125,7 +126,10 @@ class Repertoire:
 
     @cached_property
     def still(self) -> Flags:
-        return self.graph.frames.still & self.plain & (self.tagging.gaits & Gait.STAND > 0)
+        """Where it may rest. A game's own idle is the only place, as its takes must join it."""
+        still = self.graph.frames.still & self.plain & (self.tagging.gaits & Gait.STAND > 0)
+        idle = still & self.tagging.keyed_idles
+        return idle if idle.any() else still
 
     @cached_property
     def standing(self) -> Style | None:

@@ -123,8 +123,10 @@ class Tagging:
         return gaits
 
     def frames(self, tag: str) -> Flags:
-        if tag in GAITS:
-            return self.gaits & GAITS[tag] > 0
+        return self.gaits & GAITS[tag] > 0 if tag in GAITS else self.tagged(tag)
+
+    def tagged(self, tag: str) -> Flags:
+        """By a clip's name or by the user, and not by measurement."""
         flags = np.zeros(len(self.usable), bool)
         for rows in self.runs.get(tag, ()):
             flags[rows] = True
@@ -138,9 +140,7 @@ class Tagging:
         flags = low & (aside < OVER_THE_FEET) & ~self.frames("jump")
         for first, stop in zip(*spans(flags), strict=True):
             flags[first:stop] = stop - first >= CROUCH_SECONDS * RATE
-        for rows in self.runs.get("crouch", ()):
-            flags[rows] = True
-        return flags
+        return flags | self.tagged("crouch")
 
     @cached_property
     def known(self) -> list[str]:
@@ -178,13 +178,10 @@ class Tagging:
         return [(tags, self._any(tags)) for tags in (*kinds, self.runs.keys() & PROPS)]
 
     @property
-    def meant_as_stands(self) -> Flags:
-        """What the user tagged so, and loops that an animator keyed and named as the plain idle."""
+    def keyed_idles(self) -> Flags:
+        """Loops that an animator keyed, and named as the plain idle."""
         keyed = [bool(clip and clip.captured and _names_an_idle(clip.name)) for clip in self.clips]
-        flags = np.array(keyed)[self.graph.track]
-        for rows in self.runs.get("stand", ()):
-            flags[rows] = True
-        return flags
+        return np.array(keyed)[self.graph.track]
 
     @property
     def descriptions(self) -> Ints:
