@@ -42,7 +42,8 @@ class Joiner:
         moving = fits & (graph.frames.pace * manner.step_seconds > UNDER_WAY * manner.step_length)
         kinds = np.array([""] * first + [own.kind for own in made])[graph.track]
         walk = _spread(walking & fits, MOST_WALKING)
-        stands = _spread(still & ~graph.made & fits, MOST_STANDING)
+        stands = np.flatnonzero(still & ~graph.made & fits)
+        stands = stands[:: len(stands) // MOST_STANDING + 1]
         idle, stops = np.flatnonzero((kinds == "stand") & fits), kinds == "stop"
         for track, clip in enumerate(made, first):
             own = graph.track == track

@@ -164,6 +164,13 @@ class Graph:
         speed[last] = speed[last - 1]
         return speed
 
+    @cached_property
+    def paces_around(self) -> Floats:
+        """(3, frames) m/s a third of a second before each frame, on it, and as long after."""
+        at = np.arange(len(self.track)) + np.array([[-RATE // 3], [0], [RATE // 3]])
+        bounds = self.tracks.bounds
+        return self.frames.pace[np.clip(at, bounds[self.track], bounds[self.track + 1] - 1)]
+
     def clip_seconds(self, frames: Floats, track: Ints) -> Floats:
         """How far into their clip these frames, which may be fractional, lie."""
         return self.tracks.starts[track] + (frames - self.tracks.bounds[track]) / RATE

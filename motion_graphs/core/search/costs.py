@@ -82,8 +82,10 @@ class Pace(CostTerm):
     tolerance: float = 0.16  # as a share of it
 
     def of_frames(self, style: Style) -> Cost:
-        off = (style.graph.frames.pace - self.pace) / (self.tolerance * max(self.pace, 0.5))
-        return np.minimum(off**2, 3 + np.abs(off)) * style.wanted
+        # A start or a stop passes through the pace, and must not be looped for it.
+        off = np.abs(style.graph.paces_around - self.pace).max(axis=0)
+        off /= self.tolerance * max(self.pace, 0.5)
+        return np.minimum(off**2, 3 + off) * style.wanted
 
 
 @dataclass(frozen=True)

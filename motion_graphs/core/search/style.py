@@ -124,8 +124,7 @@ class Style:
     def paces(self) -> tuple[float, float, float]:
         """The slowest, the usual and the fastest that it keeps up, in m/s."""
         measured, frames = self.graph.frames, np.flatnonzero(self.home)
-        pace, half = measured.pace, RATE // 3
-        change = np.abs(pace.take(frames + half, mode="clip") - pace[frames - half])
+        pace, change = measured.pace, np.ptp(self.graph.paces_around[:, frames], axis=0)
         # Not in a turn, a stop or another manner, as far as that leaves any.
         kept = np.ones(len(frames), bool)
         for steady in (
@@ -135,7 +134,7 @@ class Style:
         ):
             kept = kept & steady if np.count_nonzero(kept & steady) >= RATE else kept
         pace = pace[frames[kept]]
-        slow, usual, fast = np.percentile(pace, [5, 55, 94]).tolist()
+        slow, usual, fast = np.percentile(pace, [4, 55, 97]).tolist()
         return slow, usual, fast
 
     @cached_property

@@ -31,7 +31,7 @@ SYNONYMS = {
 }
 FILLERS = frozenset({"to", "and", "with", "the", "of", "take"})
 NEUTRAL = frozenset(
-    "normal neutral plain regular basic default standard natural casual "  # noqa: SIM905
+    "normal neutral plain regular basic default standard natural casual slow brisk fast "  # noqa: SIM905
     "forward forwards fwd straight left right around curve start stop loop cycle".split()
 )
 PROPS = frozenset(
