@@ -1,6 +1,7 @@
 """A stride that is played again takes on the difference between two captured strides like it.
 
 That is a difference in how the back, the head and the arms are held, and in how far they swing.
+Made steps, which are all alike, take one on too.
 """
 
 import numpy as np
@@ -9,7 +10,7 @@ from ..base import quat
 from ..base.arrays import Flags, Floats, Ints
 from ..base.signals import ease, peak, slope, smooth
 from ..base.skeleton import to_local, to_world
-from ..graph.graph_model import RATE
+from ..graph.graph_model import RATE, Gait
 from ..graph.measuring import main_joints
 from ..graph.stride_shapes import MOMENTS
 from ..graph.typical_gait import GaitShapes, harmonics
@@ -34,7 +35,10 @@ def vary(motion: Motion, context: TakeContext) -> Motion:
     free = ease(np.minimum(seconds, seconds[::-1]) / FADES)
     for gait, shapes in context.repertoire.gaits.items():
         varied = again & (context.graph.frames.gaits[frames] & gait > 0)
-        differences = _differences(context, shapes, frames[varied]) if varied.any() else None
+        played = frames[varied]
+        for footwork in context.walk.footwork if gait == Gait.WALK else ():
+            varied[(ticks > footwork.first) & (ticks < footwork.last)] = True
+        differences = _differences(context, shapes, played) if varied.any() else None
         if differences is not None:
             random = np.random.default_rng([context.request.seed, gait])
             count = int(seconds[-1] / HOLDS) + 2
@@ -69,6 +73,7 @@ def _differences(context: TakeContext, gait: GaitShapes, played: Ints) -> Floats
     library, graph, strides = context.library, context.graph, gait.strides
     upper = upper_body(library)
     own = np.searchsorted(strides.frames[:, 1], played % graph.originals).clip(max=len(strides) - 1)
+    own = own if len(own) else graph.frames.oddness[strides.frames[:, 1]].argsort()[:DONORS]
     order = np.argsort(gait.distances(gait.shapes[own].mean(axis=0)), kind="stable")
     order = order[context.repertoire.tagging.usable[strides.frames[order, 1]]]
     rows = np.sort(order[:DONORS])

@@ -19,6 +19,7 @@ from .step_moves import NEAR
 
 STARTS = 600
 BEHIND = np.radians(115)  # a mark further round would be reached by a loop
+STEPS_TAKE = 2.5  # seconds: with less, there is no time to step to a near mark from a stand
 ON_THE_SPOT = 1.0  # metres: for a halt this near, the take may as well begin standing
 ANCHORS_WEIGHED = 40  # the best frames for a loop, whose joints are then checked for jolts
 A_JOLT = 3.0  # times the usual acceleration
@@ -31,12 +32,14 @@ def begins_standing(
 ) -> bool:
     """Whether a walk that is free to begin in motion is better begun from a stand."""
     visit = segment.visit
-    free = request.before is None and itinerary.path is None and not visit.seconds
+    free = request.before is None and itinerary.path is None
     if not (repertoire.manner and free and visit.place is not None):
         return False
     gap = visit.place - itinerary.start
-    near = segment.halts and abs(gap) < NEAR * segment.style.hip_height
-    return bool(near or abs(np.angle(gap / itinerary.facing)) > BEHIND)
+    near = bool(segment.halts or visit.facing) and abs(gap) < NEAR * segment.style.hip_height
+    if visit.seconds:
+        return near and visit.seconds >= STEPS_TAKE
+    return near or bool(abs(np.angle(gap / itinerary.facing)) > BEHIND)
 
 
 def first_states(

@@ -51,7 +51,7 @@ def all_the_way(leg: Leg) -> StepMove | None:
     size, halts = leg.segment.style.hip_height, leg.segment.halts
     if not (_can_step(leg) and leg.is_free and visit.way is None):
         return None
-    if abs(gap) > NEAR * size / (1 if halts else 2):
+    if abs(gap) > NEAR * size / (1 if halts or visit.facing else 2):
         return None
     # With no facing asked for, it turns toward the mark only where that saves a step.
     facings = [visit.facing] if visit.facing else [course, gap / abs(gap) if gap else course]

@@ -186,7 +186,9 @@ class Tagging:
     @property
     def descriptions(self) -> Ints:
         """For each frame, how many of its tags may say that it is done in a special way."""
-        counts = np.zeros(len(self.usable), int)
+        unusual = {tag for tag, gait in GAITS.items() if gait & UNUSUAL}
+        named = [len(unusual & _name_words(clip.name)) if clip else 0 for clip in self.clips]
+        counts = np.array(named)[self.graph.track]
         for tag in self.runs.keys() - NEUTRAL - GAITS.keys():
             counts += self.frames(tag)
         return counts
