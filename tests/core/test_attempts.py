@@ -36,7 +36,7 @@ def walked(take, joint):
     ("name", "to", "terms"),
     [
         pytest.param("bandai", 0.5 - 1.4j, {"degrees": 30, "tags": "run"}, id="wider turn"),
-        pytest.param("cmu16", 0.4 + 1.5j, {"degrees": 240, "seconds": 3}, id="place alone"),
+        pytest.param("cmu16", -1 - 0.4j, {"degrees": 180, "seconds": 2}, id="place alone"),
         pytest.param("accad", (1.2 - 0.1j), {"stop": True}, id="come round"),
     ],
 )

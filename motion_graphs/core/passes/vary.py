@@ -81,7 +81,7 @@ def _differences(context: TakeContext, gait: GaitShapes, played: Ints) -> Floats
     if not shapes.size:
         return None
     sizes = np.sqrt((quat.length(shapes[:, None] - shapes) ** 2).mean(axis=-1))
-    one, other = np.nonzero(sizes > ALIKE)
+    one, other = np.nonzero(sizes > max(ALIKE, np.median(sizes)))
     if not len(one):
         return None
     rotations = strides[rows].poses(library).rotations[:, upper]

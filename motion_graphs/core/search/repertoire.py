@@ -16,10 +16,11 @@ from ..graph.typical_gait import GaitShapes, gait_shapes, with_typical_gaits
 from ..library.library_model import Library
 from ..library.sampling import facing
 from .style import Style, style_of
-from .tags import Tagging
+from .tags import PACES, Tagging
 
 SETTLED = 6  # frames of stillness that make a stop, or a standing start
 GESTURE_FROM, AS_PLAIN = 0.3, 0.1  # hip heights from the usual posture; metres from the plainest
+ANOTHER_MANNER = 0.3  # hip heights of oddness
 AT_REST = 0.08  # m/s, for the hips
 WALK_UP_TO, RUN_DOWN_TO = 1.12, 0.9  # of the fastest walk and the slowest run, with retiming
 BRISKEST, GENTLEST = 1.44, 0.53  # of the same, with another length of stride too
@@ -94,6 +95,12 @@ class Repertoire:
         )
 
         def style(wanted: Flags) -> Style:
+            if not chosen.by_name:
+                typical = self._style(wanted & self.typical, chosen.allowed)
+                # Unless that leaves a gait with nothing that can keep going.
+                gaits = np.bitwise_or.reduce(self.tagging.gaits[typical.inner.endless])
+                if not np.bitwise_or.reduce(self.tagging.gaits[wanted]) & PACES & ~gaits:
+                    return typical
             return self._style(wanted, chosen.allowed, chosen.by_name)
 
         # A name such as "wave" may be mostly standing, with a step or two at its ends.
@@ -123,6 +130,12 @@ class Repertoire:
     @cached_property
     def plain(self) -> Flags:
         return self.tagging.plain
+
+    @cached_property
+    def typical(self) -> Flags:
+        """All but the strides in another manner, which may only lead in and out."""
+        odd = self.graph.frames.oddness > ANOTHER_MANNER * self.library.body.hip_height
+        return ~odd | (self.tagging.gaits & Gait.STAND > 0)
 
     @cached_property
     def still(self) -> Flags:

@@ -41,7 +41,7 @@ PROPS = frozenset(
 MARKS_A_NAME = 0.25  # the share of a name's frames from which an unusual gait is what it means
 # A crouch is held for a while, with the hips over the feet. The measured gait is anything low.
 CROUCH_SECONDS, OVER_THE_FEET = 0.7, 0.4  # hip heights aside
-SINKING = 0.25  # seconds at each end of the measured gait, which are the way down and up
+SINKING = 0.35  # seconds at each end of the measured gait, which are the way down and up
 OTHER_SIDE = {"left": "right", "right": "left"}
 
 

@@ -72,8 +72,8 @@ def trunk(course: Course) -> dict[str, Quats]:
     heading, lean, breath = np.degrees(course.heading), _lean(course), _breath(course)
     turning = np.gradient(heading, course.seconds)
     leaning, stooping, looking = course.stepping * course.habits[:, :3].T
-    bank = np.degrees(lean.real) + 0.7 * leaning
-    stoop = _by_gait(course, 2.5 * course.stride, 8) - np.degrees(lean.imag) + stooping
+    bank = np.degrees(lean.real) + leaning
+    stoop = _by_gait(course, 2.5 * course.stride, 8) - np.degrees(lean.imag) + 1.4 * stooping
     nod = course.stride * _by_gait(course, -1.0, 1.6) * (_bounce(course, 0.12) - 0.5)
     twist = course.stride * _beat(course, 0.5)
     tilt = course.stepping * -3.2 * _beat(course, _by_gait(course, -0.18, -0.05))
@@ -102,7 +102,7 @@ def arm(course: Course, side: str, raised: Floats | float = 0.0) -> dict[str, Qu
     """Local rotations. It swings against its own leg, and each joint trails the one above."""
     sign, breath = SIDES[side], _breath(course)
     reach, bend = course.stepping * (course.habits[:, 3:5] if sign > 0 else course.habits[:, 5:]).T
-    swing = sign * course.stride * (1 + 0.18 * reach)
+    swing = sign * course.stride * (1 + 0.22 * reach)
     upper, fore, hand = (swing * _beat(course, lag) for lag in (0.5, 0.6, 0.75))
     flap, flop = (np.sin(2 * np.pi * _WAVES_A_SECOND * course.seconds - lag) for lag in (0, 0.9))
 
