@@ -121,7 +121,7 @@ def _held_ends(
         terrain = replace(terrain, start_height=float(lowest))
         environment = replace(environment, terrain=terrain)
     before, after = (
-        None if poses is None else held_end(rig, floor, terrain, poses, frame)
+        None if poses is None else held_end(rig, floor, terrain, poses, frame, request.fps)
         for poses, frame in ((request.before, -1), (request.after, 0))
     )
     return environment, before, after

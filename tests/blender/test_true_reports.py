@@ -193,7 +193,8 @@ def test_a_redo_on_a_ground_that_has_moved_is_refused(armature, rise):
 
 def test_a_redo_of_a_run_on_the_ground_may_end_in_the_air(actor):
     door = add_object("Door", location=(0, -14, 0))
-    api.reach_target(actor, door, ground=add_platform(), tags="run")
+    api.reach_target(actor, door, ground=(ground := add_platform()), tags="run")
+    ground.location.z -= 0.04  # within what counts as standing on it, but for the highest frames
     played = heads(actor)
     highest = 70 + played[70:100, :, 2].min(axis=1).argmax()
     assert api.redo_range(actor, 20, int(highest) + 1).met

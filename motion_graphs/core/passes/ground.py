@@ -21,6 +21,7 @@ from .motion import Motion
 from .plant import freedom
 
 STANDING = 0.06  # hip heights from the ground to a sole that stands on it
+LONGEST_FLIGHT = 0.25  # seconds in which a runner comes down
 GRIP_SECONDS = 0.1  # before and after a stance, over which a hand-off lets go of the foot
 DEEPEST = 0.1  # hip heights: a foot further in is against a riser, and lifting it would not help
 LIFT_SECONDS = 0.04  # a lift out of the ground begins this long before it is needed
@@ -52,15 +53,16 @@ def follow_ground(motion: Motion, context: TakeContext) -> Motion:
 
 
 def held_end(
-    rig: Library, floor: Floats, terrain: Terrain | None, poses: WorldPoses, frame: int
+    rig: Library, floor: Floats, terrain: Terrain | None, poses: WorldPoses, frame: int, fps: float
 ) -> HeldEnd:
     """`frame` is the one that the take shares with the poses: their last (-1) or their first."""
     if terrain is None:
         return HeldEnd(poses, poses)
-    sole = soles(foot_points(rig.body, poses), floor, terrain.size)[frame, :, 1:3]
+    first = poses[: 1 + round(LONGEST_FLIGHT * fps)]
+    sole = soles(foot_points(rig.body, first), floor, terrain.size)[:, :, 1:3]
     gaps = np.nan_to_num(sole[..., 2] - terrain.heights(from_above(sole), sole[..., 2]), nan=np.inf)
     # An ending that is not on the ground was made on a level floor; a lead-in may be in mid-stride.
-    if frame == 0 and abs(gaps.min()) > STANDING * terrain.size:
+    if frame == 0 and np.abs(gaps.min(axis=(1, 2))).min() > STANDING * terrain.size:
         return HeldEnd(poses, poses)
     fit = fit_of_poses(rig, floor, terrain, poses, frame)
     return HeldEnd(poses, apply(rig, poses, fit.undone()) if fit else poses, fit)
