@@ -10,7 +10,7 @@ from motion_graphs.core.search.path import Path
 from motion_graphs.core.search.problem import SearchProblem
 from motion_graphs.core.search.repertoire import repertoire_of
 from motion_graphs.core.search.states import States
-from tests.core.take_helpers import CIRCLE, FPS, built, faces, hips, slide, speeds, take_of
+from tests.core.take_helpers import CIRCLE, FPS, built, faces, hips, jolt, slide, speeds, take_of
 
 EVERYTHING = Beam(width=10**7, cell=1e-7)
 
@@ -181,6 +181,15 @@ def test_a_loop_with_too_little_time_still_closes():
     assert not take.report.met
     assert abs(hips(take)[-1] - hips(take)[0]) < 1e-3
     assert speeds(take).max() < 3.5
+
+
+@pytest.mark.parametrize("seconds", [1, 3, 20])
+def test_a_standing_loop_of_any_length_takes_no_step(seconds):
+    take = take_of(tags="stand", loop=True, seconds=seconds)
+    heads = take.motion.heads
+    assert (take.report.met, take.report.seconds) == (True, seconds)
+    assert np.ptp(take.motion.feet, axis=0).max() < 0.015
+    assert jolt(np.r_[heads[:-1], heads]) < 0.005
 
 
 def test_an_unpolished_stop_needs_a_captured_stand():

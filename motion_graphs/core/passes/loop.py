@@ -14,6 +14,7 @@ from .handoff import ease_into
 from .motion import Motion
 
 MARGIN = 4.0  # seconds on each side of the lap: further than any pass looks
+SWAY = 0.1  # hip heights
 
 
 def lay_laps(motion: Motion, context: TakeContext) -> Motion:
@@ -23,6 +24,8 @@ def lay_laps(motion: Motion, context: TakeContext) -> Motion:
     count, margin, hips = len(motion) - 1, round(MARGIN * fps), motion.hips
     laps, rows = np.divmod(np.arange(-margin, count + margin + 1), count)
     travel = hips[-1] - hips[0]
+    if context.request.wanders and abs(travel) < SWAY * body.hip_height:
+        travel = 0j  # a stand that has shifted its weight: its feet stay put
     # The warp leaves the body leaning and heading a little differently at the two ends.
     lap = to_local(parents, motion)
     following = to_local(parents, moved(body, motion[:2], at_height(np.full(2, travel))))

@@ -25,6 +25,7 @@ from .style import Approach
 from .walk import Footwork, Mark
 
 SHORT_MOVE = 2.5  # metres: a shorter leg is all leading in and out
+STRIDE = 1.0  # seconds, at most
 NARROW = Beam(130)  # enough along a path, and for a wait
 
 
@@ -36,6 +37,7 @@ class Leeway:
     miss_per_metre: float = 0.025  # added for each metre of the leg, up to 8
     most_miss_per_metre: float = 0.14
     most_miss: tuple[float, float] = (0.1, 0.7)  # the bounds of that, in metres
+    most_miss_per_lap: float = 0.05  # of a loop's length, where that is more
     most_miss_on_a_set: float = 0.3
     facing: float = np.radians(9)  # that costs 1
     retiming: float = 0.08  # in the logarithm of the rate, that costs 1 a second
@@ -173,6 +175,8 @@ class Leg:
         wanders = visit.place is None and not request.loop
         pace = self._pace(length)
         most_miss = float(np.clip(leeway.most_miss_per_metre * length, *leeway.most_miss))
+        if request.loop and segment.likeness is not None:  # it is a whole number of strides long
+            most_miss = max(most_miss, min(leeway.most_miss_per_lap * length, pace * STRIDE / 2))
         most_miss = min(most_miss, leeway.most_miss_on_a_set if room else np.inf)
         asked = request.speed or segment.pacing.speed
         pace_tolerance = costs.Pace.tolerance * (0.5 if asked else 1.6 if wanders else 1)

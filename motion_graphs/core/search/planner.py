@@ -15,12 +15,14 @@ from .itinerary import Itinerary
 from .leg import NARROW, Leg, MadeSteps, Searched
 from .repertoire import Repertoire
 from .segments import Segment, prepare, waiting_frames
-from .starts import begins_standing, first_states, loop_anchors, states_on
+from .starts import begins_standing, first_states, loop_anchors, seam_costs, states_on
 from .states import States
 from .step_moves import turns_about
 from .style import Approach
 from .timing import cruising_pace, schedule
 from .walk import Mark, Walk, walk_of
+
+AS_ASKED = 0.8  # the share of a loop in the wanted motion, past which no other is sought
 
 
 def plan(
@@ -39,22 +41,46 @@ def plan(
             rate = 1 / float(np.clip(pace / pacing.speed, *pacing.stretch))
             walk = Planner(repertoire, request, itinerary, starts, rate).walk(segments)[0]
         return walk, segments
-    tries = []
-    for anchor in loop_anchors(repertoire, request, segments[0], count=3):
-        starts = states_on(repertoire, request, itinerary, np.array([anchor]), np.zeros(1))
-        faces = complex(starts.turn[0] * repertoire.graph.frames.facing[anchor])
-        closing = replace(
-            segments[-1],
-            visit=replace(segments[-1].visit, facing=faces),
-            ending=np.arange(len(repertoire.still)) == anchor,
-        )
-        tries.append(
-            Planner(repertoire, request, itinerary, starts).walk([*segments[:-1], closing])
-        )
-    walk = min(tries, key=lambda tried: tried[1])[0]
-    if not (walk.marks[-1].reached and walk.marks[-1].ended):
-        raise RequestError("No walk comes back to its start in step: give the loop wider turns")
-    return walk, segments
+    return _loop(repertoire, request, itinerary, segments), segments
+
+
+def _loop(
+    repertoire: Repertoire, request: Request, itinerary: Itinerary, segments: list[Segment]
+) -> Walk:
+    """It ends on its first frame if that goes well, or else on one that the seam can ease into."""
+    ways, last = [(segments, True), (segments, False)], segments[-1]
+    if request.wanders and (standing := repertoire.staying_put(last.style)):
+        # A stand that had to come round to one frame on time would walk in order to do so.
+        ways.insert(0, ([replace(last, style=standing)], False))
+    wanted = np.any([segment.style.wanted for segment in segments], axis=0)
+    halts = request.stop or request.start_still or any(segment.halts for segment in segments)
+    tries: dict[tuple[bool, bool, float], Walk] = {}  # by: falls short, is other motion, cost
+    refusal = None
+    for (*earlier, last), exact in ways:
+        for anchor in loop_anchors(repertoire, request, [*earlier, last][0], count=3):
+            starts = states_on(repertoire, request, itinerary, np.array([anchor]), np.zeros(1))
+            faces = complex(starts.turn[0] * repertoire.graph.frames.facing[anchor])
+            costs = None if exact else seam_costs(repertoire, last.style, anchor)
+            ending = np.arange(len(wanted)) == anchor if costs is None else costs < np.inf
+            visit = replace(last.visit, facing=faces)
+            closing = replace(last, visit=visit, ending=ending, likeness=costs)
+            planner = Planner(repertoire, request, itinerary, starts)
+            try:
+                walk, (short, cost) = planner.walk([*earlier, closing])
+            except RequestError as error:
+                arrivals = sum(bool(part.mark and part.mark.arrival) for part in planner.parts)
+                refusal = error if arrivals < len(earlier) else refusal
+                continue
+            if walk.marks[-1].reached and walk.marks[-1].ended:
+                tries[short, not halts and bool(wanted[walk.frames].mean() < AS_ASKED), cost] = walk
+        if tries and not min(tries)[1]:
+            break
+    if tries:
+        return tries[min(tries)]
+    raise refusal or RequestError(
+        "No walk comes back to its start in step: make the loop a little longer or shorter, or"
+        " give it wider turns"
+    )
 
 
 class Planner:

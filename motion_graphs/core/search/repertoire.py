@@ -21,6 +21,7 @@ from .tags import PACES, Tagging
 SETTLED = 6  # frames of stillness that make a stop, or a standing start
 GESTURE_FROM, AS_PLAIN = 0.3, 0.1  # hip heights from the usual posture; metres from the plainest
 ANOTHER_MANNER = 0.3  # hip heights of oddness
+ON_THE_SPOT = 0.3  # m/s: slower motion gets nowhere
 AT_REST = 0.08  # m/s, for the hips
 WALK_UP_TO, RUN_DOWN_TO = 1.12, 0.9  # of the fastest walk and the slowest run, with retiming
 BRISKEST, GENTLEST = 1.44, 0.53  # of the same, with another length of stride too
@@ -76,6 +77,12 @@ class Repertoire:
 
     def widened(self, style: Style, frames: Flags) -> Style:
         return self._style(style.wanted, style.allowed | frames, style.any_posture)
+
+    def staying_put(self, style: Style) -> Style | None:
+        """A style that stands, with no other motion to lead through. None if it needs some."""
+        frames = style.wanted if style.any_posture else style.wanted & self.still
+        own = self._style(frames, frames, style.any_posture)
+        return own if style.paces[1] < ON_THE_SPOT and own.inner.hub.any() else None
 
     def hurried(self, tags: str, style: Style) -> Style:
         """The style with running added, unless the tags forbid it."""

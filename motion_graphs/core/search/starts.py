@@ -5,10 +5,12 @@ import numpy as np
 from ..base import quat
 from ..base.arrays import Flags, Floats, Ints
 from ..base.errors import RequestError
+from ..base.signals import slope
 from ..base.skeleton import to_world
 from ..graph.graph_model import RATE, Gait
 from ..graph.measuring import main_joints
-from ..library.sampling import concatenate, play
+from ..graph.stride_shapes import poses_at
+from ..library.sampling import concatenate, free_parents, play
 from ..request import Request
 from .costs import Pace
 from .itinerary import Itinerary
@@ -16,12 +18,16 @@ from .repertoire import SETTLED, Repertoire
 from .segments import NO_STAND, Segment
 from .states import STEP, States, moves_of
 from .step_moves import NEAR
+from .style import Style
 
 STARTS = 600
 BEHIND = np.radians(115)  # a mark further round would be reached by a loop
 STEPS_TAKE = 2.5  # seconds: with less, there is no time to step to a near mark from a stand
 ON_THE_SPOT = 1.0  # metres: for a halt this near, the take may as well begin standing
 ANCHORS_WEIGHED = 40  # the best frames for a loop, whose joints are then checked for jolts
+# Hip heights between a joint on a loop's last frame and on its first: the most, and what costs 1.
+WIDEST_SEAM, FAIR_SEAM = 0.07, 0.015
+SEAM_LOOKS_AHEAD = 0.07  # seconds of the feet's velocity that must agree as well
 A_JOLT = 3.0  # times the usual acceleration
 FORESIGHT = RATE  # frames looked ahead along a clip, to see whether it turns the right way
 FORESEEN_TURN = np.radians(35)  # the wrong turn that costs 1
@@ -130,6 +136,22 @@ def loop_anchors(
         anchors.append(int(np.where(among, cost, np.inf).argmin()))
         among = among & (style.graph.track != style.graph.track[anchors[-1]])
     return anchors
+
+
+def seam_costs(repertoire: Repertoire, style: Style, anchor: int) -> Floats:
+    """(frames,) for ending a loop on each in place of its anchor: inf unless it is much alike."""
+    library, graph, size = repertoire.library, style.graph, style.hip_height
+    measured, costs = graph.frames, np.full(len(style.wanted), np.inf)
+    feet = np.c_[measured.feet, slope(measured.feet) * SEAM_LOOKS_AHEAD * RATE]
+    widest = WIDEST_SEAM + measured.pace[anchor] / RATE / size  # no frame need be quite in step
+    alike = np.abs(feet - feet[anchor]).max(axis=1) < widest * size
+    alike &= (measured.contacts.any(axis=2) == measured.contacts[anchor].any(axis=1)).all(axis=1)
+    frames = np.flatnonzero(alike & style.allowed & (style.wanted == style.wanted[anchor]))
+    poses = poses_at(library, graph, frames, measured.facing[frames])
+    heads = to_world(free_parents(library), poses).heads[:, main_joints(library)]
+    gaps = quat.length(heads - heads[frames == anchor]).max(axis=1) / size
+    costs[frames] = np.where(gaps < widest, (gaps / FAIR_SEAM) ** 2, np.inf)
+    return costs
 
 
 def _jolts(repertoire: Repertoire, frames: Ints) -> Floats:
