@@ -14,18 +14,20 @@ from .environment.level import where
 from .graph.graph_model import RATE, Graph
 from .library.library_model import Library
 from .library.sampling import concatenate, free_parents, move
-from .navigator import Navigator
+from .live_log import Chased, LiveLog, Played, Wish
+from .navigator import TIGHT_TURN, TIGHT_WITHIN, Navigator
 from .passes.blend import Blended, Splice
 from .passes.context import TakeContext
 from .passes.transfer import Transfer
 from .pipeline import Take, finish
 from .request import Request
+from .search.pacing import Pacing, jogging_pace, natural_pace, pacing_for
 from .search.pilot import Pilot
 from .search.repertoire import repertoire_of
 from .search.states import STEP
 from .search.style import Style
-from .search.timing import STRETCH_LIMITS
-from .search.walk import walk_of
+from .search.tags import asks_for_a_jog
+from .search.walk import Mark, walk_of
 
 BEND_HALF_LIFE, RATE_HALF_LIFE, LIFT_HALF_LIFE = 0.05, 0.3, 0.08  # seconds
 REACTION = 0.6  # seconds of moves that are settled before a stop can begin
@@ -58,6 +60,8 @@ class Controller:
         self._pilot: Pilot | None = None
         self._styles: dict[tuple[str, float], Style] = {}
         self._ticks: list[float] = []
+        self._log, self._left = LiveLog(fps, scale), 0.0
+        self._paced: list[Mark] = []  # each ends a stretch with one length of stride
         self._played: list[Blended] = []
         self._ready: WorldPoses | None = None  # made a few frames at a time
         self._shown, self._rate, self._yaw = 0, 1.0, 0.0
@@ -83,11 +87,26 @@ class Controller:
             self._resting = self._repertoire.standing is not None and (left < reach or halting)
             if self._navigator.cut_off and left < reach:
                 self._unreached = target
-            if self._navigator.is_tight(way) and self._style(tags, speed).paces[1] > RUNNING:
-                speed, tags = 0.0, ""  # no captured run turns so sharply, so walk
+            if self._style(tags, speed).paces[1] > RUNNING and self._is_cramped(way, left, target):
+                speed, tags = 0.0, ""
+            self._left = float(left)
             direction = 0j if self._resting else complex(way[-1] - self.place)
             self._ready = self._next_frames(direction, speed, tags, way if len(way) > 2 else None)
-        return self._pop(self._ready)
+        pose = self._pop(self._ready)
+        self._log.chased.append(Chased(self.place, target, self._left))
+        return pose
+
+    def _is_cramped(self, way: Ground, left: float, target: complex) -> bool:
+        """Whether a run would have to turn more sharply than any capture does, or overshoot."""
+        if self._navigator.is_tight(way):
+            return True
+        if left > TIGHT_WITHIN or not self._log.target_stands(target):
+            return False
+        if self._pilot is None or self._pace_now() < RUNNING:
+            return True
+        return bool(
+            abs(np.angle((target - self.place) * self._pilot.course.conjugate())) > TIGHT_TURN
+        )
 
     def _pop(self, ready: WorldPoses) -> WorldPoses:
         pose, self._ready = ready[:1], ready[1:]
@@ -111,21 +130,25 @@ class Controller:
     def _style(self, tags: str, speed: float) -> Style:
         key = tags, round(speed, 1)
         if key not in self._styles:
-            self._styles[key] = self._repertoire.travel(tags, speed, may_stand=True)
+            self._styles[key] = self._repertoire.travel(tags, speed, may_stand=True, one_gait=True)
         return self._styles[key]
 
     def _next_frames(
         self, direction: complex, speed: float, tags: str, way: Ground | None = None
     ) -> WorldPoses:
         style, standing = self._style(tags, speed), self._repertoire.standing
-        pace = float(np.clip(speed or style.paces[1], style.paces[0], style.paces[2]))
-        heading = direction / abs(direction) if direction else None
-        if heading is None and standing is not None and style.paces[1] > 0.3:
-            style, pace = standing, 0.0
+        heading, travels = direction / abs(direction) if direction else None, style.paces[1] > 0.3
+        asked = Wish(tags, speed) if direction else None
+        speed = speed or (jogging_pace(style) if asks_for_a_jog(tags) else 0.0)
+        pacing = pacing_for(style, speed) if travels else Pacing()
+        pace = natural_pace(style, speed) if speed else style.paces[1]
+        if heading is None and standing is not None and travels:
+            style, pace, pacing = standing, 0.0, Pacing()
         pilot = self._pilot = self._pilot or self._start(style)
 
         count = max(1, int(STEP * self.fps / RATE))
-        wish = np.clip(speed / max(self._pace_now(), 0.1), *STRETCH_LIMITS) if speed and pace else 1
+        natural = max(self._pace_now() * pacing.stride, 0.1)
+        wish = 1 / np.clip(natural / speed, *pacing.stretch) if speed and pace else 1
         rates = wish + (self._rate - wish) * 0.5 ** (
             np.arange(1, count + 1) / self.fps / RATE_HALF_LIFE
         )
@@ -134,7 +157,12 @@ class Controller:
         ticks = last + np.r_[0, np.cumsum(rates)] * RATE / self.fps
         pilot.locate(last, self._end, self._navigator.room, self._navigator.grades)
         pilot.steering.way = way
-        pilot.commit(last, ticks[-1] + 1e-6, style, pace, heading)
+        pilot.commit(last, ticks[-1] + 1e-6, style, pace, pacing.stride, heading)
+        wanted = bool(style.wanted[pilot.frames[-1]])
+        self._log.played.append(Played(asked, count / self.fps, wanted, natural * self._rate))
+        if self._paced and self._paced[-1].pacing.stride == pacing.stride:
+            self._paced.pop()
+        self._paced.append(Mark("", STEP * len(pilot.moves), 0, arrival=False, pacing=pacing))
         return self._show(pilot, ticks)
 
     def _start(self, style: Style) -> Pilot:
@@ -190,24 +218,24 @@ class Controller:
             np.concatenate([part.grounded for part in self._played])[:count],
         )
         moves = pilot.moves[: int(self._ticks[count - 1] // STEP) + 1]
-        walk = walk_of(self.graph, (pilot.frames[0], 0j, pilot.turns[0]), moves, [])
+        walk = walk_of(self.graph, (pilot.frames[0], 0j, pilot.turns[0]), moves, list(self._paced))
         request, ticks = Request(self.fps, scale=self._scale), np.array(self._ticks[:count])
         context = TakeContext(self._repertoire, request, walk, ticks, self._environment, character)
         take = finish(played.as_motion(library, self.graph, self.fps), context)
         report = take.report.with_notices([*self._notices(), *take.report.notices])
-        return replace(take, report=report)
+        return replace(take, report=replace(report, miss=self._log.miss))
 
     def _notices(self) -> list[Notice]:
-        notices, target = self._navigator.notices(), self._unreached
+        notices, target = self._navigator.notices() + self._log.motion_notices(), self._unreached
         if target is None and self._navigator.cut_off:
             target = self._navigator.target
-        if target is not None:
-            text = (
-                f"There is no way to the target at {where(target, self._scale)}: keep it on the"
-                " ground and clear of obstacles, open a gap, or lower the clearance"
-            )
-            notices.append(Notice("blocked", text, UNMET))
-        return notices
+        if target is None:
+            return notices + self._log.chase_notices()
+        text = (
+            f"There is no way to the target at {where(target, self._scale)}: keep it on the"
+            " ground and clear of obstacles, open a gap, or lower the clearance"
+        )
+        return [Notice("blocked", text, UNMET), *notices]
 
 
 def _check(toward: complex, speed: float) -> None:

@@ -1,9 +1,12 @@
+from dataclasses import replace
+
 import numpy as np
 import pytest
 
 from motion_graphs.core.base.errors import RequestError
 from motion_graphs.core.controller import Controller
-from tests.core.take_helpers import FPS, built, hips, jolt, slide
+from motion_graphs.core.live_log import Chased, LiveLog
+from tests.core.take_helpers import FPS, built, captures, graph_of, hips, jolt, slide
 
 
 def steer(controller, seconds, *wish):
@@ -50,3 +53,62 @@ def test_bad_steering_is_refused_and_leaves_it_running():
     with pytest.raises(RequestError, match="unknown tag"):
         controller.step(1j, 0, "moonwalk")
     assert abs(steer(controller, 3, -1j)) > 0.8
+
+
+def chased(target_at, seconds, *wish):
+    controller = Controller(*built(), FPS)
+    for frame in range(seconds * FPS):
+        controller.chase(target_at(frame / FPS), *wish)
+    return controller.record()
+
+
+def codes(take):
+    return {notice.code: notice.severity for notice in take.report.notices}
+
+
+@pytest.mark.parametrize(
+    ("target_at", "tags", "severity"),
+    [
+        (lambda seconds: -2j - 7j * seconds, "", "UNMET"),
+        (lambda _: -30j, "", "WARNING"),
+        (lambda _: -6j, "wave", "UNMET"),
+    ],
+    ids=["outrun", "gaining", "never moves"],
+)
+def test_a_chase_that_ends_far_from_its_target_says_how_far(target_at, tags, severity):
+    take = chased(target_at, 5, 0, tags)
+    assert take.report.miss == pytest.approx(abs(hips(take)[-1] - target_at(5 - 1 / FPS)), abs=0.02)
+    assert codes(take) == {"left_behind": severity}
+
+
+@pytest.mark.parametrize("target", [3, 2 + 2j, 3j, -9j])
+def test_a_running_chase_comes_to_rest_at_a_still_target(target):
+    take = chased(lambda _: target, 9, 0, "run")
+    assert codes(take) == {}
+    assert take.report.miss < 1.3
+    assert abs(hips(take)[-1] - hips(take)[-FPS]) < 0.1
+
+
+def test_a_chase_that_cannot_stop_at_its_target_is_not_met():
+    log = LiveLog(FPS, 1.0)
+    log.chased = [Chased(1.5 * np.exp(2j * frame / FPS), 0j, 1.5) for frame in range(6 * FPS)]
+    assert [(own.code, own.severity) for own in log.chase_notices()] == [("circling", "UNMET")]
+
+
+@pytest.mark.parametrize(("speed", "notices"), [(0.7, {}), (1.9, {}), (9, {"pace": "UNMET"})])
+def test_a_speed_is_kept_or_is_not_met(speed, notices):
+    controller = Controller(*built(), FPS)
+    steer(controller, 7, -1j, speed)
+    take = controller.record()
+    pace = abs(hips(take)[-1] - hips(take)[-1 - 2 * FPS]) / 2
+    assert codes(take) == notices
+    assert (pace == pytest.approx(speed, rel=0.1)) == (not notices)
+    assert take.report.foot_slide < 0.01
+
+
+def test_motion_that_does_not_keep_going_is_not_met():
+    walk = captures()["walk"]
+    one_step = replace(walk, name="limp", poses=walk.poses[30 : 30 + round(0.8 * walk.fps)])
+    controller = Controller(*graph_of([walk, one_step]), FPS)
+    steer(controller, 10, -1j, 0, "limp")
+    assert codes(controller.record()) == {"tags": "UNMET"}

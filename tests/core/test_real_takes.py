@@ -8,13 +8,14 @@ import numpy as np
 import pytest
 
 from motion_graphs.core.base.skeleton import at_height, from_above, to_world
+from motion_graphs.core.controller import Controller
 from motion_graphs.core.formats.files import read_captures
 from motion_graphs.core.graph.build import build_graph
 from motion_graphs.core.graph.graph_model import Gait, Settings
 from motion_graphs.core.library.assemble import assemble
 from motion_graphs.core.library.sampling import play
 from motion_graphs.core.request import Waypoint
-from tests.core.take_helpers import CIRCLE, FPS, take_of
+from tests.core.take_helpers import CIRCLE, FPS, jolt, take_of
 
 
 @pytest.fixture(scope="module")
@@ -82,3 +83,24 @@ def test_unpolished_a_library_that_only_stands_to_gesture_says_so(shared):
     source, _ = real(shared / "mocap" / "bandai")
     take = take_of(source, waypoints=(Waypoint("a", -4j, wait=2),), polish=False)
     assert "no plain standing" in take.report.warnings[-1]
+
+
+@pytest.mark.parametrize("seed", [1, 4, 5])
+def test_live_control_gets_from_a_walk_to_a_run_and_then_a_jog(shared, seed):
+    controller, places = Controller(*real(shared / "mocap/accad")[0], FPS, seed=seed), []
+    for frames, *wish in (60 + 3 * seed, 0.9 * (seed % 2), ""), (120, 0, "run"), (120, 0, "jog"):
+        for _ in range(frames):
+            controller.step(-1j, *wish)
+            places.append(controller.place)
+    assert abs(places[-121] - places[-136]) * 2 > 3
+    assert 2.4 < abs(places[-1] - places[-31]) < 3.3
+
+
+@pytest.mark.parametrize("radius", [3, 5])
+def test_a_run_with_few_transitions_loops_round_any_circle(shared, radius):
+    source = real(shared / "mocap/bandai1")[0]
+    take = take_of(source, path=radius * CIRCLE, tags="run", loop=True)
+    heads = take.motion.heads
+    assert take.report.met
+    assert 2 * np.pi * radius / take.report.seconds > 2.3
+    assert jolt(np.r_[heads[-6:-1], heads[:6]]) < 1.1 * jolt(heads[6:-6])

@@ -8,6 +8,7 @@ from ..base.arrays import Ground
 from ..base.errors import RequestError
 from ..base.signals import direction
 from ..environment.steepness import Grades
+from ..graph.graph_model import RATE
 from . import costs
 from .beam import Beam, Move, search
 from .guides import OFF_COURSE, Guidance, Guide, Moved
@@ -24,6 +25,8 @@ SAME_WAY = np.radians(6)
 FAR = 100.0  # metres: there is always a long way still to go
 AGILITY = 1.35  # times the usual limit on bending
 PURSUIT = 0.7  # metres, or seconds when faster, ahead on a way to aim at
+# For each second without the wanted motion, up to a limit, a further second of that costs more.
+IMPATIENCE, MOST_WAITED = 8.0, 4
 URGENCY = 2.0  # a wrong course matters this much more live than in a planned shot
 
 
@@ -52,6 +55,19 @@ class Steering(Guide):
         )
 
 
+@dataclass(frozen=True)
+class Impatience(costs.CostTerm):
+    """Time until the wanted motion, even past the horizon: else each plan puts off its cost."""
+
+    cost: float  # per second
+
+    def of_frames(self, style: Style) -> costs.Cost:
+        return self.cost * ~style.home
+
+    def of_end(self, style: Style, ends: States) -> costs.Cost:
+        return self.cost * np.nan_to_num(style.homeward.of(ends.frame, ends.free)[2], posinf=0)
+
+
 class Pilot:
     def __init__(self, repertoire: Repertoire, frame: int, turn: complex, seed: int) -> None:
         self.repertoire, self.seed = repertoire, seed
@@ -68,7 +84,16 @@ class Pilot:
         self.plan: list[Move] = []
         self.problem: SearchProblem | None = None
         self._solved: SearchProblem | None = None  # the last that had a solution
-        self._problems: dict[tuple[Style, float], SearchProblem] = {}
+        self._problems: dict[tuple[Style, float, float, int], SearchProblem] = {}
+        self._wanted: Style | None = None
+        self._since = 0  # the moves made when it was last in that motion, or first asked for it
+
+    @property
+    def course(self) -> complex:
+        """The direction of travel, after the moves so far."""
+        return complex(
+            self.turns[-1] * np.exp(1j * self.bent) * self.tables.course[self.frames[-1]]
+        )
 
     def locate(self, tick: float, place: complex, room: Room | None, grades: Grades | None) -> None:
         """Says where the hips are on the tick that is being shown, and what is around them."""
@@ -81,10 +106,19 @@ class Pilot:
             self.room, self.grades, self._problems = room, grades, {}
 
     def commit(
-        self, tick: float, until: float, style: Style, pace: float, heading: complex | None
+        self,
+        tick: float,
+        until: float,
+        style: Style,
+        pace: float,
+        stride: float,
+        heading: complex | None,
     ) -> None:
         """Commits to the moves and blends that show between `tick`, on screen now, and `until`."""
-        problem = self._problem(style, pace)
+        if style is not self._wanted or style.home[self.frames[-1]] or not pace:
+            self._wanted, self._since = style, len(self.moves)
+        waited = min((len(self.moves) - self._since) * STEP // RATE, MOST_WAITED)
+        problem = self._problem(style, pace, stride, waited)
         last = self.steering.heading
         turned = (
             heading != last
@@ -113,19 +147,28 @@ class Pilot:
             if STEP * len(self.moves) >= until:
                 return
 
-    def _problem(self, style: Style, pace: float) -> SearchProblem:
+    def _problem(self, style: Style, pace: float, stride: float, waited: int) -> SearchProblem:
         if self.problem is not None and np.isinf(
             style.homeward.cost[max(self.frames[-1], self.free)]
         ):
             # It is in motion that the new style leaves out, and must first find its way from there.
             style = self.repertoire.widened(style, self.problem.style.allowed)
-        key = style, round(pace, 1)
+        key = style, round(pace, 1), round(stride, 2), waited
         if key not in self._problems:
             moving = (costs.Pace(key[1]), costs.SteadyRun(key[1])) if pace else (costs.Stillness(),)
             obstacles = costs.Obstacles(self.room) if self.room else None
-            terms = costs.basic_terms(costs.Variety(self.seed), costs.Tags(), obstacles, *moving)
+            urge = Impatience(IMPATIENCE * waited) if waited else None
+            terms = costs.basic_terms(
+                costs.Variety(self.seed), costs.Tags(), obstacles, urge, *moving
+            )
             problem = SearchProblem(
-                style, self.steering, terms, key[1], frames=HORIZON, grades=self.grades
+                style,
+                self.steering,
+                terms,
+                key[1],
+                frames=HORIZON,
+                stride=key[2],
+                grades=self.grades,
             )
             self._problems[key] = replace(problem, onward=style.homeward, bending=AGILITY)
         return self._problems[key]

@@ -7,10 +7,7 @@ import numpy as np
 from ..base.arrays import Ints
 from ..graph.graph_model import RATE, Gait, Graph
 from ..request import Request
-from .pacing import Pacing
 from .walk import Mark, Walk
-
-STRETCH_LIMITS = Pacing().stretch
 
 
 def schedule(graph: Graph, request: Request, walk: Walk, marks: list[Mark]) -> tuple[Mark, ...]:

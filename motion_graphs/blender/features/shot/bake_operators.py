@@ -64,7 +64,7 @@ def figures(take: Action) -> list[str]:
     if report.path_error:
         mean, worst = map(distance, report.path_error)
         lines.append(f"off the path {mean}, at worst {worst}")
-    if report.arrivals:
+    if report.arrivals or report.miss:
         lines.append(f"miss {distance(report.miss)}")
     return [*lines, f"foot slide {100 * report.foot_slide:.1f} cm/s"]
 
