@@ -61,6 +61,12 @@ class LegIK:
             heads[:, joints] = moved[:, None] + around
             rotations[:, joints] = quat.multiply(turn[:, None], rotations[:, joints])
 
+    def allow(self, bend: float, share: Floats) -> None:
+        """Lets the knee straighten to this angle, whatever the capture's, by a share of the way."""
+        longest = np.maximum(np.sqrt(self.fixed + self.swing * np.cos(bend)), self.longest)
+        gain = share * (longest - self.longest)
+        self.kept, self.longest = self.kept - gain, self.longest + gain
+
 
 def turn_branch(library: Library, world: WorldPoses, joint: int, turns: Quats) -> None:
     """Turns a joint about its head, with all that hangs from it, in place."""

@@ -13,12 +13,12 @@ from ..environment.surface import STOREY, Terrain
 
 # In hip heights: a shoe behind the ankle and ahead of the ball, and the room left at its ends.
 HEEL, TOE, ROOM = 0.07, 0.085, 0.09
-STRIKE = 0.04  # behind the ankle, where a heel comes down
+STRIKE = 0.02  # behind the ankle, where a heel bears weight
 ALONG, ACROSS = 0.015, 0.045  # hip heights between soundings; a sole is three of them wide
 MOST_ALONG, MOST_ACROSS = 14, 2  # soundings by which a foot may be shifted
 SNUG = 0.004  # hip heights of mean gap under a sole, which are not worth a shift
 OVERHANG = 0.1  # what a gap under the heel's or the toe's end counts for
-CROWDED = 0.25  # and a riser in the room beyond it, which the swing would have to hop over
+CROWDED = 0.6  # and a riser just beyond it, which the swing would have to hop over
 SINK = 0.004  # hip heights by which a bump may press into a sole
 SHIFT_COST = 0.06  # of mean gap, for each length of shift
 MOST_TILT = 0.7  # rise over run: an ankle bends no further
@@ -32,6 +32,9 @@ class Foothold:
     pivot: Floats  # (3,) on the floor
     place: Floats  # (3,) where that goes
     tilt: Quats
+
+    def carry(self, point: Floats) -> Floats:
+        return self.place + quat.rotate(self.tilt, point - self.pivot)
 
 
 def soles(points: Floats, floor: Floats, size: float) -> Floats:
@@ -53,16 +56,13 @@ def find_foothold(
     size, (_, ankle, ball, _) = terrain.size, from_above(sole)
     middle, ahead = (ankle + ball) / 2, complex(direction(ball - ankle))
     half = abs(ball - ankle) / 2 / size
-    back, front = (int(np.ceil((half + end + ROOM) / ALONG)) for end in (HEEL, TOE))
-    along = ALONG * np.arange(-back, front + 1)
-    weights = np.where((along >= -half - STRIKE) & (along <= half + ALONG), 1, OVERHANG)
-    weights = np.where((along > -half - HEEL) & (along < half + TOE), weights, 0)
+    along, weights = soundings(half), _bearing(half)
     if fixed:  # it cannot step back from a riser, and must not perch on that by the tip of a shoe
         weights = 1.0 * (np.abs(along) <= half + ALONG / 2)
     offsets = size * (along[:, None] + 1j * ACROSS * np.arange(-1, 2))
 
     for rows, columns in ((0, 0), (MOST_ALONG, MOST_ACROSS)):
-        x = ALONG * np.arange(-back - rows, front + rows + 1)
+        x = soundings(half, rows)
         y = ACROSS * np.arange(-1 - columns, columns + 2)
         found = terrain.heights(middle + nudge + ahead * size * (x[:, None] + 1j * y), level)
         void = level if np.isnan(found).all() else level - STOREY * size
@@ -81,6 +81,30 @@ def find_foothold(
     return Foothold(at_height(middle), place, quat.between(UP, at_height(-grades[best] * ahead, 1)))
 
 
+def soundings(half: float, more: int = 0) -> Floats:
+    """Along a shoe and the room at its ends, with `more` beyond each, in hip heights.
+
+    They are from midway between the ankle and the ball, which are twice `half` apart.
+    """
+    back, front = (int(np.ceil((half + end + ROOM) / ALONG)) for end in (HEEL, TOE))
+    return ALONG * np.arange(-back - more, front + more + 1)
+
+
+def fits_along(heights: Floats, half: float, size: float) -> tuple[Floats, Floats]:
+    """A sole's height and mean gap, at each place along a line of `soundings`."""
+    offsets = size * (soundings(half)[:, None] + 1j * ACROSS * np.arange(-1, 2))
+    patches = sliding_window_view(np.repeat(heights[:, None], 3, axis=1), offsets.shape)
+    _, levels, gaps = _rest(patches, offsets, _bearing(half), SINK * size)
+    return levels[:, 0], gaps[:, 0]
+
+
+def _bearing(half: float) -> Floats:
+    """How much a gap counts for, under each of a shoe's soundings."""
+    along = soundings(half)
+    weights = np.where((along >= -half - STRIKE) & (along <= half + ALONG), 1, OVERHANG)
+    return np.where((along > -half - HEEL) & (along < half + TOE), weights, 0)
+
+
 def _rest(
     patches: Floats, offsets: Floats, weights: Floats, sink: float
 ) -> tuple[Floats, Floats, Floats]:
@@ -93,7 +117,9 @@ def _rest(
     rises = patches - (grades[..., None, None].conj() * offsets).real
     borne = rises[:, :, weights > 0]
     above = rises.mean(axis=3) - borne.max(axis=(2, 3))[..., None]
-    gaps = CROWDED * np.maximum(above, 0).sum(axis=2) - above @ weights
+    bare = np.abs(offsets[:, 1, None] - offsets[weights > 0, 1]).min(axis=1)
+    crowding = CROWDED * (1 - bare / (bare.max() + bare[bare > 0].min()))
+    gaps = np.maximum(above, 0) @ crowding - above @ weights
     line = borne[..., 1]
     heights = np.maximum(line.max(axis=2) - sink, np.median(line, axis=2))
     return grades, heights, gaps / weights.sum()

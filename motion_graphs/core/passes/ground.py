@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 
 from ..base import quat
-from ..base.arrays import Flags, Floats
+from ..base.arrays import Flags, Floats, Ints
 from ..base.signals import peak, smooth
 from ..base.skeleton import WorldPoses, at_height, from_above, joined
 from ..environment.level import trace
@@ -14,11 +14,13 @@ from ..library.leg_ik import LegIK, raise_foot
 from ..library.library_model import Library
 from ..library.sampling import foot_points, moved
 from .context import HeldEnd, TakeContext
+from .footfalls import SWING_SECONDS
 from .footholds import SINK, soles
-from .ground_fit import apply, fit_of_poses, fit_walk
+from .ground_fit import apply, fit_of_poses
 from .handoff import meet
 from .motion import Motion
 from .plant import freedom
+from .walk_fit import fit_walk
 
 STANDING = 0.06  # hip heights from the ground to a sole that stands on it
 LONGEST_FLIGHT = 0.25  # seconds in which a runner comes down
@@ -46,10 +48,23 @@ def follow_ground(motion: Motion, context: TakeContext) -> Motion:
         heights = heights[(np.arange(count) - motion.lap.start) % (len(heights) - 1)]
     opening = before.fit.at(-1) if before and before.fit else None
     closing = after.fit.at(0) if after and after.fit else None
-    poses = apply(motion.rig, walked, fit_walk(walked, terrain, heights, (opening, closing)))
+    fit, stances = fit_walk(walked, terrain, heights, (opening, closing), _marks(walked, context))
+    poses = apply(motion.rig, walked, fit)
     if before or after:
         poses = _rejoined(walked.posed(poses), terrain, before, after)
-    return replace(motion.posed(poses), level=level)
+    stances = np.concatenate([stances, motion.stances[count - 1 :]])
+    return replace(motion.posed(poses), stances=stances, level=level)
+
+
+def _marks(motion: Motion, context: TakeContext) -> Ints:
+    """The frames on which the hips must stay where they are, seen from above."""
+    last, lap = len(motion) - 1, motion.lap
+    # One of a crowd, which brings its own slopes, is timed to pass the others.
+    if context.request.slopes is not None or not context.request.polish:
+        return np.arange(last + 1)
+    opens = lap.start if lap else context.request.delay
+    frames = [opens + round(mark.seconds * motion.fps) for mark in context.walk.marks]
+    return np.minimum([0, opens, *frames, last], last)
 
 
 def held_end(
@@ -76,6 +91,9 @@ def _rejoined(
     eased = meet(motion, before.poses if before else None, after.poses if after else None)
     down: Flags = np.pad(motion.stances.any(axis=2), ((0, 1), (0, 0)), "edge")
     planted = smooth(1.0 * peak(down, GRIP_SECONDS * fps), GRIP_SECONDS * fps / 2)
+    # A swing soon takes the way that was planned for it, which clears the ground.
+    held = bool(before), bool(after)
+    planted = np.maximum(planted, freedom(len(eased), held, SWING_SECONDS * fps)[:, None])
     for limb, share in zip(rig.body.legs, planted.T, strict=True):
         ankle, turn = eased.heads[:, limb.ankle], eased.rotations[:, limb.ankle]
         goal = ankle + share[:, None] * (motion.heads[:, limb.ankle] - ankle)
@@ -87,7 +105,7 @@ def _rejoined(
     depths = np.nan_to_num(terrain.heights(from_above(sole), sole[..., 2]) - sole[..., 2])
     depths = np.where(depths < DEEPEST * terrain.size, depths - SINK * terrain.size, 0)
     lifts = smooth(peak(depths.max(axis=2).clip(0), LIFT_SECONDS * fps), 0.7 * LIFT_SECONDS * fps)
-    lifts *= freedom(len(eased), (bool(before), bool(after)), 2 * LIFT_SECONDS * fps)[:, None]
+    lifts *= freedom(len(eased), held, 2 * LIFT_SECONDS * fps)[:, None]
     for side, limb in enumerate(rig.body.legs):
         raise_foot(rig, eased, limb, lifts[:, side])
     eased = joined(before.poses[-1:], eased[1:]) if before else eased

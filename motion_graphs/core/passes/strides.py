@@ -1,119 +1,149 @@
 """One foot over the ground: each stance on its foothold, and each swing clear of what it passes."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from itertools import pairwise
 
 import numpy as np
 
 from ..base import quat
-from ..base.arrays import Flags, Floats, Ground
-from ..base.signals import ease, peak, smooth, spans
+from ..base.arrays import Flags, Floats
+from ..base.signals import direction, ease, peak, smooth
 from ..base.skeleton import from_above
 from ..environment.surface import Terrain
-from .footholds import SINK, UP, Foothold, find_foothold
+from .foot_track import FootTrack, captured_track, flat_foot
+from .footfalls import Footfall
+from .footholds import SINK, UP, Foothold
+from .motion import Motion
+from .stair_gait import stair_share, stair_track
 from .stances import planted_frames
 
 CLEAR = 0.025  # hip heights to leave under a swinging foot, if the capture leaves that much
+MARGIN = 0.03  # hip heights more of shoe at each end in mid-swing, so that it brushes no riser
 HOVER = 0.013  # hip heights: the most that a planted foot may rise, as it rolls or in a hand-off
 KICK, MOST_KICK_LOST = 0.08, 0.8  # hip heights from which a swing is one; the share of it
 SETTLE_SECONDS = 0.04  # the blur on holding it down
-SAG_SECONDS = 0.05  # past what it had to clear, a lift dies away over a few of these
+# Past what it had to clear, a lift dies away over a few of these: on open ground, and on stairs.
+SAG_SECONDS = 0.05, 0.15
 CLOSE_ENOUGH = 1e-4  # metres
 MOST_ROUNDS = 200
 
 
 @dataclass(frozen=True, eq=False)
 class Stride:
-    moves: Floats  # (frames, 3) of the ankle
-    tilts: Floats  # (frames, 3) rotation vectors
-    rises: Floats  # (frames,) the part of the move that is the ground's height
+    track: FootTrack
+    rises: Floats  # (frames,) how far it is above the capture's for the ground's height alone
+    stairs: Floats  # (frames,) how far it has the gait of stairs, from 0 to 1
+
+
+@dataclass(frozen=True, eq=False)
+class Footing:
+    """One foot's stances, in order."""
+
+    falls: list[Footfall]
+    holds: list[Foothold]
+    risers: Floats  # the height of those between each and the other foot's last
+    stairs: Flags  # which it lands on as on stairs
 
 
 def stride(
-    terrain: Terrain,
-    ankle: Floats,
-    sole: Floats,
-    down: Flags,
-    levels: Floats,
-    nudges: Ground,
-    ends: tuple[Foothold | None, Foothold | None],
-    fps: float,
+    motion: Motion, terrain: Terrain, footing: Footing, sole: Floats, levels: Floats
 ) -> Stride:
-    """`down` is by step, the rest by frame. `ends` hold the foot on the first and last frame."""
-    count, frames = len(ankle), np.arange(len(ankle))
-    planted = planted_frames(down)
-    down = planted.copy()
-    given = {frame: end for frame, end in zip((0, count - 1), ends, strict=True) if end}
-    given = {frame: end for frame, end in given.items() if not down[frame]}
-    down[list(given) if given or down.any() else 0] = True
-    firsts, stops = spans(down)
-    lasts, holds = stops - 1, []
-    for first, last in zip(firsts, lasts, strict=True):
-        flattest = first + int(sole[first : last + 1, 1:3, 2].max(axis=1).argmin())
-        fixed = bool((ends[0] and first == 0) or (ends[1] and last == count - 1))
-        nudge = 0j if fixed else nudges[flattest]
-        if first == last and first in given:
-            holds.append(given[first])
-        else:
-            holds.append(find_foothold(terrain, sole[flattest], levels[flattest], nudge, fixed))
+    """`sole` is the foot's on the level floor, and `levels` about the ground's height under it."""
+    falls, size, fps, count = footing.falls, terrain.size, motion.fps, len(motion)
+    side = falls[0].side
+    captured, limb = captured_track(motion, side), motion.rig.body.legs[side]
+    flats = [flat_foot(motion, side, fall.rest, size) for fall in falls]
+    track = _laid(motion, footing, captured, sole, size)
+    rises = track.balls[:, 2] - captured.balls[:, 2]
+    stairs = stair_share(falls, footing.stairs, count, fps)
+    if stairs.any():
+        risers, jointed = footing.risers / size, limb.toe != limb.ankle
+        stepping = stair_track(track, falls, footing.holds, flats, risers, jointed, fps)
+        track = track.mixed(stepping, stairs)
+
+    lifts = np.zeros(count)
+    edges = [(-1, -1), *((fall.first, fall.last) for fall in falls), (count, count)]
+    landed = [flat for fall, flat in zip(falls, flats, strict=True) if not fall.in_air] or flats
+    for index, ((_, leaves), (lands, _)) in enumerate(pairwise(edges)):
+        own = slice(max(leaves + 1, 0), min(max(lands, 0), count))
+        if own.start < own.stop:
+            flat = landed[min(max(index - 1, 0), len(landed) - 1)]
+            aloft = np.sin(np.pi * (np.arange(count)[own] - leaves) / (lands - leaves))[:, None]
+            clear = np.minimum(flat.sole(captured[own])[..., 2], CLEAR * size)
+            clear += stairs[own, None] * (CLEAR * size * aloft - clear)
+            needs = _needs(terrain, flat.sole(track[own]), clear, levels[own])
+            sag = float(np.interp(stairs[own].mean(), (0, 1), SAG_SECONDS))
+            early, late = own.start - leaves - 1, lands - own.stop  # frames outside the take
+            clamped = index > 0, index < len(falls)
+            lifts[own] = arch(np.pad(needs, (early, late)), clamped, sag * fps)[early:][
+                : len(needs)
+            ]
+    return Stride(replace(track, balls=track.balls + lifts[:, None] * UP), rises, stairs)
+
+
+def _laid(
+    motion: Motion, footing: Footing, captured: FootTrack, sole: Floats, size: float
+) -> FootTrack:
+    """The captured track, moved as one foothold has it and then, through a swing, as the next."""
+    frames, fps = np.arange(len(motion)), motion.fps
+    steps = zip(footing.falls, footing.holds, strict=True)
+    falls, holds = zip(*(step for step in steps if 0 <= step[0].first < len(motion)), strict=True)
+    planted = planted_frames(motion.stances[:, falls[0].side].any(axis=1))
+    firsts, lasts = np.array([(fall.first, fall.last) for fall in falls]).T
     pivots, places, tilts = (
         np.array([getattr(hold, name) for hold in holds]) for name in ("pivot", "place", "tilt")
     )
-
     before = np.maximum(np.searchsorted(firsts, frames, "right") - 1, 0)
-    after = np.minimum(before + 1, len(holds) - 1)
+    after = np.minimum(before + 1, len(falls) - 1)
     share = ease((frames - lasts[before]) / np.maximum(firsts[after] - lasts[before], 1))
-    points = np.concatenate([ankle[:, None], sole], axis=1)
+    lowest = sole[:, 1:3, 2].min(axis=1)
     # A foot tilts about its own lowest part, so that it rises straight up from a slope.
-    above = sole[:, 1:3, 2].min(axis=1)[:, None, None] * UP
+    above = lowest[:, None] * UP
     leaving, landing = (
-        places[own, None]
-        + above
-        + quat.rotate(tilts[own, None], points - above - pivots[own, None])
+        places[own] + above + quat.rotate(tilts[own], captured.balls - above - pivots[own])
         for own in (before, after)
     )
-    moved = leaving + (landing - leaving) * share[:, None, None]
-    lowest = sole[:, 1:3, 2].min(axis=1)
-    settle = np.clip(lowest, -SINK * terrain.size, HOVER * terrain.size) - lowest
+    balls = leaving + (landing - leaving) * share[:, None]
+    settle = np.clip(lowest, -SINK * size, HOVER * size) - lowest
     # Begun a little early, so that the foot is down when its stance begins.
     held_down = np.minimum(
         peak(np.maximum(-settle, 0) * planted, SETTLE_SECONDS * fps), np.abs(lowest)
     )
-    moved[..., 2] += smooth(np.maximum(settle, 0) * planted - held_down, SETTLE_SECONDS * fps)[
-        :, None
-    ]
+    balls[:, 2] += smooth(np.maximum(settle, 0) * planted - held_down, SETTLE_SECONDS * fps)
     # A runner's kick on top of a climb would fold the knee shut.
-    climb = np.abs(places[after, 2] - places[before, 2]) / terrain.size
-    kick = smooth(np.maximum(lowest - KICK * terrain.size, 0), SETTLE_SECONDS * fps) * ~down
-    moved[..., 2] -= (kick * np.minimum(climb, MOST_KICK_LOST))[:, None]
-    moves = moved[:, 0] - ankle
-
-    lifts = np.zeros(count)
-    for first, stop in zip(*spans(~down), strict=True):
-        own = slice(first, stop)
-        needs = _needs(terrain, moved[own, 1:], sole[own], levels[own])
-        lifts[own] = arch(needs, (first > 0, stop < count), fps)
-    turns = quat.to_rotation_vector(quat.mix(tilts[before], tilts[after], share))
-    return Stride(moves + lifts[:, None] * UP, turns, moves[:, 2])
+    climb = np.abs(places[after, 2] - places[before, 2]) / size
+    kick = smooth(np.maximum(lowest - KICK * size, 0), SETTLE_SECONDS * fps)
+    swinging = (frames > lasts[before]) & (frames < firsts[after])
+    balls[:, 2] -= kick * swinging * np.minimum(climb, MOST_KICK_LOST)
+    turns = quat.mix(tilts[before], tilts[after], share)
+    return FootTrack(balls, *(quat.multiply(turns, own) for own in (captured.feet, captured.toes)))
 
 
-def _needs(terrain: Terrain, moved: Floats, sole: Floats, levels: Floats) -> Floats:
-    """How far each frame's sole must rise, to be as clear of the ground as it was of the floor."""
-    moved, sole = (np.concatenate([p, (p[:, 1:] + p[:, :-1]) / 2], axis=1) for p in (moved, sole))
-    ground = terrain.heights(from_above(moved), levels[:, None])
-    # The ends of a shoe are a guess, and a capture may put them through its floor.
-    deepest = terrain.size * np.array([1, SINK, SINK, 1, 1, SINK, 1])
-    needs = ground + np.clip(sole[..., 2], -deepest, CLEAR * terrain.size) - moved[..., 2]
+def _needs(terrain: Terrain, sole: Floats, clear: Floats, levels: Floats) -> Floats:
+    """How far each frame's sole must rise, for each of its points to be so clear of the ground."""
+    places = from_above(sole)
+    heels, tips = places[:, :2], places[:, -2:]
+    ahead = direction(tips - heels)
+    # The margin grows as the toes set off, and is gone as the heel arrives: they fit their treads.
+    gone, left = (((tips - tips[0]) / ahead).real, ((heels[-1] - heels) / ahead).real)
+    margin = ahead * np.clip(np.minimum(gone, left) / 2, 0, MARGIN * terrain.size)
+    heels -= margin
+    tips += margin
+    needs = terrain.heights(places, levels[:, None]) + clear - sole[..., 2]
     return np.nan_to_num(needs, nan=0.0).max(axis=1)
 
 
-def arch(needs: Floats, clamped: tuple[bool, bool], fps: float) -> Floats:
-    """The curve that bends least while it passes over `needs`, level with 0 past a clamped end."""
+def arch(needs: Floats, clamped: tuple[bool, bool], sag: float) -> Floats:
+    """The curve that bends least while it passes over `needs`, level with 0 past a clamped end.
+
+    It falls back over a few times `sag` frames.
+    """
     count = len(needs)
     if needs.max() < CLOSE_ENOUGH:
         return np.zeros(count)
     before, after = 2 * clamped[0], 2 * clamped[1]
     bends = np.diff(np.eye(before + count + after), 2, axis=0)[:, before : before + count]
-    response = np.linalg.inv(bends.T @ bends + np.eye(count) / (SAG_SECONDS * fps) ** 4)
+    response = np.linalg.inv(bends.T @ bends + np.eye(count) / sag**4)
     pushes, curve = np.zeros(count), np.zeros(count)
     for _ in range(MOST_ROUNDS):
         # Push where it is lowest, or let go where a push is no longer needed.
