@@ -5,8 +5,9 @@ from typing import Any
 import bpy
 import numpy as np
 
+from benchmarks import flights
 from benchmarks import set_pieces as pieces
-from benchmarks.measuring import FPS, Bench, Measured, print_table
+from benchmarks.measuring import FPS, SHARED, Bench, Measured, print_table
 from motion_graphs import api
 from motion_graphs.blender.data import storage
 from motion_graphs.blender.scene import rig
@@ -18,6 +19,16 @@ SETS = {
     "A U-shaped trap": pieces.TRAP,
     "20 pillars": pieces.PILLARS,
 }
+STAIRS = [
+    (0.17, 0.29, 0),
+    (0.12, 0.35, 0),
+    (0.2, 0.25, 0),
+    (0.17, 0.29, 25),
+]  # rise, tread, degrees
+MIXAMO_LEGS = [
+    [f"mixamorig:{side}{bone}" for bone in ("UpLeg", "Leg", "Foot", "ToeBase")]
+    for side in ("Left", "Right")
+]
 SEEDS = range(3)
 STILL = 0.03  # m/s: a joint this slow is planted
 CLEAR = 0.3  # metres, for the shortest way
@@ -44,6 +55,29 @@ def on_ground(bench: Bench, heights: pieces.Heights) -> Floats:
     figures = [(*foot_gaps(bench.armature, t, heights), t.slide, t.pop, -t.faster) for t in takes]
     bpy.data.objects.remove(ground)
     return np.abs(np.max(figures, axis=0))
+
+
+def on_stairs(bench: Bench, character: Any, flight: flights.Flight, degrees: float) -> Floats:
+    """The worst of each figure. The way is so many degrees off square to the stairs."""
+    ends = 6.5 + 6 * np.array([-1, 1]) * (1 + 1j * np.tan(np.radians(degrees)))
+    ground, line, figures = flight.add(), bench.curve(ends), []
+    for seed in SEEDS:
+        api.follow_path(bench.armature, line, ground=ground, seed=seed)
+        legs, shoes = flights.play(character, MIXAMO_LEGS)
+        seen = flights.climb(flight, legs)
+        skipped = np.maximum(np.abs(seen.treads) - 1, 0).sum()
+        pitch, knee = seen.pitches[seen.treads < 0].min(), seen.straightest[seen.treads != 0].max()
+        figures.append((skipped, -pitch, knee, 100 * flight.deepest(shoes)))
+    bpy.data.objects.remove(ground)
+    return np.max(figures, axis=0) * [1, -1, 1, 1]
+
+
+def add_mixamo(bench: Bench) -> Any:
+    operators: Any = bpy.ops
+    operators.import_scene.gltf(filepath=str(SHARED / "rigs/mixamo-sample-rig.glb"), loglevel=50)
+    character = next(o for o in bpy.data.objects if o.type == "ARMATURE" and o != bench.armature)
+    api.set_character(bench.armature, character)
+    return character
 
 
 def among(bench: Bench, boxes: list[pieces.Box], goal: complex) -> Floats:
@@ -76,4 +110,17 @@ def main() -> None:
         ("Obstacles", "Hips clear by", "Miss", "Way, over the shortest", *motion),
         ("Target", "30 cm", "3 cm", "1.25", "1.5 cm/s", "2.5", ""),
         *((name, *map(str.format, formats, among(bench, *own))) for name, own in SETS.items()),
+    )
+    print()
+    character, rows = add_mixamo(bench), []
+    for rise, tread, degrees in STAIRS:
+        figures = on_stairs(bench, character, flights.Flight(rise, tread), degrees)
+        name = f"{100 * rise:.0f} by {100 * tread:.0f} cm, {degrees}° off square"
+        rows.append(
+            (name, *map(str.format, ("{:.0f}", "{:.0f}°", "{:.0f}°", "{:.1f} cm"), figures))
+        )
+    print_table(
+        ("Stairs", "Treads skipped", "Toes down, landing", "Straightest knee", "Deepest shoe"),
+        ("Target", "0", "10°", "32°", "1.5 cm"),
+        *rows,
     )
