@@ -79,7 +79,8 @@ def play(character: Any, legs: list[list[str]]) -> tuple[Floats, Floats]:
         mesh.vertices.foreach_get("co", places)
         return places.reshape(-1, 3) @ matrix[:3, :3].T + matrix[:3, 3]
 
-    shoes = np.concatenate([points(skin, skin.data) for skin in skins])[:, 2] < SHOE
+    heights = np.concatenate([points(skin, skin.data) for skin in skins])[:, 2]
+    shoes = heights < heights.min() + SHOE
     first, last = map(round, character.animation_data.action.frame_range)
     joints, soles = [], []
     for frame in range(first, last + 1):

@@ -21,32 +21,40 @@ USUAL_RISER = 0.15  # hip heights, from which a step has all of the following
 LANDING = np.radians([22, 6, 4])  # the pitch at which the ball lands
 LEAVING = np.radians([50, 42, 42])  # and the steepest, just after it leaves
 HURRY = (0.85, 1.0, 1.2)  # a power of time: down, a foot goes out first, and up, it rises first
+DRAW_BACK = (0.0, 0.0, 0.08)  # of a stride, early in a swing: it takes the toes round the nose
+DRAW_UNTIL = 0.7  # the share of a swing by which that is made up
 RISE_SECONDS, LOWER_SECONDS = 0.25, 0.18  # for a heel to come up before a swing, and down after
 STEEPEST_AT, READY_AT = 0.25, 0.9  # shares of a swing, at which the pitch is as above
-DRAW_BACK = (0.0, 0.0, 0.08)  # of a stride, early in a swing: it takes the toes round the nose
+FLAT_AT = 0.4  # the share of a stance at which the foot is flat, however brief that is
 BLEND_SECONDS = 0.05  # a blur between the capture and this gait, while the foot is flat
 
 
 def on_stairs(falls: list[Footfall], rises: Floats) -> Flags:
-    """Which footfalls land as on stairs. `rises` are the risers up to each, from the last."""
+    """(footfalls, 2) whether the swing to each begins as on stairs, and whether it ends so.
+
+    `rises` are the risers up to each footfall, from the last.
+    """
     stepped = np.r_[False, rises != 0, False]
-    # A foot that joins the other on a tread is still on the stairs.
-    stairs = stepped[1:-1] | (stepped[:-2] & stepped[2:])
+    last, own, following = stepped[:-2], stepped[1:-1], stepped[2:]
+    # A foot that joins the other on a tread is still on the stairs; one that walks off is not.
+    stairs = np.stack([own | last, own | (last & following)], axis=1)
     for side in range(2):
-        own = [index for index, fall in enumerate(falls) if fall.side == side]
-        stairs[own[0]] = False
-        for last, index in pairwise(own):
-            stairs[index] &= not (falls[last].in_air or falls[index].in_air)
+        steps = [index for index, fall in enumerate(falls) if fall.side == side]
+        stairs[steps[0]] = False
+        for before, index in pairwise(steps):
+            stairs[index] &= not (falls[before].in_air or falls[index].in_air)
     return stairs
 
 
 def stair_share(falls: list[Footfall], stairs: Flags, count: int, fps: float) -> Floats:
     """(frames,) how far one foot has this gait: from a flat foot, through a swing, to the next."""
-    share = np.zeros(count)
-    for (last, fall), stepping in zip(pairwise(falls), stairs[1:], strict=True):
-        if stepping:
-            start = max(_middle(last), last.last - round(2 * RISE_SECONDS * fps), 0)
-            share[start : min(_middle(fall), fall.first + round(2 * RISE_SECONDS * fps)) + 1] = 1
+    frames, share, near = np.arange(count), np.zeros(count), round(2 * RISE_SECONDS * fps)
+    for (last, fall), (begins, ends) in zip(pairwise(falls), stairs[1:], strict=True):
+        if begins:
+            start = max(_middle(last), last.last - near, 0)
+            own = slice(start, min(_middle(fall), fall.first + near) + 1)
+            time = (frames[own] - last.last) / (fall.first - last.last)
+            share[own] = 1 if ends else 1 - ease((time - STEEPEST_AT) / (READY_AT - STEEPEST_AT))
     return smooth(share, BLEND_SECONDS * fps)
 
 
@@ -57,28 +65,30 @@ def stair_track(
     flats: list[FlatFoot],
     rises: Floats,
     jointed: bool,
+    size: float,
     fps: float,
 ) -> FootTrack:
     """One foot in this gait throughout. `laid` is its captured track, from hold to hold.
 
-    `rises` are in hip heights. The foot is `jointed` if its toes can bend.
+    `rises` are the risers up to each hold from the other foot's. The foot is `jointed` if its toes can bend.
     """
     balls, feet, toes = (np.empty_like(own) for own in (laid.balls, laid.feet, laid.toes))
     places = [hold.carry(flat.ball) for hold, flat in zip(holds, flats, strict=True)]
     tilts = np.array([hold.tilt for hold in holds])
     flat_feet = quat.multiply(tilts, np.array([flat.foot for flat in flats]))
     flat_toes = quat.multiply(tilts, np.array([flat.toe for flat in flats]))
+    riser = USUAL_RISER * size
     balls[:], feet[:], toes[:] = places[0], flat_feet[0], flat_toes[0]
     for index, (last, fall) in enumerate(pairwise(falls)):
         own = slice(max(_middle(last), 0), _middle(fall) if fall is not falls[-1] else None)
         frames = np.arange(len(balls))[own]
         time = np.clip((frames - last.last) / (fall.first - last.last), 0, 1)
-        landing, leaving, hurry, back = (
-            float(np.interp(rises[index + 1] / USUAL_RISER, (-1, 0, 1), table))
-            for table in (LANDING, LEAVING, HURRY, DRAW_BACK)
+        start, way = places[index], places[index + 1] - places[index]
+        landing = float(np.interp(rises[index + 1] / riser, (-1, 0, 1), LANDING))
+        leaving, hurry, back = (
+            float(np.interp(way[2] / riser, (-1, 0, 1), row)) for row in (LEAVING, HURRY, DRAW_BACK)
         )
         pitch = _pitches(frames, last, fall, leaving, landing, fps)
-        start, way = places[index], places[index + 1] - places[index]
         # The capture's own swerve is kept: it goes round the other leg, and round a bend.
         left = 1j * direction(from_above(way))
         aside = (from_above(laid.balls) / left).real
@@ -86,7 +96,8 @@ def stair_track(
             np.interp(time, (0, 1), aside.take([last.last, fall.first], mode="clip")) - aside[own]
         )
         swerve = -left * aside * np.sin(np.pi * time)
-        progress = _progress(time, hurry) - back * np.sin(np.pi * np.minimum(time / 0.7, 1)) ** 2
+        drawn = back * np.sin(np.pi * np.minimum(time / DRAW_UNTIL, 1)) ** 2
+        progress = _progress(time, hurry) - drawn
         along = from_above(start) + from_above(way) * progress + swerve
         balls[own] = at_height(along, start[2] + way[2] * _progress(time, 1 / hurry))
 
@@ -105,7 +116,7 @@ def stair_track(
 
 def _middle(fall: Footfall) -> int:
     """The frame of a stance by which the heel is down, and after which it may rise."""
-    return fall.first + round(0.4 * (fall.last - fall.first))
+    return fall.first + round(FLAT_AT * (fall.last - fall.first))
 
 
 def _progress(time: Floats, hurry: float) -> Floats:

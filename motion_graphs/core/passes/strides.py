@@ -42,7 +42,7 @@ class Footing:
     falls: list[Footfall]
     holds: list[Foothold]
     risers: Floats  # the height of those between each and the other foot's last
-    stairs: Flags  # which it lands on as on stairs
+    stairs: Flags  # (stances, 2) the swing to each begins as on stairs, and ends so
 
 
 def stride(
@@ -57,8 +57,8 @@ def stride(
     rises = track.balls[:, 2] - captured.balls[:, 2]
     stairs = stair_share(falls, footing.stairs, count, fps)
     if stairs.any():
-        risers, jointed = footing.risers / size, limb.toe != limb.ankle
-        stepping = stair_track(track, falls, footing.holds, flats, risers, jointed, fps)
+        risers, jointed = footing.risers, limb.toe != limb.ankle
+        stepping = stair_track(track, falls, footing.holds, flats, risers, jointed, size, fps)
         track = track.mixed(stepping, stairs)
 
     lifts = np.zeros(count)
