@@ -14,7 +14,7 @@ Grades = Callable[[Ground, Ground, Floats], Floats]
 
 GENTLE = 0.28  # rise over run, up to which a stride keeps its length
 BLUR = 0.22  # metres: it makes a slope of a flight, and little of a kerb
-LOWEST_RISER, USUAL_RISER = 0.08, 0.165  # metres
+LOWEST_STAIR, USUAL_RISER = 0.08, 0.165  # metres
 REACH = 0.2  # metres before and after steep ground, within which a step already spans some of it
 
 
@@ -50,7 +50,7 @@ def over(storey: Storey) -> Grades:
 
 def _with_usual_risers(rises: Floats, run: float, slopes: Floats) -> Floats:
     """A low riser counts as a usual one, as it is the tread that sets a step's length."""
-    risers = np.abs(rises) - run * np.tan(slopes) > LOWEST_RISER
+    risers = np.abs(rises) - run * np.tan(slopes) > LOWEST_STAIR
     return np.where(risers, np.sign(rises) * np.maximum(np.abs(rises), USUAL_RISER), rises)
 
 

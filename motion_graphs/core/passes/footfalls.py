@@ -13,13 +13,13 @@ from .stances import planted_frames
 
 SOUNDING = 0.025  # hip heights between soundings, in looking for a riser
 LOWEST_RISER = 0.05  # hip heights: a lower one is walked over as a bump is
-SWING_SECONDS = 0.43  # of a walk
+SWING_SECONDS, STANCE_SECONDS = 0.43, 0.67  # of a walk
 
 
 @dataclass(frozen=True)
 class Footfall:
     side: int
-    first: int  # frames, both included
+    first: int  # frames, both included; they may be outside the take
     last: int
     rest: int  # the frame on which the foot is flattest
     fixed: bool  # it is at a held end, and stays where that has it
@@ -48,14 +48,15 @@ def find_footfalls(stances: Flags, sole: Floats, held: tuple[bool, bool]) -> lis
 def beyond_ends(
     terrain: Terrain, falls: list[Footfall], holds: list[Foothold], sole: Floats, fps: float
 ) -> tuple[list[Footfall], list[Foothold]]:
-    """With a footfall outside the take for a swing that either end cuts short: one step more."""
-    steps, swing = list(zip(falls, holds, strict=True)), round(SWING_SECONDS * fps)
+    """Carries on, outside the take, each stance or swing that one of its ends cuts short."""
+    swing, stance = round(SWING_SECONDS * fps), round(STANCE_SECONDS * fps)
+    steps = [(_whole(fall, len(sole), stance), own) for fall, own in zip(falls, holds, strict=True)]
     for way in (-1, 1) if len(falls) > 1 else ():
         (own, hold), (other, beside) = steps[::way][-2:]
         if way > 0:
             cut, first = own.last < len(sole) - 1, max(own.last + swing, len(sole))
         else:
-            cut, first = own.first > 0, min(own.first - swing, -1) - swing
+            cut, first = own.first > 0, min(own.first - swing, -1) - stance
         if cut and own.side != other.side and not (own.in_air or other.in_air):
             flat, step = sole[own.rest, own.side], beside.place - hold.place
             both = flat + sole[other.rest, other.side]
@@ -63,9 +64,16 @@ def beyond_ends(
             stride = 2 * (from_above(step) - across * (from_above(step) / across).real)
             nudge = complex(from_above(hold.place - hold.pivot) + stride)
             found = find_foothold(terrain, flat, beside.place[2] + step[2], nudge)
-            fall = replace(own, first=first, last=first + swing, fixed=False)
+            fall = replace(own, first=first, last=first + stance, fixed=False)
             steps.insert(len(steps) * (way > 0), (fall, found))
     return [fall for fall, _ in steps], [hold for _, hold in steps]
+
+
+def _whole(fall: Footfall, count: int, frames: int) -> Footfall:
+    """At least so many frames long, if it is at an end of the take."""
+    more = 0 if fall.in_air else max(frames - (fall.last - fall.first), 0)
+    first, last = fall.first - more * (fall.first == 0), fall.last + more * (fall.last == count - 1)
+    return replace(fall, first=first, last=last)
 
 
 def risers_between(terrain: Terrain, places: Floats) -> Floats:

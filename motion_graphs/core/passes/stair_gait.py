@@ -16,7 +16,7 @@ from .foot_track import FlatFoot, FootTrack
 from .footfalls import Footfall
 from .footholds import UP, Foothold
 
-USUAL_RISER = 0.15  # hip heights, from which a step has all of the following
+FULL_RISER = 0.15  # hip heights, from which a step has all of the following
 # For a step down, a level one and a step up:
 LANDING = np.radians([22, 6, 4])  # the pitch at which the ball lands
 LEAVING = np.radians([50, 42, 42])  # and the steepest, just after it leaves
@@ -52,7 +52,7 @@ def stair_share(falls: list[Footfall], stairs: Flags, count: int, fps: float) ->
     for (last, fall), (begins, ends) in zip(pairwise(falls), stairs[1:], strict=True):
         if begins:
             start = max(_middle(last), last.last - near, 0)
-            own = slice(start, min(_middle(fall), fall.first + near) + 1)
+            own = slice(start, max(min(_middle(fall), fall.first + near) + 1, 0))
             time = (frames[own] - last.last) / (fall.first - last.last)
             share[own] = 1 if ends else 1 - ease((time - STEEPEST_AT) / (READY_AT - STEEPEST_AT))
     return smooth(share, BLEND_SECONDS * fps)
@@ -77,10 +77,10 @@ def stair_track(
     tilts = np.array([hold.tilt for hold in holds])
     flat_feet = quat.multiply(tilts, np.array([flat.foot for flat in flats]))
     flat_toes = quat.multiply(tilts, np.array([flat.toe for flat in flats]))
-    riser = USUAL_RISER * size
+    riser = FULL_RISER * size
     balls[:], feet[:], toes[:] = places[0], flat_feet[0], flat_toes[0]
     for index, (last, fall) in enumerate(pairwise(falls)):
-        own = slice(max(_middle(last), 0), _middle(fall) if fall is not falls[-1] else None)
+        own = slice(max(_middle(last), 0), max(_middle(fall), 0) if fall is not falls[-1] else None)
         frames = np.arange(len(balls))[own]
         time = np.clip((frames - last.last) / (fall.first - last.last), 0, 1)
         start, way = places[index], places[index + 1] - places[index]

@@ -87,7 +87,8 @@ def _laid(
     """The captured track, moved as one foothold has it and then, through a swing, as the next."""
     frames, fps = np.arange(len(motion)), motion.fps
     steps = zip(footing.falls, footing.holds, strict=True)
-    falls, holds = zip(*(step for step in steps if 0 <= step[0].first < len(motion)), strict=True)
+    seen = [(fall, hold) for fall, hold in steps if fall.last >= 0 and fall.first < len(motion)]
+    falls, holds = zip(*seen, strict=True)
     planted = planted_frames(motion.stances[:, falls[0].side].any(axis=1))
     firsts, lasts = np.array([(fall.first, fall.last) for fall in falls]).T
     pivots, places, tilts = (
