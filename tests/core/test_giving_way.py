@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from motion_graphs.core.crowd.giving_way import Pacing
+from motion_graphs.core.crowd.giving_way import PaceRange
 from motion_graphs.core.crowd.tracks import Track, meetings
 from motion_graphs.core.crowd.walkers import Member, Walker
 from motion_graphs.core.request import Request
@@ -16,7 +16,7 @@ LINE = np.array([-6, 6 + 0j])
 
 def planned(*others, reach=1.25):
     member = Member("own", Request(30, path=LINE))
-    walker = Walker(member, Path.through(LINE), Pacing(1.2, 0.85, 1.7), timed=True)
+    walker = Walker(member, Path.through(LINE), PaceRange(1.2, 0.85, 1.7), timed=True)
     return walker.plan(others, 0.65, reach).track
 
 
@@ -51,7 +51,7 @@ def test_it_walks_round_one_whose_take_has_ended():
 
 def test_it_waits_clear_of_a_long_line_and_then_goes_on():
     line = [Track("other", np.array([0, 20]), 1j * (np.array([-6, 18]) - n)) for n in range(10)]
-    member, pacing = Member("own", Request(30, path=LINE)), Pacing(1.2, 1, 1.4, shortest_stop=2)
+    member, pacing = Member("own", Request(30, path=LINE)), PaceRange(1.2, 1, 1.4, shortest_stop=2)
     plan = Walker(member, Path.through(LINE), pacing, timed=True).plan(line, 0.65, 0, patient=True)
     assert min(gap(plan.track, other) for other in line) > 0.55
     assert sum(waypoint.wait > 0 for waypoint in plan.request.waypoints) == 1

@@ -38,7 +38,7 @@ WAITS = 0.4 * np.cumsum(np.r_[0, 1.04 ** np.arange(45)])  # seconds beyond the s
 
 
 @dataclass(frozen=True)
-class Pacing:
+class PaceRange:
     """How fast a member may go, and what its starts and stops take. In m/s and seconds."""
 
     own: float
@@ -67,7 +67,7 @@ class Schedule:
 
 def give_way(
     lanes: Lanes,
-    pacing: Pacing,
+    pacing: PaceRange,
     others: Sequence[Track],
     clearance: float,
     loops: bool = False,
@@ -157,7 +157,7 @@ def give_way(
 
 
 def _delays(
-    lanes: Lanes, pacing: Pacing, waits: Floats, traffic: Ground, clearance: float
+    lanes: Lanes, pacing: PaceRange, waits: Floats, traffic: Ground, clearance: float
 ) -> tuple[Floats, Floats]:
     """How long it may stand before it sets off, and what each costs."""
     if not pacing.delay:
@@ -222,7 +222,7 @@ def _staying(
     return sums[:, 1:] - sums[:, :1]
 
 
-def _hurry(pacing: Pacing, hastes: Floats, now: Floats, metres: float, legs: int) -> Floats:
+def _hurry(pacing: PaceRange, hastes: Floats, now: Floats, metres: float, legs: int) -> Floats:
     """What the rest of the way will cost, if it is to end on the deadline."""
     left = pacing.deadline - now - pacing.halting * (legs > 0)
     if pacing.early:

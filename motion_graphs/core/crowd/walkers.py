@@ -15,7 +15,7 @@ from ..search.path import Path
 from ..search.repertoire import Repertoire
 from ..search.segments import HALT_SECONDS
 from ..search.style import Style
-from .giving_way import Pacing, give_way
+from .giving_way import PaceRange, give_way
 from .lanes import Lanes
 from .tracks import Track
 
@@ -51,7 +51,7 @@ class Plan:
 class Walker:
     member: Member
     path: Path
-    pacing: Pacing
+    pacing: PaceRange
     timed: bool  # its clips can keep its pace, so it can be told when to be where
     rest: int = 0  # frames by which it halts before its seconds are up
 
@@ -81,7 +81,7 @@ class Walker:
             own = float(np.clip(own * (1 if request.seconds else 1 + haste), slow, fast))
         most = MOST_HASTE if timed else 1.0
         slow, fast = np.clip([slow, fast], own / most, own * most).tolist()
-        pacing = Pacing(
+        pacing = PaceRange(
             own,
             slow,
             fast,

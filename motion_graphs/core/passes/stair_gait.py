@@ -70,7 +70,8 @@ def stair_track(
 ) -> FootTrack:
     """One foot in this gait throughout. `laid` is its captured track, from hold to hold.
 
-    `rises` are the risers up to each hold from the other foot's. The foot is `jointed` if its toes can bend.
+    `rises` are the risers up to each hold from the other foot's.
+    The foot is `jointed` if its toes can bend.
     """
     balls, feet, toes = (np.empty_like(own) for own in (laid.balls, laid.feet, laid.toes))
     places = [hold.carry(flat.ball) for hold, flat in zip(holds, flats, strict=True)]

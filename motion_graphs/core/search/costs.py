@@ -150,7 +150,7 @@ class Variety(CostTerm):
 
 
 @dataclass(frozen=True)
-class Reuse(CostTerm):
+class Repeats(CostTerm):
     """Playing a moment again, while a viewer still remembers it."""
 
     cost: float = 1.6  # per second

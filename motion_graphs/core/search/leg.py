@@ -186,7 +186,7 @@ class Leg:
         terms = costs.basic_terms(
             costs.Variety(request.seed, changing=3.5 if wanders else 0 if request.loop else 0.6),
             costs.Tags(skipping=14.0 if insists else 0),
-            None if request.loop else costs.Reuse(),
+            None if request.loop else costs.Repeats(),
             costs.Pace(pace, pace_tolerance),
             costs.SteadyRun(pace),
             costs.Miss(guide, leeway.miss + leeway.miss_per_metre * min(length, 8)),
@@ -221,7 +221,7 @@ class Leg:
         return SearchProblem(
             standing,
             ForAWhile(frames / RATE, 0.1, spot=self.start.place),
-            costs.basic_terms(variety, costs.Tags(), costs.Reuse(), costs.Stillness(), facing),
+            costs.basic_terms(variety, costs.Tags(), costs.Repeats(), costs.Stillness(), facing),
             pace=0,
             frames=frames,
             bending=leeway.bending,
