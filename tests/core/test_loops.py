@@ -4,8 +4,9 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from motion_graphs.core.base.skeleton import Poses
-from motion_graphs.core.library.assemble import adopt
+from motion_graphs.core.base.skeleton import Poses, at_height, from_above
+from motion_graphs.core.formats.files import read_captures
+from motion_graphs.core.library.assemble import adopt, assemble
 from motion_graphs.core.library.game_loops import as_captured
 from motion_graphs.core.library.sample import sample_captures
 
@@ -41,3 +42,25 @@ def test_a_loop_on_the_spot_travels_and_repeats(end):
 def test_clips_that_travel_or_gesture_are_left_alone():
     captures = [capture for capture in sample_captures() if capture.name != "stand"]
     assert [clip.name for clip in adopt(captures).library.clips if clip.drift] == []
+
+
+@pytest.mark.parametrize("end", [None, -1], ids=["first frame repeated", "not repeated"])
+def test_a_loop_that_travels_is_laid_end_to_end(end):
+    capture, velocity = stride()
+    offsets = capture.poses.offsets.copy()
+    offsets[:, 0] += at_height(velocity * np.arange(len(offsets)) / capture.fps)
+    poses = Poses(capture.poses.rotations, offsets)[:end]
+    (clip,) = adopt([replace(capture, poses=poses)]).library.clips
+    assert (clip.captured, clip.drift) == (len(poses), 0)
+    assert len(clip.poses) > 3 * len(poses)
+    steps = np.diff(from_above(clip.poses.offsets[:, 0])) * clip.fps
+    period = len(offsets) - 1
+    np.testing.assert_allclose(steps[period:], steps[:-period], atol=0.02)
+    assert abs(steps.mean() - velocity) < 0.01
+
+
+def test_no_real_capture_is_taken_for_a_loop_or_changed(shared):
+    for folder in "accad", "cmu14":
+        (result,) = assemble(read_captures(shared / "mocap" / folder).captures)
+        assert result.notices == ()
+        assert [clip.name for clip in result.library.clips if clip.captured] == []

@@ -10,8 +10,10 @@ from ..base.arrays import Flags, Floats, Ints
 from ..base.pool import ALONE, Pool, unreported
 from ..base.signals import peak, ranges
 from ..base.skeleton import subtree
+from ..library.game_loops import is_cycle
 from ..library.library_model import Library
 from .distance import stacked
+from .gaits import cycle_gait
 from .glitches import MOMENTUM, find_clean
 from .graph_model import UNUSUAL, Frames, Gait, Graph, Tracks
 from .measuring import frame_count, main_joints, measure, posed
@@ -83,10 +85,9 @@ def analyse(
     loops = np.array([0 < clip.captured < len(clip.poses) for clip in clips])
     found["clean"] |= np.repeat(loops[order], counts[order])
     for number, stop in zip(order, np.cumsum(counts[order]), strict=True):
-        if clips[number].drift:
-            # A loop on the spot is one gait throughout, and its bounce is no jump.
-            laps = found["gaits"][stop - counts[number] : stop]
-            laps[:] = np.bincount(laps & ~np.uint8(Gait.JUMP)).argmax()
+        if is_cycle(clips[number]):
+            laps = slice(stop - counts[number], stop)
+            found["gaits"][laps] = cycle_gait(found["gaits"][laps], found["contacts"][laps])
     legs = np.any([subtree(library.skeleton.parents, leg.thigh) for leg in body.legs], axis=0)
     postures = np.concatenate([p.posture for p in parts])
     found["oddness"] = _oddness(postures, found["gaits"], legs[main])

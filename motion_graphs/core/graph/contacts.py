@@ -9,6 +9,7 @@ from ..base.skeleton import from_above
 # In hip heights, and hip heights a second. Captured feet creep, and more so the faster they land.
 CREEP = 0.22
 CREEP_PER_PACE = 0.13
+KEYED_CREEP_PER_PACE = 0.8  # a foot that was keyed on the spot goes back at an uneven pace
 CLEARANCE = np.array([0.045, 0.06])  # of the ankle and the ball over their flat-footed heights
 GROUND_BLUR = 0.45  # seconds
 MOST_UNEVEN = 0.1  # past this it is a step or a seat, not a floor out of level
@@ -29,8 +30,12 @@ def floor_heights(points: Floats, speeds: Floats, hip_height: float) -> Floats:
     return floor
 
 
-def find_slow(speeds: Floats, pace: Floats, hip_height: float) -> Flags:
-    return speeds < (CREEP * hip_height + CREEP_PER_PACE * pace)[:, None, None]
+def find_slow(
+    speeds: Floats, pace: Floats, hip_height: float, keyed: Flags | bool = False
+) -> Flags:
+    """`keyed` flags the frames of cycles that were animated by hand."""
+    per_pace = np.where(keyed, KEYED_CREEP_PER_PACE, CREEP_PER_PACE)
+    return speeds < (CREEP * hip_height + per_pace * pace)[:, None, None]
 
 
 def ground_heights(clearance: Floats, slow: Flags, fps: float, hip_height: float) -> Floats:

@@ -17,6 +17,7 @@ LEAP_PER_PACE = 0.08
 LEAP_MARGIN = 0.45 * RATE  # frames: the crouch before a jump, and the landing, belong to it
 CROUCH_BELOW = 0.8  # of the standing height, for the hips and for the top of the body
 RUN_CROUCH_BELOW = 0.68  # a runner sinks and leans into a turn
+WALK_CONTACT = 0.8  # of the frames: a runner's feet are planted for fewer
 STILL_BELOW = 0.12  # a second, for the hips
 
 
@@ -43,6 +44,17 @@ def measure_gaits(
     ):
         gaits[holds] |= gait
     return gaits.astype(np.uint8)
+
+
+def cycle_gait(gaits: Ints, contacts: Flags) -> int:
+    """The one gait of a keyed cycle. Its bounce is no jump, and the swing of its hips no turn.
+
+    A cartoon's pace says little, so it walks if it never leaves the ground.
+    """
+    gait = int(np.bincount(gaits & ~np.uint8(Gait.JUMP | Gait.TURN)).argmax())
+    if gait & Gait.RUN and contacts.any(axis=(1, 2)).mean() > WALK_CONTACT:
+        return gait ^ (Gait.RUN | Gait.WALK)
+    return gait
 
 
 def _bounces(feet: Ground, hips: Floats) -> Flags:

@@ -86,6 +86,7 @@ def with_typical_gaits(
         off = own.distances(_typical(own, likely, same)) / same
         # A turn, a start or a stop hides the manner, which the strides around it show.
         beyond = _among_neighbours(strides, off + limp - turn - surge, steady) - 1
+        beyond -= max(beyond.min(), 0)  # a cartoon's only walk may limp, and is still its plain one
         fewest = described[likely >= likely.max() / 3].min()
         beyond = np.maximum(beyond, 0) + NAMED * np.clip(described - fewest, 0, 1)
         frames, stride = _nearest_strides(strides, graph.frames.gaits & (gait | UNUSUAL) == gait)

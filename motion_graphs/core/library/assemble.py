@@ -11,17 +11,21 @@ from ..base.errors import LibraryError
 from ..base.notices import UNMET, Notice
 from ..base.pool import ALONE, Pool
 from ..base.skeleton import Poses
+from ..base.wording import listed
 from .anatomy import find_anatomy
 from .capture import Capture
-from .floor import levelled
+from .floor import leg_length, levelled
 from .game_loops import all_looped, single_precision
 from .library_model import Clip, Library
-from .limbs import find_limbs
+from .limbs import Limbs, find_limbs
 from .names import unique_names, unnumbered
 from .rest import against_rest, empty_library
 from .same_skeleton import by_skeleton, same_tree, scale_to_join
+from .sampling import carriers
 from .soles import Skin
 from .survey import survey
+from .tilt import CLIPS_NAMED, Leg, untilted
+from .treadmill import ON_THE_SPOT
 from .units import USUAL_LEG, find_up, real_unit, true_rate, turn_upright
 
 CLIPS_A_TASK = 16
@@ -87,20 +91,27 @@ def adopt(
     skeleton = _checked(captures)[0].skeleton
     if onto is None:
         seen = survey(captures)
-        anatomy = find_anatomy(seen, find_limbs(seen), skin)
+        limbs = find_limbs(seen)
+        captures, tilts = untilted(captures, _legs(limbs), limbs.leg_length)
+        anatomy = find_anatomy(survey(captures) if tilts else seen, limbs, skin)
         unturned = np.tile(quat.IDENTITY, (len(skeleton.names), 1))
         library = Library(skeleton, anatomy.body, (), anatomy.weights, unturned)
     elif same_tree(onto.skeleton, skeleton):
-        library = onto
+        library, legs = onto, [(leg.thigh, leg.ankle, leg.toe) for leg in onto.body.legs]
+        captures, tilts = untilted(captures, legs, leg_length(onto.skeleton, onto.body))
     else:
         raise LibraryError(
             "The armature's bones have changed since its library was made: "
             "put them back, or add the actions to a copy without the library"
         )
     poses = [single_precision(capture.poses) for capture in captures]
-    start = Assembled(library, 0, onto is not None)
+    start = Assembled(library, 0, onto is not None, tilts)
     same = SAME_RETARGETED if retargeted else SAME_ROTATION
     return _with_clips(start, captures, poses, skip_known, same=same)
+
+
+def _legs(limbs: Limbs) -> list[Leg]:
+    return [(leg.top, leg.end, toe) for leg, toe in zip(limbs.legs, limbs.toes, strict=True)]
 
 
 def _checked(captures: Sequence[Capture]) -> Sequence[Capture]:
@@ -122,6 +133,8 @@ def _add_group(
     limbs = find_limbs(seen)
     turn = turn_upright(find_up(seen, limbs) if up == "AUTO" else up)
     unit = unit or real_unit(limbs.leg_length, group[0].metres_per_unit)
+    group, tilts = untilted(group, _legs(limbs), limbs.leg_length, turn)
+    seen = survey(group) if tilts else seen
 
     scales = [scale_to_join(result.library, seen, limbs, unit) for result in results]
     if not any(scales):
@@ -135,7 +148,7 @@ def _add_group(
         scales.append(scale)
 
     place = int(np.flatnonzero(scales)[0])
-    result = results[place]
+    result = replace(results[place], notices=results[place].notices + tilts)
     poses = [against_rest(result.library, capture.poses, turn, scales[place]) for capture in group]
     results[place] = _with_clips(result, group, poses, skip_known=True, pool=pool)
 
@@ -164,8 +177,8 @@ def _with_clips(
         raw.append(Clip(name, fps, own, key))
     starts = range(0, len(raw), CLIPS_A_TASK)
     tasks = [replace(library, clips=tuple(raw[at : at + CLIPS_A_TASK])) for at in starts]
-    clips += [clip for part in pool.map(_finished, None, tasks) for clip in part.clips]
-    notices = result.notices
+    new = [clip for part in pool.map(_finished, None, tasks) for clip in part.clips]
+    clips, notices = clips + new, result.notices + _about_travel(library, raw, new)
     if any(known):
         others = f" and {sum(known) - 1} more" if sum(known) > 1 else ""
         text = f"Skipped {captures[known.index(True)].name}{others}: already in the library"
@@ -179,6 +192,20 @@ def _finished(_: None, library: Library) -> Library:
     skeleton, body = library.skeleton, library.body
     level = [replace(c, poses=levelled(skeleton, body, c.poses, c.fps)) for c in library.clips]
     return replace(library, clips=all_looped(library, level))
+
+
+def _about_travel(library: Library, raw: list[Clip], new: list[Clip]) -> tuple[Notice, ...]:
+    """Tells of the clips that no longer play where their files have them."""
+    tops, least = carriers(library), ON_THE_SPOT * library.body.hip_height
+    moved = [
+        clip.name
+        for clip, was in zip(new, raw, strict=True)
+        if not clip.captured
+        and np.ptp(clip.poses.offsets[:, tops] - was.poses.offsets[:, tops], axis=0).max() > least
+    ]
+    names = listed(moved, CLIPS_NAMED)
+    text = f"The hips stay on the spot in {names}, so the travel was taken from the planted feet"
+    return (Notice("travel_recovered", text),) if moved else ()
 
 
 def _is_among(clips: Sequence[Clip], capture: Capture, poses: Poses, same: float) -> bool:

@@ -14,7 +14,7 @@ from .survey import Survey, children_of, lineage, reaches, spread
 
 STRAIGHT = 1.005  # the way through a twist joint is at most this much longer than the direct one
 ALIKE = 0.8  # the shorter of a pair of limbs, against the longer
-EVEN = 0.5  # the shorter bone of a limb, against the longer
+EVEN = 0.4  # the shorter bone of a limb, against the longer: a cartoon's forearm is twice its arm
 NAME_BONUS = 2.0  # a limb named as a leg beats an unnamed one up to this many times as long
 SHORTEST_ARM = 0.35  # leg lengths; fingers are far shorter
 SHORTEST_FOOT = 0.04  # leg lengths from the ankle to a joint that can be the ball of the foot
