@@ -66,14 +66,18 @@ class Controller:
         self._ready: WorldPoses | None = None  # made a few frames at a time
         self._shown, self._rate, self._yaw = 0, 1.0, 0.0
         self._end, self._resting = self.place, True
+        self._stopping_for = 0.0  # metres ahead within which it met what it is stopping for
 
     def step(self, direction: complex, speed: float = 0.0, tags: str = "") -> WorldPoses:
         """One frame. Direction 0 stops, if the library can; speed 0 is the gait's own pace."""
         _check(direction, speed)
         if not self._ready:
             reach = max(self._braking() + REACTION * self._pace_now(), 2 * SET_OFF) + ARRIVED
-            direction = self._navigator.clear_heading(self.place, direction, reach)
-            self._ready = self._next_frames(direction, speed, tags)
+            # A stop needs less room as it goes on, which is no reason to give it up.
+            reach = max(reach, self._stopping_for)
+            heading = self._navigator.clear_heading(self.place, direction, reach)
+            self._stopping_for = reach * bool(direction and not heading and self._pace_now() > 0.2)
+            self._ready = self._next_frames(heading, speed, tags)
         return self._pop(self._ready)
 
     def chase(self, target: complex, speed: float = 0.0, tags: str = "") -> WorldPoses:

@@ -12,7 +12,7 @@ from motion_graphs.core.library.sample import sample_library
 from motion_graphs.core.library.sample.footsteps import Step
 from motion_graphs.core.library.sample.sample_clips import WALK
 from motion_graphs.core.library.sample.sample_poses import perform
-from motion_graphs.core.library.sampling import facing
+from motion_graphs.core.library.sampling import facing, upper_body
 from tests.core.take_helpers import CIRCLE, FPS, built, captures, graph_of, take_of
 from tests.core.test_real_takes import real
 
@@ -28,10 +28,10 @@ def steps(take):
     return sum(map(len, take.report.footfalls))
 
 
-def repeated(heads, body):
+def repeated(heads, rig):
     """The share of seconds in which the upper body is within 5 mm of an earlier one."""
-    upper = heads[:, heads[0, :, 2] > heads[0, body.hips, 2] + 0.01] - heads[:, [body.hips]]
-    flat = (upper @ [1, 1j, 0]) / facing(body, heads)[:, None]
+    upper = heads[:, upper_body(rig)] - heads[:, [rig.body.hips]]
+    flat = (upper @ [1, 1j, 0]) / facing(rig.body, heads)[:, None]
     seen = np.stack([flat.real, flat.imag, upper[..., 2]], axis=-1)
     again = np.zeros(len(heads) - FPS + 1, bool)
     for lag in range(FPS // 2, len(heads) - FPS):
@@ -51,14 +51,14 @@ def test_the_hips_sway_along_a_path_as_they_did_in_the_capture():
 def test_strides_that_are_played_again_differ():
     take = take_of(built("walk"), path=LINE)
     raw = take_of(built("walk"), path=LINE, polish=False)
-    assert repeated(raw.motion.heads, raw.motion.rig.body) > 0.3
-    assert repeated(take.motion.heads, take.motion.rig.body) < 0.1
+    assert repeated(raw.motion.heads, raw.motion.rig) > 0.3
+    assert repeated(take.motion.heads, take.motion.rig) < 0.1
 
 
 def test_the_samples_own_strides_differ():
     sample = sample_library()
     heads = to_world(sample.skeleton.parents, sample.clips[0].poses).heads
-    assert repeated(heads, sample.body) == 0
+    assert repeated(heads, sample) == 0
 
 
 def test_a_long_walk_uses_much_of_the_capture(shared):

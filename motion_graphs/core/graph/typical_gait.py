@@ -23,6 +23,7 @@ CRAB = np.radians(15)  # from the pelvis to the travel, at which a stride is unl
 USUAL_PACE = {Gait.WALK: (1.3, 0.7), Gait.RUN: (3.2, 2.0)}  # hip heights a second, give or take
 DESCRIBED = 0.25  # how likely a stride is to be typical, for each word that describes its clip
 NAMED = 0.35  # times as far off again, for a clip that is named for something else
+DOUBTED = 0.5  # the share by which such a clip's measured difference counts for more
 LASTS = 1.2  # seconds over which neighbouring strides are taken to share a manner
 
 
@@ -85,10 +86,10 @@ def with_typical_gaits(
             continue
         off = own.distances(_typical(own, likely, same)) / same
         # A turn, a start or a stop hides the manner, which the strides around it show.
-        beyond = _among_neighbours(strides, off + limp - turn - surge, steady) - 1
-        beyond -= max(beyond.min(), 0)  # a cartoon's only walk may limp, and is still its plain one
-        fewest = described[likely >= likely.max() / 3].min()
-        beyond = np.maximum(beyond, 0) + NAMED * np.clip(described - fewest, 0, 1)
+        manner = _among_neighbours(strides, off + limp - turn - surge, steady)
+        manner -= max(manner.min() - 1, 0)  # a cartoon's only walk may limp, and is still plain
+        named = np.clip(described - described[likely >= likely.max() / 3].min(), 0, 1)
+        beyond = np.maximum(manner * (1 + DOUBTED * named) - 1, 0) + NAMED * named
         frames, stride = _nearest_strides(strides, graph.frames.gaits & (gait | UNUSUAL) == gait)
         by_posture = np.where(off[stride] > 1, oddness[frames], 0)
         oddness[frames] = np.maximum(
@@ -97,6 +98,19 @@ def with_typical_gaits(
     if graph.settings.mirror:
         oddness[len(oddness) // 2 :] = oddness[: len(oddness) // 2]
     return replace(graph, frames=replace(graph.frames, oddness=oddness))
+
+
+def crabbing(graph: Graph, gaits: dict[Gait, GaitShapes]) -> Flags:
+    """The frames among strides that keep the pelvis turned well away from their travel."""
+    flags = np.zeros(len(graph.track), bool)
+    for gait, own in gaits.items():
+        strides = own.strides
+        crab = _among_neighbours(strides, _irregularities(strides)[3], np.ones(len(strides)))
+        frames, stride = _nearest_strides(strides, graph.frames.gaits & (gait | UNUSUAL) == gait)
+        flags[frames] = np.abs(crab[stride]) > 1
+    if graph.settings.mirror:
+        flags[len(flags) // 2 :] = flags[: len(flags) // 2]
+    return flags
 
 
 def _irregularities(strides: Strides) -> tuple[Floats, Floats, Floats, Floats]:

@@ -13,7 +13,7 @@ from ..base.skeleton import to_local, to_world
 from ..graph.graph_model import RATE, Gait
 from ..graph.measuring import main_joints
 from ..graph.stride_shapes import MOMENTS
-from ..graph.typical_gait import GaitShapes, harmonics
+from ..graph.typical_gait import harmonics
 from ..library.sampling import free_parents, upper_body
 from .context import TakeContext
 from .motion import Motion
@@ -33,16 +33,14 @@ def vary(motion: Motion, context: TakeContext) -> Motion:
     seconds = np.arange(len(motion)) / fps
     # The ends stay, for a loop's seam and for hand-offs.
     free = ease(np.minimum(seconds, seconds[::-1]) / FADES)
-    for gait, shapes in context.repertoire.gaits.items():
+    for gait in context.repertoire.gaits:
         varied = again & (context.graph.frames.gaits[frames] & gait > 0)
         played = frames[varied]
         for footwork in context.walk.footwork if gait == Gait.WALK else ():
             varied[(ticks > footwork.first) & (ticks < footwork.last)] = True
-        differences = _differences(context, shapes, played) if varied.any() else None
+        differences = _differences(context, gait, played) if varied.any() else None
         if differences is not None:
-            random = np.random.default_rng([context.request.seed, gait])
-            count = int(seconds[-1] / HOLDS) + 2
-            keys = differences[np.resize(random.permutation(len(differences)), count)]
+            keys = differences[np.arange(int(seconds[-1] / HOLDS) + 2) % len(differences)]
             key, share = np.divmod(seconds / HOLDS, 1)
             before, after = keys[key.astype(int)], keys[key.astype(int) + 1]
             held = before + (after - before) * ease(share)[:, None, None, None]
@@ -68,8 +66,9 @@ def _played_before(context: TakeContext) -> Flags:
     return again
 
 
-def _differences(context: TakeContext, gait: GaitShapes, played: Ints) -> Floats | None:
+def _differences(context: TakeContext, kind: Gait, played: Ints) -> Floats | None:
     """(pairs, harmonic, upper joints, 3) rotation vectors. None if all its strides are alike."""
+    gait = context.repertoire.gaits[kind]
     library, graph, strides = context.library, context.graph, gait.strides
     upper = upper_body(library)
     own = np.searchsorted(strides.frames[:, 1], played % graph.originals).clip(max=len(strides) - 1)
@@ -88,7 +87,21 @@ def _differences(context: TakeContext, gait: GaitShapes, played: Ints) -> Floats
     turns = quat.to_rotation_vector(quat.multiply(quat.inverse(quat.mean(rotations)), rotations))
     parts = harmonics(turns.reshape(len(rows), MOMENTS, -1, 3)).swapaxes(0, 1)
     shares = np.minimum(DIFFERENCE / sizes[one, other], 1)
-    return (parts[one] - parts[other]) * shares[:, None, None, None]
+    seen = (shapes[one] - shapes[other]).reshape(len(one), -1) * shares[:, None]
+    first = np.random.default_rng([context.request.seed, kind]).integers(len(one))
+    turns = (parts[one] - parts[other]) * shares[:, None, None, None]
+    return turns[_furthest_first(seen, int(first))]
+
+
+def _furthest_first(points: Floats, first: int) -> list[int]:
+    """An order in which each is as unlike all before it, and the origin, as any that is left."""
+    squares = (points**2).sum(axis=1)
+    apart = squares[:, None] + squares - 2 * points @ points.T
+    order, nearest = [first], squares
+    for _ in range(len(points) - 1):
+        nearest = np.minimum(nearest, apart[order[-1]])
+        order.append(int(nearest.argmax()))
+    return order
 
 
 def _waves(motion: Motion) -> Floats:

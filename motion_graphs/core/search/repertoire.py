@@ -12,7 +12,7 @@ from ..base.skeleton import WorldPoses, from_above
 from ..footwork.extending import extended
 from ..footwork.manner import Manner, measure_manner
 from ..graph.graph_model import RATE, Gait, Graph
-from ..graph.typical_gait import GaitShapes, gait_shapes, with_typical_gaits
+from ..graph.typical_gait import GaitShapes, crabbing, gait_shapes, with_typical_gaits
 from ..library.library_model import Library
 from ..library.sampling import facing
 from .style import Style, style_of
@@ -102,12 +102,12 @@ class Repertoire:
         )
 
         def style(wanted: Flags) -> Style:
-            if not chosen.by_name:
-                typical = self._style(wanted & self.typical, chosen.allowed)
-                # Unless that leaves a gait with nothing that can keep going.
-                gaits = np.bitwise_or.reduce(self.tagging.gaits[typical.inner.endless])
-                if not np.bitwise_or.reduce(self.tagging.gaits[wanted]) & PACES & ~gaits:
-                    return typical
+            usual = self.forward if chosen.by_name else self.typical
+            typical = self._style(wanted & usual, chosen.allowed, chosen.by_name)
+            # Unless that leaves a gait with nothing that can keep going.
+            gaits = np.bitwise_or.reduce(self.tagging.gaits[typical.inner.endless])
+            if not np.bitwise_or.reduce(self.tagging.gaits[wanted]) & PACES & ~gaits:
+                return typical
             return self._style(wanted, chosen.allowed, chosen.by_name)
 
         # A name such as "wave" may be mostly standing, with a step or two at its ends.
@@ -143,6 +143,12 @@ class Repertoire:
         """All but the strides in another manner, which may only lead in and out."""
         odd = self.graph.frames.oddness > ANOTHER_MANNER * self.library.body.hip_height
         return ~odd | (self.tagging.gaits & Gait.STAND > 0)
+
+    @cached_property
+    def forward(self) -> Flags:
+        """What is typical of any style that is asked for by name: it does not go crabwise."""
+        crabwise = crabbing(self.source[1], self.gaits)
+        return ~np.pad(crabwise, (0, len(self.graph.track) - len(crabwise)))
 
     @cached_property
     def still(self) -> Flags:
