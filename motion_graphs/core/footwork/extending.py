@@ -9,7 +9,7 @@ from ..base.arrays import Flags
 from ..base.signals import peak
 from ..base.skeleton import to_world
 from ..graph.distance import stacked
-from ..graph.graph_model import Frames, Gait, Graph, Tracks
+from ..graph.graph_model import UNUSUAL, Frames, Gait, Graph, Tracks
 from ..graph.measuring import Norms, main_joints, measure
 from ..graph.stride_shapes import poses_at
 from ..library.library_model import Library
@@ -58,7 +58,11 @@ def _measured(manner: Manner, made: list[MadeClip]) -> Frames:
     frames = measure(norms, library).frames
     contacts = np.concatenate([own.contacts for own in made])
     still = frames.still & contacts.all(axis=(1, 2))
-    return replace(frames, contacts=contacts, still=still, ground=np.zeros_like(frames.ground))
+    # Made steps are a walk, though a cartoon's may have the pace of a run, and sway far aside.
+    gaits = frames.gaits & ~np.uint8(UNUSUAL)
+    gaits[gaits & Gait.RUN > 0] ^= np.uint8(Gait.RUN | Gait.WALK)
+    ground = np.zeros_like(frames.ground)
+    return replace(frames, contacts=contacts, gaits=gaits, still=still, ground=ground)
 
 
 def _gestures(manner: Manner, graph: Graph) -> Flags:

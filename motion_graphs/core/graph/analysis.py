@@ -12,6 +12,7 @@ from ..base.signals import peak, ranges
 from ..base.skeleton import subtree
 from ..library.game_loops import is_cycle
 from ..library.library_model import Library
+from .contacts import without_flight
 from .distance import stacked
 from .gaits import cycle_gait
 from .glitches import MOMENTUM, find_clean
@@ -87,7 +88,9 @@ def analyse(
     for number, stop in zip(order, np.cumsum(counts[order]), strict=True):
         if is_cycle(clips[number]):
             laps = slice(stop - counts[number], stop)
-            found["gaits"][laps] = cycle_gait(found["gaits"][laps], found["contacts"][laps])
+            found["gaits"][laps] = gait = cycle_gait(found["gaits"][laps], found["contacts"][laps])
+            if gait & Gait.WALK:
+                found["contacts"][laps] = without_flight(found["contacts"][laps])
     legs = np.any([subtree(library.skeleton.parents, leg.thigh) for leg in body.legs], axis=0)
     postures = np.concatenate([p.posture for p in parts])
     found["oddness"] = _oddness(postures, found["gaits"], legs[main])

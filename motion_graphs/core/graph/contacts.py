@@ -1,5 +1,7 @@
 """When the heel and the ball of each foot are planted."""
 
+from itertools import pairwise
+
 import numpy as np
 
 from ..base.arrays import Flags, Floats
@@ -9,7 +11,8 @@ from ..base.skeleton import from_above
 # In hip heights, and hip heights a second. Captured feet creep, and more so the faster they land.
 CREEP = 0.22
 CREEP_PER_PACE = 0.13
-KEYED_CREEP_PER_PACE = 0.8  # a foot that was keyed on the spot goes back at an uneven pace
+# A foot that was keyed on the spot goes back at an uneven pace. A leg can make up so much of that.
+KEYED_CREEP_PER_PACE, MOST_KEYED_CREEP = 0.7, 2.5
 CLEARANCE = np.array([0.045, 0.06])  # of the ankle and the ball over their flat-footed heights
 GROUND_BLUR = 0.45  # seconds
 MOST_UNEVEN = 0.1  # past this it is a step or a seat, not a floor out of level
@@ -34,8 +37,9 @@ def find_slow(
     speeds: Floats, pace: Floats, hip_height: float, keyed: Flags | bool = False
 ) -> Flags:
     """`keyed` flags the frames of cycles that were animated by hand."""
-    per_pace = np.where(keyed, KEYED_CREEP_PER_PACE, CREEP_PER_PACE)
-    return speeds < (CREEP * hip_height + per_pace * pace)[:, None, None]
+    uneven = np.minimum(KEYED_CREEP_PER_PACE * pace, MOST_KEYED_CREEP * hip_height)
+    creep = CREEP * hip_height + np.maximum(CREEP_PER_PACE * pace, keyed * uneven)
+    return speeds < creep[:, None, None]
 
 
 def ground_heights(clearance: Floats, slow: Flags, fps: float, hip_height: float) -> Floats:
@@ -49,3 +53,15 @@ def ground_heights(clearance: Floats, slow: Flags, fps: float, hip_height: float
 def find_contacts(clearance: Floats, slow: Flags, hip_height: float) -> Flags:
     """(frames, side, 2) which ankles and balls are planted: slow, and near the floor."""
     return slow & (clearance < CLEARANCE * hip_height)
+
+
+def without_flight(contacts: Flags) -> Flags:
+    """For a keyed walk, which may skim the floor between steps: a foot stays until one lands."""
+    contacts, down = contacts.copy(), contacts.any(axis=2)
+    for last, first in pairwise(np.flatnonzero(down.any(axis=1))):
+        if not (down[last] & down[first]).any():
+            change = (last + first + 1) // 2
+            leaving, landing = contacts[[last, first]]
+            contacts[last : change + 1] |= leaving
+            contacts[change:first] |= landing
+    return contacts

@@ -7,6 +7,7 @@ import numpy as np
 from ..base import quat
 from ..base.arrays import Flags, Floats, Ints
 from ..base.signals import ranges
+from ..library.game_loops import is_cycle
 from ..library.library_model import Library
 from .graph_model import RATE, UNUSUAL, USUAL_POSTURE, Gait, Graph
 from .measuring import main_joints
@@ -24,6 +25,7 @@ USUAL_PACE = {Gait.WALK: (1.3, 0.7), Gait.RUN: (3.2, 2.0)}  # hip heights a seco
 DESCRIBED = 0.25  # how likely a stride is to be typical, for each word that describes its clip
 NAMED = 0.35  # times as far off again, for a clip that is named for something else
 DOUBTED = 0.5  # the share by which such a clip's measured difference counts for more
+STYLED = 1.35  # the furthest off that a keyed cycle counts as: each has its style, and is meant
 LASTS = 1.2  # seconds over which neighbouring strides are taken to share a manner
 
 
@@ -34,6 +36,7 @@ class GaitShapes:
     strides: Strides
     # (strides, joints, 9) in hip heights: each main joint's mean place, and its swing about that.
     shapes: Floats
+    keyed: Flags  # (strides,) of a game's cycles
 
     def distances(self, shape: Floats) -> Floats:
         """Of each stride's furthest joint."""
@@ -42,6 +45,7 @@ class GaitShapes:
 
 def gait_shapes(library: Library, graph: Graph) -> dict[Gait, GaitShapes]:
     every, gaits, found = find_strides(graph), graph.frames.gaits, {}
+    keyed = np.isin(graph.tracks.keys, [c.key for c in library.clips if is_cycle(c)])[graph.track]
     for gait in SAME_WAY:
         rows = np.flatnonzero(every.mean(gaits & (gait | UNUSUAL) == gait) > 0.8)
         if len(rows) > MOST_STRIDES:
@@ -54,7 +58,7 @@ def gait_shapes(library: Library, graph: Graph) -> dict[Gait, GaitShapes]:
             # Limbs swing further in a longer stride, and that is no other manner.
             scale = np.sqrt(np.median(lengths) / lengths / 2)[:, None, None]
             shapes = np.concatenate([mean, scale * sine, scale * cosine], axis=-1)
-            found[gait] = GaitShapes(strides, shapes.astype("f4"))
+            found[gait] = GaitShapes(strides, shapes.astype("f4"), keyed[strides.frames[:, 1]])
     return found
 
 
@@ -87,11 +91,11 @@ def with_typical_gaits(
         off = own.distances(_typical(own, likely, same)) / same
         # A turn, a start or a stop hides the manner, which the strides around it show.
         manner = _among_neighbours(strides, off + limp - turn - surge, steady)
-        manner -= max(manner.min() - 1, 0)  # a cartoon's only walk may limp, and is still plain
+        manner = np.where(own.keyed, np.minimum(manner, STYLED), manner)
         named = np.clip(described - described[likely >= likely.max() / 3].min(), 0, 1)
         beyond = np.maximum(manner * (1 + DOUBTED * named) - 1, 0) + NAMED * named
         frames, stride = _nearest_strides(strides, graph.frames.gaits & (gait | UNUSUAL) == gait)
-        by_posture = np.where(off[stride] > 1, oddness[frames], 0)
+        by_posture = np.where(((off > 1) & ~own.keyed)[stride], oddness[frames], 0)
         oddness[frames] = np.maximum(
             by_posture, hip_height * (USUAL_POSTURE + SHOWS * beyond[stride])
         )
@@ -129,7 +133,7 @@ def _typical(own: GaitShapes, likely: Floats, same: float) -> Floats:
     """The mean shape of the largest group of likely strides that are alike."""
     rows = np.flatnonzero(likely >= likely.max() / 30)
     rows = rows[:: len(rows) // MOST_CANDIDATES + 1]
-    few = GaitShapes(own.strides[rows], own.shapes[rows])
+    few = GaitShapes(own.strides[rows], own.shapes[rows], own.keyed[rows])
     alike = np.exp(-((np.array([few.distances(shape) for shape in few.shapes]) / same) ** 2))
     group = likely[rows] * alike[np.argmax(likely[rows] * (alike @ likely[rows]))]
     return np.average(few.shapes, axis=0, weights=group)

@@ -41,6 +41,8 @@ def begins_standing(
     free = request.before is None and itinerary.path is None
     if not (repertoire.manner and free and visit.place is not None):
         return False
+    if not (repertoire.still & np.isfinite(segment.style.homeward.cost)).any():
+        return False
     gap = visit.place - itinerary.start
     near = bool(segment.halts or visit.facing) and abs(gap) < NEAR * segment.style.hip_height
     if visit.seconds:
