@@ -58,6 +58,16 @@ def transforms(own: Object, frames: Sequence[int]) -> Floats:
     return found
 
 
+def record_objects(objects: Sequence[Object], frames: Iterable[float]) -> Floats:
+    """(frames, objects, 4, 4) in the world."""
+    times, found = list(frames), []
+    with _scene_for(objects, len(times)) as (scene, layer):
+        for frame in times:
+            scene.frame_set(math.floor(frame), subframe=frame % 1)
+            found.append([np.array(o.evaluated_get(layer.depsgraph).matrix_world) for o in objects])
+    return np.array(found, float)
+
+
 def record_action(armature: Any, action: Action, frames: Iterable[float]) -> Floats:
     """As `record`, with the action playing alone. All is put back."""
     with ExitStack() as undo:

@@ -8,7 +8,7 @@ import numpy as np
 from ..base import quat
 from ..base.arrays import Flags, Floats
 from ..base.errors import LibraryError
-from ..base.skeleton import Skeleton
+from ..base.skeleton import Poses, Skeleton
 from .capture import Capture
 from .floor import leg_length
 from .library_model import Library
@@ -61,6 +61,12 @@ def scale_to_join(library: Library, seen: Survey, limbs: Limbs, unit: float) -> 
     scale = unit or leg_length(own, library.body) / limbs.leg_length
     offsets = quat.rotate(library.source_rest[own.parents], seen.skeleton.offsets * scale)
     return scale if _alike(own.offsets, offsets, _limb_bones(seen, limbs)) else 0.0
+
+
+def has_its_bones(library: Library, poses: Poses) -> bool:
+    """Whether poses on the library's tree have the lengths and the axes of its main bones."""
+    main = (library.weights > 0) & (library.skeleton.parents >= library.body.hips)
+    return _alike(library.skeleton.offsets, np.median(poses.offsets, axis=0), main)
 
 
 def _limb_bones(seen: Survey, limbs: Limbs) -> Flags:

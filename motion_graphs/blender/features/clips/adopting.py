@@ -60,7 +60,7 @@ def adopt_actions(armature: Object, chosen: Sequence[Action]) -> ImportReport:
         data.keyed_fps = scenes.frame_rate()
     new = result.library.clips[len(result.library.clips) - result.new_clips :]
     for item, action in zip(storage.add_clips(armature, result.library, new), chosen, strict=True):
-        frames = _frames(action)
+        frames = sampled_frames(action)
         item.action, item.adopted = action, True
         item.action_start, item.action_step = frames[0], frames[1] - frames[0]
     return ImportReport.of(armature, (clip.name for clip in new), result.notices)
@@ -128,7 +128,7 @@ def usable(armature: Object, candidates: Sequence[Action]) -> list[Action]:
     return [a for a in candidates if actions.fits(armature, a) and len(playback.frames_of(a)) > 1]
 
 
-def _frames(action: Action) -> Floats:
+def sampled_frames(action: Action) -> Floats:
     """Every frame; or every key, where they were sampled at another rate than the scene's."""
     first, last = action.frame_range[:]
     if last - first > _MOST_FRAMES:
@@ -151,7 +151,7 @@ def _capture(
     binding: Binding,
     to_library: space.Similarity,
 ) -> Capture:
-    frames = _frames(action)
+    frames = sampled_frames(action)
     matrices = playback.record_action(player, action, frames)
     poses = to_local(skeleton.parents, playback.joint_poses(player, matrices, binding, to_library))
     return Capture(action.name, scenes.frame_rate() / (frames[1] - frames[0]), skeleton, poses)

@@ -15,12 +15,12 @@ from ....core.formats.files import capture_files
 from ....core.jobs.worker import Imported, ImportJob, import_clips
 from ....core.library.sample import sample_library
 from ...data import storage
-from ...scene import actions, clip_actions, rig, scenes
+from ...scene import clip_actions, rig, scenes
 from ...scene.clip_actions import ImportReport
 from ...scene.mannequin_mesh import add_mannequin
 from .. import current
 from . import scene_files
-from .merging import add_retargeted
+from .merging import add_assembled
 
 Paths = Sequence[str | os.PathLike[str]]
 
@@ -111,25 +111,10 @@ def carry_out(
 def _add_captures(
     request: ImportRequest, armature: Object | None, read: Imported
 ) -> list[ImportReport]:
-    paths, notices, reports = request.captures, read.notices, []
+    paths = request.captures
     name = paths[0].stem if len(paths) == 1 else paths[0].parent.name
-    # The library that is joined goes first: only it can still refuse.
-    for result in sorted(read.results, key=lambda result: not result.joined):
-        if armature and (result.joined or request.retarget):
-            actions.check_assignable(armature)
-        if armature and request.retarget and not result.joined:
-            report = add_retargeted(armature, result.library)
-        else:
-            joins = armature if result.joined else None
-            home = joins or rig.add_armature(name or "Library", result.library)
-            report = ImportReport(
-                home, clip_actions.add(home, result.library, result.new_clips), ()
-            )
-            armature = armature or home
-        told = (*notices, *result.notices, *report.notices)
-        reports.append(ImportReport.of(report.armature, report.clips, told))
-        notices = ()
-    return reports
+    first, *others = add_assembled(armature, read.results, name, request.retarget)
+    return [ImportReport.of(first.armature, first.clips, read.notices + first.notices), *others]
 
 
 def load_sample() -> Object:

@@ -1,5 +1,6 @@
-"""Clips of another skeleton, retargeted into a library."""
+"""Adds clips to a library, retargeted where they are of another skeleton."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 from fnmatch import fnmatchcase
 
@@ -13,7 +14,7 @@ from ....core.library.retarget.figure import Figure, library_figure
 from ....core.library.retarget.mapping import check_parts, find_parts
 from ....core.passes import retarget_clips as core
 from ...data import storage
-from ...scene import actions, clip_actions, scenes
+from ...scene import actions, clip_actions, rig, scenes
 from ...scene.clip_actions import ImportReport
 from ...scene.rig_fitting import figure_of, unmatched
 from .. import current
@@ -34,6 +35,27 @@ def retarget_clips(armature: Object, source: Object, pattern: str = "*") -> Impo
     report = _add(armature, figure_of(source), chosen, source.name)
     current.choose(armature)
     return report
+
+
+def add_assembled(
+    armature: Object | None, results: Sequence[Assembled], name: str, retarget: bool
+) -> list[ImportReport]:
+    """Each result joins the armature, is retargeted into it, or gets a new one of this name."""
+    reports = []
+    # The library that is joined goes first: only it can still refuse.
+    for result in sorted(results, key=lambda result: not result.joined):
+        if armature and (result.joined or retarget):
+            actions.check_assignable(armature)
+        if armature and retarget and not result.joined:
+            report = add_retargeted(armature, result.library)
+        else:
+            joins = armature if result.joined else None
+            home = joins or rig.add_armature(name or "Library", result.library)
+            names = clip_actions.add(home, result.library, result.new_clips)
+            report, armature = ImportReport(home, names, ()), armature or home
+        told = result.notices + report.notices
+        reports.append(ImportReport.of(report.armature, report.clips, told))
+    return reports
 
 
 def add_retargeted(armature: Object, library: Library) -> ImportReport:

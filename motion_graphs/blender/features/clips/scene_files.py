@@ -1,7 +1,7 @@
 """FBX and glTF files, through Blender's own importers.
 
 A file with a new skeleton stays in the scene, skin and all, and becomes a library. One whose
-clips join a library leaves nothing else behind.
+clips join a library, or that has no skin, leaves nothing else behind.
 """
 
 import os
@@ -10,23 +10,21 @@ from pathlib import Path
 from typing import Any
 
 import bpy
-import numpy as np
 from bpy.types import Action, Object
 
-from ....core.base import quat
 from ....core.base.errors import FileError, LibraryError, MotionGraphsError
-from ....core.library.assemble import adopt
+from ....core.library.assemble import adopt, assemble
 from ....core.library.capture import Capture
 from ....core.library.library_model import Library
 from ....core.library.names import unnumbered
-from ....core.library.same_skeleton import SAME_BONES
+from ....core.library.same_skeleton import SAME_BONES, has_its_bones, same_tree
 from ...data import storage
 from ...scene import actions, clip_actions, rig, scenes, space
 from ...scene.binding import bind
 from ...scene.clip_actions import ImportReport
 from ...scene.gltf_import import import_gltf, importable_blocks
-from . import adopting
-from .merging import add_retargeted
+from . import adopting, node_clips
+from .merging import add_assembled, add_retargeted
 
 SUFFIXES = (".fbx", ".glb", ".gltf")
 _FBX_START = 1.0  # the frame on which Blender's importer puts an FBX take's time 0
@@ -56,8 +54,13 @@ def add(path: Path, homes: list[Object], retarget: bool) -> list[ImportReport]:
         takes = [block for block in new if isinstance(block, Action)]
         for take in takes if factor != 1 else ():
             actions.stretch(take, _FBX_START, factor)
-        players = [o for o in new if isinstance(o, Object) and o.type == "ARMATURE"]
-        reports = _add_rigs(path, players, takes, homes, retarget)
+        imported = [block for block in new if isinstance(block, Object)]
+        if players := [own for own in imported if own.type == "ARMATURE"]:
+            reports = _add_rigs(path, players, takes, homes, retarget)
+        else:
+            captures = node_clips.node_captures(imported)
+            bpy.data.batch_remove(new)
+            return _add_nodes(path, captures, homes, retarget)
     except MotionGraphsError as error:
         bpy.data.batch_remove([block for block in importable_blocks() if block not in before])
         objects.active = active
@@ -67,7 +70,7 @@ def add(path: Path, homes: list[Object], retarget: bool) -> list[ImportReport]:
     if all(report.armature in homes for report in reports):
         bpy.data.batch_remove(new)
     else:
-        _resize([o for o in new if isinstance(o, Object)], takes, reports[0].armature, homes)
+        _resize(imported, takes, reports[0].armature, homes)
     return reports
 
 
@@ -84,7 +87,7 @@ def _run_importer(path: Path) -> float:
             if fbx:
                 importers.fbx(filepath=str(path))
             else:
-                import_gltf(path)
+                import_gltf(path, for_clips=True)
         except RuntimeError as error:
             lines = [line for line in str(error).splitlines() if line.strip()]
             cause = [line for line in lines if not line.startswith("Location:")][-1]
@@ -97,8 +100,6 @@ def _run_importer(path: Path) -> float:
 def _add_rigs(
     path: Path, players: list[Object], takes: list[Action], homes: list[Object], retarget: bool
 ) -> list[ImportReport]:
-    if not players:
-        raise FileError("it has no armature")
     reports, refusals = [], []
     for player in players:
         own = adopting.usable(player, takes)
@@ -117,6 +118,24 @@ def _add_rigs(
         hint = "To bake onto its rig, import it with Blender and choose it under Character"
         raise refusals[0] if refusals else FileError(f"it has no animation. {hint}")
     return reports
+
+
+def _add_nodes(
+    path: Path, captures: list[Capture], homes: list[Object], retarget: bool
+) -> list[ImportReport]:
+    """A file with no skin is a capture like any other, and gets an armature as a BVH file does."""
+    if not captures:
+        raise FileError("it has no armature, and no animated tree of joints")
+    captures = [replace(c, name=c.name if captures[1:] else path.stem) for c in captures]
+    joined = homes[0] if homes else None
+    for home in homes:
+        library = storage.load_library(home)
+        if own := node_clips.on_rig(captures, home, library):
+            return add_assembled(home, [adopt(own, library, skip_known=True)], path.stem, retarget)
+        if same_tree(library.skeleton, captures[0].skeleton):
+            joined = home
+    results = assemble(captures, storage.load_library(joined) if joined else None)
+    return add_assembled(joined, results, path.stem, retarget)
 
 
 def _clip_name(name: str, path: Path, alone: bool) -> str:
@@ -177,10 +196,7 @@ def _on_same_skeleton(
     if not (size := length(bones) / length(rig.bones_of(home))):
         return []
     first = adopting.record(player, takes[:1], home, library, size)
-    limbs = (library.weights > 0) & (library.skeleton.parents >= body.hips)
-    offsets = np.median(first[0].poses.offsets, axis=0)[limbs]
-    known = library.skeleton.offsets[limbs]
-    if quat.length(offsets - known).sum() > SAME_BONES * quat.length(known).sum():
+    if not has_its_bones(library, first[0].poses):
         return []
     captures = first + adopting.record(player, takes[1:], home, library, size)
     return [replace(capture, name=unnumbered(capture.name)) for capture in captures]
