@@ -3,7 +3,8 @@
 Every class under `blender/` whose name begins with MOTIONGRAPHS_ is registered. A module may add:
 
     ATTACHMENTS   (type, name, property) for each property that it puts on one of Blender's types.
-                  A class in place of the property stands for a pointer to it.
+                  A class in place of the property stands for a pointer to it. All that is put
+                  on objects can be changed on a library override.
     HANDLERS      (list of `bpy.app.handlers`, function) for each event that it follows.
     set_up(undo)  for anything else. It puts what reverses that on the ExitStack.
 """
@@ -24,13 +25,18 @@ def register() -> None:
     modules = [importlib.import_module(module.name) for module in found]
     members = (member for module in modules for member in vars(module).items())
     classes = [cls for name, cls in members if name.startswith("MOTIONGRAPHS_")]
+    attachments = [own for module in modules for own in getattr(module, "ATTACHMENTS", ())]
+    attachments = [(owner, name, _as_property(prop)) for owner, name, prop in attachments]
+    for owner, _, prop in attachments:
+        if owner is bpy.types.Object:
+            _allow_override(prop)
     with ExitStack() as undo:  # a failure leaves nothing half registered
         for cls in sorted(classes, key=lambda cls: hasattr(cls, "bl_parent_id")):
             _register_class(cls, undo)
+        for owner, name, prop in attachments:
+            setattr(owner, name, prop)
+            undo.callback(delattr, owner, name)
         for module in modules:
-            for owner, name, prop in getattr(module, "ATTACHMENTS", ()):
-                setattr(owner, name, _pointer(owner, prop) if isinstance(prop, type) else prop)
-                undo.callback(delattr, owner, name)
             for handlers, handler in getattr(module, "HANDLERS", ()):
                 handlers.append(bpy.app.handlers.persistent(handler))
                 undo.callback(handlers.remove, handler)
@@ -53,7 +59,14 @@ def _register_class(cls: Any, undo: ExitStack) -> None:
         undo.callback(bpy.utils.unregister_class, cls)
 
 
-def _pointer(owner: type, group: Any) -> Any:
-    # A character is often a library override, whose properties are locked unless they say so.
-    override: Any = {"LIBRARY_OVERRIDABLE"} if owner is bpy.types.Object else set()
-    return bpy.props.PointerProperty(type=group, override=override)
+def _as_property(prop: Any) -> Any:
+    return bpy.props.PointerProperty(type=prop) if isinstance(prop, type) else prop
+
+
+def _allow_override(prop: Any) -> None:
+    """A character is often a library override, which keeps only the properties that say so."""
+    is_list = prop.function is bpy.props.CollectionProperty
+    prop.keywords["override"] = {"LIBRARY_OVERRIDABLE", *(["USE_INSERTION"] if is_list else [])}
+    if issubclass(group := prop.keywords.get("type", object), bpy.types.PropertyGroup):
+        for member in group.__annotations__.values():
+            _allow_override(member)

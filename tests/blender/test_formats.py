@@ -58,3 +58,12 @@ def test_the_first_shot_file_still_reads():
     assert (door.name, door.target.place) == ("door", (1, -3))
     assert door.options == {"tags": "walk", "seconds": 3}
     assert [(mark.place, mark.options) for mark in route.route] == [("Door", {"seconds": 2})]
+
+
+def test_a_file_that_is_saved_again_holds_its_library_once(library, tmp_path):
+    """Blender 5 copies an older file's properties to a new place."""
+    clip = library.data.motion_graphs.clips[0].packed["bytes"]
+    bpy.ops.wm.save_as_mainfile(filepath=str(tmp_path / "again.blend"), compress=False)
+    assert (tmp_path / "again.blend").read_bytes().count(clip) == 1
+    bpy.ops.wm.open_mainfile(filepath=str(tmp_path / "again.blend"))
+    assert api.rebake(bpy.data.objects["Actor"]).frames == 61

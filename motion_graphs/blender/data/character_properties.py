@@ -1,6 +1,5 @@
 """What a .blend holds of characters. These names are a file format."""
 
-from functools import partial
 from typing import Any
 
 from bpy.props import CollectionProperty, FloatVectorProperty, IntProperty, PointerProperty
@@ -9,8 +8,6 @@ from bpy.types import Object, PropertyGroup, Scene
 from ...core.library.retarget.body_parts import PARTS, label
 from .declarations import setting, with_properties
 
-OVERRIDABLE: Any = {"LIBRARY_OVERRIDABLE"}
-_setting = partial(setting, override=OVERRIDABLE)
 TRAVELS = (
     ("HIPS", "Hips", "The hips carry the character, and its object stays put", 0),
     ("ROOT", "Root Bone", "The root bone follows along the ground: root motion, for an engine", 1),
@@ -30,17 +27,17 @@ def assignments(scene: Any) -> Any:
 
 # The bone map. A library override can change plain properties, but not a collection's items.
 @with_properties(
-    {p: _setting("", label(p).title(), f"The bone that is the {label(p)}") for p in PARTS}
+    {p: setting("", label(p).title(), f"The bone that is the {label(p)}") for p in PARTS}
 )
 class MOTIONGRAPHS_PG_character(PropertyGroup):
-    version: IntProperty(override=OVERRIDABLE)  # 0 until its bones have been mapped
-    travel: _setting(
+    version: IntProperty()  # 0 until its bones have been mapped
+    travel: setting(
         "HIPS",
         "Travel",
         "What carries the character over the ground in a take",
         items=TRAVELS,
     )
-    thin: _setting(
+    thin: setting(
         0.0,
         "Thin Keys",
         "Leave out keys, so long as no joint moves by more than this. 0 keys every"
@@ -51,7 +48,7 @@ class MOTIONGRAPHS_PG_character(PropertyGroup):
         precision=4,
         subtype="DISTANCE",
     )
-    home: FloatVectorProperty(size=16, override=OVERRIDABLE)  # see `home`; zeros for none
+    home: FloatVectorProperty(size=16)  # see `home`; zeros for none
 
 
 class MOTIONGRAPHS_PG_assignment(PropertyGroup):

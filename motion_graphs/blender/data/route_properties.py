@@ -18,9 +18,6 @@ from .declarations import (
 )
 from .shot_options import check_amount
 
-# A character is often a library override, whose properties are locked unless they say so.
-_OVERRIDE: Any = {"LIBRARY_OVERRIDABLE"}
-
 
 def _is_mark(waypoint: Any, candidate: Object) -> bool:
     return references.contains(candidate) and candidate != waypoint.id_data
@@ -45,17 +42,15 @@ class WaypointOptions:
 FIELDS = declarations_of(WaypointOptions)
 
 
-@with_properties(stored_properties(FIELDS, override=_OVERRIDE, update=changes.note))
+@with_properties(stored_properties(FIELDS, update=changes.note))
 class MOTIONGRAPHS_PG_waypoint(PropertyGroup):
     pass
 
 
 class MOTIONGRAPHS_PG_route(PropertyGroup):
-    version: IntProperty(override=_OVERRIDE)
-    waypoints: CollectionProperty(
-        type=MOTIONGRAPHS_PG_waypoint, override={"LIBRARY_OVERRIDABLE", "USE_INSERTION"}
-    )
-    active: setting(0, "Waypoint", min=0, override=_OVERRIDE)
+    version: IntProperty()
+    waypoints: CollectionProperty(type=MOTIONGRAPHS_PG_waypoint)
+    active: setting(0, "Waypoint", min=0)
 
 
 def of(character: Any) -> Any:
