@@ -22,8 +22,9 @@ def take_stdout() -> TextIO:
     """Gives the real standard output for the result, and discards what Blender prints there."""
     sys.stdout.flush()
     out = os.fdopen(os.dup(1), "w", encoding=sys.stdout.encoding, errors="backslashreplace")
-    with open(os.devnull, "wb") as nowhere:
-        os.dup2(nowhere.fileno(), 1)
+    # Python's own stream goes too: on a Windows console it can write to nothing but a console.
+    sys.stdout = open(os.devnull, "w", encoding="utf-8", errors="replace")  # noqa: SIM115
+    os.dup2(sys.stdout.fileno(), 1)
     return out
 
 

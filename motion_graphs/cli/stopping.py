@@ -14,6 +14,8 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
+from ..core.base.folders import remove_folder
+
 _SIGNALS = [getattr(signal, n) for n in ("SIGINT", "SIGTERM", "SIGHUP") if hasattr(signal, n)]
 _SIGNALLED = 128  # plus the signal's number, as a shell has it
 _to_remove: list[Path] = []
@@ -34,8 +36,7 @@ def _remove(stem: Path) -> None:
     for found in list(stem.parent.glob(f"{stem.name}*")):
         with suppress(OSError):
             if found.is_dir():
-                # Once moved, it can get no new file from a helper that is still ending.
-                shutil.rmtree(found.rename(f"{found}_done"), ignore_errors=True)
+                remove_folder(found)
             else:
                 found.unlink()
 

@@ -29,6 +29,13 @@ signal.signal(signal.SIGHUP, signal.SIG_DFL)
 bpy.app.handlers.frame_change_post.append(hang_up)
 main()
 """
+A_SCRIPT = """
+import sys, bpy, motion_graphs
+motion_graphs.register()
+bpy.ops.wm.open_mainfile(filepath=sys.argv[1])
+bpy.ops.motion_graphs.random_walk(seconds=1)
+bpy.ops.motion_graphs.show_graph()
+"""
 on_linux = pytest.mark.skipif(sys.platform != "linux", reason="it needs signals, and /proc")
 
 
@@ -105,3 +112,12 @@ def test_ctrl_c_leaves_no_worker_and_no_file(shared, tmp_path):
     while workers() and time.monotonic() < deadline:
         time.sleep(0.05)
     assert not workers()
+
+
+def test_a_script_that_registers_the_add_on_exits_cleanly(built_file, tmp_path):
+    with start(tmp_path, built_file, program=("-c", A_SCRIPT)) as process:
+        try:
+            errors = process.communicate(timeout=120)[1]
+        finally:
+            process.kill()
+    assert (process.returncode, "Traceback" in errors) == (0, False), errors

@@ -9,6 +9,7 @@ import contextlib
 import dataclasses
 import importlib
 import os
+import select
 import subprocess
 import sys
 import typing
@@ -48,16 +49,37 @@ def cores() -> int:
 
 
 def start(module: str, *arguments: str, **streams: Any) -> "subprocess.Popen[bytes]":
-    """Runs a module of the core in a Python of its own, which has numpy and no bpy."""
+    """Runs a module of the core in a Python of its own, which finds the packages that this does.
+
+    Its standard input is a pipe from this process, by which it can tell `is_orphan`.
+    """
+    # Blender ignores these, so they may be meant for another Python. -S adds nothing to the path.
+    variables = {name: value for name, value in os.environ.items() if not name.startswith("PYTHON")}
+    variables["PYTHONPATH"] = os.pathsep.join(map(os.path.abspath, sys.path))
     process = subprocess.Popen(
-        [sys.executable, "-E", "-m", f"core.{module}", *arguments],
+        [sys.executable, "-S", "-m", f"core.{module}", *arguments],
         cwd=Path(__file__).parents[2],
-        env=os.environ | _ONE_THREAD | _KEEP_MEMORY,
+        env=variables | _ONE_THREAD | _KEEP_MEMORY,
+        stdin=subprocess.PIPE,
         creationflags=getattr(subprocess, "CREATE_NO_WINDOW", 0),
         **streams,
     )
     started.add(process)
     return process
+
+
+def is_orphan() -> bool:
+    """Whether the process that started this one has ended, which closes the pipe between them."""
+    if sys.platform == "win32":
+        import _winapi
+        import msvcrt
+
+        try:
+            _winapi.PeekNamedPipe(msvcrt.get_osfhandle(0))
+        except OSError:
+            return True
+        return False
+    return bool(select.select([0], [], [], 0)[0])  # nothing is sent during a task
 
 
 class Pool:
@@ -66,7 +88,7 @@ class Pool:
     def __init__(self, folder: Path = Path(), helpers: int = 0) -> None:
         self._folder, self._rounds = folder, 0
         self._saved: dict[int, object] = {}  # by id, which stays unique while it is held here
-        pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "bufsize": 0}
+        pipes = {"stdout": subprocess.PIPE, "bufsize": 0}
         self.helpers = [start("base.pool", str(folder), **pipes) for _ in range(helpers)]
 
     def map(
@@ -164,14 +186,13 @@ def _load(kind: Any, folder: Path) -> Any:
 
 def _help(home: Path) -> None:
     """A helper's main loop. It ends when the leader's pipe closes or its folder is removed."""
-    leader = os.getppid()
     for order in sys.stdin:
         name, saved, module, function_name, count = order.split()
         function = getattr(importlib.import_module(module, _CORE), function_name)
         shared_kind, task_kind, _ = _kinds(function)
         folder, shared = home / name, _load(shared_kind, home / saved)
         for number in _claims(folder, int(count)):
-            if os.getppid() != leader:
+            if is_orphan():
                 return
             task = unpack(task_kind, (folder / f"{number}.task").read_bytes())
             draft = folder / f"{number}.draft"

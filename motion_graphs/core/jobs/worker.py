@@ -4,26 +4,24 @@ Both ends are here. They talk through files in a temporary folder, which needs n
 cannot block on any platform.
 """
 
-import os
-import shutil
-import subprocess
 import sys
 import tempfile
 import time
 from collections.abc import Iterator
-from contextlib import closing, contextmanager, suppress
+from contextlib import ExitStack, closing, contextmanager
 from pathlib import Path
 from typing import get_args
 
 from ..base import errors
+from ..base.folders import remove_folder
 from ..base.packing import pack, unpack
-from ..base.pool import ALONE, Pool, Progress, cores, start
+from ..base.pool import ALONE, Pool, Progress, cores, is_orphan, start
 from ..crowd.placing import CrowdJob
 from .library_jobs import Imported, ImportJob, Job
 
 __all__ = ["ImportJob", "Imported", "Job", "Worker", "import_clips", "watched_by"]
 
-_JOB, _PROGRESS, _RESULT, _REFUSAL, _LOG = "job", "progress", "result", "refusal", "log"
+_JOB, _PROGRESS, _RESULT, _REFUSAL = "job", "progress", "result", "refusal"
 AnyJob = Job | ImportJob | CrowdJob
 _JOBS: dict[str, type[AnyJob]] = {kind.VERB: kind for kind in get_args(AnyJob)}
 _POLL_SECONDS = 0.01
@@ -46,17 +44,22 @@ class Worker:
     def __init__(self, job: AnyJob) -> None:
         self._verb, self._failure = job.VERB, job.FAILURE
         try:
-            self._temporary = tempfile.TemporaryDirectory(
-                prefix="motion_graphs_", ignore_cleanup_errors=True
-            )
-            self._folder = Path(self._temporary.name)
-            (self._folder / _JOB).write_bytes(pack(job, compact=False))
-            (self._folder / _PROGRESS).write_text("0 Starting\n", "utf-8")
-            with (self._folder / _LOG).open("wb") as log:
-                streams = {"stdin": subprocess.DEVNULL, "stdout": log, "stderr": log}
-                self.process = start("jobs.worker", job.VERB, str(self._folder), **streams)
+            self._start(job)
         except OSError as error:
             raise job.FAILURE(f"The {job.VERB} could not start: {error}") from error
+
+    def _start(self, job: AnyJob) -> None:
+        with ExitStack() as undo:
+            self._folder = Path(tempfile.mkdtemp(prefix="motion_graphs_"))
+            undo.callback(remove_folder, self._folder)
+            (self._folder / _JOB).write_bytes(pack(job, compact=False))
+            (self._folder / _PROGRESS).write_text("0 Starting\n", "utf-8")
+            # Not in the folder, which Windows would not let the worker remove while it is open.
+            log = self._log = undo.enter_context(tempfile.TemporaryFile())
+            arguments = "jobs.worker", job.VERB, str(self._folder)
+            self.process = undo.enter_context(start(*arguments, stdout=log, stderr=log))
+            undo.callback(self.process.kill)
+            self._undo = undo.pop_all()
 
     @property
     def done(self) -> bool:
@@ -81,7 +84,8 @@ class Worker:
             raise getattr(errors, kind, self._failure)(message)
         if status == 0:
             return (self._folder / _RESULT).read_bytes()
-        log = (self._folder / _LOG).read_text("utf-8", "replace").strip().splitlines()
+        self._log.seek(0)
+        log = self._log.read().decode("utf-8", "replace").strip().splitlines()
         cause = f"failed ({log[-1]})" if status > 0 and log else "was killed, or ran out of memory"
         raise self._failure(
             f"The {self._verb}'s worker process {cause}. Nothing has changed: {self._verb} again"
@@ -89,12 +93,7 @@ class Worker:
 
     def close(self) -> None:
         """Kills the worker, and removes its files. Its helpers end after their present task."""
-        self.process.kill()
-        self.process.wait()
-        # Once moved, the folder can get no new file from them while it is being emptied.
-        with suppress(OSError):
-            shutil.rmtree(self._folder.rename(f"{self._folder}_done"), ignore_errors=True)
-        self._temporary.cleanup()
+        self._undo.close()
 
 
 def import_clips(job: ImportJob) -> Imported:
@@ -106,7 +105,6 @@ def import_clips(job: ImportJob) -> Imported:
 
 
 def _work(verb: str, folder: Path) -> None:
-    parent = os.getppid()
     job = unpack(_JOBS[verb], (folder / _JOB).read_bytes())
     pool = Pool(folder, min(cores(), job.processes()) - 1)
     with closing(pool), (folder / _PROGRESS).open("a", encoding="utf-8") as lines:
@@ -114,9 +112,7 @@ def _work(verb: str, folder: Path) -> None:
 
         def progress(share: float, stage: str) -> None:
             nonlocal furthest
-            if os.getppid() != parent:
-                pool.close()
-                shutil.rmtree(folder, ignore_errors=True)
+            if is_orphan():
                 sys.exit("nobody is waiting for this job")
             furthest = max(furthest, share)
             print(f"{furthest:.3f}", *stage.split(), file=lines, flush=True)
@@ -130,4 +126,8 @@ def _work(verb: str, folder: Path) -> None:
 
 
 if __name__ == "__main__":
-    _work(sys.argv[1], Path(sys.argv[2]))
+    try:
+        _work(sys.argv[1], Path(sys.argv[2]))
+    finally:
+        if is_orphan():
+            remove_folder(Path(sys.argv[2]))
