@@ -12,7 +12,7 @@ Heights = Callable[[Ground], Floats]
 Box = tuple[complex, complex]  # opposite corners, seen from above
 
 RISE, TREAD, STEPS = 0.15, 0.3, 10
-_BOX_FACES = [(0, 1, 3, 2), (4, 6, 7, 5), (0, 4, 5, 1), (2, 3, 7, 6), (0, 2, 6, 4), (1, 5, 7, 3)]
+BOX_FACES = [(0, 1, 3, 2), (4, 6, 7, 5), (0, 4, 5, 1), (2, 3, 7, 6), (0, 2, 6, 4), (1, 5, 7, 3)]
 
 
 def ramp(places: Ground, degrees: float = 15) -> Floats:
@@ -55,7 +55,7 @@ def add_ground(heights: Heights, name: str = "Ground") -> Any:
 def add_box(box: Box, low: float = 0, high: float = 2.4, collection: Any = None) -> Any:
     a, b = box
     corners = [(x, y, z) for x in (a.real, b.real) for y in (a.imag, b.imag) for z in (low, high)]
-    return add_mesh("Box", corners, _BOX_FACES, collection)
+    return add_mesh("Box", corners, BOX_FACES, collection)
 
 
 def add_obstacles(boxes: Sequence[Box], name: str = "Set", high: float = 2.4) -> Any:

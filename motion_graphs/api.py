@@ -128,9 +128,13 @@ def add_waypoint(
     face: bool = False,
     wait: float = 0.0,
     perform: str = "",
+    sit: bool = False,
 ) -> None:
-    """Appends to the character's route. `seconds` is the arrival time from the take's start."""
-    waypoint = WaypointOptions(target, tags, seconds, wait, perform, face)
+    """Appends to the character's route. `seconds` is the arrival time from the take's start.
+
+    With `sit` the object is a seat: the character arrives by sitting on it, for `wait` seconds.
+    """
+    waypoint = WaypointOptions(target, tags, seconds, wait, perform, face, sit)
     route_properties.add(shots.character_for(armature), waypoint)
 
 

@@ -5,7 +5,7 @@ import sys
 
 from provision import ROOT, SCRIPTS, python_with, run
 
-TOPICS = ("audition", "walks", "shots", "view", "characters", "scale", "sets", "crowd")
+TOPICS = ("audition", "walks", "shots", "view", "characters", "scale", "sets", "sitting", "crowd")
 
 
 def main() -> int:

@@ -34,6 +34,7 @@ class LegCheck:
     since: Mark  # where the leg began
     mark: Mark  # its arrival
     timed: Mark  # the one that has its time: the arrival, or the end of a wait for that time
+    lead: float = 0.0  # seconds of sitting down, by which the time asked for is after the mark's
 
     @property
     def first_frame(self) -> int:
@@ -45,7 +46,10 @@ class LegCheck:
 
     @property
     def miss(self) -> float:
-        return 0.0 if self.mark.place is None else float(abs(self._hips[-1] - self.mark.place))
+        # A walk that has reached a seat runs on into the steps that turn and back in.
+        if self.mark.place is None or (self.segment.visit.seat and self.mark.reached):
+            return 0.0
+        return float(abs(self._hips[-1] - self.mark.place))
 
     @property
     def late(self) -> float:
@@ -86,8 +90,9 @@ class LegCheck:
         if self.late < 0:
             return self._notice(
                 "early",
-                f"Cannot take as long as {mark.due:g} s to reach {what}: the slowest motion gets "
-                f"there in {mark.seconds:.1f} s. Give less time, or add a clip that stops",
+                f"Cannot take as long as {mark.due + self.lead:g} s to reach {what}: the slowest "
+                f"motion gets there in {mark.seconds + self.lead:.1f} s. Give less time, or add a "
+                "clip that stops",
             )
         if self.miss > ON_MARK:
             cure = "give it more room, or add more clips" if request.polish else "turn polish on"
@@ -107,7 +112,8 @@ class LegCheck:
         halts = segment.halts + (context.request.start_still and not since.tick)
         needs = since.seconds + segment.visit.length / max(fast, 0.1) + HALT_SECONDS * halts
         needs = max(mark.needs or needs, mark.seconds + self.miss / max(2 * usual, 0.1))
-        about = f"{needs:.0f}" if needs > mark.due + 4 else f"{np.ceil(needs * 10) / 10:g}"
+        needs, due = needs + self.lead, mark.due + self.lead
+        about = f"{needs:.0f}" if needs > due + 4 else f"{np.ceil(needs * 10) / 10:g}"
         gaits = context.repertoire.tagging.gaits
         runs = gaits[segment.style.home] & Gait.RUN > 0
         result = (
@@ -115,12 +121,12 @@ class LegCheck:
         )
         return self._notice(
             "late",
-            f"Cannot reach {self._what} in {mark.due:g} s: it needs about {about} s, "
+            f"Cannot reach {self._what} in {due:g} s: it needs about {about} s, "
             f"{'running' if runs.mean() > 0.5 else 'walking'}. The take {result}",
         )
 
     def _no_step(self) -> Notice | None:
-        if self.mark.place is None:
+        if self.mark.place is None or self.segment.visit.seat:
             return None
         planted = self.motion.stances[self.first_frame : self.last_frame].any(axis=2).all()
         moves = abs(self._hips[-1] - self._hips[0]) > NEEDS_A_STEP
@@ -197,7 +203,7 @@ class LegCheck:
 def stand_in_notices(context: TakeContext) -> list[Notice]:
     """For a take that stands, from a library that only stands in order to gesture."""
     request, graph, played = context.request, context.graph, context.walk.frames
-    if not (request.stop or request.start_still or any(s.visit.wait for s in context.segments)):
+    if not (request.stop or request.start_still or any(s.stands for s in context.segments)):
         return []
     repertoire = context.repertoire
     odd = played[repertoire.still[played] & (graph.frames.oddness[played] > repertoire.plainest)]

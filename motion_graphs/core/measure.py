@@ -4,6 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
+from .act_checks import act_arrival, placed_notices
 from .advice import LegCheck, stand_in_notices
 from .base.arrays import Flags, Floats, Ground
 from .base.notices import UNMET, Notice, all_met
@@ -21,6 +22,7 @@ from .search.walk import Mark
 STEPS, STEPS_KEY = "Made steps", -100  # the piece that footwork is reported as
 ON_PATH = 0.3  # metres, beyond the tolerance
 NEARBY = np.linspace(-0.6, 0.6, 25)  # metres along a path, within which its nearest point is sought
+SHARED_STEP = RATE  # ticks by which the steps at a seat may run into the walk to it, or from it
 BRUSHING = 0.08  # metres inside the clearance
 MOST_SLIDE = 0.03  # m/s: less than the cleanest capture has
 HIGHEST_STRIDE = 0.55  # hip heights from one footfall to the next: the knee meets the chest
@@ -34,7 +36,9 @@ def measure(motion: Motion, context: TakeContext) -> Report:
     left, right = (tuple(f[f > 0].tolist()) for f in (spans(s)[0] for s in stances.any(axis=2).T))
     arrivals, notices = _arrivals(motion, context)
 
+    on_way = ~context.walk.at_seats(context.ticks, SHARED_STEP)
     off = _off_path(motion.hips[walked], context)
+    off = None if off is None else off * on_way
     if off is not None and off.max() > ON_PATH + request.tolerance:
         text = (
             f"The take strays {off.max() * scale:.2f} m from the path at"
@@ -46,14 +50,16 @@ def measure(motion: Motion, context: TakeContext) -> Report:
     if request.polish and slide > MOST_SLIDE:
         text = f"The feet slide by {100 * slide * scale:.0f} cm/s: give the take more room or time"
         notices.append(Notice("foot_slide", text, UNMET))
-    notices += _obstacle_notices(motion.hips[walked], context)
+    notices += _obstacle_notices(motion.hips[walked][on_way], context)
     notices += _ground_notices(motion, context, sorted(left + right))
     return Report(
         frames=len(motion),
         seconds=(len(motion) - 1) / request.fps,
         pieces=_pieces(context),
         miss=arrivals[-1].miss if arrivals else 0.0,
-        path_error=None if off is None else (float(off.mean() * scale), float(off.max() * scale)),
+        path_error=None
+        if off is None
+        else (float(off.sum() / max(on_way.sum(), 1) * scale), float(off.max() * scale)),
         foot_slide=slide * scale,
         arrivals=tuple(arrivals),
         footfalls=(left, right),
@@ -73,17 +79,24 @@ def _arrivals(motion: Motion, context: TakeContext) -> tuple[list[Arrival], list
     # A visit's marks are its arrival, and then the ends of any performance and wait there.
     firsts = [index for index, mark in enumerate(marks) if mark.arrival] + [len(marks)]
     since = Mark("", 0, delay)
-    for segment, first, stop in zip(context.segments, firsts, firsts[1:], strict=False):
+    visits = context.itinerary.visits if context.itinerary else ()
+    for index, (segment, visit) in enumerate(zip(context.segments, visits, strict=False)):
+        first, stop = firsts[index : index + 2]
         own = [in_take(mark) for mark in marks[first:stop]]
         timed = next((mark for mark in own if mark.due), own[0])
-        leg = LegCheck(context, motion, segment, since, own[0], timed)
+        lead = segment.lead if visit.seconds else 0.0
+        leg = LegCheck(context, motion, segment, since, own[0], timed, lead)
         only_paces = segment.visit.seconds in request.loose_times and stop < len(marks)
-        found = [] if only_paces else leg.notices()
-        if own[0].place is not None and (own[0].name or not only_paces):
+        found = [] if only_paces or visit.stays else leg.notices()
+        if visit.name and (visit.sits or visit.stays):
+            walked = Arrival(visit.name, leg.last_frame, 0.0, leg.late, all_met(found))
+            arrival, more = act_arrival(motion, context, index, own[0], walked)
+            arrivals, found = [*arrivals, arrival], found + more
+        elif own[0].place is not None and (own[0].name or not only_paces):
             miss = leg.miss * request.scale
             arrivals.append(Arrival(own[0].name, leg.last_frame, miss, leg.late, all_met(found)))
         notices, since = notices + found, own[-1]
-    return arrivals, notices + stand_in_notices(context)
+    return arrivals, notices + stand_in_notices(context) + placed_notices(context)
 
 
 def _off_path(hips: Ground, context: TakeContext) -> Floats | None:
@@ -110,6 +123,8 @@ def _foot_slide(motion: Motion, stances: Flags) -> float:
 
 def _obstacle_notices(hips: Ground, context: TakeContext) -> list[Notice]:
     environment, scale = context.environment, context.request.scale
+    if not len(hips):
+        return []
     if context.itinerary and context.itinerary.room:
         spare = context.itinerary.room.at(hips)
         text = (
@@ -157,7 +172,7 @@ def _pieces(context: TakeContext) -> tuple[Piece, ...]:
                 clip=clip.name,
                 mirrored=bool(walk.mirrored[index]),
                 first=round(begins * clip.fps),
-                last=round(ends * clip.fps),
+                last=min(round(ends * clip.fps), len(clip.poses) - 1),
                 take_frame=delay + int(np.abs(context.ticks - starts[index]).argmin()),
                 key=key,
                 bridged=bool(index and walk.joins.bridge[index - 1]),

@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 from .base.arrays import Ground
 from .base.skeleton import WorldPoses
 from .environment.floor_plan import Environment
+from .environment.seats import with_seats
 from .environment.steepness import Grades
 from .graph.graph_model import Graph
 from .library.library_model import Library
@@ -20,6 +21,7 @@ from .passes.loop import keep_lap, lay_laps
 from .passes.motion import Motion
 from .passes.plant import plant
 from .passes.retarget import retarget
+from .passes.sit import sit
 from .passes.stride_length import scale_strides
 from .passes.take_steps import take_steps
 from .passes.transfer import Transfer
@@ -46,6 +48,7 @@ PASSES: tuple[Callable[[Motion, TakeContext], Motion], ...] = (
     hand_off,
     plant,
     follow_ground,
+    sit,
     keep_lap,
 )
 
@@ -75,6 +78,7 @@ def make_take(
     request = replace(
         request, before=_for_search(before, character), after=_for_search(after, character)
     )
+    environment, request = with_seats(environment, request, library.body)
     repertoire = repertoire_of(library, graph)
     repertoire = repertoire.with_footwork if request.polish else repertoire
 

@@ -11,6 +11,20 @@ from .base.skeleton import WorldPoses
 
 
 @dataclass(frozen=True)
+class Seat:
+    place: complex  # its middle
+    facing: complex  # of the sitter
+    height: float  # of its surface
+    front: float  # from its middle to its front edge
+    half_width: float
+    floor: float = 0.0  # the height of the ground before it, which the pipeline finds
+
+    @property
+    def rise(self) -> float:
+        return self.height - self.floor
+
+
+@dataclass(frozen=True)
 class Waypoint:
     name: str  # for messages
     place: complex
@@ -19,6 +33,7 @@ class Waypoint:
     tags: str = ""  # how to get there; empty for the request's own
     wait: float = 0.0  # seconds
     perform: str = ""  # a clip's name, or tags
+    seat: Seat | None = None  # to sit on, for the wait. The arrival is the moment of being seated
 
 
 @dataclass(frozen=True, eq=False)

@@ -18,7 +18,8 @@ from ..data.declarations import as_typed
 from ..data.shot_options import CHASE, PATH, ROUTE, TARGET, Shot
 from ..scene import actions, curves, keys, layering, scenes, space
 from ..scene.performer import Performer
-from ..scene.set_objects import pieces_of, shape_digest
+from ..scene.seat_objects import seat_of
+from ..scene.set_objects import obstacles_of, pieces_of, seats_of, shape_digest
 
 _LONGEST_ENDING = 100_000  # frames of an action to end in: past that, it has a stray key
 
@@ -71,7 +72,8 @@ def _route(character: Object, shot: Shot) -> list[Any]:
 def layout_digest(character: Object, shot: Shot) -> str:
     """Changes when the line, a mark, the set or the character has moved, not with the playhead."""
     parts = [_whereabouts(mark) for mark in marks_of(character, shot)]
-    for piece in pieces_of(shot.options, character):
+    seats = seats_of(character) if _route(character, shot) else []
+    for piece in pieces_of(shot.options, character) + seats:
         parts += [_whereabouts(piece), shape_digest(piece)]
     if not layering.object_transform(character):
         parts.append(np.array(character.matrix_world).tobytes())
@@ -94,6 +96,7 @@ def _waypoints(performer: Performer, shot: Shot) -> tuple[Waypoint, ...]:
 
     if shot.goal == TARGET:
         return (mark(shot.guide, shot.face),)
+    obstacles = obstacles_of(shot.options, performer.character)
     return tuple(
         mark(
             own.target,
@@ -102,6 +105,7 @@ def _waypoints(performer: Performer, shot: Shot) -> tuple[Waypoint, ...]:
             tags=own.tags,
             wait=as_typed(own.wait),
             perform=own.perform,
+            seat=seat_of(performer, own.target, obstacles) if own.sit else None,
         )
         for own in _route(performer.character, shot)
     )

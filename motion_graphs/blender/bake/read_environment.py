@@ -15,12 +15,12 @@ from ...core.environment.floor_plan import Area, Environment
 from ...core.environment.level import WIDEST_GAP
 from ...core.environment.surface import Terrain
 from ...core.search.room import BlockedError
-from ..data.shot_options import PATH, Options, Shot
+from ..data.shot_options import PATH, ROUTE, Options, Shot
 from ..scene import curves, scenes
 from ..scene.meshes import object_at, triangles_of
 from ..scene.performer import Performer
 from ..scene.rays import Rays
-from ..scene.set_objects import ground_of, obstacles_of
+from ..scene.set_objects import ground_of, obstacles_of, seats_of
 from ..scene.sketches import transformed
 
 _ROUND_EMPTIES = {"CIRCLE", "SPHERE"}
@@ -39,6 +39,12 @@ class ShotSet:
         if options.obstacles and not len(obstacles):
             text = f'The obstacles "{options.obstacles.name}" hold no mesh to walk round'
             self.notices.append(Notice("no_obstacles", text))
+        seats = seats_of(performer.character) if shot.goal == ROUTE else []
+        if seats := [own for own in seats if own not in (*self._obstacles, options.ground)]:
+            self._obstacles, obstacles = (
+                self._obstacles + seats,
+                np.r_[obstacles, triangles_of(seats)],
+            )
         self._environment = Environment(
             performer.library.body.hip_height,
             options.clearance / performer.scale,

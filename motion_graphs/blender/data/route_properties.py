@@ -34,9 +34,16 @@ class WaypointOptions:
     seconds: float = declare(
         0.0, "Arrive At", "When to arrive, in seconds from the take's start. 0: whenever", step=10
     )
-    wait: float = declare(0.0, "Wait", "Stand here for this many seconds", step=10)
+    wait: float = declare(
+        0.0, "Wait", "Stand, sit or repeat a loop here for this many seconds", step=10
+    )
     perform: str = declare("", "Perform", "Play a clip here, chosen by its name or by tags")
     face: bool = declare(False, "Match Facing", "Arrive facing the way the object's -Y axis points")
+    sit: bool = declare(
+        False,
+        "Sit",
+        "Sit on the object, facing its -Y: on a mesh's top over its origin, or where an empty is",
+    )
 
 
 FIELDS = declarations_of(WaypointOptions)
@@ -112,6 +119,7 @@ def summary(waypoint: Any) -> str:
     parts = (
         waypoint.tags,
         waypoint.seconds and f"at {as_typed(waypoint.seconds):g} s",
+        waypoint.sit and "sit",
         waypoint.wait and f"wait {as_typed(waypoint.wait):g} s",
         waypoint.perform,
     )

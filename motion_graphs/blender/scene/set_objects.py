@@ -5,6 +5,7 @@ from typing import Any
 import numpy as np
 from bpy.types import Object
 
+from ..data import route_properties
 from ..data.shot_options import Options
 from ..data.storage import column
 from . import scenes
@@ -22,9 +23,25 @@ def ground_of(options: Options, character: Object | None = None) -> list[Object]
     if not options.ground or not scenes.contains(options.ground):
         return []
     parts = [own for own in options.ground.children_recursive if scenes.contains(own)]
-    others = {options.area, *obstacles_of(options), *_tools()} if parts else set()
+    others = (
+        {options.area, *obstacles_of(options), *seats_of(character), *_tools()} if parts else set()
+    )
     still = (own for own in parts if not (_belongs_to(own, character) or own.find_armature()))
     return [options.ground, *(own for own in still if own not in others)]
+
+
+def seat_parts(seat: Any) -> list[Object]:
+    """The object with its children, and the mesh that an empty was parented to as its seat."""
+    chair = [seat.parent] if seat.type == "EMPTY" and seat.parent else []
+    return [own for own in (seat, *seat.children_recursive, *chair) if scenes.contains(own)]
+
+
+def seats_of(character: Object | None) -> list[Object]:
+    """The seats of its route, with their children: they are walked round, and never on."""
+    waypoints = route_properties.of(character).waypoints if character else ()
+    seats = (own.target for own in waypoints if own.sit and scenes.contains(own.target))
+    parts = (own for seat in seats for own in (seat, *seat.children_recursive))
+    return [own for own in parts if scenes.contains(own) and not _belongs_to(own, character)]
 
 
 def _tools() -> set[Object]:

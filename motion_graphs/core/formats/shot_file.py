@@ -22,6 +22,7 @@ NO_EXTEND = (
 _GOALS = ("path", "target", "route", "wander")
 _KINDS = {name: option.kind for name, option in OPTIONS.items()}
 _WAYPOINT = {"seconds": float, "tags": str, "face": bool, "wait": float, "perform": str}
+_WAYPOINT |= {"sit": bool}
 _WANTED = {float: "a number", int: "a whole number", str: "text in quotes", bool: "true or false"}
 
 
@@ -104,6 +105,8 @@ def _take(table: Any, name: str, folder: Path, where: str) -> TakeSpec:
 def _waypoint(table: Any, where: str) -> MarkSpec:
     if "target" not in _table(table, ("target", *_WAYPOINT), where):
         raise FileError(f"{where}: give its target")
+    if table.get("sit") is True and not isinstance(table["target"], str):
+        raise FileError(f"{where}: a seat has a height and a facing, so give an object's name")
     return MarkSpec(_place(table["target"], where), _values(table, _WAYPOINT, where))
 
 

@@ -54,6 +54,8 @@ class Splice:
         joins, place = walk.joins, graph.frames.place.astype(complex)
         first = walk.frames[0] if not len(joins) or walk.cuts[0] else joins.source[0]
         self.firsts = np.r_[first, joins.target]
+        # A placed clip may be cut after its end, where its last pose holds.
+        self.lasts = self.firsts[:-1] + np.diff(walk.cuts, prepend=0)
         self.tracks = graph.track[self.firsts]
         # A point p of piece k lies in the world at origins[k] + turns[k] * p.
         self.turns = direction(walk.turn * np.cumprod(np.r_[1, joins.turn.astype(complex)]))
@@ -102,7 +104,7 @@ class Splice:
         eased = along**3 - along**4 / 2  # the integral of `ease`
         out = along - 0.5 + (joins.rates[cut, 0] - 1) * eased
         into = along - 0.5 - (joins.rates[cut, 1] - 1) * (0.5 - along + eased)
-        return joins.source[cut] + span * out, joins.target[cut] + span * into
+        return self.lasts[cut] + span * out, joins.target[cut] + span * into
 
     def _surge(self, cut: Ints, along: Floats) -> Ground:
         """What mixing places adds to mixing velocities, apart from closing the gap between them.
@@ -111,7 +113,9 @@ class Splice:
         """
         cuts, which = np.unique(cut, return_inverse=True)
         out, into = self._frames_in_blend(cuts[:, None], GRID)
-        place = self.graph.frames.place
+        bounds, place = self.graph.tracks.bounds, self.graph.frames.place
+        out = np.minimum(out, bounds[self.tracks[cuts, None] + 1] - 1)
+        into = np.minimum(into, bounds[self.tracks[cuts + 1, None] + 1] - 1)
         gap = self.origins[cuts + 1, None] + self.turns[cuts + 1, None] * _between(place, into)
         gap -= self.origins[cuts, None] + self.turns[cuts, None] * _between(place, out)
         added = running_sum((np.diff(ease(GRID)) * (gap[:, 1:] + gap[:, :-1]) / 2).T).T

@@ -38,6 +38,8 @@ def _stepped(motion: Motion, manner: Manner, footwork: Footwork, first: int, las
     after = _swing_beside(motion, last, 1) if footwork.before_start else None
     feet, hips = from_above(motion.feet), motion.hips[[first, last]]
     faces = facing(motion.rig.body, motion.heads[[first, last]])
+    if footwork.at_seat:
+        hips = feet[[first, last], :, 0].mean(axis=1) - faces * manner.stance.mean()
     turn = footwork.turn + float(np.angle(faces[1] / faces[0] * np.exp(-1j * footwork.turn)))
     prints = plan_steps(
         complex((hips[1] - hips[0]) / faces[0] / size),

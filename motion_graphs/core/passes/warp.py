@@ -3,7 +3,7 @@
 import numpy as np
 
 from ..base import quat
-from ..base.arrays import Floats, Ground, Ints
+from ..base.arrays import Flags, Floats, Ground, Ints
 from ..base.signals import ease, running_sum, slope, smooth, through
 from ..base.skeleton import at_height
 from ..graph.graph_model import RATE
@@ -62,17 +62,19 @@ def warp(motion: Motion, context: TakeContext) -> Motion:
     hips = own[0] + running_sum(steps) + stepped
     marks = list(zip(mark_frames(walk.marks, fps).tolist(), walk.marks, strict=True))
     marks = [(frame, mark) for frame, mark in marks if mark.reached]
+    seated = walk.at_seats(ticks)
     if path is not None:
         progress = np.interp(ticks, np.arange(len(bent)), walk.progress)
-        hips, turned = _onto_path(hips, motion.lead, progress, path, marks, fps)
-        yaw += turned
+        on_it = [(at, mark) for at, mark in marks if not seated[at]]
+        drawn, turned = _onto_path(hips, motion.lead, progress, path, on_it, fps)
+        hips, yaw = hips + _held(drawn - hips, seated), yaw + _held(turned, seated)
 
     along = running_sum(np.abs(np.diff(smooth(hips, PIN_BLUR * fps, True))) + IDLE_PACE / fps)
     pins = [(0, own[0])] + [(at, mark.place) for at, mark in marks if mark.place is not None]
     hips = hips + _pinned(along, [(at, place - hips[at]) for at, place in pins], fps)
     for _ in range(CLEARING_PASSES if itinerary.room else 0):
         assert itinerary.room is not None
-        hips = hips + 1.5 * smooth(itinerary.room.push(hips, 0.02), PATH_BLUR * fps)
+        hips = hips + 1.5 * smooth(itinerary.room.push(hips, 0.02) * ~seated, PATH_BLUR * fps)
         hips = hips + _pinned(along, [(at, place - hips[at]) for at, place in pins], fps)
 
     faces = facing(body, motion.heads) * np.exp(1j * yaw)
@@ -93,6 +95,12 @@ def warp(motion: Motion, context: TakeContext) -> Motion:
     for leg in body.legs:
         turn_branch(motion.rig, world, leg.ankle, quat.inverse(lean))
     return motion.posed(world)
+
+
+def _held(change: Floats, seated: Flags) -> Floats:
+    """A change that passes evenly over the frames at a seat."""
+    frames = np.arange(len(change))
+    return np.interp(frames, frames[~seated], change[~seated])
 
 
 def _in_step(values: Floats, lead: Floats, fps: float) -> Floats:

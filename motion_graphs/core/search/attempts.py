@@ -124,7 +124,7 @@ def arrive_early(leg: Leg, best: Solution | None) -> Solution | None:
     slowest, usual, _ = segment.style.paces
     far_too_slow = segment.pace < 0.8 * slowest
     applies = far_too_slow if best is None else not far_too_slow and segment.pace < usual
-    can_stand = not (segment.performance or leg.request.loop)
+    can_stand = not (segment.performance or leg.request.loop or (segment.row and not segment.halts))
     if not (leg.is_timed and applies and can_stand and repertoire.can_idle):
         return None
     early = replace(segment, halts=True, ending=waiting_frames(repertoire), onward=None)

@@ -4,47 +4,27 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from ..base.arrays import Floats, Ground
+from ..base.arrays import Ground
 from ..base.errors import RequestError
 from ..base.skeleton import from_above
 from ..environment.steepness import Grades
 from ..library.library_model import Body
 from ..library.sampling import facing
-from ..request import Request, Waypoint
+from ..request import Request
 from .gradient import climbing
 from .path import Path
 from .room import Room
+from .seat_ways import halt_on, seat_under, spot_for
+from .visits import THERE, Visit, beside_seats, in_rows, visit_to
 
 WANDER_SECONDS = 10.0
 LONGEST_SECONDS = 4 * 3600.0
 FURTHEST = 20_000.0  # metres
-THERE = 0.05  # metres
 NEAR_PATH = 1.5  # metres within which a waypoint marks a place on the path
 RELAXED = 0.8  # of the tolerance goes to smoothing the path; the rest is for the walk
 KEYED_IN_PLACE = 1.0  # metres: an action that begins this near the last mark was keyed there
+ENDS_AT_SEAT = 0.9  # hip heights from its middle to a path's end
 JOINING_FROM = 0.25  # metres from the path's start: past it, the character first walks there
-
-
-@dataclass(frozen=True, eq=False)
-class Visit:
-    """One leg, and what to do at its end."""
-
-    name: str
-    place: complex | None  # None: anywhere
-    length: float  # metres, about
-    progress: float = 0.0
-    facing: complex | None = None
-    seconds: float = 0.0
-    tags: str = ""
-    wait: float = 0.0
-    perform: str = ""
-    # Where obstacles bar the straight line: the way round, and the walking distance from any cell.
-    way: Ground | None = None
-    distances: Floats | None = None
-
-    def refusal(self, cause: object) -> RequestError:
-        text = f'Waypoint "{self.name}": {cause}' if self.name else str(cause)
-        return RequestError(text[0].upper() + text[1:])
 
 
 @dataclass(frozen=True, eq=False)
@@ -69,16 +49,20 @@ class Itinerary:
             visits.append(
                 replace(visit, length=visit.length + climbing(grades, line, progress)[1][-1])
             )
-            place, progress = goal, visit.progress
+            place, progress = goal if visit.leaves is None else visit.leaves, visit.progress
         return replace(self, visits=tuple(visits), grades=grades)
 
 
 def lay_out(request: Request, body: Body) -> Itinerary:
     _check(request)
-    start, faces, path = request.start, request.facing, None
+    start, faces, path, size = request.start, request.facing, None, body.hip_height
+    seated: list[Visit] = []  # a take that begins on a seat first stands up from it
     if request.before is not None:
         heads = request.before.heads[-1]
         start, faces = complex(from_above(heads[body.hips])), complex(facing(body, heads))
+        if seat := seat_under(body, heads):
+            seated = [Visit("", start, 0, tags=request.tags, stays=True, sits=True, seat=seat)]
+            start = spot_for(seat, start + 2 * size * faces, size, None)
     if request.path is not None:
         points = request.path if request.before is None else _joined(start, faces, request)
         path = Path.through(points, RELAXED * request.tolerance)
@@ -86,25 +70,32 @@ def lay_out(request: Request, body: Body) -> Itinerary:
             start, faces = complex(path.points[0]), complex(path.tangents[0])
         if request.loop and not path.closed:
             raise RequestError("A loop needs a closed path: make the curve cyclic")
-        visits = _along(path, request)
+        visits = [*(replace(own, place=start) for own in seated), *_along(path, request, size)]
     elif request.waypoints:
-        visits = _merged([_visit(waypoint, request) for waypoint in request.waypoints])
+        visits = in_rows([*seated, *(visit_to(own, request) for own in request.waypoints)])
         if request.loop:
             visits.append(Visit("", start, 0, tags=request.tags))
     else:
-        visits = [Visit("", None, 0, tags=request.tags)]
+        visits = [*seated, Visit("", None, 0, tags=request.tags)]
+    seat, after = visits[-1].seat, request.after
+    if seat and after is not None and path is None and not seat_under(body, after.heads[0]):
+        before = spot_for(seat, seat.place + 2 * size * seat.facing, size, None)
+        visits.append(Visit("", before, 0, tags=request.tags))
+    if path is None and any(visit.seat for visit in visits):
+        bare = Room.of(request.floor_plan, []) if request.floor_plan else None
+        visits = beside_seats(visits, start, size, bare, request.scale)
 
     in_place, last = False, visits[-1]
     if request.after is not None and last.place is not None:
         heads = request.after.heads[0]
         keyed = complex(from_above(heads[body.hips]))
-        in_place = abs(keyed - last.place) < KEYED_IN_PLACE
-        if in_place:
+        in_place = abs(keyed - (last.seat.place if last.seat else last.place)) < KEYED_IN_PLACE
+        if in_place and not last.seat:
             visits[-1] = replace(last, place=keyed, facing=complex(facing(body, heads)))
     if path is None and last.place is not None:
         visits = _measured(start, faces, visits)
         last = visits[-1]
-        stays = request.stop or last.wait or last.perform or request.after is not None
+        stays = request.stop or last.halts or request.after is not None
         if (
             len(visits) == 1
             and last.length < THERE
@@ -114,6 +105,7 @@ def lay_out(request: Request, body: Body) -> Itinerary:
     room = None
     if path is None and request.floor_plan is not None:
         marks = [visit.place for visit in visits if visit.place is not None]
+        marks += [visit.leaves for visit in visits if visit.leaves is not None]
         room = Room.of(request.floor_plan, [start, *marks])
         visits = _around_obstacles(room, start, visits, request.scale)
     _check_times(visits, request.seconds)
@@ -141,7 +133,7 @@ def _around_obstacles(room: Room, start: complex, visits: list[Visit], scale: fl
             length = max(visit.length, float(np.abs(np.diff(way)).sum()))
             visit = replace(visit, way=way, distances=distances, length=length)
         routed.append(visit)
-        start = goal
+        start = goal if visit.leaves is None else visit.leaves
     return routed
 
 
@@ -182,33 +174,6 @@ def _check_times(visits: list[Visit], seconds: float) -> None:
             raise visit.refusal(f"it takes until {free:g} s, but the whole take has {seconds:g} s")
 
 
-def _visit(waypoint: Waypoint, request: Request) -> Visit:
-    return Visit(
-        name=waypoint.name,
-        place=waypoint.place,
-        length=0,
-        facing=waypoint.facing,
-        seconds=waypoint.seconds,
-        tags=waypoint.tags.strip() or request.tags,
-        wait=waypoint.wait,
-        perform=waypoint.perform.strip(),
-    )
-
-
-def _merged(visits: list[Visit]) -> list[Visit]:
-    """Joins successive visits to one place, unless the first stays or both have a time."""
-    merged = visits[:1]
-    for visit in visits[1:]:
-        last = merged[-1]
-        same = abs(complex(visit.place or 0) - complex(last.place or 0)) < THERE
-        if same and not (last.wait or last.perform or (last.seconds and visit.seconds)):
-            seconds, facing = last.seconds or visit.seconds, visit.facing or last.facing
-            merged[-1] = replace(visit, seconds=seconds, facing=facing, tags=last.tags)
-        else:
-            merged.append(visit)
-    return merged
-
-
 def _measured(place: complex, course: complex, visits: list[Visit]) -> list[Visit]:
     measured = []
     for visit in visits:
@@ -219,22 +184,33 @@ def _measured(place: complex, course: complex, visits: list[Visit]) -> list[Visi
             0.5 * float((turns - np.sin(turns)).sum()) * (abs(gap) > THERE or bool(visit.facing))
         )
         measured.append(replace(visit, length=abs(gap) + detour))
-        place, course = place + gap, visit.facing or aim
+        place, course = visit.left_at, visit.seat.facing if visit.seat else visit.facing or aim
     return measured
 
 
-def _along(path: Path, request: Request) -> list[Visit]:
+def _along(path: Path, request: Request, size: float) -> list[Visit]:
     """A visit for each waypoint near the path, in the order that the path passes them."""
-    visits, done = [], 0.0
-    for waypoint in request.waypoints:
-        progress, gap = path.passing(waypoint.place, done + 0.1)
+    visits, done = list[Visit](), 0.0
+    stops = [visit_to(waypoint, request) for waypoint in request.waypoints]
+    # A crowd's marks have no names, and may come to one place on each lap.
+    for visit in in_rows(stops) if any(stop.perform or stop.seat for stop in stops) else stops:
+        place = complex(visit.place or 0)
+        progress, gap = path.passing(place, done + 0.1)
         if gap > NEAR_PATH:
-            progress, gap = path.passing(waypoint.place, 0.1)
-        if gap <= NEAR_PATH:
-            done = path.length if progress > path.length - 0.3 else progress
-            visits.append(replace(_visit(waypoint, request), progress=done))
+            progress, gap = path.passing(place, 0.1)
+        if gap > NEAR_PATH:
+            continue
+        if visit.seat and not visit.stays:
+            progress = halt_on(path, visit.seat, size, progress)
+        if not visit.stays:
+            done = path.length if progress > path.length - 0.3 and not visit.seat else progress
+        visits.append(replace(visit, progress=done))
     visits.sort(key=lambda visit: visit.progress)
-    if not visits or visits[-1].progress < path.length:
+    seat = visits[-1].seat if visits and not request.loop else None
+    # A path that was drawn up to a seat ends on it.
+    ends_seated = seat and abs(path.points[-1] - seat.place) < ENDS_AT_SEAT * size
+    ends_seated = ends_seated and path.length - visits[-1].progress < NEAR_PATH + size
+    if not visits or (visits[-1].progress < path.length and not ends_seated):
         visits.append(Visit("", None, 0, path.length, tags=request.tags))
     along = np.array([0] + [visit.progress for visit in visits])
     places = path.at(along[1:])[0].tolist()

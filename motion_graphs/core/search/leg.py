@@ -15,13 +15,14 @@ from .choose_guide import TURNS, Bearing, guide_to_mark, turn_radius
 from .cost_to_go import CostToGo
 from .gradient import climbing
 from .guides import AlongPath, ForAWhile, Guide, Swerving
-from .itinerary import Itinerary, Visit
+from .itinerary import Itinerary
 from .pacing import RETIMING
 from .problem import MOST_OFF_FACING, SearchProblem
 from .repertoire import Repertoire
 from .segments import Segment
 from .states import States
 from .style import Approach
+from .visits import Visit
 from .walk import Footwork, Mark
 
 SHORT_MOVE = 2.5  # metres: a shorter leg is all leading in and out

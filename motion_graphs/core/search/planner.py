@@ -6,21 +6,23 @@ import numpy as np
 
 from ..base.arrays import Flags
 from ..base.errors import RequestError
-from ..graph.graph_model import RATE
+from ..graph.graph_model import RATE, Transitions
 from ..request import Request
 from .attempts import solve
 from .beam import Move, Outcome
 from .guides import Swerving
 from .itinerary import Itinerary
 from .leg import NARROW, Leg, MadeSteps, Searched
+from .play_row import PlacedPart, play_row, seated_start, stand
 from .repertoire import Repertoire
+from .rows import Row
 from .segments import Segment, prepare, waiting_frames
 from .starts import begins_standing, first_states, loop_anchors, seam_costs, states_on
 from .states import States
 from .step_moves import turns_about
 from .style import Approach
 from .timing import cruising_pace, schedule
-from .walk import Mark, Walk, walk_of
+from .walk import Footwork, Mark, Walk, walk_of
 
 AS_ASKED = 0.8  # the share of a loop in the wanted motion, past which no other is sought
 
@@ -32,7 +34,10 @@ def plan(
     if not request.loop:
         if begins_standing(repertoire, request, itinerary, segments[0]):
             request = replace(request, start_still=True)
-        starts = first_states(repertoire, request, itinerary, segments[0])
+        if (row := segments[0].row) and row.lead_in is None:
+            starts = seated_start(repertoire.graph, row)
+        else:
+            starts = first_states(repertoire, request, itinerary, segments[0])
         walk = Planner(repertoire, request, itinerary, starts).walk(segments)[0]
         pacing = segments[0].pacing
         pace = cruising_pace(repertoire.graph, walk.frames) * pacing.stride
@@ -68,8 +73,7 @@ def _loop(
             try:
                 walk, (short, cost) = planner.walk([*earlier, closing])
             except RequestError as error:
-                arrivals = sum(bool(part.mark and part.mark.arrival) for part in planner.parts)
-                refusal = error if arrivals < len(earlier) else refusal
+                refusal = error if planner.done < len(earlier) else refusal
                 continue
             if walk.marks[-1].reached and walk.marks[-1].ended:
                 tries[short, not halts and bool(wanted[walk.frames].mean() < AS_ASKED), cost] = walk
@@ -95,39 +99,62 @@ class Planner:
         self.rate = rate  # of a wander, in ticks played over ticks asked for
         self.repertoire, self.request, self.itinerary = repertoire, request, itinerary
         self.starts = self.states = starts
-        self.parts: list[Searched] = []
+        self.parts: list[Searched | PlacedPart] = []
+        self.done = 0  # segments
         self.elapsed = 0.0  # seconds that the states' clocks do not count
 
     def walk(self, segments: list[Segment]) -> tuple[Walk, tuple[bool, float]]:
         """The walk, and how it ranks: whether it fell short, and its cost."""
         for segment, following in zip(segments, [*segments[1:], None], strict=True):
-            self._travel(segment, following)
+            if not segment.visit.stays:
+                self._travel(segment, following)
+            elif segment.row or not segment.placed:
+                arrival = Mark(segment.visit.name, 0, 0, progress=segment.visit.progress)
+                self.states = self.states[np.arange(1)]
+                self.parts.append(PlacedPart(self.states, marks=(arrival,)))
+            if segment.row is not None:
+                self._place(segment, segment.row, segments[self.done + len(segment.row.acts) - 1])
             if segment.performance is not None:
                 self._perform(segment, segment.performance.last)
-            if segment.visit.wait:
+            if segment.stands:
                 # It must still be standing afterwards, to be free to set off in any direction.
                 turns = following and (self.itinerary.path is None or segment.visit.facing)
                 ending = (
                     waiting_frames(self.repertoire) if turns and self.repertoire.manner else None
                 )
-                self._wait(segment, round(segment.visit.wait * RATE), segment.leaving, ending)
+                self._wait(segment, segment.stands, segment.leaving, ending)
+            self.done += 1
+        found = [part.outcome for part in self.parts if isinstance(part, Searched)]
+        short = not all(outcome.met for outcome in found)
+        return self._traced(), (short, found[-1].cost if found else 0.0)
+
+    def _traced(self) -> Walk:
         row, graph, traced = 0, self.repertoire.graph, list[tuple[int, list[Move]]]()
         for part in reversed(self.parts):
-            end, (row, moves) = row, part.outcome.trace(row)
-            traced.insert(0, (end, moves))
+            end = row
+            row, own = (
+                (0, list(part.moves)) if isinstance(part, PlacedPart) else part.outcome.trace(row)
+            )
+            traced.insert(0, (end, own))
+        moves, marks, footwork, sittings = list[Move](), list[Mark](), list[Footwork](), []
+        placed, tick, count = list[Transitions](), 0, len(graph.transitions)
+        for part, (end, own) in zip(self.parts, traced, strict=True):
+            since, tick = tick, tick + sum(move.frames for move in own)
+            if isinstance(part, Searched):
+                moves += own
+                marks += [replace(part.mark, tick=tick)] if part.mark else []
+                footwork += [part.steps.footwork(end, since, tick)] if part.steps else []
+                continue
+            later = part.from_tick(since, count)
+            moves, marks = [*moves, *later.moves], [*marks, *later.marks]
+            footwork += later.footwork
+            sittings += [later.sitting] if later.sitting else []
+            if part.joins:
+                placed, count = [*placed, part.joins], count + len(part.joins)
         start = self.starts.frame[row], self.starts.place[row], self.starts.turn[row]
-        walk = walk_of(graph, start, [move for _, moves in traced for move in moves], [])
-        marks, footwork, tick = [], [], 0
-        for part, (end, moves) in zip(self.parts, traced, strict=True):
-            since, tick = tick, tick + sum(move.frames for move in moves)
-            if part.mark:
-                marks.append(replace(part.mark, tick=tick))
-            if part.steps:
-                footwork.append(part.steps.footwork(end, since, tick))
-        walk = replace(
-            walk, marks=schedule(graph, self.request, walk, marks), footwork=tuple(footwork)
-        )
-        return walk, (not all(part.outcome.met for part in self.parts), self.parts[-1].outcome.cost)
+        walk = walk_of(graph, start, moves, [], placed)
+        timed = schedule(graph, self.request, walk, marks)
+        return replace(walk, marks=timed, footwork=tuple(footwork), sittings=tuple(sittings))
 
     def _leg(self, segment: Segment) -> Leg:
         return Leg(self.repertoire, self.request, self.itinerary, segment, self.states)
@@ -185,14 +212,30 @@ class Planner:
         outcome = outcome or leg.solved(problem).outcome
         if outcome is None:
             raise segment.visit.refusal("the graph's standing runs out before the wait is over")
-        reached = next(part.mark.reached for part in reversed(self.parts) if part.mark)
+        marks = (part.mark for part in reversed(self.parts) if isinstance(part, Searched))
+        reached = next((mark.reached for mark in marks if mark), True)
         mark = replace(self._mark(segment, reached), arrival=False, due=due)
-        if segment.performance is not None:
+        if (segment.performance or segment.placed or segment.visit.stays) and not due:
             mark = replace(mark, place=None, facing=None)
         self._keep(outcome, mark)
         # A wait is never retimed, so the clock does not count it.
         self.states = replace(self.states, clock=self.states.clock - frames)
         self.elapsed += frames / RATE
+
+    def _place(self, segment: Segment, row: Row, last: Segment) -> None:
+        if row.before:
+            self._keep(stand(self._leg(segment), row.before, None), None)
+        played = play_row(self._leg(segment), row)
+        self.parts.append(played)
+        self.states = played.ends
+        self.elapsed += (row.before + sum(move.frames for move in played.moves) + row.after) / RATE
+        if played.sitting and row.lead_out:
+            visit = last.visit
+            back = Mark(visit.name, 0, 0, visit.left_at, progress=visit.progress, arrival=False)
+            if row.after:
+                self._keep(stand(self._leg(last), row.after, last.leaving), back)
+            else:
+                self.parts.append(PlacedPart(self.states, marks=(back,)))
 
     def _perform(self, segment: Segment, last: int) -> None:
         rows, place = np.arange(len(self.states)), self.repertoire.graph.frames.place
@@ -211,6 +254,6 @@ class Planner:
         visit = segment.visit
         return Mark(visit.name, 0, 0, visit.place, visit.facing, visit.progress, reached)
 
-    def _keep(self, outcome: Outcome, mark: Mark, steps: MadeSteps | None = None) -> None:
+    def _keep(self, outcome: Outcome, mark: Mark | None, steps: MadeSteps | None = None) -> None:
         self.parts.append(Searched(outcome, mark, steps))
         self.states = outcome.ends

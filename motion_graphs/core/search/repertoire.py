@@ -1,11 +1,13 @@
 """What a library can do, by name: travel in some way, stand, perform a clip, or match a pose."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
 
 import numpy as np
 
-from ..base.arrays import Flags, Floats
+from ..acts.stretches import Stretch
+from ..base.arrays import Flags, Floats, Ints
 from ..base.errors import RequestError
 from ..base.signals import running_sum, slope, spans
 from ..base.skeleton import WorldPoses, from_above
@@ -27,7 +29,8 @@ WALK_UP_TO, RUN_DOWN_TO = 1.12, 0.9  # of the fastest walk and the slowest run, 
 BRISKEST, GENTLEST = 1.44, 0.53  # of the same, with another length of stride too
 RUNS_FROM = 2.05  # hip heights a second, at which people break into a run
 DETOUR = 0.02  # the share of a clip worth giving up to save a cost of 1 in getting to it and away
-LEAST_PERFORMED = 0.5  # the share of a clip that must be playable for it to be performed
+LEAST_PERFORMED = 0.5  # the share of a clip that the graph must reach, or else it is placed
+MOST_SKIPPED = 0.1  # and the share of it that may be left out, of all but its travel
 # Each is the difference from a pose that costs 1: metres for a foot, m/s for it or the hips.
 OFF_FOOT, OFF_FOOT_SPEED, OFF_HIPS_SPEED = 0.09, 0.7, 0.25
 
@@ -163,6 +166,13 @@ class Repertoire:
         style = self._style(self.still, self.plain)
         return style if style.inner.endless.any() else None
 
+    @cached_property
+    def waiting(self) -> Flags:
+        """Where a walk may arrive in order to wait."""
+        standing = self.standing
+        lasting = np.zeros_like(self.still) if standing is None else standing.inner.endless
+        return self.at_rest(lasting, -SETTLED // 2)
+
     @property
     def plainest(self) -> float:
         """Metres from the usual posture, up to which a stand is not a gesture."""
@@ -186,16 +196,39 @@ class Repertoire:
                 return lasting
         return still
 
-    def performance(self, text: str, before: Style, after: Style | None, seed: int) -> Performance:
-        """The clip of that name, or one with those tags: whichever can be played most whole."""
+    def frames_named(self, text: str) -> Flags:
+        """Those of the clip of that name, or else those with these tags."""
         graph, tagging = self.graph, self.tagging
         named = np.array([clip is not None and clip.name == text for clip in tagging.clips])
         frames = named[graph.track] if named.any() else tagging.matching(*tagging.parse(text))
         frames = frames & tagging.in_use
         own = frames & ~graph.tracks.mirrored[graph.track]
-        frames = own if own.any() else frames
         if not frames.any():
             raise RequestError(f'no clip that is switched on matches "{text}"')
+        return own if own.any() else frames
+
+    def _runs(self, frames: Flags) -> Iterator[Ints]:
+        graph = self.graph
+        for track in np.unique(graph.track[frames]):
+            origin, stop = graph.tracks.bounds[track : track + 2]
+            for first, end in zip(*spans(frames[origin:stop]), strict=True):
+                yield np.arange(origin + first, origin + end)
+
+    def whole(self, text: str, seed: int) -> Stretch:
+        """One clip, or run of frames, that the text names: a clean one of some length, if any."""
+        random, clean = np.random.default_rng(seed), self.graph.frames.clean
+
+        def merit(rows: Ints) -> float:
+            return float(clean[rows].mean() + 0.05 * random.random() - (len(rows) < RATE / 2))
+
+        rows = max(self._runs(self.frames_named(text)), key=merit)
+        return Stretch(int(rows[0]), max(len(rows) - 1, 1))
+
+    def performance(
+        self, text: str, before: Style, after: Style | None, seed: int
+    ) -> Performance | None:
+        """A clip that the text names, if the graph leads through one with little of it lost."""
+        graph, frames = self.graph, self.frames_named(text)
         leads = np.isin(graph.track, graph.track[frames]) & graph.frames.clean
         style = self.widened(before, leads)
         way_in = style.cost_from(before.home)
@@ -205,27 +238,25 @@ class Repertoire:
         reached, returns = np.isfinite(way_in), np.isfinite(way_out)
         random = np.random.default_rng(seed)
         options, grace = [], graph.settings.half + 1
-        for track in np.unique(graph.track[frames]):
-            origin, stop = graph.tracks.bounds[track : track + 2]
-            for first, end in zip(*spans(frames[origin:stop]), strict=True):
-                rows = np.arange(origin + first, origin + end)
-                ins, outs = rows[reached[rows]], rows[returns[rows]]
-                # Within a blend's length of either end, go by whichever way is easiest.
-                ins = ins[:grace][np.argsort(way_in[ins[:grace]], kind="stable")]
-                outs = outs[-grace:][np.argsort(-way_out[outs[-grace:]], kind="stable")]
-                if len(ins) and len(outs) and ins[0] < outs[-1]:
-                    share = min(1, (outs[-1] - ins[0] + 6 * graph.settings.half) / len(rows))
-                    merit = share * graph.frames.clean[rows].mean() + 0.05 * random.random()
-                    merit -= len(rows) < RATE / 2
-                    merit -= DETOUR * (way_in[ins[0]] + way_out[outs[-1]])
-                    options.append((share >= LEAST_PERFORMED, merit, int(ins[0]), int(outs[-1])))
-        if not options or not max(options)[0]:
-            raise RequestError(
-                f'nothing leads to "{text}"{" and on from it" if after else ""}: add a clip that '
-                "joins it to the rest, or raise the threshold and build again"
-            )
-        _, _, first, last = max(options)
-        return Performance(first, last, leads)
+        for rows in self._runs(frames):
+            ins, outs = rows[reached[rows]], rows[returns[rows]]
+            # Within a blend's length of either end, go by whichever way is easiest.
+            ins = ins[:grace][np.argsort(way_in[ins[:grace]], kind="stable")]
+            outs = outs[-grace:][np.argsort(-way_out[outs[-grace:]], kind="stable")]
+            if not (len(ins) and len(outs) and ins[0] < outs[-1]):
+                continue
+            first, last = int(ins[0]), int(outs[-1])
+            share = min(1, (last - first + 6 * graph.settings.half) / len(rows))
+            lost = (rows < first - 2 * grace) | (rows > last + 2 * grace)
+            lost &= graph.frames.gaits[rows] & Gait.STAND > 0
+            # Blends would leave little of a short clip, and the graph cannot get through a glitch.
+            shown = last - first >= len(rows) * LEAST_PERFORMED and lost.mean() <= MOST_SKIPPED
+            if (
+                shown or (share >= LEAST_PERFORMED and not lost.any() and len(rows) > 2 * RATE)
+            ) and (graph.frames.clean[first:last].all()):
+                merit = share + 0.05 * random.random() - (len(rows) < RATE / 2)
+                options.append((merit - DETOUR * (way_in[first] + way_out[last]), first, last))
+        return Performance(*max(options)[1:], leads) if options else None
 
     def likeness(self, poses: WorldPoses, at: int, fps: float) -> Floats:
         """For each frame, the cost of its difference from pose `at`, in feet and velocity."""

@@ -1,5 +1,6 @@
 """Each visit, with the motion that serves it: its style, its pace, and how it must end."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -8,14 +9,17 @@ from ..base.arrays import Flags, Floats
 from ..base.errors import RequestError
 from ..graph.graph_model import RATE
 from ..request import Request
-from .itinerary import WANDER_SECONDS, Itinerary, Visit
+from .itinerary import WANDER_SECONDS, Itinerary
 from .pacing import Pacing, jogging_pace, natural_pace, pacing_for
 from .repertoire import SETTLED, Performance, Repertoire
+from .rows import Row, RowMaker
 from .style import Approach, Style
 from .tags import asks_for_a_jog
+from .visits import Visit
 
 HALT_SECONDS = 0.8  # lost to each stop, and to each start
 ALIKE = 4.0  # cost above the closest match to a pose, within which a frame may hand off to it
+RELAYINGS = 3  # a longer wait may part a row of clips, whose blends then take time of their own
 NO_STAND = "the graph has no standing that this motion can {}: add a clip with a {} in it"
 
 
@@ -32,33 +36,33 @@ class Segment:
     onward: Approach | None = None  # to what follows the arrival
     leaving: Approach | None = None  # to what follows the wait
     likeness: Floats | None = None  # cost of each frame's difference from the take's next action
+    row: Row | None = None  # of placed clips, that begins here
+    placed: int = 0  # frames that it has of a row
+    lead: float = 0.0  # seconds of those that come before its arrival, as it sits down
+    stands: int = 0  # frames of its wait that are stood
 
     @property
     def stay(self) -> float:
-        """Seconds from arriving to leaving."""
+        """Seconds from the end of its walk to leaving."""
         played = self.performance.last - self.performance.first if self.performance else 0
-        return (played + round(self.visit.wait * RATE)) / RATE
+        return (played + self.placed + self.stands) / RATE
 
 
 def prepare(repertoire: Repertoire, request: Request, itinerary: Itinerary) -> list[Segment]:
-    visits = itinerary.visits
-    segments = []
-    for visit in visits:
-        try:
-            style = repertoire.travel(
-                visit.tags, request.speed, visit.place is None, request.polish
-            )
-        except RequestError as cause:
-            raise visit.refusal(cause) from None
-        halts = bool(visit.wait or visit.perform) or (request.stop and visit is visits[-1])
-        speed = request.speed or (jogging_pace(style) if asks_for_a_jog(visit.tags) else 0)
-        pacing = pacing_for(style, speed) if request.polish else Pacing()
-        pace = natural_pace(style, speed) if pacing.stride != 1 else speed or style.paces[1]
-        segments.append(Segment(visit, style, pace, halts, pacing))
-    for index, segment in enumerate(segments):
-        if segment.visit.perform:
-            segments[index] = _performing(repertoire, request, segment, segments[index + 1 :])
-    segments[-1] = _with_deadline(request, segments[-1])
+    visits = list(itinerary.visits)
+    for again in range(RELAYINGS):
+        segments = _laid(repertoire, request, itinerary, visits)
+        times, spare = _deadlines(request, segments, strict=not again)
+        if max(map(abs, spare)) <= 1 / RATE:
+            break
+        visits = [
+            replace(visit, wait=max(visit.wait + more, 0))
+            for visit, more in zip(visits, spare, strict=True)
+        ]
+    segments = [
+        replace(segment, visit=replace(segment.visit, seconds=seconds))
+        for segment, seconds in zip(segments, times, strict=True)
+    ]
     _set_paces(repertoire, request, segments)
     for index, segment in enumerate(segments):
         for shown in (segment.performance, segments[index - 1].performance if index else None):
@@ -72,35 +76,83 @@ def prepare(repertoire: Repertoire, request: Request, itinerary: Itinerary) -> l
     return segments
 
 
-def _performing(
-    repertoire: Repertoire, request: Request, segment: Segment, rest: list[Segment]
-) -> Segment:
+def _laid(
+    repertoire: Repertoire, request: Request, itinerary: Itinerary, visits: Sequence[Visit]
+) -> list[Segment]:
+    segments = []
+    for visit in visits:
+        try:
+            style = repertoire.travel(
+                visit.tags, request.speed, visit.place is None, request.polish
+            )
+        except RequestError as cause:
+            raise visit.refusal(cause) from None
+        halts = (visit.halts or (request.stop and visit is visits[-1])) and not visit.stays
+        speed = request.speed or (jogging_pace(style) if asks_for_a_jog(visit.tags) else 0)
+        pacing = pacing_for(style, speed) if request.polish else Pacing()
+        pace = natural_pace(style, speed) if pacing.stride != 1 else speed or style.paces[1]
+        segments.append(Segment(visit, style, pace, halts, pacing, stands=round(visit.wait * RATE)))
+    maker = RowMaker(repertoire, request, itinerary, visits, [own.style for own in segments])
+    for index in range(len(segments)):
+        segment = segments[index]
+        row = None if segment.placed else maker.row_at(index)
+        if row is None:
+            continue
+        if found := _performance(repertoire, request, row, segments[index:]):
+            segments[index] = replace(segment, performance=found)
+            continue
+        for at, act in enumerate(row.acts):
+            own = segments[index + at]
+            own = replace(own, placed=row.frames(at), lead=row.lead(at) / RATE)
+            segments[index + at] = replace(own, stands=own.stands * (not act.waits))
+        walks_in = row.lead_in is not None and row.lead_in.flows_out
+        segments[index] = replace(segments[index], row=row, halts=segment.halts and not walks_in)
+    return segments
+
+
+def _performance(
+    repertoire: Repertoire, request: Request, row: Row, segments: list[Segment]
+) -> Performance | None:
+    """The graph's own way through a clip that is alone at its waypoint, which needs no stop."""
+    (segment, *rest), act = segments, row.acts[0]
+    visit = segment.visit
+    if act.waits or visit.stays or (rest and rest[0].visit.stays):
+        return None
     after = rest[0].style if rest else None
-    if segment.visit.wait or (not rest and request.stop):
+    if visit.wait or (not rest and request.stop):
         after = repertoire.standing or after
-    try:
-        found = repertoire.performance(segment.visit.perform, segment.style, after, request.seed)
-    except RequestError as cause:
-        raise segment.visit.refusal(cause) from None
-    return replace(segment, performance=found)
+    return repertoire.performance(visit.perform, segment.style, after, request.seed)
 
 
-def _with_deadline(request: Request, last: Segment) -> Segment:
-    """The whole take's length is the time of its last arrival, less the stay there."""
-    seconds = request.seconds or (WANDER_SECONDS if last.visit.place is None else 0)
-    if not seconds:
-        return last
-    visit = last.visit
-    if visit.seconds:
-        spare = seconds - visit.seconds - last.stay
-        if spare < -1 / RATE:
-            until = visit.seconds + last.stay
-            raise visit.refusal(f"it takes until {until:.1f} s, but the take has {seconds:g} s")
-        visit = replace(visit, wait=visit.wait + spare) if spare > 1 / RATE else visit
-        return replace(last, visit=visit, halts=last.halts or visit.wait > 0)
-    if seconds <= last.stay:
-        raise visit.refusal(f"it takes {last.stay:.1f} s there, but the take has {seconds:g} s")
-    return replace(last, visit=replace(visit, seconds=seconds - last.stay))
+def _deadlines(
+    request: Request, segments: list[Segment], strict: bool
+) -> tuple[list[float], list[float]]:
+    """For each visit, when its walk must end, and the seconds to add to its wait.
+
+    A time that follows on at a waypoint, as the take's end does, is counted back to the walk
+    there. If that has a time already, the wait before it takes up the difference.
+    """
+    whole = request.seconds or (WANDER_SECONDS if segments[-1].visit.place is None else 0)
+    times, spare = [0.0] * len(segments), [0.0] * len(segments)
+    walked, since, begun = 0, 0.0, segments[0].visit.stays
+    for index, segment in enumerate([*segments, None]):
+        visit = (segment or segments[-1]).visit
+        if segment and not visit.stays:
+            walked, since, begun = index, 0.0, False
+        due = visit.seconds if segment else whole
+        until = since + (segment.lead if segment else 0)
+        limit = f"its time is {due:g} s" if segment else f"the take has {due:g} s"
+        if due and index and (times[walked] or begun):
+            spare[index - 1] = due - times[walked] - until
+            if strict and spare[index - 1] < -1 / RATE:
+                raise visit.refusal(f"it takes until {times[walked] + until:.1f} s, but {limit}")
+            since += spare[index - 1]
+        elif due and not begun:
+            if due <= until:
+                raise visit.refusal(f"it takes {until:.1f} s there, but {limit}")
+            times[walked] = due - until
+        since += segment.stay if segment else 0
+    return times, spare
 
 
 def _set_paces(repertoire: Repertoire, request: Request, segments: list[Segment]) -> None:
@@ -123,10 +175,7 @@ def _set_paces(repertoire: Repertoire, request: Request, segments: list[Segment]
 
 
 def waiting_frames(repertoire: Repertoire) -> Flags:
-    """Where a walk may arrive in order to wait."""
-    standing = repertoire.standing
-    lasting = np.zeros_like(repertoire.still) if standing is None else standing.inner.endless
-    return repertoire.at_rest(lasting, -SETTLED // 2)
+    return repertoire.waiting
 
 
 def _with_ending(
@@ -143,9 +192,9 @@ def _with_ending(
     elif request.stop:
         ending = repertoire.at_rest(style.allowed & style.outer.reached_from(style.home), -SETTLED)
     onward = leaving
-    if visit.wait or segment.performance is not None:
+    if segment.stay:
         likeness = None
-    if visit.wait:
+    if segment.stands:
         standing, ending, onward = repertoire.standing, waiting_frames(repertoire), None
         if standing is None:
             raise visit.refusal(NO_STAND.format("wait with", "second or two of standing"))
@@ -154,6 +203,10 @@ def _with_ending(
     if segment.performance is not None:
         ending, onward = np.arange(len(style.wanted)) == segment.performance.first, None
         standing = standing and repertoire.widened(standing, segment.performance.frames)
+    if segment.row is not None:
+        ending, onward = segment.row.ending, None
+    if visit.stays:
+        ending = onward = None
     if ending is not None and np.isinf(style.approach(ending).cost[style.home]).all():
         raise visit.refusal(NO_STAND.format("come to", "stop"))
     if onward is not None and np.isinf(onward.cost[style.home]).all():

@@ -1,11 +1,14 @@
 """What the search found: the frames to play, where to cut, and what to meet on the way."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
 from ..base.arrays import Flags, Floats, Ints
+from ..graph.distance import stacked
 from ..graph.graph_model import Graph, Transitions
+from ..request import Seat
 from .beam import Move
 from .pacing import Pacing
 
@@ -38,6 +41,16 @@ class Footwork:
     turn: float  # radians
     after_stop: bool  # as a StepMove's
     before_start: bool
+    at_seat: bool = False  # it ends, or begins, part of the way down, with the hips behind the feet
+
+
+@dataclass(frozen=True)
+class Sitting:
+    name: str  # of its waypoint; empty for a seat that the take begins on
+    seat: Seat
+    ticks: tuple[int, ...]  # at which it starts down, is seated, starts up, and stands
+    away: tuple[int, ...]  # and at which it leaves the walk's way for the seat, and is back
+    height: float  # of the seat that it was captured on
 
 
 @dataclass(frozen=True, eq=False)
@@ -57,28 +70,50 @@ class Walk:
     turn: complex  # from the first clip to the world
     marks: tuple[Mark, ...]  # the last is on the last tick
     footwork: tuple[Footwork, ...] = ()
+    placed: tuple[int, ...] = ()  # the cuts whose transitions were made for a placed clip
+    sittings: tuple[Sitting, ...] = ()
+
+    def at_seats(self, ticks: Floats, margin: int = 0) -> Flags:
+        """Where it is off its way, and as near to a seat as it must be."""
+        flags = np.zeros(len(ticks), bool)
+        for first, last in (sitting.away for sitting in self.sittings):
+            flags |= (ticks > first - margin) & (
+                ticks < last + margin + (last == len(self.frames) - 1)
+            )
+        return flags
 
 
 def walk_of(
-    graph: Graph, start: tuple[int, complex, complex], moves: list[Move], marks: list[Mark]
+    graph: Graph,
+    start: tuple[int, complex, complex],
+    moves: list[Move],
+    marks: list[Mark],
+    placed: Sequence[Transitions] = (),
 ) -> Walk:
-    """Spell out the moves from a first frame, place and turn."""
-    joins = graph.transitions
+    """Spell out the moves from a first frame, place and turn.
+
+    `placed` transitions are numbered on from the graph's own. Each cuts as its move begins, and the
+    piece before it holds its clip's last pose for as long as it runs past that.
+    """
+    own = len(graph.transitions)
+    joins = stacked([graph.transitions, *placed]) if placed else graph.transitions
     frame, place, turn = start
     ends = np.cumsum([0] + [move.frames for move in moves])
-    frames = frame + np.arange(ends[-1] + 1)
     taken = [(tick, move.transition) for tick, move in zip(ends, moves, strict=False)]
     taken = [(tick, join) for tick, join in taken if join >= 0]
-    cuts = np.zeros(len(taken), int)
+    cuts, ahead = np.zeros(len(taken), int), [frame]  # of each piece's frames, over its ticks
     for count, (tick, join) in enumerate(taken):
-        cuts[count] = tick + joins.source[join] - frames[tick]
-        frames[cuts[count] :] += joins.target[join] - joins.source[join]
-    bends = np.zeros(len(frames))
+        cuts[count] = tick if join >= own else joins.source[join] - ahead[-1]
+        ahead.append(joins.target[join] - cuts[count])
+    ticks = np.arange(ends[-1] + 1)
+    piece = np.searchsorted(cuts, ticks, side="right")
+    bends = np.zeros(len(ticks))
     np.add.at(bends, ends[1:], [move.bend for move in moves])
-    progress = np.interp(np.arange(len(frames)), ends, [0, *(move.progress for move in moves)])
+    progress = np.interp(ticks, ends, [0, *(move.progress for move in moves)])
     used = joins[np.array([join for _, join in taken], int)]
     firsts = np.r_[frame, used.target]
     track = graph.track[firsts]
+    frames = np.minimum(ticks + np.array(ahead)[piece], graph.tracks.bounds[track + 1][piece] - 1)
     return Walk(
         frames=frames,
         bends=bends,
@@ -92,4 +127,5 @@ def walk_of(
         place=complex(place),
         turn=complex(turn),
         marks=tuple(marks),
+        placed=tuple(count for count, (_, join) in enumerate(taken) if join >= own),
     )
