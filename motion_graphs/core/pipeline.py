@@ -34,6 +34,7 @@ from .search.planner import plan
 from .search.repertoire import repertoire_of
 from .search.segments import prepare
 from .search.walk import Walk
+from .search.walk_record import WalkRecord, record_of
 from .surveying import search_set
 
 # Feet are planted before the ground is followed, as a foothold is chosen for where a foot stands.
@@ -59,6 +60,14 @@ class Take:
     report: Report
     context: TakeContext
 
+    @property
+    def record(self) -> WalkRecord | None:
+        """What a rebake needs in order to keep this performance. A steered take has none."""
+        own = self.context
+        if own.itinerary is None:
+            return None
+        return record_of(own.repertoire, own.request, own.itinerary, own.segments, own.walk)
+
     def as_played(self, poses: WorldPoses) -> "Take":
         """Measured again, on poses that were read back from the character."""
         motion = self.motion.posed(poses)
@@ -72,8 +81,12 @@ def make_take(
     environment: Environment | None = None,
     character: Transfer | None = None,
     walk: Walk | None = None,
+    earlier: WalkRecord | None = None,
 ) -> Take:
-    """A `walk` that was already found for this request saves the search."""
+    """A `walk` that was already found for this request saves the search.
+
+    `earlier` is the record of a take that is being baked again, whose walk the search prefers.
+    """
     environment, before, after = _held_ends(library, graph, request, environment, character)
     request = replace(
         request, before=_for_search(before, character), after=_for_search(after, character)
@@ -86,7 +99,7 @@ def make_take(
         itinerary = lay_out(mapped, library.body)
         itinerary = itinerary.on(grades) if grades else itinerary
         if walk is None:
-            found, segments = plan(repertoire, mapped, itinerary)
+            found, segments = plan(repertoire, mapped, itinerary, earlier)
         else:
             found, segments = walk, prepare(repertoire, mapped, itinerary)
         ticks = take_ticks(found, request.fps, request.polish)

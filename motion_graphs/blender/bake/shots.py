@@ -18,6 +18,7 @@ from ...core.graph.graph_model import Graph
 from ...core.pipeline import Take, make_take
 from ...core.report import Report
 from ...core.request import Request
+from ...core.search.walk_record import WalkRecord
 from ..data import blobs, changes, home, shot_properties, storage
 from ..data.character_properties import settings
 from ..data.graph_edits import edited_graph
@@ -60,7 +61,7 @@ def rebake(armature: Object, *, another: bool = False) -> Report:
         frame_start=None if earlier else shot_properties.of_take(action).frame_start,
         seed=_unused_seed(shot) if another else shot.options.seed,
     )
-    return _bake(armature, replace(shot, options=options), action, earlier, another)
+    return _bake(armature, replace(shot, options=options), action, earlier, another, again=True)
 
 
 def redo_range(armature: Object, first: int, last: int, seed: int | None) -> Report:
@@ -118,8 +119,12 @@ def _bake(
     action: Action | None = None,
     earlier: Report | None = None,
     as_copy: bool = False,
+    again: bool = False,
 ) -> Report:
-    """Bakes into `action`, or a new one. `earlier` is the report of the frames that stay."""
+    """Bakes into `action`, or a new one. `earlier` is the report of the frames that stay.
+
+    `again` bakes the action's last part again, keeping what it can of that performance.
+    """
     character, options = character_of(armature), shot.options
     check(shot, character)
     first = takes.first_frame(options)
@@ -151,7 +156,10 @@ def _bake(
                 kept, request = Kept(earlier, since, since), replace(request, before=before)
             elif hands_off:
                 request = replace(request, before=_lead_in(performer, first))
-            take, more = _make(performer, graph, shot, request, first, shot.goal == CHASE)
+            walk = (
+                takes.walk_to_keep(action, performer.library, request) if action and again else None
+            )
+            take, more = _make(performer, graph, shot, request, first, shot.goal == CHASE, walk)
             notices += more + takes.graph_notices(armature)
             writer = TakeWriter(performer, shot, take, first, notices, kept)
             if held and not root_motion.is_carried(character):
@@ -167,7 +175,13 @@ def _bake(
 
 
 def _make(
-    performer: Performer, graph: Graph, shot: Shot, request: Request, first: int, live: bool = False
+    performer: Performer,
+    graph: Graph,
+    shot: Shot,
+    request: Request,
+    first: int,
+    live: bool = False,
+    earlier: WalkRecord | None = None,
 ) -> tuple[Take, list[Notice]]:
     """The take on the shot's set, and what there is to say of that set."""
     shot_set = ShotSet(performer, shot)
@@ -177,7 +191,9 @@ def _make(
         if live:
             take = chase.chase(performer, graph, request, environment, shot.guide, first)
         else:
-            take = make_take(performer.library, graph, request, environment, performer.transfer)
+            take = make_take(
+                performer.library, graph, request, environment, performer.transfer, earlier=earlier
+            )
     return take, shot_set.notices
 
 

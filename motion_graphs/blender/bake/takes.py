@@ -10,9 +10,12 @@ from bpy.types import Action, Object
 from ...core.base.errors import RequestError
 from ...core.base.notices import Notice
 from ...core.base.packing import pack
+from ...core.library.library_model import Library
 from ...core.picture.trail import Trail
+from ...core.pipeline import Take
 from ...core.report import Report
 from ...core.request import Request
+from ...core.search.walk_record import WalkRecord, record_from_report
 from ..data import blobs, storage
 from ..data.properties import stored
 from ..data.shot_options import Options
@@ -98,9 +101,9 @@ def duplicate(action: Action, name: str) -> Action:
     return copy
 
 
-def add_part(action: Action, since: int, request: Request) -> None:
-    """Remembers what was asked of the take from this frame of it on."""
-    parts = stored(action).parts
+def add_part(action: Action, since: int, take: Take) -> None:
+    """Remembers what was asked of the take from this frame of it on, and what it then played."""
+    parts, request = stored(action).parts, take.context.request
     while parts and parts[-1].since >= since:
         parts.remove(len(parts) - 1)
     part = parts.add()
@@ -112,6 +115,19 @@ def add_part(action: Action, since: int, request: Request) -> None:
     )
     asked = replace(request, before=None, after=ending, waypoints=waypoints, floor_plan=None)
     blobs.write(part.request, pack(replace(asked, slopes=None, delay=0, rest=0, loose_times=())))
+    if record := take.record:
+        blobs.write(part.walk, pack(record))
+
+
+def walk_to_keep(action: Action, library: Library, request: Request) -> WalkRecord | None:
+    """The walk of the take's last part, unless the request is for another performance."""
+    part = stored(action).parts[-1]
+    asked = blobs.read(part.request, Request)
+    if any(getattr(asked, own) != getattr(request, own) for own in ("seed", "polish", "loop")):
+        return None
+    if part.walk.digest:
+        return blobs.read(part.walk, WalkRecord)
+    return record_from_report(library, asked, read_report(action), part.since)
 
 
 def request_over(action: Action, first: int, last: int) -> Request:

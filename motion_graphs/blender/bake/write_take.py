@@ -111,7 +111,7 @@ class TakeWriter:
             shot = replace(shot, options=replace(shot.options, frame_start=self.frame_start))
             record.property_unset("earlier")
         shot_properties.write(shot_properties.of_take(action), shot)
-        takes.add_part(action, self.since, self.take.context.request)
+        takes.add_part(action, self.since, self.take)
 
     def seal(self, report: Report) -> Report:
         """Records the take as it now is: any later change is the animator's."""

@@ -134,6 +134,7 @@ class MOTIONGRAPHS_PG_library(PropertyGroup):
 class MOTIONGRAPHS_PG_part(PropertyGroup):
     since: IntProperty()  # the frame of the take where it begins, from 0
     request: PointerProperty(type=MOTIONGRAPHS_PG_blob)
+    walk: PointerProperty(type=MOTIONGRAPHS_PG_blob)  # a WalkRecord; the first release has none
 
 
 class MOTIONGRAPHS_PG_marker(PropertyGroup):

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..base.arrays import Floats, Ints
+from ..base.arrays import Flags, Floats, Ints
 from ..base.signals import peak
 from ..graph.graph_model import RATE, Gait
 from .guides import Guide, Moved, soft_square
@@ -160,6 +160,36 @@ class Repeats(CostTerm):
         again = np.abs(played[:, :-1] - played[:, -1:]) <= STEP // 2
         seconds = np.arange(again.shape[1], 0, -1, dtype="f4") * STEP / RATE
         return self.cost * (again * 0.5 ** (seconds / self.half_life)).max(axis=1, initial=0)
+
+
+@dataclass(frozen=True, eq=False)
+class Familiar(CostTerm):
+    """Leaving what an earlier take played, where a note is too large for that to be kept whole."""
+
+    in_step: Ints  # the frame that it had come to after each move
+    played: Flags  # (frames,)
+    taken: Flags  # (transitions,)
+    ended: int  # the frame, from which what followed it can be kept
+    out_of_step: float = 2.5  # per second, as is the next
+    other_frame: float = 0.6
+    other_transition: float = 0.5
+    other_end: float = 6.0
+    near_end: int = 6  # frames that are as good
+
+    def of_frames(self, style: Style) -> Cost:
+        return self.other_frame * ~self.played
+
+    def of_transitions(self, style: Style) -> Cost:
+        return self.other_transition * ~self.taken
+
+    def of_move(self, style: Style, states: States, moved: Moved) -> Cost:
+        move = round(moved.seconds * RATE / STEP)
+        was = self.in_step[move] if move < len(self.in_step) else states.frame
+        return self.out_of_step * (np.abs(states.frame - was) > STEP // 2)
+
+    def of_end(self, style: Style, ends: States) -> Cost:
+        sooner = self.ended - ends.frame
+        return self.other_end * ((sooner < 0) | (sooner > self.near_end))
 
 
 @dataclass(frozen=True, eq=False)

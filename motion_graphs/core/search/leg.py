@@ -16,7 +16,8 @@ from .cost_to_go import CostToGo
 from .gradient import climbing
 from .guides import AlongPath, ForAWhile, Guide, Swerving
 from .itinerary import Itinerary
-from .pacing import RETIMING
+from .pacing import RETIMING, Pacing
+from .precedent import EarlierLeg
 from .problem import MOST_OFF_FACING, SearchProblem
 from .repertoire import Repertoire
 from .segments import Segment
@@ -85,6 +86,7 @@ class Solution:
     earlier: tuple[Searched, ...] = ()  # the parts of the leg before this outcome
     steps: MadeSteps | None = None
     on_time: bool = False  # although this last part has no deadline of its own
+    pacing: Pacing | None = None  # in place of the segment's
 
     def then(self, more: "Solution") -> "Solution":
         assert self.outcome is not None
@@ -111,6 +113,8 @@ class Leg:
     then: complex | None = None  # the next mark
     seconds: float = 0.0  # what the states' clocks must read at the end; 0 for no deadline
     elapsed: float = 0.0  # seconds of the take that those clocks do not count
+    earlier: EarlierLeg | None = None  # of the take that is being baked again
+    first_frame: int = -1  # of the walk, where all its starts share one
 
     @cached_property
     def start(self) -> Bearing:
@@ -195,6 +199,7 @@ class Leg:
             deadline if self.seconds and not wanders else None,
             costs.Obstacles(room, visit.distances, most_miss) if room else None,
             None if segment.likeness is None else costs.EndPose(segment.likeness),
+            self.earlier.familiar(self.states) if self.earlier else None,
         )
         return SearchProblem(
             segment.style,
@@ -219,10 +224,12 @@ class Leg:
         assert standing is not None
         facing = costs.Facing(self.segment.visit.facing or self.start.course, leeway.facing)
         variety = costs.Variety(self.request.seed)
+        familiar = self.earlier.familiar(self.states, standing=True) if self.earlier else None
+        terms = costs.Tags(), costs.Repeats(), costs.Stillness(), facing, familiar
         return SearchProblem(
             standing,
             ForAWhile(frames / RATE, 0.1, spot=self.start.place),
-            costs.basic_terms(variety, costs.Tags(), costs.Repeats(), costs.Stillness(), facing),
+            costs.basic_terms(variety, *terms),
             pace=0,
             frames=frames,
             bending=leeway.bending,

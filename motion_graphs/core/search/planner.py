@@ -12,45 +12,63 @@ from .attempts import solve
 from .beam import Move, Outcome
 from .guides import Swerving
 from .itinerary import Itinerary
+from .keeping_legs import as_before, wait_as_before
 from .leg import NARROW, Leg, MadeSteps, Searched
+from .pacing import Pacing
 from .play_row import PlacedPart, play_row, seated_start, stand
+from .precedent import EarlierLeg, Precedent
+from .rebaking import matched, prepare_as_before, released, with_anchor, with_start
 from .repertoire import Repertoire
 from .rows import Row
-from .segments import Segment, prepare, waiting_frames
+from .segments import Segment, waiting_frames
 from .starts import begins_standing, first_states, loop_anchors, seam_costs, states_on
 from .states import States
 from .step_moves import turns_about
 from .style import Approach
 from .timing import cruising_pace, schedule
 from .walk import Footwork, Mark, Walk, walk_of
+from .walk_record import WalkRecord
 
 AS_ASKED = 0.8  # the share of a loop in the wanted motion, past which no other is sought
 
 
 def plan(
-    repertoire: Repertoire, request: Request, itinerary: Itinerary
+    repertoire: Repertoire,
+    request: Request,
+    itinerary: Itinerary,
+    earlier: WalkRecord | None = None,
 ) -> tuple[Walk, list[Segment]]:
-    segments = prepare(repertoire, request, itinerary)
+    """`earlier` is the walk of the take that is being baked again."""
+    precedent = Precedent(earlier, repertoire) if earlier else None
+    segments, held = prepare_as_before(precedent, repertoire, request, itinerary)
     if not request.loop:
+        asked = request
         if begins_standing(repertoire, request, itinerary, segments[0]):
             request = replace(request, start_still=True)
         if (row := segments[0].row) and row.lead_in is None:
             starts = seated_start(repertoire.graph, row)
         else:
             starts = first_states(repertoire, request, itinerary, segments[0])
-        walk = Planner(repertoire, request, itinerary, starts).walk(segments)[0]
+            if precedent and matched(precedent, segments)[0]:
+                starts = with_start(precedent, asked, itinerary, starts)
+        walk = Planner(repertoire, request, itinerary, starts, precedent).walk(segments)[0]
         pacing = segments[0].pacing
         pace = cruising_pace(repertoire.graph, walk.frames) * pacing.stride
         if pacing.speed and pace and segments[0].visit.place is None:
             # A wander has both a length and a speed: now that its own pace is known, fit them.
             rate = 1 / float(np.clip(pace / pacing.speed, *pacing.stretch))
-            walk = Planner(repertoire, request, itinerary, starts, rate).walk(segments)[0]
-        return walk, segments
-    return _loop(repertoire, request, itinerary, segments), segments
+            planner = Planner(repertoire, request, itinerary, starts, precedent, rate)
+            walk = planner.walk(segments)[0]
+        return released(walk, held), segments
+    return released(_loop(repertoire, request, itinerary, segments, precedent), held), segments
 
 
 def _loop(
-    repertoire: Repertoire, request: Request, itinerary: Itinerary, segments: list[Segment]
+    repertoire: Repertoire,
+    request: Request,
+    itinerary: Itinerary,
+    segments: list[Segment],
+    precedent: Precedent | None,
 ) -> Walk:
     """It ends on its first frame if that goes well, or else on one that the seam can ease into."""
     ways, last = [(segments, True), (segments, False)], segments[-1]
@@ -62,14 +80,15 @@ def _loop(
     tries: dict[tuple[bool, bool, float], Walk] = {}  # by: falls short, is other motion, cost
     refusal = None
     for (*earlier, last), exact in ways:
-        for anchor in loop_anchors(repertoire, request, [*earlier, last][0], count=3):
+        anchors = loop_anchors(repertoire, request, [*earlier, last][0], count=3)
+        for anchor in with_anchor(precedent, anchors) if precedent else anchors:
             starts = states_on(repertoire, request, itinerary, np.array([anchor]), np.zeros(1))
             faces = complex(starts.turn[0] * repertoire.graph.frames.facing[anchor])
             costs = None if exact else seam_costs(repertoire, last.style, anchor)
             ending = np.arange(len(wanted)) == anchor if costs is None else costs < np.inf
             visit = replace(last.visit, facing=faces)
             closing = replace(last, visit=visit, ending=ending, likeness=costs)
-            planner = Planner(repertoire, request, itinerary, starts)
+            planner = Planner(repertoire, request, itinerary, starts, precedent)
             try:
                 walk, (short, cost) = planner.walk([*earlier, closing])
             except RequestError as error:
@@ -94,8 +113,11 @@ class Planner:
         request: Request,
         itinerary: Itinerary,
         starts: States,
+        precedent: Precedent | None = None,
         rate: float = 1.0,
     ) -> None:
+        self.precedent = precedent
+        self.earlier: EarlierLeg | None = None  # of the segment in hand
         self.rate = rate  # of a wander, in ticks played over ticks asked for
         self.repertoire, self.request, self.itinerary = repertoire, request, itinerary
         self.starts = self.states = starts
@@ -105,7 +127,9 @@ class Planner:
 
     def walk(self, segments: list[Segment]) -> tuple[Walk, tuple[bool, float]]:
         """The walk, and how it ranks: whether it fell short, and its cost."""
+        earlier = matched(self.precedent, segments) if self.precedent else [None] * len(segments)
         for segment, following in zip(segments, [*segments[1:], None], strict=True):
+            self.earlier = earlier[self.done]
             if not segment.visit.stays:
                 self._travel(segment, following)
             elif segment.row or not segment.placed:
@@ -157,7 +181,8 @@ class Planner:
         return replace(walk, marks=timed, footwork=tuple(footwork), sittings=tuple(sittings))
 
     def _leg(self, segment: Segment) -> Leg:
-        return Leg(self.repertoire, self.request, self.itinerary, segment, self.states)
+        leg = Leg(self.repertoire, self.request, self.itinerary, segment, self.states)
+        return replace(leg, earlier=self.earlier, first_frame=int(self.starts.frame[0]))
 
     def _travel(self, segment: Segment, following: Segment | None) -> None:
         visit, then = segment.visit, following.visit.place if following else None
@@ -165,10 +190,11 @@ class Planner:
         if self.itinerary.path is None:
             self.states = replace(self.states, progress=np.zeros(len(self.states)))
         leg = self._leg(segment)
+        leg = asked = replace(leg, then=then, seconds=seconds * self.rate, elapsed=self.elapsed)
         if following and turns_about(leg, following):
             ready = waiting_frames(self.repertoire)
-            leg = self._leg(replace(segment, halts=True, ending=ready, onward=None))
-        found = solve(replace(leg, then=then, seconds=seconds * self.rate, elapsed=self.elapsed))
+            leg = replace(leg, segment=replace(segment, halts=True, ending=ready, onward=None))
+        found = as_before(asked) or solve(leg)
         problem, outcome = found.problem, found.outcome
         if outcome is None and isinstance(problem.guide, Swerving):
             raise RequestError(
@@ -187,7 +213,8 @@ class Planner:
         self.parts += found.earlier
         mark = replace(mark, due=due, needs=found.needs, ended=found.ended)
         walks = found.problem.stride != 1 or segment.pacing.stride == 1 or bool(found.earlier)
-        self._keep(outcome, replace(mark, pacing=segment.pacing) if walks else mark, found.steps)
+        pacing = found.pacing or (segment.pacing if walks else Pacing())
+        self._keep(outcome, replace(mark, pacing=pacing), found.steps)
         if found.spare:
             self._wait(segment, found.spare, segment.onward, segment.ending, visit.seconds)
         if seconds:
@@ -208,13 +235,15 @@ class Planner:
             return
         leg = self._leg(segment)
         problem = leg.wait(frames, onward)
-        outcome = leg.solved(replace(problem, ending=ending), NARROW).outcome
+        outcome = wait_as_before(leg, problem, early=bool(due))
+        outcome = outcome or leg.solved(replace(problem, ending=ending), NARROW).outcome
         outcome = outcome or leg.solved(problem).outcome
         if outcome is None:
             raise segment.visit.refusal("the graph's standing runs out before the wait is over")
         marks = (part.mark for part in reversed(self.parts) if isinstance(part, Searched))
-        reached = next((mark.reached for mark in marks if mark), True)
-        mark = replace(self._mark(segment, reached), arrival=False, due=due)
+        before = next(filter(None, marks), Mark("", 0, 0))
+        mark = replace(self._mark(segment, before.reached), arrival=False, lasts=frames / RATE)
+        mark = replace(mark, due=due, pacing=Pacing(stretch=before.pacing.stretch))
         if (segment.performance or segment.placed or segment.visit.stays) and not due:
             mark = replace(mark, place=None, facing=None)
         self._keep(outcome, mark)

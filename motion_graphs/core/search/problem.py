@@ -112,9 +112,13 @@ class SearchProblem:
         fine = style.open_transitions[strict, cut] & (moves.leave[cut] >= states.free[parent])
         fine &= end <= style.run_ends[strict, np.where(cut < 0, frame, moves.target[cut])]
         fine &= moves.source[cut] <= style.run_ends[strict, frame]
-        parent, cut, frame, end = parent[fine], cut[fine], frame[fine], end[fine]
+        return self.moved(states, parent[fine], cut[fine], step)
 
-        after = states[parent]
+    def moved(self, states: States, parent: Ints, cut: Ints, step: int) -> Frontier:
+        """Those rows of the states, each after a move through its transition, or -1 for none."""
+        style, moves, after = self.style, moves_of(self.style.graph), states[parent]
+        frame = after.frame
+        end = frame + (STEP + moves.target[cut] - moves.source[cut])
         after.parent, after.transition, after.frame = parent, cut, end
         after.free = np.where(cut < 0, after.free, moves.land[cut])
         travel = moves.travel(frame, cut, end)
@@ -163,17 +167,23 @@ class SearchProblem:
             fine &= self.ending[frame] & (frame >= states.free[parent])
         if self.onward is not None:
             fine &= np.isfinite(self.left_to_do(frame, states.free[parent]))
-        parent, played, start, frame = parent[fine], played[fine], start[fine], frame[fine]
+        ends = self.played_on(states, parent[fine], played[fine])
+        if len(ends):
+            ends.cost = ends.cost + self._end_cost(ends)
+        return ends, played[fine]
 
+    def played_on(self, states: States, parent: Ints, played: Ints) -> States:
+        """Those rows of the states, each after so many more frames, which are less than a move."""
         ends, moves = states[parent], moves_of(self.style.graph)
         if len(ends):
-            travel = ends.stride * (moves.place[frame] - moves.place[start])
+            frame = ends.frame + played
+            travel = ends.stride * (moves.place[frame] - moves.place[ends.frame])
             ends.parent, ends.frame, ends.place = parent, frame, ends.place + ends.turn * travel
             ends.progress, ends.clock = ends.progress + abs(travel), ends.clock + played
             ends.walked = ends.walked + abs(travel) * moves.stepping[frame]
             ends.free = ends.free if self.ending is None else frame
-            ends.cost = ends.cost + self._frame_costs[frame] * played / STEP + self._end_cost(ends)
-        return ends, played
+            ends.cost = ends.cost + self._frame_costs[frame] * played / STEP
+        return ends
 
     def left_to_do(self, frame: Ints, free: Ints) -> Floats | float:
         """The cost of getting from the walk's end into what follows it."""

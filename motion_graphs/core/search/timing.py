@@ -15,7 +15,7 @@ def schedule(graph: Graph, request: Request, walk: Walk, marks: list[Mark]) -> t
     since = [Mark("", 0, 0), *marks]
     own = np.diff([mark.tick for mark in since]) / RATE
     retimed = np.array([mark.arrival and request.polish for mark in marks])
-    seconds = own.copy()
+    seconds = np.array([mark.lasts or ticks for mark, ticks in zip(marks, own, strict=True)])
     for index, mark in enumerate(marks):
         if mark.pacing.speed and (pace := leg_pace(graph, walk, since[index], mark)):
             seconds[index] *= np.clip(pace / mark.pacing.speed, *mark.pacing.stretch)

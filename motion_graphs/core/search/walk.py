@@ -29,6 +29,7 @@ class Mark:
     needs: float = 0.0  # the time that would work, where the one asked for is too soon
     ended: bool = True  # on the stop, or the hand-off, that was asked for
     pacing: Pacing = Pacing()  # noqa: RUF009  # of the way to it
+    lasts: float = 0.0  # seconds of the wait that ends here, whatever its ticks
 
 
 @dataclass(frozen=True)
