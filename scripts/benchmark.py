@@ -5,7 +5,8 @@ import sys
 
 from provision import ROOT, SCRIPTS, python_with, run
 
-TOPICS = ("audition", "walks", "shots", "view", "characters", "scale", "sets", "sitting", "crowd")
+TOPICS: tuple[str, ...] = ("audition", "walks", "shots", "notes", "view", "characters", "scale")
+TOPICS += ("sets", "sitting", "crowd")
 
 
 def main() -> int:

@@ -20,6 +20,7 @@ from .search.path import Path
 from .search.walk import Mark
 
 STEPS, STEPS_KEY = "Made steps", -100  # the piece that footwork is reported as
+SLIVER = 2  # ticks
 ON_PATH = 0.3  # metres, beyond the tolerance
 NEARBY = np.linspace(-0.6, 0.6, 25)  # metres along a path, within which its nearest point is sought
 SHARED_STEP = RATE  # ticks by which the steps at a seat may run into the walk to it, or from it
@@ -180,7 +181,11 @@ def _pieces(context: TakeContext) -> tuple[Piece, ...]:
             )
         )
     for footwork in walk.footwork:
-        first, last = delay + np.searchsorted(context.ticks, [footwork.first, footwork.last - 1e-6])
+        # A sliver of a stand beside the steps would come and go with the retiming.
+        bounds = np.array([[footwork.first], [footwork.last]])
+        nearest = starts[np.abs(starts - bounds).argmin(axis=1), None]
+        bounds = np.where(np.abs(nearest - bounds) <= SLIVER, nearest, bounds)
+        first, last = delay + np.abs(context.ticks - bounds).argmin(axis=1)
         pieces = with_pieces(
             pieces,
             [Piece(STEPS, False, 0, int(last - first), int(first), STEPS_KEY, made=True)],

@@ -47,6 +47,14 @@ def test_a_take_on_a_character_can_be_redone_and_rebaked(library):
     np.testing.assert_allclose(points(hero, ["root"])[-1, 0], (0.5, -2, 0), atol=0.08)
 
 
+def test_a_take_keeps_its_clips_through_a_note(library):
+    before = takes.read_report(takes.playing(library))
+    bpy.data.objects["Hero"].motion_graphs_route.waypoints[0].seconds = 2.1
+    after = api.rebake(library)
+    assert after.frames == 64
+    assert [(p.clip, p.first) for p in after.pieces] == [(p.clip, p.first) for p in before.pieces]
+
+
 def test_a_member_of_a_crowd_can_be_rebaked(library):
     extra = bpy.data.objects["Extra"]
     assert api.rebake_member(extra, seed=1).met

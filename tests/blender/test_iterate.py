@@ -4,6 +4,7 @@ import pytest
 
 from motion_graphs import api
 from motion_graphs.blender.bake import takes
+from motion_graphs.blender.data import shot_properties
 from motion_graphs.blender.features.shot import auto
 from tests.blender.helpers import (
     add_curve,
@@ -48,6 +49,22 @@ def test_rebake_updates_the_same_take(armature, door):
     assert take.frame_range[:] == (11, 134)
     assert abs(hips_track(armature)[-1] - (1.5 - 5j)) < 0.03
     assert all(f'["{curve.group.name}"]' in curve.data_path for curve in curves_of(take))
+
+
+def test_a_rebake_keeps_the_performance_and_another_take_does_not(armature, door, tmp_path):
+    def clips(report):
+        return [(piece.clip, piece.first, piece.last, piece.mirrored) for piece in report.pieces]
+
+    first = clips(takes.read_report(take_of(armature)))
+    bpy.ops.wm.save_as_mainfile(filepath=str(tmp_path / "shot.blend"))
+    bpy.ops.wm.open_mainfile(filepath=str(tmp_path / "shot.blend"))
+    armature = bpy.data.objects["Actor"]
+    shot_properties.of_take(take_of(armature)).seconds = 4.5
+    bpy.data.objects["Door"].location.x = 0.4
+    api.build_graph(armature)
+    assert clips(api.rebake(armature)) == first
+    fresh = clips(api.reach_target(armature, bpy.data.objects["Door"], seconds=4.5, seed=3))
+    assert first != fresh != clips(api.another_take(armature))
 
 
 @pytest.mark.parametrize(

@@ -90,7 +90,9 @@ def _held_times(
         for first in reversed(range(span[0] + 1, min(changed, span[-1]) + 1)):
             rest = segments[first : span[-1] + 1]
             seconds = rest[-1].visit.seconds - legs[first - 1].arrived - legs[first - 1].stay
-            if changed > span[-1] or _has_time(precedent.repertoire, rest, seconds):
+            if changed > span[-1] or _has_time(
+                precedent.repertoire, rest, seconds, legs[first].pace if first < len(legs) else 0
+            ):
                 held |= {index: legs[index].arrived for index in range(span[0], first)}
                 break
     return held
@@ -111,13 +113,18 @@ def _is_same(precedent: Precedent, leg: LegRecord, segment: Segment, itinerary: 
     )
 
 
-def _has_time(repertoire: Repertoire, segments: Sequence[Segment], seconds: float) -> bool:
-    """Whether these legs can be relied on to take so long, with no help from those before."""
+def _has_time(
+    repertoire: Repertoire, segments: Sequence[Segment], seconds: float, was: float
+) -> bool:
+    """Whether these legs can be relied on to take so long, with no help from those before.
+
+    `was` is the pace that they had. Only the last leg knows its time, and can press on to meet it.
+    """
     last, metres = segments[-1], sum(segment.visit.length for segment in segments)
     seconds -= sum(own.stay + 2 * HALT_SECONDS * own.halts for own in segments[:-1])
     seconds -= HALT_SECONDS * last.halts
     walking = repertoire.travel(last.visit.tags).paces
-    fastest = WALK_UP_TO * walking[2]
+    fastest = WALK_UP_TO * max(was, walking[2 if len(segments) == 1 else 1])
     if len(segments) == 1 and metres > ROOM_TO_RUN:
         fastest = max(fastest, FLAT_OUT * repertoire.travel(last.visit.tags, 99).paces[2])
     can_stand = repertoire.can_idle and last.performance is None
