@@ -10,13 +10,15 @@ from ..base.skeleton import from_above, joined
 from ..footwork.footprints import plan_steps
 from ..footwork.manner import SIDES, Manner
 from ..footwork.stepping import SWING, Steps, follow_steps, pose_steps, step_times
+from ..graph.graph_model import RATE
 from ..library.sampling import facing
 from ..search.step_moves import SETTLE, WIND_UP
 from ..search.walk import Footwork
 from .context import TakeContext
 from .motion import Motion
 
-SHARED_WITHIN = 1.0  # seconds: a stop's or a start's step that is further off is left as it is
+SHARED_WITHIN = 1.1  # seconds: a stop's or a start's step that is further off is left as it is
+RETIMED = 1.4  # times that, within which it then lies in the take
 SHORTEST_SWING = 0.2  # seconds: a shorter one is a shuffle, and not worth sharing
 STRETCH = 0.5, 1.3  # the bounds of the steps' time, over what they would take at ease
 HANDOVER = 0.15  # seconds over which a standing foot goes from the capture's pose to a flat one
@@ -27,8 +29,20 @@ def take_steps(motion: Motion, context: TakeContext) -> Motion:
         manner = context.repertoire.manner
         assert manner is not None
         first, last = np.searchsorted(context.ticks, [footwork.first, footwork.last - 1e-6])
+        footwork = replace(
+            footwork,
+            after_stop=footwork.after_stop and _steps_near(context, footwork.first, -1),
+            before_start=footwork.before_start and _steps_near(context, footwork.last, 1),
+        )
         motion = _stepped(motion, manner, footwork, int(first), min(int(last), len(motion) - 1))
     return motion
+
+
+def _steps_near(context: TakeContext, tick: int, way: int) -> bool:
+    """Whether there is a step to share. It goes by the walk, so that no retiming changes it."""
+    ticks = tick + way * np.arange(round(SHARED_WITHIN * RATE) + 1)
+    frames = context.walk.frames[ticks.clip(0, len(context.walk.frames) - 1)]
+    return not context.graph.frames.contacts[frames].any(axis=2).all()
 
 
 def _stepped(motion: Motion, manner: Manner, footwork: Footwork, first: int, last: int) -> Motion:
@@ -112,7 +126,7 @@ def _swing_beside(motion: Motion, frame: int, way: int) -> tuple[int, int, int] 
         (side, int(lift), int(land))
         for side, down in enumerate(motion.stances.any(axis=2).T)
         for lift, land in zip(*spans(~down), strict=True)
-        if 0 <= (lift - frame if way > 0 else frame - land) <= SHARED_WITHIN * motion.fps
+        if 0 <= (lift - frame if way > 0 else frame - land) <= RETIMED * SHARED_WITHIN * motion.fps
         and land - lift >= SHORTEST_SWING * motion.fps
         and lift > 0
         and land < len(down)
