@@ -23,7 +23,6 @@ MOST_MEAN_BEND = 0.45  # radians a second: note upon note must not wind a straig
 MOST_STEPS_SHIFT, MOST_STEPS_TURN = 0.2, np.radians(25)  # added, in the time that they had
 ON_PATH, PULLED_IN = 0.15, 0.04  # metres aside: that polish draws in, or beyond the earlier take
 LEAST_TAGGED = 0.7  # of the share that its tags asked for, before clips were tagged anew
-ANOTHER_WAY = 0.15  # the share by which a way round obstacles may change
 ANOTHER_PACE = 1.25  # times, with neither a time nor a speed to go by
 WAIT_STRETCH = 1.5  # times slower or quicker, at which standing looks the same
 ENDS_WITHIN = 4  # ticks by which a report may misplace an arrival
@@ -65,7 +64,6 @@ def wait_as_before(leg: Leg, problem: SearchProblem, early: bool) -> Outcome | N
 def _still_asked_for(leg: Leg, earlier: EarlierLeg) -> bool:
     record, precedent, segment = earlier.record, earlier.precedent, leg.segment
     visit, frames = segment.visit, precedent.frames(np.arange(record.first, record.last + 1))
-    detour = 0.0 if visit.way is None else visit.length
     unpaced = record.pace and not (leg.seconds or segment.pacing.speed)
     return (
         record.met
@@ -74,7 +72,6 @@ def _still_asked_for(leg: Leg, earlier: EarlierLeg) -> bool:
         and (record.spare is None or leg.is_timed)
         and precedent.is_playable(record.first, record.last)
         and tagged_share(leg.repertoire, visit.tags, frames) >= LEAST_TAGGED * record.tagged
-        and (not record.detour or abs(detour / record.detour - 1) <= ANOTHER_WAY)
         and (not unpaced or 1 / ANOTHER_PACE <= segment.pace / record.pace <= ANOTHER_PACE)
     )
 

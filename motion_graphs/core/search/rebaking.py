@@ -24,6 +24,7 @@ SAME_PLACE, SAME_FACING = 0.02, 0.02  # metres, and radians
 BRUSHING = 0.08  # metres inside the clearance, that polish pushes an unchanged walk out of
 ANOTHER_START = 3.0  # cost of beginning on another frame
 ROOM_TO_RUN, FLAT_OUT = 6.0, 0.6  # metres that a run needs, and its mean pace over its fastest
+ANOTHER_WAY = 0.15  # the share by which a way round obstacles may change
 HURRIED = 1.12  # times its earlier pace, from which a leg before a time is searched afresh
 
 
@@ -61,7 +62,8 @@ def matched(precedent: Precedent, segments: Sequence[Segment]) -> list[EarlierLe
     earlier: list[EarlierLeg | None] = [None] * len(segments)
     for index in reversed(range(len(segments))):
         if index in found:
-            earlier[index] = EarlierLeg(precedent, found[index])
+            if _same_way_round(found[index], segments[index]):
+                earlier[index] = EarlierLeg(precedent, found[index])
         elif index + 1 < len(segments) and (following := earlier[index + 1]):
             earlier[index] = replace(following, whole=False)  # a new mark on the way there
     for span in _timed_spans(segments):
@@ -75,6 +77,12 @@ def matched(precedent: Precedent, segments: Sequence[Segment]) -> list[EarlierLe
             if hurried or not KEPT_STRETCH[0] <= stretch <= KEPT_STRETCH[1]:
                 earlier[index] = None
     return earlier
+
+
+def _same_way_round(leg: LegRecord, segment: Segment) -> bool:
+    """A detour is not worth keeping once its obstacle has gone."""
+    detour = 0.0 if segment.visit.way is None else segment.visit.length
+    return not leg.detour or abs(detour / leg.detour - 1) <= ANOTHER_WAY
 
 
 def _held_times(
@@ -104,6 +112,7 @@ def _is_same(precedent: Precedent, leg: LegRecord, segment: Segment, itinerary: 
         return False
     return (
         leg.met
+        and _same_way_round(leg, segment)
         and (leg.name, leg.tags, leg.halts) == (visit.name, visit.tags, segment.halts)
         and (leg.place is None or abs(leg.place - (visit.place or 0)) < SAME_PLACE)
         and (visit.facing is None or abs((leg.facing or 0) - visit.facing) < SAME_FACING)
