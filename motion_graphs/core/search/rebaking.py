@@ -101,7 +101,8 @@ def _held_times(
             if changed > span[-1] or _has_time(
                 precedent.repertoire, rest, seconds, legs[first].pace if first < len(legs) else 0
             ):
-                held |= {index: legs[index].arrived for index in range(span[0], first)}
+                walked = (i for i in range(span[0], first) if not segments[i].visit.stays)
+                held |= {index: legs[index].arrived + segments[index].lead for index in walked}
                 break
     return held
 
