@@ -132,7 +132,7 @@ def main() -> None:
         "and the furthest joint from where it was at that share of the time",
         "those, for a new bake with the same seed",
         "a mark or a curve moved 30 cm: the same clips, the same footfalls",
-        "a note on the last of three waypoints: the furthest joint, until a second before the second",
+        "a note on waypoint 3: the furthest joint, until a second before waypoint 2",
         "foot slide, at worst",
     )
     print_table(("", *LIBRARIES), *zip(rows, *map(column, LIBRARIES), strict=True))
