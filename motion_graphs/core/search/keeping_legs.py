@@ -98,7 +98,7 @@ def _is_natural(leg: Leg, earlier: EarlierLeg, found: Retraced) -> bool:
     strides = min(least, record.pacing.stride), max(KEPT_STRIDE[1], own, record.pacing.stride)
     if not strides[0] <= found.stride <= strides[1]:
         return False
-    steps = [stretch.steps for stretch in found.stretches if stretch.steps]
+    steps = [span.steps for span in found.spans if span.steps]
     for old, new in zip(record.steps, steps, strict=True):
         if (
             abs(new.shift - old.shift) > MOST_STEPS_SHIFT

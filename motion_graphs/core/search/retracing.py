@@ -16,7 +16,7 @@ from .problem import SearchProblem
 from .states import STEP, States, moves_of
 from .walk_record import LegRecord, StandRecord
 
-JOINS_WITHIN = 12  # frames of its clip, from where a stretch began, at which it can be taken up
+JOINS_WITHIN = 12  # frames of its clip, from where a span began, at which it can be taken up
 ROUNDS = 5  # of correction; two are usual
 ON_MARK, ON_FACING = 0.01, 0.01  # metres and radians that are not worth correcting
 USUAL_SLIP = 0.35  # metres along a path that a take with no record may have left to polish
@@ -37,7 +37,7 @@ class GivenBends(Guide):
 
 
 @dataclass(frozen=True, eq=False)
-class Stretch:
+class TickSpan:
     """Ticks that one search found: a walk, or a stand under made steps."""
 
     first: int
@@ -48,7 +48,7 @@ class Stretch:
 
 class Retraced(NamedTuple):
     parts: list[Searched]
-    stretches: list[Stretch]
+    spans: list[TickSpan]
     stride: float
     miss: float  # metres and radians that are left, beyond those of the earlier take
     off_facing: float
@@ -89,11 +89,11 @@ def play_again(
 
 def retrace(leg: Leg, precedent: Precedent, record: LegRecord, last: int) -> Retraced | None:
     """`last` is the tick to end on. None if the leg does not start where the earlier one did."""
-    stretches, stride = _stretches(leg, precedent, record, last), record.pacing.stride
-    steered = any(stretch.bends is None for stretch in stretches)
+    spans, stride = _spans(leg, precedent, record, last), record.pacing.stride
+    steered = any(span.bends is None for span in spans)
     guided = bare(leg.plain() if steered else leg.problem(GivenBends(np.zeros(0)), 0))
     for count in range(ROUNDS if leg.request.polish else 1, 0, -1):
-        parts = _played(leg, precedent, replace(guided, stride=stride), stretches)
+        parts = _played(leg, precedent, replace(guided, stride=stride), spans)
         if parts is None:
             return None
         miss, turn = _errors(leg, record, parts[-1].outcome.ends)
@@ -101,33 +101,33 @@ def retrace(leg: Leg, precedent: Precedent, record: LegRecord, last: int) -> Ret
             miss = 0j
         if count == 1 or (abs(miss) < ON_MARK and abs(turn) < ON_FACING):
             break
-        stretches, longer = _corrected(leg, parts, stretches, miss, turn)
+        spans, longer = _corrected(leg, parts, spans, miss, turn)
         stride *= float(np.clip(1 + longer, 0.5, 2))
     assert parts is not None
-    return Retraced(parts, stretches, stride, abs(miss), abs(turn))
+    return Retraced(parts, spans, stride, abs(miss), abs(turn))
 
 
-def _stretches(leg: Leg, precedent: Precedent, record: LegRecord, last: int) -> list[Stretch]:
+def _spans(leg: Leg, precedent: Precedent, record: LegRecord, last: int) -> list[TickSpan]:
     steps, bends = {own.first: own for own in record.steps}, precedent.record.bends
     bounds = sorted({record.first, *steps, *(own.last for own in record.steps)} - {record.last})
-    stretches = []
+    spans = []
     for first, stop in zip(bounds, [*bounds[1:], last], strict=False):
         given = bends is not None and (first in steps or leg.itinerary.path is None)
         own = bends[first + STEP : stop + 1 : STEP] if given and bends is not None else None
-        stretches.append(Stretch(first, stop, steps.get(first), own))
-    return stretches
+        spans.append(TickSpan(first, stop, steps.get(first), own))
+    return spans
 
 
 def _played(
-    leg: Leg, precedent: Precedent, guided: SearchProblem, stretches: list[Stretch]
+    leg: Leg, precedent: Precedent, guided: SearchProblem, spans: list[TickSpan]
 ) -> list[Searched] | None:
     parts, states = [], leg.states
-    for stretch in stretches:
-        problem, steps = guided, stretch.steps
-        if stretch.bends is not None:
+    for span in spans:
+        problem, steps = guided, span.steps
+        if span.bends is not None:
             stride = 1.0 if steps else guided.stride
-            problem = replace(guided, guide=GivenBends(stretch.bends), stride=stride)
-        outcome = play_again(precedent, problem, states, stretch.first, stretch.last)
+            problem = replace(guided, guide=GivenBends(span.bends), stride=stride)
+        outcome = play_again(precedent, problem, states, span.first, span.last)
         if outcome is None:
             return None
         states, made = outcome.ends, None
@@ -153,8 +153,8 @@ def _errors(leg: Leg, record: LegRecord, end: States) -> tuple[complex, float]:
 
 
 def _corrected(
-    leg: Leg, parts: list[Searched], stretches: list[Stretch], miss: complex, turn: float
-) -> tuple[list[Stretch], float]:
+    leg: Leg, parts: list[Searched], spans: list[TickSpan], miss: complex, turn: float
+) -> tuple[list[TickSpan], float]:
     """The least bends, changes to made steps and share of stride that make up a miss and a turn.
 
     A turn by b at p moves the end e by ib(e - p), so to first order this is least squares.
@@ -165,10 +165,10 @@ def _corrected(
     moves: list[Ground] = []  # how each unknown, at its usual size, moves the end
     turns: list[Floats] = []  # and turns it
     stride = 0j
-    for part, stretch in zip(parts, stretches, strict=True):
+    for part, span in zip(parts, spans, strict=True):
         places = np.concatenate([states.place for states in part.outcome.history])
-        if stretch.steps:
-            shifts = STEPS_SHIFT * bool(stretch.steps.shift) * np.array([1, 1j])
+        if span.steps:
+            shifts = STEPS_SHIFT * bool(span.steps.shift) * np.array([1, 1j])
             moves.append(np.r_[free * STEPS_TURN * 1j * (end - part.outcome.ends.place), shifts])
             turns.append(np.array([STEPS_TURN * (free or part is parts[-1]), 0, 0]))
         else:
@@ -183,16 +183,14 @@ def _corrected(
     found = effects.T @ np.linalg.solve(effects @ effects.T + give, [miss.real, miss.imag, turn])
     bounds: Ints = np.cumsum([len(own) for own in turns])
     corrected = []
-    for part, stretch, sizes, own in zip(
-        parts, stretches, turns, np.split(found, bounds), strict=False
-    ):
-        if steps := stretch.steps:
+    for part, span, sizes, own in zip(parts, spans, turns, np.split(found, bounds), strict=False):
+        if steps := span.steps:
             shift = STEPS_SHIFT * complex(*own[1:]) / part.outcome.history[0].turn[0]
             steps = replace(steps, turn=steps.turn + sizes[0] * own[0], shift=steps.shift + shift)
-            stretch = replace(stretch, steps=steps)
+            span = replace(span, steps=steps)
         elif bendable:
-            stretch = replace(stretch, bends=bends_of(part.outcome) + sizes * own)
-        corrected.append(stretch)
+            span = replace(span, bends=bends_of(part.outcome) + sizes * own)
+        corrected.append(span)
     return corrected, STRIDE * float(found[-1])
 
 
