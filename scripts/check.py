@@ -2,6 +2,7 @@
 
 The built zip is tested in a real Blender: the one that BLENDER_EXECUTABLE names, or else the one
 on the PATH. Tests that lack Blender or their data are skipped, unless CI is set: then they fail.
+The options add other platforms, as .ci/run does.
 """
 
 from __future__ import annotations
@@ -66,7 +67,11 @@ def _test_zip(python: Path, blender: str, results: Path) -> int:
 
 
 def main() -> int:
-    argparse.ArgumentParser(description=__doc__).parse_args()
+    parser = argparse.ArgumentParser(description=__doc__)
+    add = parser.add_argument
+    add("--blender5", metavar="PYTHON", help="a Python 3.13, to run tests/blender on Blender 5")
+    add("--wine", metavar="PYTHON", help="a command that runs Windows Python, with bpy, under Wine")
+    flags = parser.parse_args()
     python, may_skip = python_with("check"), not os.environ.get("CI")
     faults: dict[str, str] = {}
     for checker in "ruff check", "ruff format --check", "mypy":
@@ -81,20 +86,30 @@ def main() -> int:
             total.update(outcomes)
             faults[name] = fault(status, outcomes, may_skip)
 
-        say("Tests of the source")
-        results = Path(scratch, "source.xml")
-        pytest = ["-m", "pytest", "-q", f"--junitxml={results}", *IN_PARALLEL]
-        record("tests", run([python, *pytest], OPENBLAS_NUM_THREADS="1"), results)
+        def test(name: str, python: Path, *arguments: str, **environment: str) -> None:
+            say(f"Tests of {name}")
+            results = Path(scratch, f"{len(faults)}.xml")
+            pytest: list[str | Path] = [python, "-m", "pytest", "-q", f"--junitxml={results}"]
+            status = run([*pytest, *arguments], OPENBLAS_NUM_THREADS="1", **environment)
+            record(name, status, results)
+
+        test("the source", python, *IN_PARALLEL)
 
         say("Tests of the zip, installed in Blender")
         named = os.environ.get("BLENDER_EXECUTABLE")
         if blender := shutil.which(named or "blender"):
             results = Path(scratch, "installed.xml")
-            record("zip", _test_zip(python, os.path.abspath(blender), results), results)
+            record("the zip", _test_zip(python, os.path.abspath(blender), results), results)
         elif named or not may_skip:
-            faults["zip"] = f"cannot run Blender as '{named or 'blender'}'"
+            faults["the zip"] = f"cannot run Blender as '{named or 'blender'}'"
         else:
             print("Skipped: no Blender on the PATH. Put it there, or set BLENDER_EXECUTABLE.")
+
+        if flags.blender5:
+            newer = python_with("blender5", flags.blender5)
+            test("the source on Blender 5", newer, "tests/blender", *IN_PARALLEL)
+        if flags.wine:
+            test("the add-on on Windows", python, "tests/windows", WINE_PYTHON=flags.wine)
 
     for name, cause in faults.items():
         say(f"FAILED {name}: {cause}" if cause else f"ok {name}")

@@ -82,8 +82,7 @@ def _apt_install(packages: Sequence[str], cause: str) -> None:
         sys.exit(advice)
 
 
-def _make_environment(folder: Path) -> None:
-    python = find_python()
+def _make_environment(folder: Path, python: Sequence[str]) -> None:
     if _ask(python, "import ensurepip, venv").returncode:
         package = _ask(python, "import sys; print('python%d.%d-venv' % sys.version_info[:2])")
         _apt_install([package.stdout.strip()], "This Python cannot make a virtual environment.")
@@ -106,12 +105,15 @@ def _pip_install(python: Path, purpose: str, folder: Path, *options: str | Path)
     stamp.write_text(digest)
 
 
-def python_with(purpose: str) -> Path:
-    """A Python in which bpy imports, with the packages to "run" the add-on or to "check" it."""
-    folder = TOOLS / "python"
+def python_with(purpose: str, base: str = "") -> Path:
+    """A Python in which bpy imports, with the packages to "run" the add-on or to "check" it.
+
+    If it is to be made from a certain `base` Python, it gets an environment of its own.
+    """
+    folder = TOOLS / (purpose if base else "python")
     python = folder / ("Scripts/python.exe" if os.name == "nt" else "bin/python")
     if not _works(python, "import pip"):
-        _make_environment(folder)
+        _make_environment(folder, [base] if base else find_python())
     _pip_install(python, purpose, folder)
     start_bpy = "import bpy, os; os._exit(0)"
     trial = _ask([python], start_bpy)

@@ -38,7 +38,7 @@ def imports(source, package):
 def forbidden(source, package):
     in_core = f"{package}.".startswith("motion_graphs.core.")
     outside = (set(sys.stdlib_module_names) - REFUSED_IN_EXTENSIONS) | {"numpy"}
-    outside.add("charset_normalizer")
+    outside |= {"charset_normalizer", "scipy_openblas32"}
     if not in_core:
         outside |= BUNDLED_WITH_BLENDER
     inside = "motion_graphs.core." if in_core else "motion_graphs."

@@ -12,13 +12,17 @@ from build import build
 
 
 def test_the_zip_is_laid_out_as_blender_wants(tmp_path):
-    file = build(tmp_path)
+    wheel = tmp_path / "fast-1-py3-none-win_amd64.whl"
+    wheel.touch()
+    file = build(tmp_path, [wheel])
     with zipfile.ZipFile(file) as archive:
         names = set(archive.namelist())
         manifest = tomllib.loads(archive.read("blender_manifest.toml").decode())
     package = provision.ROOT / "motion_graphs"
     sources = {source.relative_to(package).as_posix() for source in package.rglob("*.py")}
-    assert names == sources | {"blender_manifest.toml", "LICENSE"}
+    assert names == sources | {"blender_manifest.toml", "LICENSE", f"wheels/{wheel.name}"}
+    assert manifest["wheels"] == [f"./wheels/{wheel.name}"]
+    assert "platforms" not in manifest, "it would be refused on any other"
     assert file.name == f"motion_graphs-{manifest['version']}.zip"
 
 

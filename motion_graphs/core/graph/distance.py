@@ -16,6 +16,7 @@ from typing import Any, TypeVar
 import numpy as np
 
 from ..base.arrays import Floats, Ground, Ints
+from ..base.products import product
 from ..base.signals import direction
 from ..base.skeleton import from_above
 
@@ -85,14 +86,15 @@ def distance(a: Clouds, b: Clouds, turn: Ground | None = None) -> Floats:
 def all_distances(a: Clouds, b: Clouds) -> Floats:
     """D for every row of a with every row of b, by real matrix products."""
     flat = as_real(b.ground).T
-    along, across = as_real(2 * a.ground) @ flat, as_real(2j * a.ground) @ flat
+    along, across = product(as_real(2 * a.ground), flat), product(as_real(2j * a.ground), flat)
     along *= along
     across *= across
     along += across
     np.sqrt(along, out=along)
     # The energies go through the product too, which saves three passes over the result.
     own = np.column_stack([-2 * a.heights, np.ones_like(a.energy), a.energy])
-    result: Floats = np.matmul(own, b.padded_heights.T, out=across)
+    del across  # so that the result gets its memory, which is in the cache
+    result = product(own, b.padded_heights.T)
     result -= along
     return result
 

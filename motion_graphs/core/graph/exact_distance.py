@@ -1,13 +1,11 @@
 """The true D of chosen pairs of frames, from each frame's points. No window is ever stored."""
 
 from dataclasses import dataclass
-from functools import cached_property
 
 import numpy as np
-from numpy.lib.stride_tricks import sliding_window_view
 
 from ..base.arrays import Flags, Floats, Ground, Ints
-from .distance import Clouds, as_real, best_turn, distance, squares
+from .distance import Clouds, as_real, best_turn, distance
 from .graph_model import Transitions
 
 BATCH = 256  # pairs whose windows fit in the cache together
@@ -126,31 +124,33 @@ class Windows:
             moving = moving[best > 0]
         return np.delete(pairs, moving, axis=0)
 
-    @cached_property
-    def _sums(self) -> tuple[Floats, Floats]:
-        """Which frames of a patch make each of its three windows, and which products each pair."""
-        size = 2 * self.half + 1
-        picks = sliding_window_view(np.eye(size + 2, dtype="f4"), size, axis=0)[[1, 0, 2]]
-        return picks.sum(axis=2).T, np.einsum("aik,bjk->ijab", picks, picks).reshape(-1, 9)
-
     def _around(self, pairs: Ints) -> Floats:
         """(pairs, NEIGHBOURS) of D, the pair's own a hair lower so that a tie stays put.
 
-        The nine pairs of windows share their frames, so the products are taken frame by frame.
+        A frame's three windows are views of one patch. They are too small for a matrix product.
         """
-        frames_of, products_of = self._sums
+        size = 2 * self.half + 1
+
+        def windows(patch: Floats) -> Floats:
+            """(pairs, 3, numbers in a window)"""
+            shape = len(patch), 3, size * patch.shape[2]
+            return np.ndarray(shape, patch.dtype, patch, strides=patch.strides)
+
+        def inner(a: Floats, b: Floats) -> Floats:
+            return np.einsum("pak,pbk->pab", windows(a), windows(b))
+
         (ga, ha, _), (gb, hb, _) = (self._gather(side, self.half + 1) for side in pairs.T)
         energies, drifts = [], []
         for ground, heights in (ga, ha), (gb, hb):
-            rows = len(pairs) * ground.shape[1]
-            each = squares(as_real(ground).reshape(rows, -1)) + squares(heights.reshape(rows, -1))
+            parts = map(windows, (as_real(ground), heights))
+            each = sum(np.einsum("pak,pak->pa", part, part) for part in parts)
             # The outer windows' centres lie a little off the middle one's.
-            drifts.append(ground[..., -1] @ frames_of * (2 * self.half + 1) ** -0.5)
-            energies.append(each.reshape(len(pairs), -1) @ frames_of - np.abs(drifts[-1]) ** 2)
-        ground = (ga @ np.conj(gb, out=gb).swapaxes(1, 2)).reshape(len(pairs), -1) @ products_of
-        ground -= (drifts[0][:, :, None] * drifts[1].conj()[:, None]).reshape(-1, 9)
-        heights = (ha @ hb.swapaxes(1, 2)).reshape(len(pairs), -1) @ products_of
-        energy = (energies[0][:, :, None] + energies[1][:, None]).reshape(-1, 9)
-        around = energy - 2 * (np.abs(ground) + heights)
-        around[:, 0] -= TIE * energy[:, 0]
+            drifts.append(np.einsum("pak->pa", windows(ground[..., -1:].copy())) * size**-0.5)
+            energies.append(each - np.abs(drifts[-1]) ** 2)
+        ground = inner(as_real(ga), as_real(gb)) + 1j * inner(as_real(ga), as_real(1j * gb))
+        ground -= drifts[0][:, :, None] * drifts[1].conj()[:, None]
+        energy = energies[0][:, :, None] + energies[1][:, None]
+        around = energy - 2 * (np.abs(ground) + inner(ha, hb))
+        around[:, 1, 1] -= TIE * energy[:, 1, 1]
+        around = around[:, NEIGHBOURS[:, 0] + 1, NEIGHBOURS[:, 1] + 1]
         return np.where(self.fits[pairs[:, None] + NEIGHBOURS].all(axis=2), around, np.inf)

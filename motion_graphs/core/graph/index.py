@@ -11,6 +11,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from ..base.arrays import Flags, Floats, Ints
+from ..base.products import product
 from ..base.signals import direction
 from .comparison import Matcher, apart
 from .distance import TILE, Clouds, all_distances, as_real, squares, stacked
@@ -85,7 +86,7 @@ def group_blocks(index: Index, blocks: Ints, facing: Floats) -> list[Ints]:
     for _ in range(ROUNDS):
         parts = np.array_split(points, len(points) * len(centres) // TILE + 1)
         bias = squares(centres) / 2
-        nearest = np.concatenate([(part @ centres.T - bias).argmax(axis=1) for part in parts])
+        nearest = np.hstack([(product(part, centres.T) - bias).argmax(axis=1) for part in parts])
         order = np.argsort(nearest, kind="stable")
         firsts = np.flatnonzero(np.diff(nearest[order], prepend=-1))
         sizes = np.diff(firsts, append=len(order))
@@ -123,7 +124,9 @@ def _centre(members: Clouds) -> Clouds:
 
 
 def _turn(ground: Floats, onto: Floats) -> None:
-    ground *= direction(ground @ onto.conj()).conj().astype("c8")[:, None]
+    # As reals, since a row of projections need not be a whole number of complex ones long.
+    inner = product(ground.view("f4"), as_real(np.stack([onto, -1j * onto])).T)
+    ground *= direction(inner.view("c8")).astype("c8")
 
 
 def _near(index: Index, middles: Ints, centre: Clouds, away: Floats, ceiling: float) -> Ints:
@@ -183,7 +186,7 @@ def _comparer(index: Index, rows: Ints, centre: Clouds) -> Callable[[Ints], Floa
         )
     flat = np.hstack([-2 * laid[:, :-2], laid[:, :-3:-1]])
     if width < NARROW:
-        return lambda columns: flat @ _laid_out(index, columns, centre).T
+        return lambda columns: product(flat, _laid_out(index, columns, centre).T)
     # A small turn moves a window along i times itself: that part of a difference does not count.
     turning = 1j * own.ground
     turning /= np.sqrt(squares(as_real(turning)) + 1e-12)[:, None]
@@ -192,8 +195,8 @@ def _comparer(index: Index, rows: Ints, centre: Clouds) -> Callable[[Ints], Floa
 
     def compare(columns: Ints) -> Floats:
         others = _laid_out(index, columns, centre)
-        tile: Floats = flat @ others.T
-        gain: Floats = turning @ others[:, : turning.shape[1]].T
+        tile = product(flat, others.T)
+        gain = product(turning, others[:, : turning.shape[1]].T)
         gain -= own_gain
         tile -= np.square(gain, out=gain)
         return tile

@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from ..base.arrays import Floats, Ground, Ints
+from ..base.products import product
 from .distance import Clouds, stacked
 from .exact_distance import Windows
 
@@ -67,8 +68,9 @@ class Projections:
 
     def _projected(self, frames: Ints, ground_axes: int, height_axes: int) -> Clouds:
         full = self.windows.clouds(frames)
-        ground = full.ground @ self.ground_axes[:, :ground_axes]
-        return Clouds(ground, full.heights @ self.height_axes[:, :height_axes], full.centre)
+        ground = product(full.ground, self.ground_axes[:, :ground_axes])
+        heights = product(full.heights, self.height_axes[:, :height_axes])
+        return Clouds(ground, heights, full.centre)
 
 
 def leading(projections: Clouds, ground_axes: int, height_axes: int) -> Clouds:
@@ -79,8 +81,9 @@ def leading(projections: Clouds, ground_axes: int, height_axes: int) -> Clouds:
 
 def _principal_axes(rows: Floats, count: int) -> Floats:
     """By subspace iteration: a long window of many joints is too wide to decompose whole."""
-    spread = rows.conj().T @ rows
+    spread = product(rows.conj().T, rows)
     axes = np.random.default_rng(0).standard_normal((len(spread), count + 16)).astype(rows.dtype)
     for _ in range(3):
-        axes = np.linalg.qr(spread @ axes)[0]
-    return axes @ np.linalg.eigh(axes.conj().T @ spread @ axes)[1][:, ::-1][:, :count]
+        axes = np.linalg.qr(product(spread, axes))[0]
+    within = np.linalg.eigh(product(axes.conj().T, product(spread, axes)))[1]
+    return product(axes, within[:, ::-1][:, :count])
