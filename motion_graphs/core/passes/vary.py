@@ -88,7 +88,7 @@ def _differences(context: TakeContext, kind: Gait, played: Ints) -> Floats | Non
     parts = harmonics(turns.reshape(len(rows), MOMENTS, -1, 3)).swapaxes(0, 1)
     shares = np.minimum(DIFFERENCE / sizes[one, other], 1)
     seen = (shapes[one] - shapes[other]).reshape(len(one), -1) * shares[:, None]
-    first = np.random.default_rng([context.request.seed, kind]).integers(len(one))
+    first = np.random.default_rng([context.request.seed, int(kind)]).integers(len(one))
     turns = (parts[one] - parts[other]) * shares[:, None, None, None]
     return turns[_furthest_first(seen, int(first))]
 
