@@ -1,5 +1,6 @@
 """What to tell the animator about placed clips and seats, as measured on the finished motion."""
 
+from bisect import bisect
 from dataclasses import replace
 
 import numpy as np
@@ -85,12 +86,16 @@ def placed_notices(context: TakeContext) -> list[Notice]:
     # A way down or up is meant to be joined part of the way through a bend.
     ways = [own.ticks[0] for own in walk.sittings if own.ticks[0] < own.ticks[1]]
     ways += [own.ticks[3] for own in walk.sittings if own.ticks[2] < own.ticks[3]]
-    for row in walk.placed:
+    arrivals = [mark for mark in walk.marks if mark.arrival]
+    ticks = [mark.tick for mark in arrivals]
+    names = {row: arrivals[bisect(ticks, walk.cuts[row]) - 1].name for row in walk.placed}
+    for segment in context.segments:
+        if own := segment.performance:
+            bridged = own.frames[walk.joins.source] != own.frames[walk.joins.target]
+            names |= dict.fromkeys(np.flatnonzero(bridged).tolist(), segment.visit.name)
+    for row, name in names.items():
         join = walk.joins[row : row + 1]
         if join.distance[0] > POOR_JOIN * size and walk.cuts[row] not in ways:
-            name = next(
-                m.name for m in reversed(walk.marks) if m.arrival and m.tick <= walk.cuts[row]
-            )
             apart = 100 * join.distance[0] * context.request.scale
             text = (
                 f'At "{name}", the join from {named(join.source[0])} into {named(join.target[0])}'

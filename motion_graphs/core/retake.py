@@ -5,6 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
+from .acts.find_sits import is_seated
 from .advice import ON_MARK
 from .base.arrays import Ground, Ints
 from .base.errors import RequestError
@@ -50,6 +51,13 @@ def range_request(
         first - frames[0],
         last - frames[0],
     )
+    # On the ground, the lowest joint stands for the floor.
+    ends_of_range = old.heads[[begins, ends]]
+    ends_of_range[..., 2] -= ends_of_range[:, body.travels, 2].min(axis=1, keepdims=True)
+    if any(own.seat for own in request.waypoints) and is_seated(body, ends_of_range).any():
+        raise RequestError(
+            "The range begins or ends on a seat: take in the whole sit, or none of it"
+        )
     hips = smooth(own := from_above(old.heads[:, body.hips]), STEP_BLUR * fps, keep_slope=True)
     track = np.r_[own[begins], hips[begins + 1 : ends], own[ends]]
     return replace(

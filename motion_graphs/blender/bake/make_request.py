@@ -17,6 +17,7 @@ from ..data import blobs, route_properties
 from ..data.declarations import as_typed
 from ..data.shot_options import CHASE, PATH, ROUTE, TARGET, Shot
 from ..scene import actions, curves, keys, layering, scenes, space
+from ..scene.borrowing import borrowed
 from ..scene.performer import Performer
 from ..scene.seat_objects import seat_of
 from ..scene.set_objects import obstacles_of, pieces_of, seats_of, shape_digest
@@ -114,14 +115,11 @@ def _waypoints(performer: Performer, shot: Shot) -> tuple[Waypoint, ...]:
 def _ending(performer: Performer, action: Action | None) -> WorldPoses | None:
     if action is None:
         return None
-    if not actions.fits(performer.character, action):
-        raise RequestError(
-            f'The action "{action.name}" does not move the bones of "{performer.character.name}":'
-            " choose one of its own to end in"
-        )
     if action.frame_range[1] - action.frame_range[0] > _LONGEST_ENDING:
         raise RequestError(
             f'The action "{action.name}" is over {_LONGEST_ENDING:,} frames long: look for a stray'
             " key, or give it a manual frame range"
         )
-    return performer.read_action(action)
+    if actions.fits(performer.character, action):
+        return performer.read_action(action)
+    return borrowed(performer, action)

@@ -46,6 +46,7 @@ def performer_of(armature: Object, character: Object | None = None) -> "Performe
 class Performer:
     def __init__(self, armature: Object, character: Object) -> None:
         self.library, self.character = storage.load_library(armature), character
+        self.armature = armature
         actions.check_assignable(character)
         scenes.finish_editing(character)
         scenes.evaluate(character)

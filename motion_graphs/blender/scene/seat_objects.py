@@ -5,12 +5,12 @@ from typing import Any
 import numpy as np
 from bpy.types import Object
 
+from ...core.acts.find_sits import USUAL_EDGE
 from ...core.base.arrays import Floats, Ground
 from ...core.base.errors import RequestError
 from ...core.base.skeleton import at_height
 from ...core.environment.surface import DOWN
 from ...core.request import Seat
-from ...core.search.seat_ways import USUAL_EDGE
 from . import space
 from .meshes import object_at, triangles_of
 from .performer import Performer

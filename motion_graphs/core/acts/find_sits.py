@@ -13,9 +13,11 @@ from ..base.skeleton import from_above
 from ..graph.graph_model import RATE, Gait, Graph
 from ..library.library_model import Body, Library
 from ..library.sampling import facing
+from ..request import Seat
 from .stretches import Stretch, heads_at
 
 OVER_THE_SEAT = 0.12  # from a seat up to the sitter's hip joints
+USUAL_EDGE = 0.23  # hip heights from the middle of a seat to its edges, with no mesh to go by
 LOWEST, HIGHEST = 0.05, 1.0  # the hip joints' height; standing, it is about 1.08
 THIGH_RAISED = np.cos(np.radians(55))  # from hanging
 KNEELING, UPRIGHT = 0.2, 0.4  # a knee over the floor; the top of the body over the hips
@@ -66,6 +68,19 @@ def is_seated(body: Body, heads: Floats) -> Flags:
         & (knees[..., 2].min(axis=1) > np.minimum(KNEELING, hips[:, 2] / 2))
         & (crown[:, 2] - hips[:, 2] > UPRIGHT)
     )
+
+
+def seat_under(body: Body, heads: Floats) -> Seat | None:
+    """The one that a pose sits on, if it sits."""
+    if not is_seated(body, heads[None])[0]:
+        return None
+    hips, faces = hip_joints(body, heads), complex(facing(body, heads))
+    place, height = (
+        from_above(hips + heads[body.hips]) / 2,
+        hips[2] - OVER_THE_SEAT * leg_of(body, heads),
+    )
+    edge = USUAL_EDGE * body.hip_height
+    return Seat(complex(place), faces, float(height), edge, edge)
 
 
 @lru_cache(maxsize=2)

@@ -73,7 +73,7 @@ def _joins(library: Library, graph: Graph, runs: list[Stretch]) -> Transitions:
     a, b = heads[:, :, main_joints(library)]
 
     # No two blends overlap: each stretch is shared by the two at its ends.
-    halves = np.clip(half_for(a, b), 1, [run.most_half for run in runs[1:]])
+    halves = np.clip(half_for(a, b), *np.transpose([run.halves for run in runs[1:]]))
     share = np.minimum(lengths / (np.r_[0, halves] + np.r_[halves, 0]), 1)
     halves = np.maximum(halves * np.minimum(share[:-1], share[1:]), 1).astype("i2")
 

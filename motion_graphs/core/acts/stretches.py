@@ -30,7 +30,7 @@ class Stretch:
     # In a blend it plays at full speed, on frames beyond its own. Otherwise it eases from rest.
     flows_in: bool = False
     flows_out: bool = False
-    most_half: int = LONGEST_HALF  # of the blend into it
+    halves: tuple[int, int] = (1, LONGEST_HALF)  # the bounds of the blend into it
 
     @property
     def last(self) -> int:
@@ -80,7 +80,7 @@ def repeated(loop: Stretch, frames: int) -> tuple[Stretch, ...]:
         # Too short to blend out of: the last lap holds, or plays on.
         lengths[-2:] = [loop.frames + rest]
     return tuple(
-        Stretch(loop.first, length, most_half=1 if lap else LONGEST_HALF)
+        Stretch(loop.first, length, halves=(1, 1 if lap else LONGEST_HALF))
         for lap, length in enumerate(lengths)
     )
 
@@ -97,4 +97,7 @@ def refitted(library: Library, graph: Graph, calm: Stretch, frames: int) -> tupl
     own = shapes(library, graph, np.arange(calm.first, calm.last + 1))
     cut = int(cuts[unlikeness(own[cuts], own[cuts - longest]).argmin()])
     firsts, lasts = [0, *(cut - jumps).tolist()], [cut] * count + [calm.frames]
-    return tuple(Stretch(calm.first + a, b - a) for a, b in zip(firsts, lasts, strict=True))
+    slow = LONGEST_HALF, LONGEST_HALF
+    return tuple(
+        Stretch(calm.first + a, b - a, halves=slow) for a, b in zip(firsts, lasts, strict=True)
+    )

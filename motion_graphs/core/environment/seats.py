@@ -4,6 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
+from ..acts.find_sits import seat_under
 from ..base.arrays import Floats
 from ..base.skeleton import at_height
 from ..library.library_model import Body
@@ -19,12 +20,18 @@ def with_seats(
     environment: Environment | None, request: Request, body: Body
 ) -> tuple[Environment | None, Request]:
     """A seat may be a bare point, so each blocks a chair's room at least."""
-    if not any(waypoint.seat for waypoint in request.waypoints):
+    begun = None if request.before is None else seat_under(body, request.before.heads[-1])
+    if not (begun or any(waypoint.seat for waypoint in request.waypoints)):
         return environment, request
     size = body.hip_height
     environment = environment or Environment(size, CLEARANCE * size, np.empty((0, 3, 3)))
     waypoints = tuple(_grounded(environment, waypoint) for waypoint in request.waypoints)
-    tops = [_top(own.seat, size) for own in waypoints if own.seat and request.path is None]
+    if begun and (terrain := environment.terrain):
+        begun = replace(
+            begun, height=begun.height + terrain.start_height, floor=terrain.start_height
+        )
+    seats = filter(None, [begun, *(waypoint.seat for waypoint in waypoints)])
+    tops = [_top(seat, size) for seat in seats if request.path is None]
     obstacles = np.concatenate([environment.obstacles, *tops])
     return replace(environment, obstacles=obstacles), replace(request, waypoints=waypoints)
 

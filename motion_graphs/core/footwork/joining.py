@@ -10,7 +10,7 @@ from ..base.signals import peak, ranges
 from ..graph.distance import Clouds, all_distances, best_turn, limit
 from ..graph.edits import joint_weights, windows
 from ..graph.exact_distance import Matches
-from ..graph.graph_model import RATE, Graph, Transitions
+from ..graph.graph_model import RATE, Gait, Graph, Transitions
 from ..library.library_model import Library
 from .made_clips import MadeClip
 from .manner import Manner
@@ -42,7 +42,9 @@ class Joiner:
         moving = fits & (graph.frames.pace * manner.step_seconds > UNDER_WAY * manner.step_length)
         kinds = np.array([""] * first + [own.kind for own in made])[graph.track]
         walk = _spread(walking & fits, MOST_WALKING)
-        stands = np.flatnonzero(still & ~graph.made & fits)
+        stands = np.flatnonzero(
+            still & ~graph.made & fits & (graph.frames.gaits & Gait.CROUCH == 0)
+        )
         stands = stands[:: len(stands) // MOST_STANDING + 1]
         idle, stops = np.flatnonzero((kinds == "stand") & fits), kinds == "stop"
         for track, clip in enumerate(made, first):

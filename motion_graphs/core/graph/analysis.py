@@ -15,7 +15,7 @@ from ..library.library_model import Library
 from .contacts import without_flight
 from .distance import stacked
 from .gaits import cycle_gait
-from .glitches import MOMENTUM, find_clean
+from .glitches import MOMENTUM, find_clean, overruled
 from .graph_model import UNUSUAL, Frames, Gait, Graph, Tracks
 from .measuring import frame_count, main_joints, measure, posed
 
@@ -81,7 +81,10 @@ def analyse(
     main = main_joints(library)
     twins = np.where(main[body.twins], body.twins, np.arange(len(main)))
     twins = (np.cumsum(main) - 1)[twins[main]]
-    found["clean"] = find_clean(np.concatenate([p.jolts for p in parts]), pace, twins)
+    jolts, sweeps = (
+        np.concatenate(own) for own in zip(*((p.jolts, p.sweeps) for p in parts), strict=True)
+    )
+    found["clean"] = find_clean(jolts, sweeps, pace, twins)
     # A loop was keyed by an animator, and its snap is no glitch.
     loops = np.array([0 < clip.captured < len(clip.poses) for clip in clips])
     found["clean"] |= np.repeat(loops[order], counts[order])
@@ -118,6 +121,7 @@ def analyse(
         heads.take(body.twins[joints], axis=1, out=points[total:], mode="clip")
         points[total:, :, 0] *= -1
         frames = _with_mirror_image(frames)
+    frames = replace(frames, clean=overruled(frames.clean, library, tracks))
     floor = known[0].floor if known else parts[0].norms.floor
     return Analysis(tracks, frames, floor, points, weights[joints], body.hip_height)
 

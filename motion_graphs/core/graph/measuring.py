@@ -14,7 +14,7 @@ from ..library.library_model import Clip, Library
 from ..library.sampling import concatenate, facing, foot_points, play
 from .contacts import find_contacts, find_slow, floor_heights, foot_speeds, ground_heights
 from .gaits import STEP, find_still, measure_gaits
-from .glitches import jolts
+from .glitches import jolts, sweeps
 from .graph_model import RATE, Frames
 
 MOST_PHASES = 4
@@ -34,8 +34,9 @@ class Norms:
 @dataclass(frozen=True, eq=False)
 class Measured:
     heads: Floats  # (frames, joints, 3)
-    frames: Frames  # but `clean` and `oddness` need all the clips: they come from the next two
+    frames: Frames  # but `clean` and `oddness` need all the clips: they come from the next three
     jolts: Floats
+    sweeps: Floats
     posture: Floats
     norms: Norms
 
@@ -115,7 +116,8 @@ def measure(norms: Norms | None, library: Library) -> Measured:
         for shifted in _between_frames(library, clip):
             sudden[first : stop - 1] = np.maximum(sudden[first : stop - 1], jolts(shifted / size))
     norms = Norms(rough_floor, floor, crown, height)
-    return Measured(heads, frames, sudden, posture.astype("f4"), norms)
+    speeds = by_clip(sweeps, main / size).astype("f4")
+    return Measured(heads, frames, sudden, speeds, posture.astype("f4"), norms)
 
 
 def _between_frames(library: Library, clip: Clip) -> Iterator[Floats]:

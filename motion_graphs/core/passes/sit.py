@@ -65,17 +65,20 @@ def _fitted(motion: Motion, seat: Seat, frames: Ints) -> Motion:
     leg, hips = leg_of(body, own.heads[0]), pelvis(body, own.heads)
 
     # The rig's own animation, at either end, stays as it was keyed.
-    held = np.arange(start, stop).clip(max=len(motion) - max(motion.held[1], 1))
-    ends = (motion.held[0] > 0, motion.held[1] > 0)
-    free = freedom(len(motion) - max(motion.held[1] - 1, 0), ends, MARGIN * fps)[held]
-    share = free * _share(hips, (down, first, last, up), fps)
+    count, frame = len(motion) - max(motion.held[1] - 1, 0), np.arange(start, stop)
+    opening, closing = (
+        freedom(count, ends, MARGIN * fps)[frame.clip(max=count - 1)]
+        for ends in ((motion.held[0] > 0, False), (False, motion.held[1] > 0))
+    )
+    free, share = opening * closing, closing * _share(hips, (down, first, last, up), fps)
 
     seated = np.arange(len(own)).clip(first, last)
     goal = at_height(np.array(seat.place), seat.height + OVER_THE_SEAT * leg)
-    shifts = goal - smooth(hips[seated], PLACE_BLUR * fps)
+    shifts = goal - smooth(hips[seated], PLACE_BLUR * fps, keep_slope=True)
+    shifts -= (1 - opening)[:, None] * shifts[0]
     shifts[:, 2] = shifts[:, 2].clip(-MOST_LIFT * leg, MOST_LIFT * leg)
     yaw = np.angle(seat.facing / smooth(facing(body, own.heads)[seated], TURN_BLUR * fps))
-    world = moved(body, own, shifts * share[:, None], quat.about_axis(2, yaw * share))
+    world = moved(body, own, shifts * share[:, None], quat.about_axis(2, yaw * share * opening))
 
     stances = motion.stances.copy()
     grounds = seat.floor + motion.floor[:, 0]
@@ -92,7 +95,7 @@ def _fitted(motion: Motion, seat: Seat, frames: Ints) -> Motion:
     for side, limb in enumerate(body.legs):
         loose = smooth(airborne[:, side], BLUR * fps / 2)
         seated_leg = SeatedLeg(motion.rig, own, fps, limb, seat, leg, grounds[side], loose)
-        lifted = seated_leg.fit(world, near, share * perched)
+        lifted = seated_leg.fit(world, near, share * opening * perched)
         stances[start : stop - 1, side, 0] &= ~(lifted[1:, 0] | lifted[:-1, 0])
         stances[start : stop - 1, side, 1] &= ~(lifted[1:, 1] | lifted[:-1, 1])
     return replace(motion.posed(joined(motion[:start], world, motion[stop:])), stances=stances)

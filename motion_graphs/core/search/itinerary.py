@@ -4,6 +4,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from ..acts.find_sits import seat_under
 from ..base.arrays import Ground
 from ..base.errors import RequestError
 from ..base.skeleton import from_above
@@ -14,7 +15,7 @@ from ..request import Request
 from .gradient import climbing
 from .path import Path
 from .room import Room
-from .seat_ways import halt_on, seat_under, spot_for
+from .seat_ways import halt_on, spot_for
 from .visits import THERE, Visit, beside_seats, in_rows, visit_to
 
 WANDER_SECONDS = 10.0

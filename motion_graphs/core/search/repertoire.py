@@ -1,7 +1,7 @@
 """What a library can do, by name: travel in some way, stand, perform a clip, or match a pose."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property, lru_cache
 
 import numpy as np
@@ -13,6 +13,7 @@ from ..base.signals import running_sum, slope, spans
 from ..base.skeleton import WorldPoses, from_above
 from ..footwork.extending import extended
 from ..footwork.manner import Manner, measure_manner
+from ..graph.glitches import overruled
 from ..graph.graph_model import RATE, Gait, Graph
 from ..graph.typical_gait import GaitShapes, crabbing, gait_shapes, with_typical_gaits
 from ..library.library_model import Library
@@ -30,6 +31,8 @@ BRISKEST, GENTLEST = 1.44, 0.53  # of the same, with another length of stride to
 RUNS_FROM = 2.05  # hip heights a second, at which people break into a run
 DETOUR = 0.02  # the share of a clip worth giving up to save a cost of 1 in getting to it and away
 LEAST_PERFORMED = 0.5  # the share of a clip that the graph must reach, or else it is placed
+SHORT_CLIP = 2 * RATE  # frames
+LONGEST_DETOUR = 60.0  # the cost of some six seconds of standing about, before it and after
 MOST_SKIPPED = 0.1  # and the share of it that may be left out, of all but its travel
 # Each is the difference from a pose that costs 1: metres for a foot, m/s for it or the hips.
 OFF_FOOT, OFF_FOOT_SPEED, OFF_HIPS_SPEED = 0.09, 0.7, 0.25
@@ -51,8 +54,13 @@ class Repertoire:
         captured: "Repertoire | None" = None,
     ) -> None:
         """With a manner, the library and the graph have the clips that were made from it."""
-        self.library, self.graph, self.manner = library, graph, manner
         self.source: tuple[Library, Graph] = captured.source if captured else (library, graph)
+        clean = (
+            graph.frames.clean if captured else overruled(graph.frames.clean, library, graph.tracks)
+        )
+        if clean is not graph.frames.clean:  # a tag counts at once, with no rebuild
+            graph = replace(graph, frames=replace(graph.frames, clean=clean))
+        self.library, self.graph, self.manner = library, graph, manner
         self.tagging = Tagging(library, graph)
         if captured:
             self.gaits: dict[Gait, GaitShapes] = captured.gaits
@@ -249,13 +257,13 @@ class Repertoire:
             share = min(1, (last - first + 6 * graph.settings.half) / len(rows))
             lost = (rows < first - 2 * grace) | (rows > last + 2 * grace)
             lost &= graph.frames.gaits[rows] & Gait.STAND > 0
-            # Blends would leave little of a short clip, and the graph cannot get through a glitch.
-            shown = last - first >= len(rows) * LEAST_PERFORMED and lost.mean() <= MOST_SKIPPED
-            if (
-                shown or (share >= LEAST_PERFORMED and not lost.any() and len(rows) > 2 * RATE)
-            ) and (graph.frames.clean[first:last].all()):
+            # Blends would leave little of a short clip, and no search gets through a glitch.
+            shown = last - first >= LEAST_PERFORMED * len(rows) or len(rows) > SHORT_CLIP
+            shown &= share >= LEAST_PERFORMED and lost.mean() <= MOST_SKIPPED
+            detour = way_in[first] + way_out[last]
+            if shown and detour < LONGEST_DETOUR and graph.frames.clean[first:last].all():
                 merit = share + 0.05 * random.random() - (len(rows) < RATE / 2)
-                options.append((merit - DETOUR * (way_in[first] + way_out[last]), first, last))
+                options.append((merit - DETOUR * detour, first, last))
         return Performance(*max(options)[1:], leads) if options else None
 
     def likeness(self, poses: WorldPoses, at: int, fps: float) -> Floats:

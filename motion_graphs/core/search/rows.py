@@ -165,7 +165,7 @@ class RowMaker:
         delays = onward.homeward.seconds[among + frames] * walks_on
         delays[np.isinf(onward.homeward.cost[among + frames]) & goes_on] = np.inf
         target = int(among[(self._gaps(among, last) + DELAY * delays).argmin()])
-        return replace(row, lead_out=Stretch(target, frames, most_half=half))
+        return replace(row, lead_out=Stretch(target, frames, halves=(1, half)))
 
     def _stepping_away(self, row: Row, stop: int, half: int) -> Row:
         visit, size = row.visits[-1], self.styles[0].hip_height

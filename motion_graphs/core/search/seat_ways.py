@@ -2,11 +2,7 @@
 
 import numpy as np
 
-from ..acts.find_sits import OVER_THE_SEAT, hip_joints, is_seated, leg_of
-from ..base.arrays import Floats, Ground
-from ..base.skeleton import from_above
-from ..library.library_model import Body
-from ..library.sampling import facing
+from ..base.arrays import Ground
 from ..request import Seat
 from .path import Path
 from .room import BlockedError, Room, resampled
@@ -16,23 +12,7 @@ STANDS_OFF, AHEAD, BESIDE = 0.2, 0.3, 0.5
 ARC = np.exp(1j * np.radians(np.arange(-80, 81, 20)))
 STEPPED = 1.0  # from that place: who stands nearer steps straight to it
 LOOKS_BACK = 1.5  # metres along a way round, to where it is coming from
-USUAL_EDGE = (
-    0.23  # from the middle of a seat to its front and sides, where there is no mesh to go by
-)
 CRAMPED = 8.0  # metres worth walking to gain one of clearance
-
-
-def seat_under(body: Body, heads: Floats) -> Seat | None:
-    """The one that a pose sits on, if it sits."""
-    if not is_seated(body, heads[None])[0]:
-        return None
-    hips, faces = hip_joints(body, heads), complex(facing(body, heads))
-    place, height = (
-        from_above(hips + heads[body.hips]) / 2,
-        hips[2] - OVER_THE_SEAT * leg_of(body, heads),
-    )
-    edge = USUAL_EDGE * body.hip_height
-    return Seat(complex(place), faces, float(height), edge, edge)
 
 
 def standing_place(seat: Seat, size: float) -> complex:

@@ -32,7 +32,7 @@ SYNONYMS = {
 FILLERS = frozenset({"to", "and", "with", "the", "of", "take"})
 NEUTRAL = frozenset(
     "normal neutral plain regular basic default standard natural casual slow brisk fast "  # noqa: SIM905
-    "forward forwards fwd straight left right around curve start stop loop cycle".split()
+    "forward forwards fwd straight left right around curve start stop loop cycle clean".split()
 )
 PROPS = frozenset(
     "prop box crate carry carrying bag suitcase ball cup phone umbrella cane crutch cart "  # noqa: SIM905

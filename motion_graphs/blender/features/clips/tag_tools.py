@@ -120,6 +120,10 @@ class MOTIONGRAPHS_PT_tags(Sidebar):
     def fill(self, context: Any, layout: Any) -> None:
         item = active_clip(shown_library())
         layout.prop(item, "tags", text="", placeholder="Your tags for the whole clip")
+        row, trusted = layout.row(), "clean" in split_tags(item.tags)
+        row.context_pointer_set("motion_graphs_tagged", item)
+        icon = "CHECKBOX_HLT" if trusted else "CHECKBOX_DEHLT"
+        button(row, "toggle_tag", "Has No Glitches", icon).tag = "clean"
         for index, own in enumerate(item.ranges):
             column = layout.column(align=True)
             row = column.row(align=True)
