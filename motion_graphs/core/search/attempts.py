@@ -9,7 +9,7 @@ from ..graph.graph_model import RATE, Gait
 from . import step_moves
 from .beam import Beam
 from .choose_guide import turn_radius
-from .guides import ToMark
+from .guides import ForAWhile, ToMark
 from .leg import NARROW, SHORT_MOVE, Leg, Solution
 from .segments import waiting_frames
 
@@ -158,6 +158,19 @@ def arrive_late(leg: Leg, best: Solution | None) -> Solution | None:
     return replace(late if must_arrive else best, needs=needs)
 
 
+def end_nearby(leg: Leg, best: Solution | None) -> Solution | None:
+    """No walk both reaches the mark and ends as it must: reach it, and end soon afterwards."""
+    assert best is not None
+    if best.outcome or leg.seconds or leg.request.loop or best.problem.ending is None:
+        return None
+    passing = leg.solved(replace(best.problem, ending=None, onward=None))
+    if passing.outcome is None:
+        return None
+    after = replace(leg, states=passing.outcome.ends)
+    ended = after.solved(after.problem(ForAWhile(0, best.problem.pace), 0)).outcome
+    return passing.then(replace(best, outcome=replace(ended, met=False))) if ended else None
+
+
 def skip_ending(leg: Leg, best: Solution | None) -> Solution | None:
     """There is no time for the stop or the hand-off."""
     assert best is not None
@@ -168,7 +181,15 @@ def skip_ending(leg: Leg, best: Solution | None) -> Solution | None:
 
 WALKS: tuple[Attempt, ...] = (as_asked, wider_turn, place_alone, come_round, wider_beam)
 WAYS: tuple[Attempt, ...] = (own_steps, made_steps, pivots, *WALKS)
-ATTEMPTS: tuple[Attempt, ...] = (arrive_early, *WAYS, arrive_early, run, arrive_late, skip_ending)
+ATTEMPTS: tuple[Attempt, ...] = (
+    arrive_early,
+    *WAYS,
+    arrive_early,
+    run,
+    arrive_late,
+    end_nearby,
+    skip_ending,
+)
 
 
 def solve(leg: Leg, attempts: Sequence[Attempt] = ATTEMPTS) -> Solution:
