@@ -25,13 +25,16 @@ def _in_blender(arguments: list[str]) -> int:
 def _run(program: str, arguments: list[str]) -> int:
     with ExitStack() as stack:
         with stopping.signals_deferred():  # until there is a way to report one
-            from .session import CommandRun, take_stdout
+            from ..core.base.capacity import NO_ROOM
+            from .session import FAILED, CommandRun, take_stdout
 
             session = CommandRun(program, arguments, take_stdout(), sys.stderr)
-            stack.enter_context(stopping.ending_on_signals(session.stopped))
+            try:
+                stack.enter_context(stopping.ending_on_signals(session.stopped))
+            except OSError as error:
+                return session.report(FAILED, {"error": f"{NO_ROOM} ({error.strerror})"})
         status, result = session.outcome()
-    session.report(status, result)
-    return status
+    return session.report(status, result)
 
 
 def register() -> None:

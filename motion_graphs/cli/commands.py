@@ -19,7 +19,8 @@ from ..blender.features.clips import importing
 from ..blender.registration import register
 from ..blender.scene import curves, scenes
 from ..blender.scene.mannequin_mesh import add_mannequin
-from ..core.base.errors import FileError, LibraryError
+from ..core.base.capacity import require_memory
+from ..core.base.errors import FileError, LibraryError, is_machine_fault
 from ..core.base.notices import UNMET
 from . import outputs, preview
 from .plan import OutputFile, naming_take, require_file
@@ -27,6 +28,7 @@ from .shot_runner import ShotRunner, check_names, named, skins
 from .summary import Messages
 
 NEW_FILE_FPS = 30
+_UNPACKED = 2  # times its size: about what a .blend takes in memory
 
 
 def make_ready() -> None:
@@ -62,7 +64,7 @@ def build(flags: Namespace, messages: Messages) -> dict[str, Any]:
         try:
             warnings += api.build_graph(armature, threshold=threshold, mirror=mirror).warnings
         except api.GraphError as error:
-            if armature == current.library():
+            if armature == current.library() or is_machine_fault(error):
                 raise
             warnings.append(f'"{armature.name}" has no graph. {error}')
         if armature not in before and not skins(armature):
@@ -156,6 +158,7 @@ def info(flags: Namespace) -> dict[str, Any]:
 
 def _open(file: Path) -> None:
     require_file(file)
+    require_memory(_UNPACKED * file.stat().st_size)
     try:
         bpy.ops.wm.open_mainfile(filepath=str(file.absolute()), load_ui=False, use_scripts=False)
     except RuntimeError as error:

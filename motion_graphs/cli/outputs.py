@@ -1,12 +1,14 @@
 """Writes the scene, or its takes, to a file. A failure leaves no partial file."""
 
+import io
 import json
 import os
+import re
 import secrets
 import shutil
 import struct
 from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager, redirect_stderr
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -19,11 +21,13 @@ from bpy.types import Action, Object
 from ..blender.data import home
 from ..blender.scene import actions, playback, scenes
 from ..core.base import quat
+from ..core.base.capacity import require_memory
 from ..core.base.skeleton import Skeleton, WorldPoses, to_local
 from ..core.formats.bvh_writer import bvh_text
 from .scenery import PreviewSet
 from .stopping import removed_afterwards
 
+_BLOCK = 8192  # bytes: more than a full disk leaves free in a file's last block
 _ADD_ONS = {"fbx": "io_scene_fbx", "gltf": "io_scene_gltf2", "bvh": "io_anim_bvh"}
 _ROTATIONS = {"QUATERNION": "rotation_quaternion", "AXIS_ANGLE": "rotation_axis_angle"}
 
@@ -59,17 +63,33 @@ def atomic_file(file: Path) -> Iterator[Path]:
         file.parent.mkdir(parents=True, exist_ok=True)
         with removed_afterwards(draft.with_suffix("")):
             yield draft
+            _require_room(draft)
             if draft.suffix == ".blend" and file.exists():
                 # As Blender keeps it. A copy, so that the file is at no time missing.
                 os.replace(shutil.copy2(file, f"{draft}1"), f"{file}1")
             os.replace(draft, file)
     except (OSError, RuntimeError) as error:
-        cause = getattr(error, "strerror", None) or str(error).strip()
+        cause = getattr(error, "strerror", None) or _last_words(error)
         raise OSError(f"{file} could not be written: {cause}") from error
+
+
+def _require_room(draft: Path) -> None:
+    """Blender cuts a film short on a full disk, and says nothing. So see that more would fit."""
+    size = draft.stat().st_size
+    with draft.open("ab") as file:
+        file.write(bytes(_BLOCK))
+    os.truncate(draft, size)
+
+
+def _last_words(error: Exception) -> str:
+    """An exporter's error holds its whole traceback."""
+    lines = [line for line in str(error).splitlines() if line and not line.startswith("Location:")]
+    return re.sub(r"^(OS)?Error: (\[Errno \d+\] )?", "", lines[-1] if lines else "")
 
 
 def write(file: Path, takes: list[BakedTake]) -> None:
     scenes.leave_mode()
+    require_memory()
     with atomic_file(file) as draft:
         if draft.suffix == ".blend":
             bpy.ops.wm.save_as_mainfile(filepath=str(draft), copy=True, compress=True)
@@ -88,7 +108,7 @@ def _export(file: Path, takes: list[BakedTake]) -> None:
             item.hide_set(False)
         item.select_set(item in wanted)
     _key_objects(takes)
-    with _as_tracks(takes):
+    with _as_tracks(takes), redirect_stderr(io.StringIO()):  # where Blender prints that too
         if file.suffix == ".glb":
             operator("export_scene", "gltf")(
                 filepath=str(file),

@@ -6,7 +6,6 @@ from typing import Any
 import bpy
 import numpy as np
 from bpy.types import Action, Object
-from mathutils.bvhtree import BVHTree
 
 from ..blender.bake import make_request
 from ..blender.data import shot_properties
@@ -14,9 +13,11 @@ from ..blender.data.character_properties import settings
 from ..blender.data.shot_options import PATH
 from ..blender.scene import curves
 from ..blender.scene.mannequin_mesh import plain_material
-from ..blender.scene.meshes import triangles_of
+from ..blender.scene.meshes import Faces, faces_of, triangles_of
+from ..blender.scene.rays import Rays
 from ..blender.scene.set_objects import obstacles_of
 from ..core.base.arrays import Floats, Ground
+from ..core.base.capacity import MOST_GROUND_VERTICES
 from ..core.base.signals import distance_along, evenly_along
 from ..core.base.skeleton import at_height, from_above
 
@@ -53,27 +54,29 @@ def of(character: Object, take: Action) -> PreviewSet:
 
 def meshes_of(scenery: PreviewSet, feet: Floats, height: float) -> tuple[list[Any], Floats]:
     """New meshes, and the points of the path and the marks. `feet` is the character's track."""
-    ground = triangles_of(filter(None, [scenery.ground]))
-    trees: Any = BVHTree
-    tree = trees.FromPolygons(*_as_lists(ground))
+    ground = faces_of(filter(None, [scenery.ground]), "The ground", MOST_GROUND_VERTICES)
+    rays = Rays(ground)
 
     def laid(places: Ground) -> Floats:
         """The places laid on the ground, on the storey where the character passes nearest."""
         track = from_above(feet)
-        levels = [feet[np.abs(track - place).argmin(), 2] for place in places.ravel()]
-        points = at_height(places.ravel(), np.array(levels) if len(ground) else floor_level(feet))
-        for point in points:
-            hips = (*point[:2], point[2] + height / 2)
-            hits = (tree.ray_cast(hips, (0, 0, way))[0] for way in (-1, 1))
-            point[2] = next((hit[2] for hit in hits if hit), point[2]) + _LIFT * height
+        near = [feet[np.abs(track - place).argmin(), 2] for place in places.ravel()]
+        levels = np.array(near) if len(ground.corners) else floor_level(feet)
+        points = at_height(places.ravel(), levels)
+        hips = points + np.array([0, 0, height / 2])
+        for way in 1, -1:  # what is underfoot comes last, and wins
+            far = rays.cast(hips, np.broadcast_to([0.0, 0.0, way], hips.shape))[0]
+            points[:, 2] = np.where(np.isfinite(far), hips[:, 2] + way * far, points[:, 2])
+        points[:, 2] += _LIFT * height
         return points.reshape(*places.shape, 3)
 
     ring = scenery.marks[:, None] + _RING_RADIUS * height * np.exp(2j * np.pi * np.arange(25) / 24)
     path = laid(_ribbon(_evenly(scenery.line, _LINE_STEP * height), _LINE_WIDTH * height))
     rings = [laid(_ribbon(circle, _LINE_WIDTH * height)) for circle in ring]
     marks = np.concatenate([np.empty((0, 4, 3)), *rings])
-    parts = (ground, _GROUND), (triangles_of(scenery.obstacles), _OBSTACLE)
-    meshes = [mesh_of(*part) for part in (*parts, (path, _PATH), (marks, _MARK)) if len(part[0])]
+    parts = (triangles_of(scenery.obstacles), _OBSTACLE), (path, _PATH), (marks, _MARK)
+    meshes = [_indexed_mesh(ground, _GROUND)] if len(ground.corners) else []
+    meshes += [mesh_of(*part) for part in parts if len(part[0])]
     return meshes, np.concatenate([path, marks]).reshape(-1, 3)
 
 
@@ -101,16 +104,23 @@ def _ribbon(line: Ground, width: float) -> Ground:
     return np.stack([left[:-1], right[:-1], right[1:], left[1:]], axis=1)
 
 
-def _as_lists(faces: Floats) -> tuple[Any, Any]:
-    corners = np.arange(faces.size // 3).reshape(faces.shape[:2])
-    return faces.reshape(-1, 3).tolist(), corners.tolist()
-
-
 def mesh_of(faces: Floats, *colours: tuple[float, ...]) -> Any:
     """A mesh of (faces, corners, 3), with a matte material for each colour."""
+    return _indexed_mesh(Faces.apart(faces), *colours)
+
+
+def _indexed_mesh(faces: Faces, *colours: tuple[float, ...]) -> Any:
     mesh: Any = bpy.data.meshes.new("Scenery")
-    vertices, corners = _as_lists(faces)
-    mesh.from_pydata(vertices, [], corners)
+    starts = np.arange(0, faces.corners.size, faces.corners.shape[1], np.int32)
+    for items, name, values in (
+        (mesh.vertices, "co", faces.points.astype(np.float32)),
+        (mesh.loops, "vertex_index", faces.corners.astype(np.int32).ravel()),
+        (mesh.polygons, "loop_start", starts),
+    ):
+        items.add(len(values))
+        items.foreach_set(name, values.ravel())
+    mesh.shade_flat()
+    mesh.update(calc_edges=True)
     for colour in colours:
         mesh.materials.append(plain_material("Scenery", colour, roughness=1.0))
     return mesh

@@ -8,7 +8,8 @@ from argparse import Namespace
 from contextlib import redirect_stdout, suppress
 from typing import Any, TextIO
 
-from ..core.base.errors import MotionGraphsError
+from ..core.base.capacity import shortage
+from ..core.base.errors import MotionGraphsError, is_machine_fault
 from ..core.jobs.worker import watched_by
 from . import plan, stopping, summary
 from .arguments import parse
@@ -44,17 +45,18 @@ class CommandRun:
         except SystemExit:  # after --help or --version
             return DONE, {}
         except MotionGraphsError as error:
-            return BAD_INPUT, {"error": str(error)}
+            return FAILED if is_machine_fault(error) else BAD_INPUT, {"error": str(error)}
         except Exception as error:
-            if not isinstance(error, OSError | ImportError):
+            if not isinstance(error, OSError | ImportError | MemoryError):
                 traceback.print_exc(file=self.messages.stream)
-            return FAILED, {"error": str(error) or type(error).__name__}
+            return FAILED, {"error": shortage(error) or str(error) or type(error).__name__}
         return DONE if result.get("met", True) else NOT_MET, result
 
     def stopped(self, status: int) -> None:
         self.report(status, {"error": "Stopped"})
 
-    def report(self, status: int, result: dict[str, Any]) -> None:
+    def report(self, status: int, result: dict[str, Any]) -> int:
+        """Gives the status again, unless the result cannot be written."""
         # The terminal may be gone, or a signal may have come in the middle of a line.
         with suppress(OSError, RuntimeError):
             self.messages.clear()
@@ -62,13 +64,20 @@ class CommandRun:
                 self.messages.say(f"error: {result['error']}")
         if "error" in result:
             result = result | {"outputs": self.messages.written}
-        with suppress(BrokenPipeError):
+        try:
             if result and "--json" in self.arguments:
                 whole = {"version": JSON_VERSION, "status": status, **result}
                 print(json.dumps(whole), file=self.out)
             else:
                 self.out.writelines(f"{line}\n" for line in summary.lines(result))
             self.out.flush()
+        except BrokenPipeError:
+            pass
+        except OSError as error:
+            with suppress(OSError):
+                self.messages.say(f"error: The result could not be written: {error.strerror}")
+            return FAILED
+        return status
 
 
 def _run_command(flags: Namespace, messages: Messages) -> dict[str, Any]:

@@ -33,7 +33,10 @@ def removed_afterwards(stem: Path) -> Iterator[None]:
 
 
 def _remove(stem: Path) -> None:
-    for found in list(stem.parent.glob(f"{stem.name}*")):
+    every = []
+    with suppress(OSError):  # with no memory left, even this fails
+        every = list(stem.parent.glob(f"{stem.name}*"))
+    for found in every:
         with suppress(OSError):
             if found.is_dir():
                 remove_folder(found)

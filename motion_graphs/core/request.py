@@ -77,6 +77,7 @@ class Request:
     polish: bool = True
     # Scene metres to each of the library's: messages and the report give lengths in the former.
     scale: float = 1.0
+    bones: int = 0  # of the character or the library, whichever has more: it limits the length
 
     @property
     def wanders(self) -> bool:

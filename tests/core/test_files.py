@@ -33,3 +33,11 @@ def test_nothing_to_read_is_an_error(tmp_path, files, chosen, message):
         (tmp_path / name).write_text("hello")
     with pytest.raises(FileError, match=message):
         read_captures(tmp_path / chosen)
+
+
+def test_too_much_for_one_import_is_refused_unread(tmp_path, monkeypatch):
+    monkeypatch.setattr("motion_graphs.core.formats.files.MAX_IMPORT_BYTES", 2 << 20)
+    for name in "abc":
+        (tmp_path / f"{name}.bvh").write_bytes(bytes(1 << 20))
+    with pytest.raises(FileError, match="3 MB, where the limit for one import is 2 MB"):
+        read_captures(tmp_path)

@@ -2,6 +2,7 @@
 
 from bpy.types import Object
 
+from ...core.base.capacity import check_take
 from ...core.base.errors import RequestError
 from ...core.controller import Controller
 from ...core.environment.floor_plan import Environment
@@ -37,6 +38,7 @@ def chase(
         raise RequestError(
             f"A chase from frame {first} to {last} has no length: give seconds, or an earlier start"
         )
+    check_take((last - first) / request.fps, request.fps, request.bones)
     controller = controller_for(performer, graph, environment, request.seed)
     with scenes.at_frame(first), scenes.evaluated(target):
         for frame in range(first, last + 1):

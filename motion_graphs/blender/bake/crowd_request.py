@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 from bpy.types import Collection, Object
 
+from ...core.base.capacity import check_crowd
 from ...core.base.errors import LibraryError, RequestError, concerning
 from ...core.base.notices import Notice
 from ...core.base.skeleton import from_above
@@ -29,6 +30,8 @@ from ..scene.performer import Performer, performer_of
 from ..scene.root_motion import home_matrix
 from . import copies, make_request, shots, takes
 from .read_environment import ShotSet
+
+_WALK = 1.4  # hip heights a second, at which the length of a crowd's takes is reckoned
 
 Sets = dict[tuple[float, float], ShotSet]  # by a character's size, and the height of its floor
 
@@ -71,7 +74,9 @@ def prepare_crowd(armature: Object, curves: Collection, shot: Shot) -> CrowdShot
     with changes.baking():
         original, roles = performer_of(armature, character), []
         sets: Sets = {}
-        for curve in _curves_in(curves, character):
+        guides = _curves_in(curves, character)
+        _check_size(original, guides, shot)
+        for curve in guides:
             # By name, so that adding a curve leaves the others their paces.
             seed = zlib.crc32(f"{shot.options.seed} {curve.name}".encode()) >> 2
             own = replace(shot, guide=curve, options=replace(shot.options, seed=seed))
@@ -98,6 +103,15 @@ def _check(shot: Shot, character: Object) -> None:
                 f"A crowd cannot use {name}: its members have no earlier motion to go on from."
                 " Use start_still, or frame_start"
             )
+
+
+def _check_size(performer: Performer, guides: list[Object], shot: Shot) -> None:
+    request = make_request.request_for(performer, replace(shot, guide=guides[0]))[0]
+    check_crowd(len(guides), 0, request.fps, request.bones)
+    metres = sum(np.abs(np.diff(lines.ground_line(g)[0])).sum() for g in guides) / performer.size
+    pace = request.speed or _WALK * performer.library.body.hip_height
+    seconds = request.seconds * len(guides) or metres / pace
+    check_crowd(len(guides), seconds, request.fps, request.bones)
 
 
 def _curves_in(curves: Collection, character: Object) -> list[Object]:

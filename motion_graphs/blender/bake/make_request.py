@@ -46,6 +46,7 @@ def request_for(performer: Performer, shot: Shot) -> tuple[Request, list[Notice]
         seed=options.seed,
         polish=options.polish,
         scale=scale,
+        bones=max(len(performer.library.weights), len(performer.body.twins)),
     )
     if shot.goal != PATH:
         return request, []

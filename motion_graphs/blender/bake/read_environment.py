@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 
 from ...core.base.arrays import Ground
+from ...core.base.capacity import MOST_GROUND_VERTICES
 from ...core.base.errors import RequestError
 from ...core.base.notices import Notice
 from ...core.base.skeleton import at_height, from_above
@@ -17,7 +18,7 @@ from ...core.environment.surface import Terrain
 from ...core.search.room import BlockedError
 from ..data.shot_options import PATH, ROUTE, Options, Shot
 from ..scene import curves, scenes
-from ..scene.meshes import object_at, triangles_of
+from ..scene.meshes import faces_of, object_at, triangles_of
 from ..scene.performer import Performer
 from ..scene.rays import Rays
 from ..scene.set_objects import ground_of, obstacles_of, seats_of
@@ -35,7 +36,7 @@ class ShotSet:
         options, self.notices = shot.options, list[Notice]()
         self._performer, self._obstacles = performer, obstacles_of(options, performer.character)
         terrain = _terrain(performer, options) if options.ground else None
-        obstacles = triangles_of(self._obstacles)
+        obstacles = triangles_of(self._obstacles, "The collection of obstacles")
         if options.obstacles and not len(obstacles):
             text = f'The obstacles "{options.obstacles.name}" hold no mesh to walk round'
             self.notices.append(Notice("no_obstacles", text))
@@ -78,11 +79,13 @@ def _terrain(performer: Performer, options: Options) -> Terrain:
     scenes.require(ground, "ground")
     if ground == performer.character:
         raise RequestError(f'"{ground.name}" cannot be its own ground: choose a mesh')
-    triangles = performer.to_library(triangles_of(ground_of(options, performer.character)))
-    if not len(triangles):
-        raise RequestError(f'The ground "{ground.name}" has no faces to walk on: choose a mesh')
-    size, top = performer.library.body.hip_height, float(triangles[..., 2].max())
-    return Terrain(ground.name, Rays(triangles).cast, top, size, start_height=0.0)
+    named = f'The ground "{ground.name}"'
+    faces = faces_of(ground_of(options, performer.character), named, MOST_GROUND_VERTICES)
+    if not len(faces.corners):
+        raise RequestError(f"{named} has no faces to walk on: choose a mesh")
+    faces = replace(faces, points=performer.to_library(faces.points))
+    size, top = performer.library.body.hip_height, float(faces.points[:, 2].max())
+    return Terrain(ground.name, Rays(faces).cast, top, size, start_height=0.0)
 
 
 def _area(performer: Performer, area: Any) -> Area:
@@ -94,7 +97,7 @@ def _area(performer: Performer, area: Any) -> Area:
     elif area.type == "EMPTY" and not area.instance_collection:
         outlines = _outline_of_empty(area)[None]
     else:
-        outlines = from_above(triangles_of([area]))
+        outlines = from_above(triangles_of([area], f'The area "{area.name}"'))
     outlines = outlines / performer.size
     turning = (outlines.conj() * np.roll(outlines, -1, axis=1)).imag.sum(axis=1)
     if np.abs(turning).sum() < WIDEST_GAP**2:

@@ -100,7 +100,7 @@ class BackgroundCommand(Command):
             self.cancel(context)
             if isinstance(error, StopIteration):
                 return {"FINISHED"}
-            if isinstance(error, MotionGraphsError):
+            if isinstance(error, MotionGraphsError | MemoryError):
                 return self.refuse(error)
             raise
         _show(context, f"{self.noun}: {now.stage}, {now.share:.0%}. Esc cancels")

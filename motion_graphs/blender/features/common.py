@@ -6,6 +6,7 @@ from typing import Any, ClassVar
 
 from bpy.types import Object, Operator, Panel, UIList
 
+from ...core.base.capacity import shortage
 from ...core.base.errors import MotionGraphsError
 from ..data import blobs, storage
 from ..data.properties import stored
@@ -62,12 +63,12 @@ class Command(Conditional, Operator):
         """Does the work, and returns the operator's result."""
         try:
             work()
-        except MotionGraphsError as error:
+        except (MotionGraphsError, MemoryError) as error:
             return self.refuse(error)
         return {outcome}
 
-    def refuse(self, error: MotionGraphsError) -> Any:
-        self.report({"ERROR"}, str(error))
+    def refuse(self, error: MotionGraphsError | MemoryError) -> Any:
+        self.report({"ERROR"}, shortage(error) or str(error))
         return {"CANCELLED"}
 
     def tell(self, summary: str, warnings: Iterable[str] = ()) -> None:

@@ -9,6 +9,7 @@ import numpy as np
 from bpy.types import Action, FCurve, Object
 
 from ...core.base.arrays import Flags, Floats
+from ...core.base.capacity import require_memory
 from ...core.base.errors import RequestError
 from ..data import home
 from ..data.properties import stored
@@ -16,6 +17,7 @@ from ..data.storage import column
 
 _SLOTTED = bpy.app.version >= (4, 4, 0)
 LINEAR = 1  # as foreach_set takes it. Unlike a Bézier it cannot overshoot a planted foot
+_KEY_BYTES = 72
 _CONSTANT = 1e-6  # a channel that changes by less needs one key
 
 
@@ -31,6 +33,8 @@ class Channel:
 
 
 def write(armature: Object, name: str, frames: Floats, channels: Iterable[Channel]) -> Action:
+    channels = list(channels)
+    require_memory(_KEY_BYTES * sum(channel.values.size for channel in channels))
     action: Any = bpy.data.actions.new(name)
     action.use_fake_user = True
     if _SLOTTED:

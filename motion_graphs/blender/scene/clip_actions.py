@@ -10,6 +10,7 @@ import numpy as np
 from bpy.types import Action, Object, Scene
 
 from ...core.base.arrays import Floats
+from ...core.base.capacity import require_memory
 from ...core.base.errors import LibraryError
 from ...core.base.notices import Notice
 from ...core.base.skeleton import to_world
@@ -22,7 +23,9 @@ from . import actions, scenes
 from .rig_writer import RigWriter, own_writer
 
 ACTION_SECONDS = 600  # in a longer library a clip gets its action when shown: keys are bulky
+SHOWN_SECONDS = 60  # and only a clip as brief as this is shown on import
 EXACT_FRAMES = 6000  # in a library with more, a fast capture is keyed on the scene's frames only
+_STORED = 2  # times the size of its rotations: the most that a clip takes in the file
 _SAME_FRAME = 0.02  # frames: Blender merges keys that are much closer
 _passing: list[Scene] = []  # scenes whose frame rate is about to be put back
 
@@ -43,20 +46,24 @@ class ImportReport:
 
 
 def add(armature: Object, library: Library, count: int) -> tuple[str, ...]:
-    """Stores the last `count` clips of the library, and shows the first. Returns their names."""
+    """Stores the last `count` clips of the library, and shows one. Returns their names."""
     if not count:
         return ()
     own_writer(armature, library)  # refuses an armature that has lost its legs
     keep_true_speed(armature.data, scenes.current())
     new = library.clips[-count:]
+    require_memory(_STORED * sum(clip.poses.rotations.nbytes for clip in new))
     items = storage.add_clips(armature, library, new)
     stored(armature.data).keyed_fps = scenes.frame_rate()
     writer = own_writer(armature, library)  # now that it is known which joints slide
     small = sum(len(clip.poses) / clip.fps for clip in library.clips) <= ACTION_SECONDS
-    for item, clip in zip(items if small else items[:1], new, strict=False):
-        item.action = _write_action(writer, library, clip)
-        item.action_start = scenes.current().frame_start
-    actions.play(armature, items[0].action)
+    brief = [n for n, clip in enumerate(new) if len(clip.poses) <= SHOWN_SECONDS * clip.fps]
+    keyed = range(count) if small else brief[:1]
+    for number in keyed:
+        items[number].action = _write_action(writer, library, new[number])
+        items[number].action_start = scenes.current().frame_start
+    if keyed:
+        actions.play(armature, items[keyed[0]].action)
     return tuple(clip.name for clip in new)
 
 

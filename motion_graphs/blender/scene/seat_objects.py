@@ -12,7 +12,7 @@ from ...core.base.skeleton import at_height
 from ...core.environment.surface import DOWN
 from ...core.request import Seat
 from . import space
-from .meshes import object_at, triangles_of
+from .meshes import Faces, object_at, triangles_of
 from .performer import Performer
 from .rays import Rays
 from .set_objects import seat_parts
@@ -57,5 +57,5 @@ def _tops(triangles: Floats, places: Ground, below: float | None = None) -> Floa
         return np.full(len(places), np.nan)
     top = triangles[..., 2].max() + 1 if below is None else below
     origins = at_height(places, top)
-    distances = Rays(triangles).cast(origins, np.broadcast_to(DOWN, origins.shape))[0]
+    distances = Rays(Faces.apart(triangles)).cast(origins, np.broadcast_to(DOWN, origins.shape))[0]
     return np.where(np.isfinite(distances), top - distances, np.nan)

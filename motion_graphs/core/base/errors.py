@@ -24,6 +24,11 @@ class RequestError(MotionGraphsError):
     """A bake whose arguments make no sense, or that no clip in the library can meet."""
 
 
+def is_machine_fault(error: MotionGraphsError) -> bool:
+    """Whether a worker failed, as for lack of memory or of disk, where the input may be good."""
+    return isinstance(error.__cause__, ChildProcessError)
+
+
 @contextmanager
 def concerning(subject: str) -> Iterator[None]:
     """Has a refusal in this block begin with its subject, such as which curve of many."""

@@ -44,7 +44,7 @@ def unpack(kind: type[T], data: bytes) -> T:
         value = _decode(kind, json.loads(data[_LENGTH_BYTES:end]), memoryview(data)[end:])
         if not isinstance(value, typing.get_origin(kind) or kind):
             raise TypeError(f"it holds a {type(value).__name__}")
-    except (ValueError, TypeError, LookupError, RecursionError, MemoryError) as error:
+    except (ValueError, TypeError, LookupError, RecursionError) as error:
         raise LibraryError(f"The stored {kind.__name__.lower()} is damaged ({error})") from error
     return value
 

@@ -15,7 +15,7 @@ from .amc import read_amc
 from .asf import read_asf
 from .bvh import read_bvh
 from .channels import FileClips
-from .limits import FPS_RANGE
+from .limits import FPS_RANGE, MAX_FILE_BYTES, MAX_IMPORT_BYTES
 from .text import Text, read_text
 
 SUFFIXES = (".bvh", ".amc")
@@ -50,6 +50,11 @@ def read_all(
     """
     listed = [sources_in(path, amc_fps) for path in paths]
     sources = [source for group in listed for source in group]
+    if (total := total_bytes(sources)) > MAX_IMPORT_BYTES:
+        raise FileError(
+            f"The {len(sources):,} files have {total >> 20:,} MB, where the limit for one import is"
+            f" {MAX_IMPORT_BYTES >> 20:,} MB: import them a part at a time"
+        )
     size = min(FILES_A_TASK, len(sources) // (4 * MOST_PROCESSES) + 1)
     tasks = [tuple(sources[at : at + size]) for at in range(0, len(sources), size)]
     readings = chain.from_iterable(pool.map(_read_batch, None, tasks, progress))
@@ -74,6 +79,12 @@ def sources_in(path: Path, amc_fps: float = 120) -> list[Source]:
     if not os.path.isdir(path):
         return [Source(str(path), "", amc_fps)]
     return [Source(str(f), f.relative_to(path).as_posix(), amc_fps) for f in capture_files(path)]
+
+
+def total_bytes(sources: Sequence[Source]) -> int:
+    """Of the files that will be read: one that is too large is only skipped."""
+    sizes = (os.path.getsize(own.path) for own in sources if os.path.isfile(own.path))
+    return sum(size for size in sizes if size <= MAX_FILE_BYTES)
 
 
 def _read_batch(_: None, sources: tuple[Source, ...]) -> tuple[FileClips, ...]:

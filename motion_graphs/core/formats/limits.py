@@ -1,10 +1,11 @@
 """Limits far above real use, so that a wrong or damaged file is refused before it fills memory."""
 
 MAX_FILE_BYTES = 1 << 30  # an hour of 60 joints at 120 fps is about 700 MB
+MAX_IMPORT_BYTES = 2 << 30  # of the files that are read at one time
 MAX_JOINTS = 2000  # a body with hands and a face has about 200
 MAX_DEPTH = 200  # joints from the root to a tip; a finger is about 12 deep
 MAX_FRAMES = 2_000_000  # over four hours at 120 fps
-MAX_JOINT_FRAMES = 100_000_000  # joints times frames, at 28 bytes each
+MAX_JOINT_FRAMES = 30_000_000  # joints times frames, at about 120 bytes each while they are read
 MAX_VALUE = 1e9  # no length or angle is larger; exporters write such numbers for "lost"
 FPS_RANGE = (1.0, 10_000.0)
 

@@ -9,7 +9,7 @@ from typing import ClassVar
 from ..base.errors import FileError, GraphError, MotionGraphsError
 from ..base.notices import Notice
 from ..base.pool import Pool, Progress
-from ..formats.files import read_all, sources_in
+from ..formats.files import read_all, sources_in, total_bytes
 from ..graph.build import build_graph
 from ..graph.graph_model import Graph, Settings
 from ..graph.measuring import frame_count
@@ -68,9 +68,8 @@ class ImportJob:
     FAILURE: ClassVar[type[MotionGraphsError]] = FileError
 
     def processes(self) -> int:
-        files = [source.path for path in self.paths for source in sources_in(Path(path))]
-        size = sum(os.path.getsize(file) for file in files if os.path.isfile(file))
-        return max(1, min(len(files), size // BYTES_A_PROCESS + 1))
+        files = [source for path in self.paths for source in sources_in(Path(path))]
+        return max(1, min(len(files), total_bytes(files) // BYTES_A_PROCESS + 1))
 
     def run(self, pool: Pool, progress: Progress) -> Imported:
         paths = [Path(path) for path in self.paths]

@@ -13,6 +13,7 @@ from pathlib import Path
 from typing import get_args
 
 from ..base import errors
+from ..base.capacity import NO_MEMORY, NO_ROOM, shortage
 from ..base.folders import remove_folder
 from ..base.packing import pack, unpack
 from ..base.pool import ALONE, Pool, Progress, cores, is_orphan, start
@@ -25,6 +26,7 @@ _JOB, _PROGRESS, _RESULT, _REFUSAL = "job", "progress", "result", "refusal"
 AnyJob = Job | ImportJob | CrowdJob
 _JOBS: dict[str, type[AnyJob]] = {kind.VERB: kind for kind in get_args(AnyJob)}
 _POLL_SECONDS = 0.01
+_SHORTAGES = {NO_MEMORY: 71, NO_ROOM: 74}  # exit statuses, as a full disk takes no message
 _watchers: list[Progress] = []
 
 
@@ -46,7 +48,8 @@ class Worker:
         try:
             self._start(job)
         except OSError as error:
-            raise job.FAILURE(f"The {job.VERB} could not start: {error}") from error
+            text = shortage(error) or f"The {job.VERB} could not start: {error}"
+            raise job.FAILURE(text) from ChildProcessError(error)
 
     def _start(self, job: AnyJob) -> None:
         with ExitStack() as undo:
@@ -87,9 +90,9 @@ class Worker:
         self._log.seek(0)
         log = self._log.read().decode("utf-8", "replace").strip().splitlines()
         cause = f"failed ({log[-1]})" if status > 0 and log else "was killed, or ran out of memory"
-        raise self._failure(
-            f"The {self._verb}'s worker process {cause}. Nothing has changed: {self._verb} again"
-        )
+        text = f"The {self._verb}'s worker process {cause}. Nothing has changed: {self._verb} again"
+        lacks = {own: line for line, own in _SHORTAGES.items()}
+        raise self._failure(lacks.get(status, text)) from ChildProcessError(f"status {status}")
 
     def close(self) -> None:
         """Kills the worker, and removes its files. Its helpers end after their present task."""
@@ -128,6 +131,8 @@ def _work(verb: str, folder: Path) -> None:
 if __name__ == "__main__":
     try:
         _work(sys.argv[1], Path(sys.argv[2]))
+    except (MemoryError, OSError) as error:
+        sys.exit(_SHORTAGES.get(shortage(error), str(error)))
     finally:
         if is_orphan():
             remove_folder(Path(sys.argv[2]))

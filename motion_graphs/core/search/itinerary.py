@@ -6,6 +6,7 @@ import numpy as np
 
 from ..acts.find_sits import seat_under
 from ..base.arrays import Ground
+from ..base.capacity import LONGEST_TAKE, LONGEST_WAY
 from ..base.errors import RequestError
 from ..base.skeleton import from_above
 from ..environment.steepness import Grades
@@ -19,8 +20,6 @@ from .seat_ways import halt_on, spot_for
 from .visits import THERE, Visit, beside_seats, in_rows, visit_to
 
 WANDER_SECONDS = 10.0
-LONGEST_SECONDS = 4 * 3600.0
-FURTHEST = 20_000.0  # metres
 NEAR_PATH = 1.5  # metres within which a waypoint marks a place on the path
 RELAXED = 0.8  # of the tolerance goes to smoothing the path; the rest is for the walk
 KEYED_IN_PLACE = 1.0  # metres: an action that begins this near the last mark was keyed there
@@ -143,11 +142,16 @@ def _check(request: Request) -> None:
     for waypoint in request.waypoints:
         amounts[f'Waypoint "{waypoint.name}": seconds'] = waypoint.seconds
         amounts[f'Waypoint "{waypoint.name}": wait'] = waypoint.wait
-        if not abs(waypoint.place - request.start) < FURTHEST:
+        if not abs(waypoint.place - request.start) < LONGEST_WAY:
             raise RequestError(f'"{waypoint.name}" is out of reach: check its location')
     for name, amount in amounts.items():
-        if not 0 <= amount <= LONGEST_SECONDS:
-            raise RequestError(f"{name} is {amount:g}: give from 0 to {LONGEST_SECONDS:g}")
+        if not 0 <= amount <= LONGEST_TAKE:
+            raise RequestError(f"{name} is {amount:g}: give from 0 to {LONGEST_TAKE:g}")
+    if request.path is not None and (way := np.abs(np.diff(request.path)).sum()) > LONGEST_WAY:
+        raise RequestError(
+            f"The path is {way * request.scale:,.0f} m long, where the limit is"
+            f" {LONGEST_WAY * request.scale:,.0f} m: check its scale"
+        )
     if request.seconds and request.speed:
         raise RequestError("Give seconds or speed, not both: each decides the other")
     if request.seed < 0:

@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from ..base.arrays import Flags, Floats
+from ..base.capacity import check_take
 from ..base.errors import RequestError
 from ..graph.graph_model import RATE
 from ..request import Request
@@ -64,6 +65,7 @@ def prepare(repertoire: Repertoire, request: Request, itinerary: Itinerary) -> l
         for segment, seconds in zip(segments, times, strict=True)
     ]
     _set_paces(repertoire, request, segments)
+    check_take(_duration(segments), request.fps, request.bones or len(repertoire.library.weights))
     for index, segment in enumerate(segments):
         for shown in (segment.performance, segments[index - 1].performance if index else None):
             if shown is not None:
@@ -74,6 +76,17 @@ def prepare(repertoire: Repertoire, request: Request, itinerary: Itinerary) -> l
         following = segments[index + 1] if index + 1 < len(segments) else None
         segments[index] = _with_ending(repertoire, request, segments[index], following)
     return segments
+
+
+def _duration(segments: list[Segment]) -> float:
+    """About how long the take will be. A pace that its clips cannot have is not kept to."""
+    seconds = 0.0
+    for own in segments:
+        slow, _, fast = own.style.paces
+        pace = min(max(own.pace * own.pacing.stride, slow / 2), 2 * fast)
+        seconds = max(seconds + (own.visit.length / pace if pace else 0), own.visit.seconds)
+        seconds += own.stay
+    return seconds
 
 
 def _laid(

@@ -9,6 +9,7 @@ import numpy as np
 from bpy.types import Action, Object
 
 from ....core.base.arrays import Floats
+from ....core.base.capacity import MOST_ACTION_FRAMES, MOST_ACTION_POSES
 from ....core.base.errors import LibraryError
 from ....core.base.notices import WARNING, Notice
 from ....core.base.skeleton import Poses, Skeleton, to_local
@@ -30,7 +31,6 @@ from ...scene.rig_skin import feet_skin
 from .. import current
 
 WRONG_UNIT = "wrong_unit"  # a notice's code
-_MOST_FRAMES = 1_000_000  # nine hours at 30 fps: past that, a stray key has stretched the range
 _LEGS = (0.2, 3.0)  # metres from hip to ankle: a rig outside these is in the wrong unit
 _LONGEST_STEP = 1.5  # frames between keys that were sampled at another rate
 
@@ -60,7 +60,7 @@ def adopt_actions(armature: Object, chosen: Sequence[Action]) -> ImportReport:
         data.keyed_fps = scenes.frame_rate()
     new = result.library.clips[len(result.library.clips) - result.new_clips :]
     for item, action in zip(storage.add_clips(armature, result.library, new), chosen, strict=True):
-        frames = sampled_frames(action)
+        frames = sampled_frames(action, len(result.library.weights))
         item.action, item.adopted = action, True
         item.action_start, item.action_step = frames[0], frames[1] - frames[0]
     return ImportReport.of(armature, (clip.name for clip in new), result.notices)
@@ -128,12 +128,13 @@ def usable(armature: Object, candidates: Sequence[Action]) -> list[Action]:
     return [a for a in candidates if actions.fits(armature, a) and len(playback.frames_of(a)) > 1]
 
 
-def sampled_frames(action: Action) -> Floats:
+def sampled_frames(action: Action, bones: int) -> Floats:
     """Every frame; or every key, where they were sampled at another rate than the scene's."""
     first, last = action.frame_range[:]
-    if last - first > _MOST_FRAMES:
+    if last - first > (most := min(MOST_ACTION_FRAMES, MOST_ACTION_POSES // bones)):
         raise LibraryError(
-            f'"{action.name}" is over {_MOST_FRAMES:,} frames long: look for a stray key'
+            f'"{action.name}" is over {most:,} frames long, the limit for {bones} bones: look for a'
+            " stray key, or split it"
         )
     curves = (curve for _, own in actions.channel_sets(action) for curve in own)
     keys = max((curve.keyframe_points for curve in curves), key=len)
@@ -151,7 +152,7 @@ def _capture(
     binding: Binding,
     to_library: space.Similarity,
 ) -> Capture:
-    frames = sampled_frames(action)
+    frames = sampled_frames(action, len(rig.bones_of(player)))
     matrices = playback.record_action(player, action, frames)
     poses = to_local(skeleton.parents, playback.joint_poses(player, matrices, binding, to_library))
     return Capture(action.name, scenes.frame_rate() / (frames[1] - frames[0]), skeleton, poses)

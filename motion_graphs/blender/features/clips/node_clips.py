@@ -89,7 +89,10 @@ def _captures(name: str, take: Take, nodes: list[Object], objects: list[Any]) ->
     longest = max((action for action, _ in take.values()), key=lambda a: np.ptp(a.frame_range[:]))
     if len(playback.frames_of(longest)) < 2:
         return []
-    frames, before = sampled_frames(longest), [own.matrix_basis.copy() for own in objects]
+    frames, before = (
+        sampled_frames(longest, len(nodes)),
+        [own.matrix_basis.copy() for own in objects],
+    )
     for own in (own for own in objects if own.animation_data):
         own.animation_data.use_nla = False
         own.animation_data.action, slot = take.get(own, (None, None))
