@@ -9,8 +9,9 @@ from bpy.types import Object
 
 from .. import api
 from ..blender.scene import clip_actions, scenes
+from ..blender.scene.fbx_import import import_fbx
 from ..blender.scene.gltf_import import import_gltf
-from ..core.base.errors import FileError
+from ..core.base.errors import FileError, concerning
 from ..core.base.notices import Notice
 from ..core.library.units import USUAL_LEG, real_unit
 from .outputs import operator
@@ -55,15 +56,16 @@ def from_file(file: Path, library: Object) -> tuple[Object, list[Notice]]:
 def _import(file: Path) -> list[Any]:
     """The new objects, without the file's animation."""
     before = set(bpy.data.objects)
-    with clip_actions.keeping_scene_time():
+    with clip_actions.keeping_scene_time(), concerning(str(file)):
         try:
             if file.suffix.lower() == ".fbx":
-                operator("import_scene", "fbx")(filepath=str(file.absolute()), use_anim=False)
+                operator("import_scene", "fbx")  # switches the importer on
+                import_fbx(file.absolute(), animation=False)
             else:
-                operator("import_scene", "gltf")  # switches the importer on
+                operator("import_scene", "gltf")
                 import_gltf(file.absolute())
         except RuntimeError:
-            raise FileError(f"{file}: Blender cannot import it") from None
+            raise FileError("Blender cannot import it") from None
     objects = [own for own in bpy.data.objects if own not in before]
     for own in objects:
         own.animation_data_clear()

@@ -38,3 +38,7 @@ def test_a_path_can_be_drawn_or_annotated_with_the_mouse_and_walked(play):
 
 def test_a_crowd_can_be_cancelled_baked_undone_and_varied(play):
     assert "the scenario ran to its end" in play("crowd_scenario.py")
+
+
+def test_a_dropped_fbx_file_is_read_in_the_background_and_can_be_undone(play):
+    assert "the scenario ran to its end" in play("drop_scenario.py")

@@ -2,6 +2,8 @@
 
 import importlib
 import subprocess
+import time
+from types import SimpleNamespace
 
 import bpy
 import numpy as np
@@ -47,6 +49,22 @@ def test_a_wrong_file_is_refused_by_name(tmp_path):
         bpy.ops.motion_graphs.import_clips(filepath=str(tmp_path / "notes.bvh"))
     assert "Traceback" not in str(refusal.value)
     assert not bpy.data.objects
+
+
+def test_a_second_blender_reads_a_gltf_file_and_leaves_the_wheel_alone(tmp_path, package):
+    clips = importlib.import_module(f"{package}.blender.features.clips")
+    bpy.ops.motion_graphs.load_sample()
+    bpy.ops.export_scene.gltf(
+        filepath=str(tmp_path / "a.glb"), export_animation_mode="ACTIVE_ACTIONS"
+    )
+    bpy.ops.wm.read_homefile(use_empty=True)
+    request, told = clips.importing.request_for([tmp_path], 0, "AUTO", 120), []
+    operator = SimpleNamespace(tell=lambda summary, warnings: told.append(summary))
+    for _ in clips.background_import.start(request)(operator):
+        time.sleep(0.02)
+    assert told[0].startswith("Added 1 clip")
+    assert bpy.context.object.children, "it has its skin"
+    assert importlib.util.find_spec("scipy_openblas32")
 
 
 def test_a_walk_is_baked_and_the_saved_graph_bakes_again_in_the_background(tmp_path, package):

@@ -6,7 +6,7 @@ from typing import Any
 
 import bpy
 import numpy as np
-from bpy.types import Object, Scene, ViewLayer
+from bpy.types import Collection, Object, Scene, ViewLayer
 
 from ...core.base.errors import RequestError
 from ..data import references
@@ -132,14 +132,19 @@ def finish_editing(armature: Object) -> None:
         leave_mode()
 
 
-def add_object(new: Object) -> None:
-    """Links and activates an object: in the active collection, unless that is hidden or linked."""
-    leave_mode()
+def home_collection() -> Collection:
+    """Where a new object goes: the active collection, unless that is hidden or linked."""
     layer = view_layer().active_layer_collection
     home = layer.collection if layer and layer.is_visible else None
     if home is None or home.library or home.override_library:
-        home = current().collection
-    home.objects.link(new)
+        return current().collection
+    return home
+
+
+def add_object(new: Object) -> None:
+    """Links and activates an object."""
+    leave_mode()
+    home_collection().objects.link(new)
     activate(new)
 
 

@@ -49,17 +49,26 @@ def cores() -> int:
 
 
 def start(module: str, *arguments: str, **streams: Any) -> "subprocess.Popen[bytes]":
-    """Runs a module of the core in a Python of its own, which finds the packages that this does.
+    """Runs a module of the core in a Python of its own, which finds the packages that this does."""
+    return spawn(
+        [sys.executable, "-S", "-m", f"core.{module}", *arguments], sys.path, {}, **streams
+    )
+
+
+def spawn(
+    command: list[str], path: list[str], more_variables: dict[str, str], **streams: Any
+) -> "subprocess.Popen[bytes]":
+    """Starts a program whose Python finds packages on this path.
 
     Its standard input is a pipe from this process, by which it can tell `is_orphan`.
     """
-    # Blender ignores these, so they may be meant for another Python. -S adds nothing to the path.
+    # Blender ignores these, so they may be meant for another Python.
     variables = {name: value for name, value in os.environ.items() if not name.startswith("PYTHON")}
-    variables["PYTHONPATH"] = os.pathsep.join(map(os.path.abspath, sys.path))
+    variables["PYTHONPATH"] = os.pathsep.join(map(os.path.abspath, path))
     process = subprocess.Popen(
-        [sys.executable, "-S", "-m", f"core.{module}", *arguments],
+        command,
         cwd=Path(__file__).parents[2],
-        env=variables | _ONE_THREAD | _KEEP_MEMORY,
+        env=variables | _ONE_THREAD | _KEEP_MEMORY | more_variables,
         stdin=subprocess.PIPE,
         creationflags=getattr(subprocess, "CREATE_NO_WINDOW", 0),
         **streams,

@@ -4,13 +4,16 @@ Both ends are here. They talk through files in a temporary folder, which needs n
 cannot block on any platform.
 """
 
+import gc
 import sys
 import tempfile
 import time
-from collections.abc import Iterator
-from contextlib import ExitStack, closing, contextmanager
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, closing, contextmanager, suppress
+from functools import partial
 from pathlib import Path
-from typing import get_args
+from subprocess import Popen
+from typing import ClassVar, Protocol, get_args
 
 from ..base import errors
 from ..base.capacity import NO_MEMORY, NO_ROOM, shortage
@@ -20,7 +23,7 @@ from ..base.pool import ALONE, Pool, Progress, cores, is_orphan, start
 from ..crowd.placing import CrowdJob
 from .library_jobs import Imported, ImportJob, Job
 
-__all__ = ["ImportJob", "Imported", "Job", "Worker", "import_clips", "watched_by"]
+__all__ = ["ImportJob", "Imported", "Job", "Worker", "import_clips", "serve", "watched_by"]
 
 _JOB, _PROGRESS, _RESULT, _REFUSAL = "job", "progress", "result", "refusal"
 AnyJob = Job | ImportJob | CrowdJob
@@ -28,6 +31,22 @@ _JOBS: dict[str, type[AnyJob]] = {kind.VERB: kind for kind in get_args(AnyJob)}
 _POLL_SECONDS = 0.01
 _SHORTAGES = {NO_MEMORY: 71, NO_ROOM: 74}  # exit statuses, as a full disk takes no message
 _watchers: list[Progress] = []
+Launch = Callable[..., Popen[bytes]]
+
+
+class _Abandoned(BaseException):
+    """Nobody is waiting for the job any more."""
+
+
+class Workable(Protocol):
+    """A dataclass that `pack` takes, as it does what `run` returns."""
+
+    VERB: ClassVar[str]
+    FAILURE: ClassVar[type[errors.MotionGraphsError]]
+
+    def processes(self) -> int: ...
+
+    def run(self, pool: Pool, progress: Progress) -> object: ...
 
 
 @contextmanager
@@ -41,17 +60,21 @@ def watched_by(progress: Progress) -> Iterator[None]:
 
 
 class Worker:
-    """A running job. Close it, whatever the outcome."""
+    """A running job. Close it, whatever the outcome.
 
-    def __init__(self, job: AnyJob) -> None:
+    For a job that is not the core's, `launch(folder, **streams)` starts a process to `serve` it.
+    """
+
+    def __init__(self, job: Workable, launch: Launch | None = None) -> None:
         self._verb, self._failure = job.VERB, job.FAILURE
+        self._launch = launch or partial(start, "jobs.worker", job.VERB)
         try:
             self._start(job)
         except OSError as error:
             text = shortage(error) or f"The {job.VERB} could not start: {error}"
             raise job.FAILURE(text) from ChildProcessError(error)
 
-    def _start(self, job: AnyJob) -> None:
+    def _start(self, job: Workable) -> None:
         with ExitStack() as undo:
             self._folder = Path(tempfile.mkdtemp(prefix="motion_graphs_"))
             undo.callback(remove_folder, self._folder)
@@ -59,8 +82,8 @@ class Worker:
             (self._folder / _PROGRESS).write_text("0 Starting\n", "utf-8")
             # Not in the folder, which Windows would not let the worker remove while it is open.
             log = self._log = undo.enter_context(tempfile.TemporaryFile())
-            arguments = "jobs.worker", job.VERB, str(self._folder)
-            self.process = undo.enter_context(start(*arguments, stdout=log, stderr=log))
+            self.process = self._launch(str(self._folder), stdout=log, stderr=log)
+            undo.enter_context(self.process)
             undo.callback(self.process.kill)
             self._undo = undo.pop_all()
 
@@ -107,8 +130,8 @@ def import_clips(job: ImportJob) -> Imported:
         return unpack(Imported, worker.result())
 
 
-def _work(verb: str, folder: Path) -> None:
-    job = unpack(_JOBS[verb], (folder / _JOB).read_bytes())
+def _work(kind: type[Workable], folder: Path) -> None:
+    job = unpack(kind, (folder / _JOB).read_bytes())
     pool = Pool(folder, min(cores(), job.processes()) - 1)
     with closing(pool), (folder / _PROGRESS).open("a", encoding="utf-8") as lines:
         furthest = 0.0
@@ -116,7 +139,7 @@ def _work(verb: str, folder: Path) -> None:
         def progress(share: float, stage: str) -> None:
             nonlocal furthest
             if is_orphan():
-                sys.exit("nobody is waiting for this job")
+                raise _Abandoned
             furthest = max(furthest, share)
             print(f"{furthest:.3f}", *stage.split(), file=lines, flush=True)
 
@@ -128,11 +151,21 @@ def _work(verb: str, folder: Path) -> None:
             (folder / _REFUSAL).write_text(f"{type(error).__name__} {error}", "utf-8", "replace")
 
 
-if __name__ == "__main__":
+def serve(kind: type[Workable], folder: Path) -> int:
+    """The worker's end: does the job that is in the folder. Gives the exit status."""
     try:
-        _work(sys.argv[1], Path(sys.argv[2]))
+        with suppress(_Abandoned):
+            _work(kind, folder)
     except (MemoryError, OSError) as error:
-        sys.exit(_SHORTAGES.get(shortage(error), str(error)))
+        with suppress(OSError):
+            print(error, file=sys.stderr, flush=True)
+        return _SHORTAGES.get(shortage(error), 1)
     finally:
         if is_orphan():
-            remove_folder(Path(sys.argv[2]))
+            gc.collect()  # Windows deletes no file that an array is still mapped from
+            remove_folder(folder)
+    return 0
+
+
+if __name__ == "__main__":
+    sys.exit(serve(_JOBS[sys.argv[1]], Path(sys.argv[2])))

@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any
 
 import bpy
+from bpy.types import Object
 
 from ....core.base.errors import FileError, LibraryError
 from ....core.base.packing import unpack
@@ -18,7 +19,7 @@ from ...scene import scenes
 from .. import background
 from ..background import BackgroundCommand, TaskSteps
 from ..common import Command, need
-from . import importing
+from . import importing, second_blender
 from .clip_tools import tell_added
 
 _QUICK_BYTES = 2_000_000  # read in less time than a worker takes to start
@@ -32,18 +33,29 @@ _waiting: list[
 def import_in_background(request: importing.ImportRequest) -> bool:
     """Starts the import and returns True, unless it is quicker to do at once."""
     files = [source.path for path in request.captures for source in sources_in(Path(path))]
-    if sum(os.path.getsize(file) for file in files if os.path.isfile(file)) < _QUICK_BYTES:
+    size = sum(os.path.getsize(file) for file in files if os.path.isfile(file))
+    if size < _QUICK_BYTES and not request.scenes:
         return False
     if background.is_running("Import"):
         raise FileError("An import is running: wait, or press Esc")
-    armature = importing.library_to_join(None)
-    job = request.job(armature)
-    keys = [clip.key for clip in job.onto.clips] if job.onto else []
-    owner = armature.session_uid if armature else None
-    _waiting[:] = [partial(_steps, request, Worker(job), owner, keys)]
+    _waiting[:] = [start(request)]
     operators: Any = bpy.ops
     operators.motion_graphs.finish_import("INVOKE_DEFAULT", True)
     return True
+
+
+def start(request: importing.ImportRequest) -> Callable[[Command], TaskSteps]:
+    armature = importing.library_to_join(None)
+    if request.scenes:
+        worker = Worker(second_blender.SceneImportJob.of(request, armature), second_blender.launch)
+    else:
+        worker = Worker(request.job(armature))
+    owner = armature.session_uid if armature else None
+    return partial(_steps, request, worker, owner, _keys(armature))
+
+
+def _keys(armature: Object | None) -> list[int]:
+    return [item.key for item in storage.readable(armature).clips] if armature else []
 
 
 def _steps(
@@ -55,12 +67,19 @@ def _steps(
 ) -> TaskSteps:
     """The user may undo or delete meanwhile, so the library goes by its uid and its clips' keys."""
     with closing(worker):
+        rate = scenes.frame_rate()
         yield from background.wait_for(worker)
         armature = next((o for o in scenes.current().objects if o.session_uid == owner), None)
-        clips = storage.load_library(armature).clips if armature else ()
-        if owner is not None and (armature is None or [clip.key for clip in clips] != keys):
+        if owner is not None and (armature is None or _keys(armature) != keys):
             raise LibraryError("The library changed while the files were read: import them again")
-        report = importing.carry_out(request, armature, lambda: unpack(Imported, worker.result()))
+        if not request.scenes:
+            read = lambda: unpack(Imported, worker.result())  # noqa: E731
+            report = importing.carry_out(request, armature, read)
+        elif rate == scenes.frame_rate():
+            result = unpack(second_blender.SceneImported, worker.result())
+            report = second_blender.bring_in(result, armature)
+        else:
+            raise FileError("The frame rate changed while the files were read: import them again")
     tell_added(operator, report)
 
 

@@ -11,6 +11,7 @@ from bpy.types import Object
 
 from ....core.base.errors import FileError, LibraryError, MotionGraphsError
 from ....core.base.notices import UNMET, Notice
+from ....core.base.pool import Progress, unreported
 from ....core.formats.files import capture_files
 from ....core.jobs.worker import Imported, ImportJob, import_clips
 from ....core.library.sample import sample_library
@@ -29,6 +30,7 @@ Paths = Sequence[str | os.PathLike[str]]
 class ImportRequest:
     """What to import, and how."""
 
+    paths: list[Path]  # as they were given
     captures: list[Path]  # BVH and AMC files, and folders of them
     scenes: list[Path]  # FBX and glTF files
     metres_per_unit: float
@@ -45,9 +47,11 @@ class ImportRequest:
         return ImportJob(paths, self.amc_fps, onto, self.metres_per_unit, self.up, required)
 
 
-def import_files(request: ImportRequest, armature: Object | None = None) -> ImportReport:
+def import_files(
+    request: ImportRequest, armature: Object | None = None, progress: Progress = unreported
+) -> ImportReport:
     armature = library_to_join(armature)
-    return carry_out(request, armature, lambda: import_clips(request.job(armature)))
+    return carry_out(request, armature, lambda: import_clips(request.job(armature)), progress)
 
 
 def request_for(
@@ -60,18 +64,22 @@ def request_for(
     if not math.isfinite(amc_fps) or amc_fps <= 0:
         raise FileError(f"amc_fps is {amc_fps}: give the capture's frames a second, such as 120")
     captures, scenes, required = [], [], []
-    for path in (Path(bpy.path.abspath(os.fspath(path))).expanduser() for path in filepaths):
+    paths = [Path(bpy.path.abspath(os.fspath(path))).expanduser() for path in filepaths]
+    for path in paths:
         own = scene_files.found_in(path)
         scenes += own
         if not own or (path.is_dir() and capture_files(path)):
             captures.append(path)
         if not (own and path in captures):  # a folder with both kinds may give either
             required.append(own or [path])
-    return ImportRequest(captures, scenes, metres_per_unit, up, amc_fps, retarget, required)
+    return ImportRequest(paths, captures, scenes, metres_per_unit, up, amc_fps, retarget, required)
 
 
 def carry_out(
-    request: ImportRequest, armature: Object | None, read: Callable[[], Imported]
+    request: ImportRequest,
+    armature: Object | None,
+    read: Callable[[], Imported],
+    progress: Progress = unreported,
 ) -> ImportReport:
     """Adds the clips. `read` runs the request's job. A bad file among good ones is a warning."""
     if armature:
@@ -82,7 +90,8 @@ def carry_out(
         reports += _add_captures(request, armature, read()) if request.captures else []
     except MotionGraphsError as error:
         refusals = dict.fromkeys(request.captures, error)
-    for path in request.scenes:
+    for number, path in enumerate(request.scenes):
+        progress(number / len(request.scenes), f"Reading {path.name}")
         homes = [*filter(None, [armature]), *(report.armature for report in reports)]
         try:
             reports += scene_files.add(path, list(dict.fromkeys(homes)), request.retarget)

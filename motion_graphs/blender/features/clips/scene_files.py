@@ -22,6 +22,7 @@ from ...data import storage
 from ...scene import actions, clip_actions, rig, scenes, space
 from ...scene.binding import bind
 from ...scene.clip_actions import ImportReport
+from ...scene.fbx_import import import_fbx
 from ...scene.gltf_import import import_gltf, importable_blocks
 from . import adopting, node_clips
 from .merging import add_assembled, add_retargeted
@@ -79,13 +80,12 @@ def _run_importer(path: Path) -> float:
     fbx, fps = path.suffix.lower() == ".fbx", scenes.frame_rate()
     module = "io_scene_fbx" if fbx else "io_scene_gltf2"
     preferences: Any = bpy.context.preferences
-    importers: Any = bpy.ops.import_scene
     with clip_actions.keeping_scene_time():
         try:
             if module not in preferences.addons:
                 bpy.ops.preferences.addon_enable(module=module)
             if fbx:
-                importers.fbx(filepath=str(path))
+                import_fbx(path)
             else:
                 import_gltf(path, for_clips=True)
         except RuntimeError as error:
