@@ -74,7 +74,7 @@ def _timed(work: Callable[[], Any]) -> tuple[float, Any]:
     return time.perf_counter() - start, result
 
 
-def _empty_scene() -> None:
+def empty_scene() -> None:
     bpy.ops.wm.read_homefile(use_empty=True)
     bpy.context.scene.render.fps = FPS
 
@@ -83,11 +83,11 @@ def _import(paths: list[Path]) -> Any:
     return importing.import_files(importing.request_for(paths, 0.0, "AUTO", 120.0)).armature
 
 
-def _frames(armature: Any) -> int:
+def frames_of(armature: Any) -> int:
     return sum(map(frame_count, storage.load_library(armature).clips))
 
 
-def _baseline(armature: Any, frames: int) -> float:
+def baseline(armature: Any, frames: int) -> float:
     """Seconds for all pairs of so many frames and their mirror images, if all cores shared it."""
     matcher = Matcher(analyse(storage.load_library(armature), mirror=False), 5)
     windows = matcher.windows.clouds(np.flatnonzero(matcher.fits)[:BASELINE_WINDOWS])
@@ -100,7 +100,7 @@ def _baseline(armature: Any, frames: int) -> float:
 
 def _blender_import(files: list[Path]) -> float:
     """Seconds a frame."""
-    _empty_scene()
+    empty_scene()
     load = operator("import_anim", "bvh")
     with redirect_stdout(io.StringIO()):
         seconds, _ = _timed(lambda: [load(filepath=str(file)) for file in files])
@@ -146,28 +146,28 @@ def measure(folder: Path) -> list[Row]:
         archive.extractall(folder, filter="data")
     files, memory, blend = capture_files(folder), Memory(), folder / "hour.blend"
 
-    _empty_scene()
+    empty_scene()
     with watched_by(memory.look):
         importing_hour, hour = _timed(lambda: _import(files[:-1]))
         building, _ = _timed(lambda: api.build_graph(hour))
-        imported = _frames(hour)
+        imported = frames_of(hour)
         adding, _ = _timed(lambda: api.build_graph(_import(files[-1:])))
-    frames = _frames(hour)
+    frames = frames_of(hour)
     bpy.ops.wm.save_as_mainfile(filepath=str(blend), copy=True, compress=False)
     minute, report, line = _bake_path(hour, 60)
     quality, peak = _quality(hour, report, line), memory.gigabytes
     ten_minutes, long_report, _ = _bake_path(hour, 10 * report.seconds)
     growth = ten_minutes / minute * 10 * report.seconds / long_report.seconds
 
-    _empty_scene()
+    empty_scene()
     tenth = _import(files[::10])
     building_tenth, _ = _timed(lambda: api.build_graph(tenth))
     graph = storage.load_graph(tenth)
     found = share_found(exhaustive_candidates(storage.load_library(tenth), graph), graph.candidates)
-    baseline = _baseline(tenth, frames)
+    all_pairs = baseline(tenth, frames)
     blender = _blender_import(files[:: len(files) // BLENDER_FILES]) * imported
 
-    _empty_scene()
+    empty_scene()
     accad = _import([SHARED / "mocap" / "accad"])
     api.build_graph(accad)
     on_accad = _quality(accad, *_bake_path(accad, 60)[1:])
@@ -176,7 +176,7 @@ def measure(folder: Path) -> list[Row]:
         return f"{other / own:.1f} times ({own:.1f} s against {other:.1f} s)"
 
     return [
-        ("build of the hour, against all pairs", "15 times faster", faster(building, baseline)),
+        ("build of the hour, against all pairs", "15 times faster", faster(building, all_pairs)),
         ("build time, from a tenth to the hour", "30 times", faster(building_tenth, building)),
         ("an exhaustive build's transitions found, on a tenth", "98%", f"{found:.1%}"),
         ("adding a clip, against a full build", "10 times faster", faster(adding, building)),
