@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 
 from benchmarks.exhaustive import exhaustive_candidates, share_found
-from motion_graphs.core.base.pool import Pool
+from motion_graphs.core.base.pool import ALONE, Pool
 from motion_graphs.core.formats.files import read_captures
 from motion_graphs.core.graph import candidates, reuse
 from motion_graphs.core.graph.analysis import analyse
@@ -121,6 +121,7 @@ def test_copies_of_a_clip_do_not_multiply_its_transitions(library):
 
 def test_helpers_build_the_same_graph(library, graph, tmp_path, monkeypatch):
     monkeypatch.setattr(candidates, "PAIRS_A_TASK", 300)
+    monkeypatch.setattr(f"{Projections.__module__}.ROWS_A_TASK", 100)
     with closing(Pool(tmp_path, helpers=1)) as pool:
         shared = build_graph(library, SETTINGS, pool=pool)
         assert pool.helpers[0].poll() is None
@@ -190,7 +191,7 @@ def test_a_new_stand_is_as_usable_as_in_a_whole_build_and_the_old_bridges_stay(s
 
 def test_sketches_made_as_needed_are_those_of_the_table(matcher):
     projections, frames = Projections.of(matcher.windows), np.arange(0, len(matcher.fits), 7)
-    tabled = projections.tabled()
+    tabled = projections.tabled(ALONE)
     assert projections.rows(frames) == pytest.approx(tabled.rows(frames), abs=1e-5)
     assert projections.rough(frames, 5, 3).energy == pytest.approx(
         tabled.rough(frames, 5, 3).energy, abs=1e-5

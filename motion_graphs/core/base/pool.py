@@ -8,6 +8,7 @@ Data that every task reads is saved once, and mapped into each helper's memory.
 import contextlib
 import dataclasses
 import importlib
+import json
 import os
 import select
 import subprocess
@@ -34,6 +35,7 @@ _ONE_THREAD = dict.fromkeys(
 # Keeps glibc from handing each large temporary array back to the system, only to fault it in again.
 _KEEP_MEMORY = {"MALLOC_MMAP_THRESHOLD_": str(32 << 20), "MALLOC_TRIM_THRESHOLD_": str(128 << 20)}
 
+_SHARED = "shared.json"
 _CORE = str(__package__).rpartition(".")[0]  # Blender installs it under a name of its own
 started: "weakref.WeakSet[subprocess.Popen[bytes]]" = weakref.WeakSet()  # for a signal to end
 
@@ -96,7 +98,8 @@ class Pool:
 
     def __init__(self, folder: Path = Path(), helpers: int = 0) -> None:
         self._folder, self._rounds = folder, 0
-        self._saved: dict[int, object] = {}  # by id, which stays unique while it is held here
+        # Each shared array and its file, by its id, which stays unique while it is held here.
+        self._saved: dict[int, tuple[object, Path]] = {}
         pipes = {"stdout": subprocess.PIPE, "bufsize": 0}
         self.helpers = [start("base.pool", str(folder), **pipes) for _ in range(helpers)]
 
@@ -131,17 +134,35 @@ class Pool:
                 results[number] = function(shared, task)
         return [results[number] for number in range(len(tasks))]
 
+    def new_file(self) -> Path:
+        """A name for an array that tasks are to write, each its own part."""
+        return self._folder / f"written{self._rounds}.npy"
+
+    def share(self, file: Path) -> Any:
+        """The array in such a file. Later tasks share it without its being saved again."""
+        array = _mapped(file)
+        self._saved[id(array)] = array, file
+        return array
+
+    def _save(self, value: Any) -> Any:
+        """The names of the files that hold it, nested as its fields are."""
+        if dataclasses.is_dataclass(value):
+            return {f.name: self._save(getattr(value, f.name)) for f in dataclasses.fields(value)}
+        if value is not None and id(value) not in self._saved:
+            file = self._folder / f"shared{id(value)}.npy"
+            np.save(file, value, allow_pickle=False)
+            self._saved[id(value)] = value, file
+        return {} if value is None else self._saved[id(value)][1].name
+
     def _announce(self, function: Callable[..., Any], shared: object, tasks: Sequence[Any]) -> Path:
         self._rounds += 1
         folder = self._folder / f"round{self._rounds}"
         folder.mkdir()
         for number, task in enumerate(tasks):
             (folder / f"{number}.task").write_bytes(pack(task, compact=False))
-        if id(shared) not in self._saved:
-            _save(shared, self._folder / f"shared{id(shared)}")
-            self._saved[id(shared)] = shared
+        (folder / _SHARED).write_text(json.dumps(self._save(shared)))
         module = function.__module__.removeprefix(_CORE)
-        order = f"{folder.name} shared{id(shared)} {module} {function.__name__} {len(tasks)}\n"
+        order = f"{folder.name} {module} {function.__name__} {len(tasks)}\n"
         for helper in self.helpers:
             assert helper.stdin
             with contextlib.suppress(OSError):
@@ -152,7 +173,7 @@ class Pool:
         for helper in self.helpers:
             helper.kill()
             helper.communicate()
-        self.helpers = []
+        self.helpers, self._saved = [], {}
 
 
 ALONE = Pool()
@@ -172,23 +193,17 @@ def _kinds(function: Callable[..., Any]) -> list[Any]:
     return list(typing.get_type_hints(function).values())
 
 
-def _save(value: Any, folder: Path) -> None:
-    folder.mkdir()
-    for field in dataclasses.fields(value) if value is not None else ():
-        part = getattr(value, field.name)
-        if dataclasses.is_dataclass(part):
-            _save(part, folder / field.name)
-        else:
-            np.save(folder / f"{field.name}.npy", part, allow_pickle=False)
+def _mapped(file: Path) -> Any:
+    return np.asarray(np.load(file, mmap_mode="r"))
 
 
-def _load(kind: Any, folder: Path) -> Any:
+def _load(kind: Any, files: Any, home: Path) -> Any:
     kind, parts = next(iter(typing.get_args(kind)), kind), {}  # the X of "X | None"
     for name, hint in typing.get_type_hints(kind).items():
         if dataclasses.is_dataclass(hint):
-            parts[name] = _load(hint, folder / name)
+            parts[name] = _load(hint, files[name], home)
         else:
-            array = np.asarray(np.load(folder / f"{name}.npy", mmap_mode="r"))
+            array = _mapped(home / files[name])
             parts[name] = array if array.ndim else array.item()
     return kind(**parts)
 
@@ -196,10 +211,11 @@ def _load(kind: Any, folder: Path) -> Any:
 def _help(home: Path) -> None:
     """A helper's main loop. It ends when the leader's pipe closes or its folder is removed."""
     for order in sys.stdin:
-        name, saved, module, function_name, count = order.split()
+        name, module, function_name, count = order.split()
         function = getattr(importlib.import_module(module, _CORE), function_name)
         shared_kind, task_kind, _ = _kinds(function)
-        folder, shared = home / name, _load(shared_kind, home / saved)
+        folder = home / name
+        shared = _load(shared_kind, json.loads((folder / _SHARED).read_text()), home)
         for number in _claims(folder, int(count)):
             if is_orphan():
                 return

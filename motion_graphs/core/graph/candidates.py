@@ -64,7 +64,7 @@ class CandidateFinder:
     def _index(self, blocks: Ints) -> Index:
         """Projects every frame in advance, unless there are too few blocks to repay it."""
         if len(blocks) * NEAR_A_BLOCK > len(self.matcher.fits):
-            self.matcher.projections = self.matcher.projections.tabled()
+            self.matcher.projections = self.matcher.projections.tabled(self.pool)
         return Index.of(self.matcher, self.quotas)
 
     def _scan(

@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from ..base.arrays import Floats, Ground, Ints
+from ..base.pool import Pool
 from ..base.products import product
 from .distance import Clouds, stacked
 from .exact_distance import Windows
@@ -12,6 +13,7 @@ from .exact_distance import Windows
 GROUND_AXES, HEIGHT_AXES = 64, 46  # leave out a few millimetres, RMS
 AXIS_SAMPLE = 2000  # windows
 STEP = 512  # windows that fit in the cache together
+ROWS_A_TASK = 16 * STEP
 BARRED = 1e6  # m²: the energy, and so the D, where no window fits
 
 
@@ -37,8 +39,17 @@ class Projections:
         width = 2 * ground.shape[1] + heights.shape[1] + 2
         return cls(windows, ground, heights, np.empty((0, width), "f4"))
 
-    def tabled(self) -> "Projections":
-        return replace(self, table=self.rows(np.arange(len(self.windows.fits))))
+    def tabled(self, pool: Pool) -> "Projections":
+        """With helpers, the table is written straight to the file from which all will read it."""
+        count, width = len(self.windows.fits), self.table.shape[1]
+        if not pool.helpers:
+            return replace(self, table=self.rows(np.arange(count)))
+        file = pool.new_file()
+        header = np.lib.format.open_memmap(file, "w+", "f4", (count, width)).offset  # type: ignore[no-untyped-call]
+        firsts = range(0, count, ROWS_A_TASK)
+        parts = [TablePart(str(file), header, at, min(at + ROWS_A_TASK, count)) for at in firsts]
+        pool.map(write_rows, self, parts)
+        return replace(self, table=pool.share(file))
 
     def rows(self, frames: Ints) -> Floats:
         """These frames' rows, in a new array."""
@@ -71,6 +82,22 @@ class Projections:
         ground = product(full.ground, self.ground_axes[:, :ground_axes])
         heights = product(full.heights, self.height_axes[:, :height_axes])
         return Clouds(ground, heights, full.centre)
+
+
+@dataclass(frozen=True)
+class TablePart:
+    file: str
+    header: int  # bytes before the table's first row
+    first: int
+    stop: int
+
+
+def write_rows(projections: Projections, part: TablePart) -> int:
+    """Not through a map of the file, where a full disk would kill the process."""
+    rows = projections.rows(np.arange(part.first, part.stop))
+    with open(part.file, "r+b") as file:
+        file.seek(part.header + part.first * rows[0].nbytes)
+        return file.write(rows.data)
 
 
 def leading(projections: Clouds, ground_axes: int, height_axes: int) -> Clouds:
