@@ -1,4 +1,4 @@
-"""An hour of capture: import, build, memory, file size and bakes, against their targets.
+"""An hour of capture: import, build, memory, file size and bakes.
 
 It needs ../shared and Linux, and takes about two minutes on two idle cores.
 """
@@ -42,7 +42,7 @@ BLENDER_FILES = 20  # that its own importer is timed on
 LOOK_SECONDS = 0.25  # between two looks at the memory
 RULER_CLIPS = 150  # that the ruler holds a take's pops against
 
-Row = tuple[str, str, str]
+Row = tuple[str, str]
 
 
 class Memory:
@@ -176,24 +176,17 @@ def measure(folder: Path) -> list[Row]:
         return f"{other / own:.1f} times ({own:.1f} s against {other:.1f} s)"
 
     return [
-        ("build of the hour, against all pairs", "15 times faster", faster(building, all_pairs)),
-        ("build time, from a tenth to the hour", "30 times", faster(building_tenth, building)),
-        ("an exhaustive build's transitions found, on a tenth", "98%", f"{found:.1%}"),
-        ("adding a clip, against a full build", "10 times faster", faster(adding, building)),
-        ("peak memory, Blender and workers", "2 GB", f"{peak:.2f} GB"),
-        ("import, against Blender's", "10 times faster", faster(importing_hour, blender)),
-        ("the .blend, uncompressed", "100 MB", f"{blend.stat().st_size / 1e6:.0f} MB"),
-        (
-            "a one-minute path, against playing it",
-            "20 times faster",
-            faster(minute, report.seconds),
-        ),
-        ("its foot slide; pop; path error", f"as on accad: {on_accad}", quality),
-        (
-            "a ten-minute path, against that",
-            "12 times",
-            f"{growth:.1f} times ({ten_minutes:.1f} s)",
-        ),
+        ("build of the hour, against all pairs", faster(building, all_pairs)),
+        ("build time, from a tenth to the hour", faster(building_tenth, building)),
+        ("an exhaustive build's transitions found, on a tenth", f"{found:.1%}"),
+        ("adding a clip, against a full build", faster(adding, building)),
+        ("peak memory, Blender and workers", f"{peak:.2f} GB"),
+        ("import, against Blender's", faster(importing_hour, blender)),
+        ("the .blend, uncompressed", f"{blend.stat().st_size / 1e6:.0f} MB"),
+        ("a one-minute path, against playing it", faster(minute, report.seconds)),
+        ("its foot slide; pop; path error", quality),
+        ("the same on accad", on_accad),
+        ("a ten-minute path, against that", f"{growth:.1f} times ({ten_minutes:.1f} s)"),
     ]
 
 
@@ -202,6 +195,6 @@ def main() -> None:
         motion_graphs.register()
     with tempfile.TemporaryDirectory() as folder:
         rows = measure(Path(folder))
-    print(f"\n| on {cores()} cores | target | result |\n|---|---|---|")
+    print(f"\n| on {cores()} cores | result |\n|---|---|")
     for row in rows:
         print(f"| {' | '.join(row)} |")

@@ -6,7 +6,7 @@ import sys
 from provision import ROOT, SCRIPTS, python_with, run
 
 TOPICS: tuple[str, ...] = ("audition", "walks", "shots", "notes", "view", "characters", "scale")
-TOPICS += ("sets", "sitting", "crowd")
+TOPICS += ("plain_numpy", "sets", "sitting", "crowd")
 
 
 def main() -> int:
