@@ -12,15 +12,17 @@ from mathutils import Euler
 
 import motion_graphs
 from motion_graphs import api
+from motion_graphs.blender.data import storage
 from motion_graphs.blender.features.graph import editor, graph_commands, trees
+from motion_graphs.blender.features.shot import clip_picker, timeline_room
 
 EDITOR, VIEWPORT = "NODE_EDITOR", "VIEW_3D"
 SEEDS = 8
 COLOURS = 256  # in a picture: it keeps the files small
 ROUTE: tuple[tuple[str, tuple[float, float], dict[str, Any]], ...] = (
-    ("Gate", (0.9, -3.2), {}),
-    ("Corner", (-0.6, -9.5), {"tags": "run"}),
-    ("Door", (0.2, -12.5), {}),
+    ("Gate", (0.0, -4.0), {}),
+    ("Desk", (3.2, -6.5), {"wait": 1.0}),
+    ("Door", (2.6, -11.5), {}),
 )
 
 
@@ -42,6 +44,9 @@ def bake_route(armature: Any) -> api.Report:
         mark.location, mark.empty_display_size = (x, y, 0), 0.01
         bpy.context.scene.collection.objects.link(mark)
         api.add_waypoint(armature, mark, **options)
+
+    scene = bpy.context.scene.motion_graphs_bake
+    scene.goal, scene.start_still, scene.stop = "follow_route", True, True
 
     def bake(seed: int) -> api.Report:
         return api.follow_route(armature, start_still=True, stop=True, seed=seed)
@@ -67,7 +72,7 @@ def tidy_viewport(armature: Any) -> None:
     armature.select_set(False)
     view = space.region_3d
     view.view_rotation = Euler((math.radians(58), 0, math.radians(4))).to_quaternion()
-    view.view_location, view.view_distance = (0.0, -9.2, 0), 7.4
+    view.view_location, view.view_distance = (1.8, -7.2, 0), 7.6
 
 
 def select(tree: Any, *names: str) -> None:
@@ -83,14 +88,32 @@ def frame(armature: Any, tree: Any, plots: bool) -> gui.Steps:
     yield from gui.settle()
 
 
+def shot(armature: Any, report: api.Report) -> gui.Steps:
+    """The sidebar, the picker and the strips."""
+    timeline_room.enlarge_soon(gui.window().screen, 0)
+    yield from gui.settle(12)
+    yield from gui.open_sidebar(VIEWPORT)
+    view = gui.area(VIEWPORT).spaces.active.region_3d
+    before = view.view_rotation.copy(), view.view_location.copy(), view.view_distance
+    view.view_rotation = Euler((math.radians(62), 0, math.radians(78))).to_quaternion()
+    view.view_location, view.view_distance = (1.6, -4.3, 0.2), 10.5
+    clip_picker.LINGERS = gui.PATIENCE
+    clip_picker.show(storage.readable(armature).clips["wave"], "")
+    yield from save("shot", gui.area(VIEWPORT), gui.area("DOPESHEET_EDITOR"))
+    clip_picker.preview.until = 0
+    gui.area(VIEWPORT).spaces.active.show_region_ui = False
+    view.view_rotation, view.view_location, view.view_distance = before
+
+
 def scenes() -> gui.Steps:
     gui.empty_scene()
-    yield from gui.fill_window(VIEWPORT)
     armature = api.load_sample()
     api.build_graph(armature)
     report = bake_route(armature)
-    bpy.context.scene.frame_set(report.arrivals[1].take_frame + 2)
+    bpy.context.scene.frame_set(report.arrivals[1].take_frame - 50)
     tidy_viewport(armature)
+    yield from shot(armature, report)
+    yield from gui.fill_window(VIEWPORT)
 
     tree: Any = graph_commands.show_graph(armature)
     with gui.inside(VIEWPORT):

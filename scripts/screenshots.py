@@ -9,7 +9,7 @@ from pathlib import Path
 
 from display import SCRIPTS, find_blender, run_in_window
 
-SIZE = 1920, 1000
+SIZE = 1920, 1080
 
 
 def main() -> int:

@@ -24,6 +24,7 @@ from motion_graphs.core.picture.walk_overlay import playhead, route_of
 from motion_graphs.core.picture.wire_curves import arrow_curves
 from motion_graphs.core.pipeline import make_take
 from motion_graphs.core.request import Request, Waypoint
+from tests.core import take_helpers
 from tests.core.view_helpers import built
 
 
@@ -63,6 +64,17 @@ def test_clips_are_sorted_by_gait_and_show_their_tags():
     ]
     assert sections == ["Stand and walk", "Walk and run", "Run"]
     assert dealt["walk stop"].tags == "tired, stand, walk"
+
+
+def test_groups_are_named_for_their_motion_and_not_for_the_actor(monkeypatch):
+    atlas = Atlas(*take_helpers.built())
+    named = [replace(c, name=f"{'Bob' if c.key % 9 else 'Anna'}_{c.name}") for c in atlas.clips]
+    monkeypatch.setattr(cards, "MOST_CLIPS", 2)
+    monkeypatch.setattr(atlas, "clips", named)
+    deck = Deck(atlas)
+    titles = [card.title for card in deck.cards if card.closed]
+    assert "Walks: turning" in titles
+    assert not [title for title in titles if "bob" in title.casefold()]
 
 
 def test_a_large_library_is_grouped_by_tag_and_a_group_opens(atlas, monkeypatch):
@@ -218,5 +230,5 @@ def test_the_trail_has_a_print_for_each_step_and_a_miss_in_red():
     assert len(trail.prints) == sum(map(len, take.report.footfalls)) > 4
     assert np.abs(trail.track[:, 2]).max() < 0.12
     assert trail.asked[0, :2] == pytest.approx([0, -80])
-    arrival = markings_of(trail, take.report).notes[0]
-    assert arrival.colour == DARK.fault and arrival.text.startswith("Far at 4.0 s, missed by")
+    arrival = markings_of(trail, take.report, 1).notes[0]
+    assert arrival.colour == DARK.fault and arrival.text.startswith("Far at 121, missed by")

@@ -93,7 +93,7 @@ def bake():
 
 
 def show_graph():
-    yield from gui.click_button(VIEWPORT, "show_graph")
+    yield from gui.click_button(VIEWPORT, "show_graph", across=0.7)
     yield from gui.until(picture, "the graph's picture")
     yield from gui.open_sidebar(EDITOR)
     region = gui.region(EDITOR)

@@ -44,5 +44,5 @@ def redraw(_owner: Any = None, _context: Any = None) -> None:
     manager: Any = bpy.context.window_manager
     for window in manager.windows:
         for area in window.screen.areas:
-            if area.type in {"NODE_EDITOR", "VIEW_3D"}:
+            if area.type in {"NODE_EDITOR", "VIEW_3D", "DOPESHEET_EDITOR"}:
                 area.tag_redraw()

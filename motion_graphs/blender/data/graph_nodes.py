@@ -55,13 +55,14 @@ class MOTIONGRAPHS_NT_graph(NodeTree):
     # A library points to its tree, so that the tree goes with it. A linked one cannot.
     linked_library: PointerProperty(type=Armature)
     opened: StringProperty()  # the group whose clips are shown
+    plots_below: BoolProperty()  # the ring, and not beside it: for a narrow editor
     placings: CollectionProperty(type=MOTIONGRAPHS_PG_placing)
     pick: PointerProperty(type=MOTIONGRAPHS_PG_pick)
 
     from_clip: _shown("", "From", "The clip to leave")
-    from_frame: clip_frame("Frame", "The frame to leave", _on_draft)
+    from_frame: clip_frame("Leave On", "The frame to leave", _on_draft)
     to_clip: _shown("", "To", "The clip to enter")
-    to_frame: clip_frame("Frame", "The frame to enter", _on_draft)
+    to_frame: clip_frame("Enter On", "The frame to enter", _on_draft)
     mirrored: _shown(False, "Into Its Mirror Image", "Enter the clip with left and right swapped")
     active_edit: setting(0, "Edit")
     drafting: BoolProperty()  # those frames have been chosen, and are shown

@@ -62,15 +62,15 @@ _TAGS_TIP = (
 
 class MOTIONGRAPHS_PG_tag_range(PropertyGroup):
     tags: setting("", "Tags", _TAGS_TIP, update=changes.note)
-    first: clip_frame("Start", "The first tagged frame", _keep_range_in_order)
-    last: clip_frame("End", "The last tagged frame", _keep_range_in_order)
+    first: clip_frame("First", "The first tagged frame", _keep_range_in_order)
+    last: clip_frame("Last", "The last tagged frame", _keep_range_in_order)
 
 
 class MOTIONGRAPHS_PG_clip(PropertyGroup):
     name: setting("", "Name", "What reports call this clip")
     enabled: setting(True, "Use", "Let the character use this clip")
-    first: clip_frame("Start", "Leave out the clip's frames before this one", _keep_first_in_order)
-    last: clip_frame("End", "Leave out the clip's frames after this one", _keep_last_in_clip)
+    first: clip_frame("In", "Leave out the clip's frames before this one", _keep_first_in_order)
+    last: clip_frame("Out", "Leave out the clip's frames after this one", _keep_last_in_clip)
     tags: setting("", "Tags", _TAGS_TIP, update=changes.note)
     ranges: CollectionProperty(type=MOTIONGRAPHS_PG_tag_range)
     key: IntProperty()

@@ -9,7 +9,6 @@ from bpy.types import Object, PropertyGroup
 from ...core.base.errors import RequestError
 from . import blobs, changes, references
 from .declarations import (
-    as_typed,
     declarations_of,
     declare,
     setting,
@@ -112,18 +111,6 @@ def checked(character: Object) -> list[Any]:
         if reason := fault(number, waypoint):
             raise RequestError(reason)
     return waypoints
-
-
-def summary(waypoint: Any) -> str:
-    """As "run, at 3 s, wait 2 s, wave"."""
-    parts = (
-        waypoint.tags,
-        waypoint.seconds and f"at {as_typed(waypoint.seconds):g} s",
-        waypoint.sit and "sit",
-        waypoint.wait and f"wait {as_typed(waypoint.wait):g} s",
-        waypoint.perform,
-    )
-    return ", ".join(filter(None, parts))
 
 
 ATTACHMENTS = ((Object, "motion_graphs_route", MOTIONGRAPHS_PG_route),)

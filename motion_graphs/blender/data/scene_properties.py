@@ -32,8 +32,8 @@ class MOTIONGRAPHS_PG_scene(PropertyGroup):
         "Rebake the take after each edit to its curve, its marks or its settings",
         update=changes.look,
     )
-    redo_first: setting(30, "From", "The first frame to redo")
-    redo_last: setting(90, "To", "The last frame to redo")
+    redo_first: setting(30, "Redo From", "The first frame to redo")
+    redo_last: setting(90, "Redo To", "The last frame to redo")
 
 
 class MOTIONGRAPHS_PG_view(PropertyGroup):
@@ -48,6 +48,31 @@ class MOTIONGRAPHS_PG_view(PropertyGroup):
         "Clip Names",
         "Name the clip that begins at each transition of the trail",
         update=changes.redraw,
+    )
+    strips: setting(
+        True,
+        "Strips",
+        "Show the take's arrivals, cues and clips over the Timeline, where they can be dragged",
+        update=changes.redraw,
+    )
+    settings_of: setting(
+        "NEW",
+        "Settings Of",
+        items=[
+            ("NEW", "New Take", "The settings that Bake uses"),
+            ("TAKE", "This Take", "The settings of the take that is playing, which Rebake uses"),
+        ],
+    )
+    map_of: setting(
+        "CHARACTER",
+        "Bones Of",
+        items=[
+            ("CHARACTER", "Character", "The rig that takes are baked onto"),
+            ("LIBRARY", "Library", "The armature that the clips are on"),
+        ],
+    )
+    clip_filter: setting(
+        "", "Filter", "List only the clips with all of these words", options={"TEXTEDIT_UPDATE"}
     )
 
 
@@ -65,15 +90,15 @@ class MOTIONGRAPHS_PG_live(PropertyGroup):
             ("CHASE", "Chase", "Keep after an object, which may be animated or dragged"),
         ],
     )
-    target: setting(Object, "Target", "The object to keep after")
-    tags: setting("", "Tags", "The motion to begin with. Empty: a walk")
+    target: setting(Object, "Chased", "The object to keep after")
+    tags: setting("", "Live Tags", "The motion to begin with. Empty: a walk")
     switches: setting(
         "",
         "Keys 1-9",
         "The tags that the number keys switch to, with commas between."
         " Empty: the gaits that the library has",
     )
-    speed: setting(0.0, "m/s", "The pace. 0: each gait's own", min=0, soft_max=6)
+    speed: setting(0.0, "Live m/s", "The pace. 0: each gait's own", min=0, soft_max=6)
     follow: setting(True, "View Follows", "Keep the character in view")
 
 

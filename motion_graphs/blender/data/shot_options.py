@@ -42,7 +42,7 @@ class Options:
         'The motion to use, such as "run" or "walk -turn". Empty: a walk, or a run if it must',
     )
     frame_start: int | None = declare(
-        None, "Start Frame", "The take's first frame", stored={"name": "Frame", "default": 1}
+        None, "Start Frame", "The take's first frame", stored={"name": "First Frame", "default": 1}
     )
     extend: bool = declare(
         False, "Extend", "Continue the playing take, from its last frame", options={"HIDDEN"}

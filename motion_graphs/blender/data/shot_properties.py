@@ -132,7 +132,7 @@ def require_links(settings: Any, options: Container[str]) -> None:
         if option in options and isinstance(take := settings.id_data, Action):
             raise RequestError(
                 f'"{take.name}" was baked with {option} "{name}", which has been deleted: choose'
-                " another under Settings of This Take, or press Do Without"
+                " another in the settings of This Take, or press Do Without"
             )
 
 

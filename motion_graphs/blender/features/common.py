@@ -166,9 +166,9 @@ def form(layout: Any) -> Any:
     return column
 
 
-def fold(layout: Any, key: str, title: str = "") -> Any:
-    """A section that starts folded. Returns its layout, or None while it is folded."""
-    header, body = layout.panel(f"motion_graphs_{key}", default_closed=True)
+def fold(layout: Any, key: str, title: str = "", folded: bool = True) -> Any:
+    """A section that can be folded. Returns its layout, or None while it is folded."""
+    header, body = layout.panel(f"motion_graphs_{key}", default_closed=folded)
     header.label(text=title or key, translate=not title)
     return body
 

@@ -9,7 +9,7 @@ import numpy as np
 from ..base.arrays import Floats, Ints
 from ..base.signals import ranges
 from ..graph.graph_model import Gait
-from ..search.tags import name_tags, split_tags, tag_of
+from ..search.tags import NEUTRAL, name_tags, split_tags, tag_of
 from .atlas import Atlas
 
 MOST_CLIPS = 60  # more cards than this cannot be read on one screen
@@ -19,6 +19,18 @@ NOTABLE = 0.15  # the share of a clip that makes a gait one of its own
 
 # In the order in which a character passes through them, which is a circle.
 SECTIONS = ("Stand", "Stand and walk", "Walk", "Walk and run", "Run", "Run and stand")
+# What a group in each is called; and the measured gaits that set one apart, the most telling first.
+_KINDS = ("Standing", "Starts, stops", "Walks", "Pace changes", "Runs", "Run starts, stops")
+_MANNERS = {
+    Gait.BACKWARD: "backward",
+    Gait.SIDESTEP: "sideways",
+    Gait.TURN: "turning",
+    Gait.JUMP: "jumping",
+    Gait.CROUCH: "low",
+}
+# Words of a name that say nothing of the motion, or nothing that a gait does not.
+_IDLE_WORDS = NEUTRAL | {"male", "female", "man", "woman", "actor", "subject"}
+_IDLE_WORDS |= {"back", "side", "step", "up", "down"}
 _SECTION_OF_PACES = np.array([2, 0, 2, 1, 4, 5, 3, 5])  # by the bits of STAND, WALK and RUN
 
 
@@ -84,7 +96,14 @@ def _make_cards(atlas: Atlas, opened: str) -> tuple[ClipCard, ...]:
     if len(by_name) <= MOST_CLIPS:
         return tuple(sorted(map(clip_card, by_name), key=lambda card: card.section))
 
-    words = [[*mine, *_name_words(clip.name)] for mine, clip in zip(own, atlas.clips, strict=True)]
+    named = [_name_words(clip.name) for clip in atlas.clips]
+    # A word that most names have is the actor's, or the collection's.
+    uses = Counter(word for some in named for word in some)
+    words = [
+        [*mine, *[word for gait, word in _MANNERS.items() if bits & gait][:1]]
+        + [word for word in some if uses[word] <= len(named) / 2]
+        for mine, bits, some in zip(own, held.tolist(), named, strict=True)
+    ]
     cards = []
     for section, title, tracks in _groups(by_name, sections, words):
         name = f"group {section} {title}"
@@ -103,7 +122,7 @@ def _gait_names(bits: int) -> list[str]:
 
 def _name_words(name: str) -> list[str]:
     """The tags in a clip's name, in their order there."""
-    return sorted(name_tags(name), key=lambda tag: (name.casefold().find(tag), tag))
+    return sorted(name_tags(name) - _IDLE_WORDS, key=lambda tag: (name.casefold().find(tag), tag))
 
 
 def _groups(
@@ -124,8 +143,8 @@ def _groups(
             telling.add(word)
     found = []
     for (section, tags), members in grouped(telling).items():
-        title = " ".join(w for w in dict.fromkeys(words[members[0]]) if w in tags)
-        title = title if len(tags) > 2 else f"{SECTIONS[section].lower()} {title}".strip()
+        title = ", ".join(w for w in dict.fromkeys(words[members[0]]) if w in tags)
+        title = f"{_KINDS[section]}: {title}" if title else _KINDS[section]
         size = max(GROUP_SIZE, len(tracks) // MOST_CLIPS)
         parts = np.array_split(members, -(-len(members) // size))
         for number, part in enumerate(parts, 1):

@@ -6,6 +6,7 @@ import numpy as np
 
 from ..base import quat
 from ..base.arrays import Floats
+from ..base.wording import count
 from ..report import Arrival, Report
 from .palette import CLIPS, DARK, Colour, faded
 from .sketch import Paint, triangle_fan
@@ -37,7 +38,8 @@ class Markings:
     notes: tuple[Note, ...]
 
 
-def markings_of(trail: Trail, report: Report) -> Markings:
+def markings_of(trail: Trail, report: Report, start: int) -> Markings:
+    """`start` is the scene's frame where the take begins."""
     track, last = trail.track, len(trail.track) - 1
     keys = list(dict.fromkeys(piece.key for piece in report.pieces))
     tints = [CLIPS[keys.index(piece.key) % len(CLIPS)] for piece in report.pieces]
@@ -59,7 +61,9 @@ def markings_of(trail: Trail, report: Report) -> Markings:
         colour = DARK.route if arrival.met else DARK.fault
         miss = np.stack([track[min(arrival.take_frame, last)], asked])
         strokes += [(asked + 2 * ring, colour), (miss, colour)]
-        notes.append(Note(arrival_text(arrival, trail.fps), tuple(asked.tolist()), colour, True))
+        notes.append(
+            Note(arrival_text(arrival, start, trail.fps), tuple(asked.tolist()), colour, True)
+        )
     for number, (piece, tint) in enumerate(zip(report.pieces, tints, strict=True)):
         text = f"{number or ''}  {piece.clip}{', mirrored' if piece.mirrored else ''}".lstrip()
         notes.append(Note(text, tuple(track[begins[number]].tolist()), tint, False))
@@ -78,10 +82,11 @@ def markings_of(trail: Trail, report: Report) -> Markings:
     )
 
 
-def arrival_text(arrival: Arrival, fps: float) -> str:
-    parts = [f"{arrival.name or 'End'} at {arrival.take_frame / fps:.1f} s"]
+def arrival_text(arrival: Arrival, start: int, fps: float) -> str:
+    parts = [f"{arrival.name or 'End'} at {start + arrival.take_frame}"]
     if arrival.late:
-        parts.append(f"{abs(arrival.late):.1f} s {'late' if arrival.late > 0 else 'early'}")
+        frames = count(round(abs(arrival.late) * fps), "frame")
+        parts.append(f"{frames} {'late' if arrival.late > 0 else 'early'}")
     if arrival.miss > NOTICEABLE:
         parts.append(f"missed by {arrival.miss:.2f} m")
     return ", ".join(parts)

@@ -1,9 +1,11 @@
 """The Character panel: who performs, how takes are keyed, and the bone maps."""
 
+from contextlib import suppress
 from typing import Any
 
 from bpy.types import Menu, Object
 
+from ....core.base.errors import MotionGraphsError
 from ....core.library.retarget.body_parts import NEEDED, PARTS, SIDES, label
 from ...bake import takes
 from ...data import storage
@@ -29,19 +31,35 @@ class MOTIONGRAPHS_MT_characters(Menu):
             layout.label(text="Add or import a rig to bake onto it", icon="INFO")
 
 
+def _missing(character: Object) -> list[str]:
+    own = settings(character)
+    return [label(part) for part in NEEDED if own.version and not getattr(own, part)]
+
+
 class MOTIONGRAPHS_PT_character(Sidebar):
     bl_label = "Character"
     bl_options = {"DEFAULT_CLOSED"}  # noqa: RUF012
-    bl_order = 6
+    bl_order = 3
     needs = LibraryCommand.needs
+
+    def draw_header_preset(self, context: Any) -> None:
+        """The choice is in the header, so that it can be made with the panel folded."""
+        layout: Any = self.layout
+        with suppress(MotionGraphsError):  # the panel says why
+            character = character_of(current.require_library())
+            layout.ui_units_x, layout.alert = 6, bool(_missing(character))
+            layout.menu(
+                "MOTIONGRAPHS_MT_characters",
+                text=character.name,
+                icon="DOWNARROW_HLT",
+                translate=False,
+            )
 
     def fill(self, context: Any, layout: Any) -> None:
         armature = current.require_library()
         character = character_of(armature)
-        name, icon = character.name, "OUTLINER_OB_ARMATURE"
-        layout.menu("MOTIONGRAPHS_MT_characters", text=name, icon=icon, translate=False)
         own = settings(character)
-        if own.version and (missing := [label(p) for p in NEEDED if not getattr(own, p)]):
+        if missing := _missing(character):
             note(layout, context, f"Choose bones for: {', '.join(missing)}", "ERROR")
         column = form(layout)
         column.prop(own, "travel")
@@ -53,7 +71,8 @@ class MOTIONGRAPHS_PT_character(Sidebar):
             button(layout, "retarget_clips", "Retarget Clips From...", "PASTEDOWN")
 
 
-class BoneMap(Sidebar):
+class MOTIONGRAPHS_PT_bone_map(Sidebar):
+    bl_label = "Bone Map"
     bl_parent_id = "MOTIONGRAPHS_PT_character"
     bl_options = {"DEFAULT_CLOSED"}  # noqa: RUF012
 
@@ -68,24 +87,13 @@ class BoneMap(Sidebar):
                     row.alert = name not in data.bones if name else part in NEEDED  # type: ignore[union-attr]
                     row.prop_search(own, part, data, "bones")
 
-
-class MOTIONGRAPHS_PT_bone_map(BoneMap):
-    bl_label = "Bone Map"
-
     def fill(self, context: Any, layout: Any) -> None:
-        self.draw_map(layout, character_of(current.require_library()), list(PARTS))
-
-
-class MOTIONGRAPHS_PT_library_map(BoneMap):
-    bl_label = "Library's Bone Map"
-
-    @classmethod
-    def poll(cls, context: Any) -> bool:
-        armature = current.library()
-        return armature is not None and character_of(armature) != armature
-
-    def fill(self, context: Any, layout: Any) -> None:
-        # Its legs were found from its motion, and the graph depends on them.
-        legs = {*NEEDED, *(part for part in PARTS if part.endswith(("toe", "root")))}
-        parts = [part for part in PARTS if part not in legs]
-        self.draw_map(layout, current.require_library(), parts)
+        armature, view = current.require_library(), context.scene.motion_graphs_view
+        rig, parts = character_of(armature), list(PARTS)
+        if rig != armature:
+            layout.row().prop(view, "map_of", expand=True)
+        if rig != armature and view.map_of == "LIBRARY":
+            # Its legs were found from its motion, and the graph depends on them.
+            legs = {*NEEDED, *(part for part in PARTS if part.endswith(("toe", "root")))}
+            rig, parts = armature, [part for part in PARTS if part not in legs]
+        self.draw_map(layout, rig, parts)

@@ -4,10 +4,13 @@ from typing import Any
 
 from bpy.types import Menu
 
+from ....core.base.wording import count
+from ...data import storage
 from ...data.properties import stored
 from .. import current
-from ..common import RowList, Sidebar, button, main_button, note, unreadable
+from ..common import RowList, Sidebar, button, fold, main_button, note, unreadable
 from .clip_tools import active_clip, is_playing
+from .tag_tools import draw_clip_tags
 
 
 class MOTIONGRAPHS_UL_clips(RowList):
@@ -62,17 +65,26 @@ class MOTIONGRAPHS_PT_clips(Sidebar):
             return
 
         data = stored(armature.data)
-        row = layout.row()
-        row.template_list("MOTIONGRAPHS_UL_clips", "", data, "clips", data, "active_clip", rows=5)
-        side = row.column(align=True)
-        button(side, "browse_clips", "", "ADD")
-        button(side, "remove_clip", "", "REMOVE")
-        side.separator()
-        side.menu("MOTIONGRAPHS_MT_clips", text="", icon="DOWNARROW_HLT")
-        if item := active_clip(data):
-            _draw_clip(layout, context, item)
+        # Once there is a graph the list folds away, and leaves the room to the shot.
+        built = storage.has_graph(data)
+        if body := fold(layout, f"clips_{built}", count(len(data.clips), "Clip"), folded=built):
+            _draw_list(body, context, data)
         if not any(child.type == "MESH" for child in armature.children):
             button(layout, "add_mannequin", icon="USER")
+
+
+def _draw_list(layout: Any, context: Any, data: Any) -> None:
+    row = layout.row()
+    row.template_list("MOTIONGRAPHS_UL_clips", "", data, "clips", data, "active_clip", rows=5)
+    side = row.column(align=True)
+    button(side, "browse_clips", "", "ADD")
+    button(side, "remove_clip", "", "REMOVE")
+    side.separator()
+    side.menu("MOTIONGRAPHS_MT_clips", text="", icon="DOWNARROW_HLT")
+    if item := active_clip(data):
+        _draw_clip(layout, context, item)
+        if body := fold(layout, "Tags"):
+            draw_clip_tags(body, context, item)
 
 
 def _draw_clip(layout: Any, context: Any, item: Any) -> None:

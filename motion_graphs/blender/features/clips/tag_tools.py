@@ -11,27 +11,31 @@ from ....core.search.tags import split_tags
 from ...data import storage
 from ...data.declarations import argument
 from .. import current
-from ..common import Command, LibraryCommand, Sidebar, button, need, note, shown_library
+from ..common import Command, LibraryCommand, button, need, note
 from . import tagging
-from .clip_tools import CLIP_SELECTED, ClipCommand, active_clip, is_playing, playhead
+from .clip_tools import ClipCommand, active_clip, is_playing, playhead
 
 _MENU_ROWS, _MOST_LISTED = 20, 60
 
 
-def draw_tags(layout: Any, owner: Any) -> None:
+def draw_tags(layout: Any, owner: Any, label: str | None = None) -> None:
     row = layout.row(align=True)
-    row.prop(owner, "tags")
+    row.prop(owner, "tags", text=label)
     row.context_pointer_set("motion_graphs_tagged", owner)
     row.menu("MOTIONGRAPHS_MT_tags", text="", icon="DOWNARROW_HLT")
 
 
-def draw_rows(layout: Any, owner: Any, names: Iterable[str]) -> None:
-    """A row for each property, with the menu of known tags beside "tags"."""
+def draw_rows(layout: Any, owner: Any, names: Iterable[str], whose: str = "") -> None:
+    """A row for each property, with the menu of known tags beside "tags".
+
+    `whose` goes before each label, to tell these from another panel's.
+    """
     for name in names:
+        label = f"{whose} {owner.bl_rna.properties[name].name}" if whose else None
         if name == "tags":
-            draw_tags(layout, owner)
+            draw_tags(layout, owner, label)
         else:
-            layout.prop(owner, name)
+            layout.prop(owner, name, text=label)
 
 
 class MOTIONGRAPHS_OT_tag_clip(LibraryCommand):
@@ -111,32 +115,25 @@ class MOTIONGRAPHS_OT_edit_tag_range(ClipCommand):
             item.ranges.remove(self.index)
 
 
-class MOTIONGRAPHS_PT_tags(Sidebar):
-    bl_label = "Tags"
-    bl_parent_id = "MOTIONGRAPHS_PT_clips"
-    bl_options = {"DEFAULT_CLOSED"}  # noqa: RUF012
-    needs = (CLIP_SELECTED,)
-
-    def fill(self, context: Any, layout: Any) -> None:
-        item = active_clip(shown_library())
-        layout.prop(item, "tags", text="", placeholder="Your tags for the whole clip")
-        row, trusted = layout.row(), "clean" in split_tags(item.tags)
-        row.context_pointer_set("motion_graphs_tagged", item)
-        icon = "CHECKBOX_HLT" if trusted else "CHECKBOX_DEHLT"
-        button(row, "toggle_tag", "Has No Glitches", icon).tag = "clean"
-        for index, own in enumerate(item.ranges):
-            column = layout.column(align=True)
-            row = column.row(align=True)
-            row.prop(own, "tags", text="", placeholder="Tags for these frames")
-            button(row, "edit_tag_range", "", "X").index = index
-            row = column.row(align=True)
-            _draw_playhead(row, item, index, "first", "TRACKING_CLEAR_BACKWARDS")
-            row.prop(own, "first")
-            row.prop(own, "last")
-            _draw_playhead(row, item, index, "last", "TRACKING_CLEAR_FORWARDS")
-        button(layout, "add_tag_range", icon="ADD")
-        if known := tagging.known(current.require_library()):
-            note(layout, context, f"Known: {listed(known, _MOST_LISTED)}", "BOOKMARKS")
+def draw_clip_tags(layout: Any, context: Any, item: Any) -> None:
+    layout.prop(item, "tags", text="", placeholder="Your tags for the whole clip")
+    row, trusted = layout.row(), "clean" in split_tags(item.tags)
+    row.context_pointer_set("motion_graphs_tagged", item)
+    icon = "CHECKBOX_HLT" if trusted else "CHECKBOX_DEHLT"
+    button(row, "toggle_tag", "Has No Glitches", icon).tag = "clean"
+    for index, own in enumerate(item.ranges):
+        column = layout.column(align=True)
+        row = column.row(align=True)
+        row.prop(own, "tags", text="", placeholder="Tags for these frames")
+        button(row, "edit_tag_range", "", "X").index = index
+        row = column.row(align=True)
+        _draw_playhead(row, item, index, "first", "TRACKING_CLEAR_BACKWARDS")
+        row.prop(own, "first")
+        row.prop(own, "last")
+        _draw_playhead(row, item, index, "last", "TRACKING_CLEAR_FORWARDS")
+    button(layout, "add_tag_range", icon="ADD")
+    if known := tagging.known(current.require_library()):
+        note(layout, context, f"Known: {listed(known, _MOST_LISTED)}", "BOOKMARKS")
 
 
 def _draw_playhead(layout: Any, item: Any, index: int, end: str, icon: str) -> None:

@@ -18,7 +18,7 @@ from .crowd_operators import MOTIONGRAPHS_OT_bake_crowd
 
 class MOTIONGRAPHS_PT_crowd(Sidebar):
     bl_label = "Crowd"
-    bl_order = 5
+    bl_order = 8
     bl_options = {"DEFAULT_CLOSED"}  # noqa: RUF012
 
     def fill(self, context: Any, layout: Any) -> None:
@@ -53,4 +53,4 @@ def _draw_member(layout: Any, context: Any, member: Object) -> None:
     button(row, "rebake_member", "Rebake", "FILE_REFRESH")
     button(row, "rebake_member", "New Seed").seed = crowds.next_seed(member)
     draw_warnings(layout, context, take, takes.read_report(take))
-    note(layout, context, figures(take)[0], "DOT")
+    note(layout, context, figures(take)[0].capitalize(), "DOT")

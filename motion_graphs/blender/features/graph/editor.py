@@ -7,16 +7,16 @@ import bpy
 import numpy as np
 from bpy.types import Object
 
-from ...data.graph_nodes import COVERAGE, MAP, TREE
+from ....core.base.errors import MotionGraphsError
+from ...data.graph_nodes import TREE
 from .. import screens
 from ..common import Command, Sidebar
-from . import painter, trees
+from . import painter, trees, viewport
 from .overlay import IN_GRAPH, free_span, placement_of
 
 SHARE = 0.62  # of the area that is split goes to the graph
 MARGINS = 14, 78, 40  # pixels: at the sides, for the legend below, and for the headings above
-LEGIBLE, LARGEST = 0.62, 1.25  # zooms
-WORTH_IT = 1.25  # the gain in zoom that is worth leaving the plots out of view
+LARGEST = 1.25  # zoom
 SETTLING = 0.05  # seconds for a new area to be laid out
 
 _unframed: set[int] = set()  # the addresses of areas
@@ -43,7 +43,7 @@ def _new_area(context: Any) -> Any:
         bpy.ops.screen.area_split(direction="VERTICAL", factor=SHARE)
         area = asking
         for copy in set(screen.areas) - before:
-            frame_soon(copy)  # it has forgotten its sidebar's tab
+            frame_soon(copy)  # it is narrower, and has forgotten its sidebar's tab
     area.ui_type = TREE
     space = area.spaces.active
     space.show_region_ui, space.show_region_toolbar = True, False
@@ -73,6 +73,8 @@ def frame_waiting() -> None:
                 _show_tab(area)
                 if area.ui_type == TREE:
                     frame(window, area)
+                elif area.type == "VIEW_3D":
+                    viewport.keep_in_view(area)
     _unframed.clear()
 
 
@@ -90,27 +92,26 @@ def _bounds(nodes: list[Any]) -> tuple[complex, complex]:
     return complex(corners.real.min(), far.imag.min()), complex(far.real.max(), corners.imag.max())
 
 
-def frame(window: Any, area: Any, everything: bool = False) -> None:
-    """Fits the cards in view. View All never zooms in, and ignores the legend and the sidebar."""
+def frame(window: Any, area: Any) -> None:
+    """Fits it all in view. View All never zooms in, and ignores the legend and the sidebar."""
     tree, regions = area.spaces.active.edit_tree, {region.type: region for region in area.regions}
-    nodes = list(trees.card_nodes(tree).values()) if tree else []
     region, scale = regions["WINDOW"], painter.interface_scale()
     side, below, above = (margin * scale for margin in MARGINS)
     left, right = free_span(area)
     room = complex(right - left - 2 * side, region.height - below - above)
-    if not nodes or min(room.real, room.imag) <= 0:
+    if not (tree and trees.card_nodes(tree)) or min(room.real, room.imag) <= 0:
         return
 
-    def fit(shown: list[Any]) -> tuple[float, complex]:
-        low, high = _bounds(shown)
+    def fit(plots_below: bool) -> tuple[float, complex]:
+        if (armature := trees.owner_of(tree)) and plots_below != tree.plots_below:
+            tree.plots_below = plots_below
+            with suppress(MotionGraphsError):  # the editor says why
+                trees.fill(armature, tree)
+        low, high = _bounds(list(trees.card_nodes(tree).values()))
         zooms = room.real / (high - low).real, room.imag / (high - low).imag, LARGEST * scale
         return min(zooms), (low + high) / 2
 
-    zoom, middle = fit(nodes)
-    # In a narrow editor the cards come first, and the plots are a pan away.
-    closer = fit([node for node in nodes if node.card not in (MAP, COVERAGE)] or nodes)
-    if not everything and zoom < LEGIBLE * scale and closer[0] > WORTH_IT * zoom:
-        zoom, middle = closer
+    zoom, middle = fit(fit(True)[0] > fit(False)[0])
     origin = middle - (complex(left + side, below) + room / 2) / zoom
     now = placement_of(region)
     a, b = now(origin), now(origin + complex(region.width, region.height) / zoom)
@@ -132,4 +133,4 @@ class MOTIONGRAPHS_OT_frame_graph(Command):
     needs = (IN_GRAPH,)
 
     def run(self, context: Any) -> None:
-        frame(context.window, context.area, everything=True)
+        frame(context.window, context.area)

@@ -13,6 +13,7 @@ from ..common import (
     RowList,
     Sidebar,
     button,
+    fold,
     main_button,
     note,
     shown_library,
@@ -37,7 +38,13 @@ def draw_build(layout: Any, context: Any) -> None:
         note(layout, context, "Esc cancels")
         return
     reason = MOTIONGRAPHS_OT_build_graph.unavailable(context)
-    made = main_button(layout, context, "motion_graphs.build_graph", reason, icon="NODETREE")
+    if data and storage.has_graph(data) and not reason:
+        row = layout.row(align=True)
+        made = button(row, "build_graph", icon="NODETREE")
+        if context.area.type == "VIEW_3D":
+            button(row, "show_graph", icon="HIDE_OFF")
+    else:
+        made = main_button(layout, context, "motion_graphs.build_graph", reason, icon="NODETREE")
     if not data:
         return
     settings = _settings(data)
@@ -55,8 +62,12 @@ def draw_build(layout: Any, context: Any) -> None:
         note(layout, context, "Out of date: built with other settings", "ERROR")
     else:
         note(layout, context, summary, "CHECKMARK")
-    for warning in graph.warnings.splitlines():
-        note(layout, context, warning)
+    warnings = graph.warnings.splitlines()
+    if warnings and (
+        body := fold(layout, "graph_notes", f"{count(len(warnings), 'Note')} on the Clips")
+    ):
+        for warning in warnings:
+            note(body, context, warning)
 
 
 def draw_threshold(layout: Any, context: Any) -> None:
@@ -81,19 +92,6 @@ class MOTIONGRAPHS_PT_graph(Sidebar):
 
     def fill(self, context: Any, layout: Any) -> None:
         draw_build(layout, context)
-        data = shown_library()
-        if not data or not storage.has_graph(data):
-            return
-        row = layout.row(align=True)
-        button(row, "show_graph", icon="HIDE_OFF")
-        if picture_sources.shown_take(current.require_library()):
-            view = context.scene.motion_graphs_view
-            row.prop(view, "trail", text="", icon="MOD_DYNAMICPAINT")
-            names = row.row(align=True)
-            names.active = view.trail
-            names.prop(view, "names", text="", icon="SORTALPHA")
-            text = ban_text(current.require_library())
-            button(layout, "ban_transition", text, "TRASH")
 
 
 class MOTIONGRAPHS_UL_joints(RowList):

@@ -6,6 +6,7 @@ import bpy
 import numpy as np
 from bpy.types import Object
 
+from ....core.base.arrays import Ground
 from ....core.picture import layout, plots
 from ....core.picture.cards import Deck
 from ...data import storage
@@ -94,7 +95,7 @@ def fill(armature: Object, tree: Any, rearrange: bool = False) -> None:
         if node.card not in wanted or nodes[node.card] != node:
             tree.nodes.remove(node)
 
-    for name, (corner, width) in _plan(deck, tree.placings, wanted).items():
+    for name, (corner, width) in _plan(deck, tree.placings, wanted, tree.plots_below).items():
         node = nodes.get(name)
         if node is None:
             kind = MOTIONGRAPHS_ND_plot if name in (MAP, COVERAGE) else MOTIONGRAPHS_ND_clip
@@ -118,7 +119,23 @@ def _note_placings(tree: Any, nodes: dict[str, Any]) -> None:
             placing.location = corner.real, corner.imag
 
 
-def _plan(deck: Deck, placings: Any, wanted: dict[str, str]) -> dict[str, tuple[complex, float]]:
+def plot_places(ring: Ground, below: bool) -> list[tuple[complex, float]]:
+    """Their corners and widths: together as tall as the ring, or below it and as wide."""
+    if below:
+        width = max((np.ptp(ring.real) + layout.WIDTH - layout.GAP) / 2, plots.WIDTH)
+        top = ring.imag.min() - layout.HEIGHT - 2 * layout.GAP
+        middle = (ring.real.min() + ring.real.max() + layout.WIDTH) / 2
+        return [
+            (complex(middle + x, top), width) for x in (-width - layout.GAP / 2, layout.GAP / 2)
+        ]
+    tall = max((np.ptp(ring.imag) + layout.HEIGHT - layout.GAP) / 2, plots.HEIGHT)
+    left, width = ring.real.max() + layout.WIDTH + PLOT_GAP, tall * plots.WIDTH / plots.HEIGHT
+    return [(complex(left, top), width) for top in (tall + layout.GAP, -layout.GAP)]
+
+
+def _plan(
+    deck: Deck, placings: Any, wanted: dict[str, str], plots_below: bool
+) -> dict[str, tuple[complex, float]]:
     moved = {p.name: (complex(*p.location), p.width) for p in placings if p.name in wanted}
     names = [card.name for card in deck.cards]
     fixed = {row: moved[name] for row, name in enumerate(names) if name in moved}
@@ -127,13 +144,10 @@ def _plan(deck: Deck, placings: Any, wanted: dict[str, str]) -> dict[str, tuple[
         name: (corner, layout.WIDTH) for name, corner in zip(names, corners.tolist(), strict=True)
     }
 
-    # The plots stand to the right of the ring, together as tall as it is.
     free = corners[[row for row in range(len(names)) if row not in fixed] or slice(None)]
-    tall = max((np.ptp(free.imag) + layout.HEIGHT - layout.GAP) / 2, plots.HEIGHT)
-    left, width = free.real.max() + layout.WIDTH + PLOT_GAP, tall * plots.WIDTH / plots.HEIGHT
-    for name, top in ((MAP, tall + layout.GAP), (COVERAGE, -layout.GAP)):
+    for name, place in zip((MAP, COVERAGE), plot_places(free, plots_below), strict=True):
         if name in wanted:
-            plan[name] = complex(left, top), width
+            plan[name] = place
     return plan | moved
 
 

@@ -1,24 +1,28 @@
-"""Draws the take's trail in the 3D viewport."""
+"""Draws the take's trail in the 3D viewport, and keeps the character in view there."""
 
 from typing import Any
 
 import bpy
 import numpy as np
-from mathutils import Matrix
+from mathutils import Matrix, Vector
 
 from ....core.base.errors import MotionGraphsError
 from ....core.picture.legend import draw_tags
 from ....core.picture.markings import Markings, markings_of
 from ...bake import takes
 from ...data.memo import called
+from ...data.properties import stored
 from ...scene.performer import character_of
 from ...scene.root_motion import home_matrix
 from .. import current
 from ..common import unreadable
 from . import painter
+from .overlay import free_span
 from .painter import gpu
 
 TRACK_WIDTH = 2.2  # pixels
+NEARBY, AROUND = 3.0, 0.8  # the character's heights: of its trail that is kept in view; a margin
+SENSOR = 72.0  # millimetres across the longer side of a viewport, at which its lens is given
 
 
 def _shown(context: Any) -> tuple[Any, Markings, Any] | None:
@@ -34,8 +38,33 @@ def _shown(context: Any) -> tuple[Any, Markings, Any] | None:
         return None  # the Take panel says why
     if trail is None or len(trail.asked) != len(report.arrivals):
         return None
-    marks = called(armature, "markings", markings_of, trail, report)
+    marks = called(armature, "markings", markings_of, trail, report, stored(take).frame_start)
     return armature, marks, Matrix(home_matrix(character_of(armature)).tolist())
+
+
+def keep_in_view(area: Any) -> None:
+    """Pans and zooms, to have the character and its trail nearby clear of the sidebar."""
+    armature, space = current.library(), area.spaces.active
+    if armature is None or unreadable(armature):
+        return
+    character: Any = character_of(armature)
+    points = np.array([character.matrix_world @ bone.head for bone in character.pose.bones])
+    here, size = np.median(points, axis=0), max(float(np.ptp(points[:, 2])), 0.01)
+    points = here[None]
+    if (take := takes.playing(armature)) and (trail := takes.read_trail(take)):
+        matrix = home_matrix(character)
+        points = np.r_[points, trail.track @ matrix[:3, :3].T + matrix[:3, 3]]
+    view, region = space.region_3d, next(r for r in area.regions if r.type == "WINDOW")
+    axes, (left, right) = np.array(view.view_rotation.to_matrix()), free_span(area)
+    points = points[np.linalg.norm(points - here, axis=1) < NEARBY * size] @ axes
+    spans = np.ptp(points, axis=0)[:2] + 2 * AROUND * size
+    per_pixel = max(spans / np.maximum([right - left, region.height], 1))
+    if view.view_perspective == "CAMERA":
+        view.view_perspective = "PERSP"
+    middle = (points.min(axis=0) + points.max(axis=0)) / 2
+    middle[0] += per_pixel * (region.width - left - right) / 2
+    view.view_location = Vector(axes @ middle)
+    view.view_distance = per_pixel * max(region.width, region.height) * space.lens / SENSOR
 
 
 def _upload(marks: Markings) -> tuple[Any, Any]:

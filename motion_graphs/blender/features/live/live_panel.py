@@ -158,7 +158,7 @@ class MOTIONGRAPHS_OT_go_live(BakeCommand):
 
 class MOTIONGRAPHS_PT_live(Sidebar):
     bl_label = "Live"
-    bl_order = 4
+    bl_order = 7
     bl_options = {"DEFAULT_CLOSED"}  # noqa: RUF012
 
     def fill(self, context: Any, layout: Any) -> None:
@@ -173,7 +173,7 @@ class MOTIONGRAPHS_PT_live(Sidebar):
         if own.mode == "KEYS":
             column.prop(own, "follow")
         for name in _SET:
-            column.prop(context.scene.motion_graphs_bake, name)
+            column.prop(context.scene.motion_graphs_bake, name, text=f"Live {name.title()}")
         reason = MOTIONGRAPHS_OT_go_live.unavailable(context)
         main_button(layout, context, "motion_graphs.go_live", reason, icon="PLAY")
         if reason:

@@ -9,11 +9,13 @@ from ....core.report import Piece, Report
 from ...bake import shots, takes
 from ...data import references
 from ...data.declarations import argument, values_of, with_arguments
+from ...data.properties import stored
 from ...data.references import named
 from ...data.shot_options import CHASE_OPTIONS, GOAL_OPTIONS, OPTIONS, Options, Shot
 from ...scene import scenes
 from .. import current
 from ..common import Command, Need, no_graph
+from .timeline_room import make_room_once
 
 
 class BakeCommand(Command):
@@ -48,6 +50,7 @@ class ShotCommand(BakeCommand):
     def run(self, context: Any) -> None:
         armature, goal = current.require_library(), type(self).bl_idname.partition(".")[2]
         self.tell_of(armature, shots.bake(armature, self.shot(goal)))
+        make_room_once(context)
 
 
 def set_arguments(button: Any, shot: Shot, **more: Any) -> None:
@@ -60,7 +63,9 @@ def set_arguments(button: Any, shot: Shot, **more: Any) -> None:
 
 def figures(take: Action) -> list[str]:
     report = takes.read_report(take)
-    lines = [f"{report.seconds:.1f} s with {count(report.transitions, 'transition')}"]
+    first = stored(take).frame_start
+    frames = f"frames {first} to {first + report.frames - 1}"
+    lines = [f"{frames} with {count(report.transitions, 'transition')}"]
     if report.path_error:
         mean, worst = map(distance, report.path_error)
         lines.append(f"off the path {mean}, at worst {worst}")

@@ -21,34 +21,49 @@ from ...scene import scenes
 from ...scene.performer import character_of
 from .. import current
 from ..clips.tag_tools import draw_rows
-from ..common import Sidebar, button, fold, form, main_button
+from ..common import Sidebar, button, fold, form, main_button, unreadable
 from .bake_operators import BakeCommand, set_arguments
+from .frame_fields import take_in_hand
 from .route_panel import draw_route
+from .take_panel import draw_outcome
+
+# The Bake panel shows the scene's settings or the take's, but a crowd's may be open beside them.
+_WHOSE = {"scene": "", "take": "", "crowd": "Crowd"}
 
 
 class MOTIONGRAPHS_PT_bake(Sidebar):
     bl_label = "Bake"
-    bl_order = 3
+    bl_order = 4
 
     def fill(self, context: Any, layout: Any) -> None:
-        own = context.scene.motion_graphs_bake
+        """The buttons and the warnings come first, so that no length of route hides them."""
+        own, view = context.scene.motion_graphs_bake, context.scene.motion_graphs_view
         row = layout.row(align=True)
         for goal in (PATH, TARGET, ROUTE, WANDER):
             row.prop_enum(own, "goal", goal)
         draw_guide(layout, own, adders=True)
-        if own.goal == ROUTE:
-            draw_route(layout, context)
-        elif own.goal == PATH and (
-            body := fold(layout, "path_waypoints", f"Waypoints on the Way ({len(_waypoints())})")
-        ):
-            draw_route(body, context)
-        draw_options(layout, own, "scene")
-
         reason = BakeCommand.unavailable(context) or _missing(own)
         text = "Continue Take" if own.start == "EXTEND" else "Bake"
         operator = f"motion_graphs.{own.goal}"
         made = main_button(layout, context, operator, reason, text=text, icon="ACTION")
         set_arguments(made, shot_properties.as_shown(own))
+        if unreadable(current.library()):
+            return
+        draw_outcome(layout, context)
+
+        take = take_in_hand()
+        of_take = take is not None and view.settings_of == "TAKE"
+        shown = shot_properties.of_take(take) if of_take else own
+        if shown.goal in (PATH, ROUTE):
+            title = "Waypoints" if shown.goal == ROUTE else "Waypoints on the Way"
+            title = f"{title} ({len(_waypoints())})"
+            if body := fold(layout, f"waypoints_{shown.goal}", title, folded=shown.goal == PATH):
+                draw_route(body, context)
+        if take:
+            layout.row().prop(view, "settings_of", expand=True)
+        if of_take:
+            draw_guide(layout, shown)
+        draw_options(layout, shown, "take" if of_take else "scene")
 
 
 def draw_guide(layout: Any, own: Any, adders: bool = False) -> None:
@@ -72,20 +87,18 @@ def draw_guide(layout: Any, own: Any, adders: bool = False) -> None:
 
 def draw_options(layout: Any, own: Any, owner: str) -> None:
     """The settings of the "scene", the "crowd" or a "take"."""
-    column = form(layout)
-    if own.goal in (PATH, TARGET):
-        column.prop(own, "tolerance" if own.goal == PATH else "face")
-    timing = ["timing"] if own.timing == "NATURAL" else ["timing", own.timing.lower()]
+    first = {PATH: ["tolerance"], TARGET: ["face"]}.get(own.goal, [])
+    timing = ["timing", *{"SECONDS": ["frames"], "SPEED": ["speed"]}.get(own.timing, [])]
     if own.goal == CHASE:
-        timing = ["seconds", "speed", "frame_start"]
-    draw_rows(column, own, ["tags", *timing, *_shown_in(MAIN, own)])
+        timing = ["frames", "speed", "frame_start"]
+    draw_rows(form(layout), own, [*first, "tags", *timing, *_shown_in(MAIN, own)], _WHOSE[owner])
     if own.goal != CHASE:
         _draw_ends(layout, own, owner)
     chosen = [
         LINKS[name].label for name in _shown_in(SET, own) if name in LINKS and getattr(own, name)
     ]
     if body := fold(layout, f"set_{owner}", f"Set: {', '.join(chosen)}" if chosen else "Set"):
-        draw_rows(form(body), own, _shown_in(SET, own))
+        draw_rows(form(body), own, _shown_in(SET, own), _WHOSE[owner])
 
 
 def _shown_in(section: str, own: Any) -> list[str]:
@@ -110,7 +123,8 @@ def _draw_ends(layout: Any, own: Any, owner: str) -> None:
             row = column.row(align=True)
             row.prop_enum(own, "start", "SCENE")
             row.prop_enum(own, "start", "FRAME")
-        draw_rows(column, own, ["frame_start", *names] if own.start == "FRAME" else names)
+        names = ["frame_start", *names] if own.start == "FRAME" else names
+        draw_rows(column, own, names, _WHOSE[owner])
 
 
 def _waypoints() -> Any:

@@ -9,9 +9,11 @@ from ...data.route_properties import FIELDS, WaypointOptions
 from ...scene import scenes
 from ...scene.performer import character_of
 from .. import current
-from ..clips.tag_tools import draw_rows
+from ..clips.tag_tools import draw_tags
 from ..common import LibraryButton, LibraryCommand, RowList, button, form, need, note
 from . import add_guides
+from .clip_picker import draw_clip_field
+from .frame_fields import waypoint_text
 
 
 def _character() -> Any:
@@ -83,7 +85,7 @@ class MOTIONGRAPHS_UL_waypoints(RowList):
         name = item.target.name if item.target else "No object"
         icon = "ERROR" if row.alert else "NONE"
         row.label(text=f"{index + 1}  {name}", icon=icon, translate=False)
-        if summary := route_properties.summary(item):
+        if summary := waypoint_text(item):
             side = row.row()
             side.alignment, side.active = "RIGHT", False
             side.label(text=summary, translate=False)
@@ -100,11 +102,29 @@ def draw_route(layout: Any, context: Any) -> None:
         note(layout, context, "The route was saved by a newer Motion Graphs", "ERROR")
         return
     row = layout.row()
-    row.template_list("MOTIONGRAPHS_UL_waypoints", "", own, "waypoints", own, "active", rows=4)
+    row.template_list("MOTIONGRAPHS_UL_waypoints", "", own, "waypoints", own, "active", rows=3)
     side = row.column(align=True)
     button(side, "new_waypoint", "", "ADD")
     for step, icon in ((0, "REMOVE"), (-1, "TRIA_UP"), (1, "TRIA_DOWN")):
         button(side, "move_waypoint", "", icon).step = step
     button(side, "clear_route", "", "TRASH")
     if own.active < len(own.waypoints):
-        draw_rows(form(layout.box()), own.waypoints[own.active], FIELDS)
+        _draw_waypoint(
+            form(layout.box()), context.scene.motion_graphs_view, own.waypoints[own.active]
+        )
+
+
+def _draw_waypoint(column: Any, view: Any, waypoint: Any) -> None:
+    column.prop(waypoint, "target")
+    draw_tags(column, waypoint, "Tags to Here")
+    row = column.row(align=True, heading="Arrive On")
+    row.prop(view, "timed", text="")
+    frame = row.row(align=True)
+    frame.active = view.timed
+    frame.prop(view, "arrival", text="")
+    column.prop(view, "wait")
+    draw_clip_field(column, waypoint, "perform")
+    row = column.row(align=True)
+    row.use_property_split = False
+    for name in ("face", "sit"):
+        row.prop(waypoint, name)

@@ -1,4 +1,4 @@
-"""The take that is playing: its report, its own settings, and the tools to rework it."""
+"""The take that is playing: its report, and the tools to rework it."""
 
 from typing import Any
 
@@ -13,9 +13,9 @@ from ...scene import actions, markers
 from ...scene.performer import character_of
 from .. import current
 from ..common import Sidebar, button, fold, need, note
+from ..graph.graph_panel import ban_text
 from . import auto
 from .bake_operators import distance, figures, piece_text
-from .bake_panel import draw_guide, draw_options
 
 _MOST_PIECES = 40  # rows in the panel; the Info editor has them all
 
@@ -34,7 +34,7 @@ class MOTIONGRAPHS_MT_takes(Menu):
 
 class MOTIONGRAPHS_PT_take(Sidebar):
     bl_label = "Take"
-    bl_parent_id = "MOTIONGRAPHS_PT_bake"
+    bl_order = 6
     needs = (need(lambda _: current.library() and takes.in_file(), "Bake a take first"),)
 
     def fill(self, context: Any, layout: Any) -> None:
@@ -44,13 +44,14 @@ class MOTIONGRAPHS_PT_take(Sidebar):
         if take is None:
             return
         report = takes.read_report(take)
-        planned = shot_properties.of_take(take).goal != STEER
-        if planned:
-            _draw_rebake(layout, context)
         _draw_report(layout, context, take, report)
-        if planned and (body := fold(layout, "Settings of This Take")):
-            draw_guide(body, shot_properties.of_take(take))
-            draw_options(body, shot_properties.of_take(take), "take")
+        view, row = context.scene.motion_graphs_view, layout.row(align=True)
+        row.prop(view, "strips", toggle=True)
+        row.prop(view, "trail", toggle=True)
+        names = row.row(align=True)
+        names.active = view.trail
+        names.prop(view, "names", text="Names", toggle=True)
+        button(layout, "ban_transition", ban_text(current.require_library()), "TRASH")
         if body := fold(layout, "Redo a Range"):
             _draw_redo(body, stored(context.scene))
         if body := fold(layout, "Pose Markers"):
@@ -59,14 +60,21 @@ class MOTIONGRAPHS_PT_take(Sidebar):
             _draw_pieces(body, context, take, report)
 
 
-def _draw_rebake(layout: Any, context: Any) -> None:
-    column = layout.column(align=True)
-    row = column.row(align=True)
-    button(row, "rebake", icon="FILE_REFRESH")
-    row.prop(stored(context.scene), "auto", toggle=True)
-    button(column, "another_take", icon="DUPLICATE")
-    if stored(context.scene).auto and auto.state.refusal:
-        note(layout, context, f"Not rebaked. {auto.state.refusal}", "CANCEL")
+def draw_outcome(layout: Any, context: Any) -> None:
+    """Under the Bake button: the ways to bake the playing take again, and its warnings."""
+    take = takes.playing(current.require_library())
+    if take is None:
+        return
+    if shot_properties.of_take(take).goal != STEER:
+        row = layout.row(align=True)
+        button(row, "rebake")
+        auto_button = row.row(align=True)
+        auto_button.ui_units_x = 2.2
+        auto_button.prop(stored(context.scene), "auto", toggle=True)
+        button(row, "another_take")
+        if stored(context.scene).auto and auto.state.refusal:
+            note(layout, context, f"Not rebaked. {auto.state.refusal}", "CANCEL")
+    draw_warnings(layout, context, take, takes.read_report(take))
 
 
 def draw_warnings(layout: Any, context: Any, take: Action, report: Report) -> None:
@@ -79,7 +87,6 @@ def draw_warnings(layout: Any, context: Any, take: Action, report: Report) -> No
 
 
 def _draw_report(layout: Any, context: Any, take: Action, report: Report) -> None:
-    draw_warnings(layout, context, take, report)
     column = layout.column(align=True)
     for line in figures(take):
         note(column, context, line[0].upper() + line[1:], "DOT")
