@@ -2,6 +2,7 @@
 
 import json
 import struct
+from dataclasses import replace
 
 import bpy
 import numpy as np
@@ -9,6 +10,7 @@ import pytest
 
 from motion_graphs import api
 from motion_graphs.blender.data import storage
+from motion_graphs.core.library.game_loops import all_looped
 from tests.blender.character_helpers import matrices, slide
 from tests.blender.helpers import add_object, heads
 
@@ -92,6 +94,17 @@ def test_a_cartoon_starts_and_stops_with_one_walk(empty, shared, tmp_path):
     door = add_object("Door", location=(1, -4, 0))
     assert api.reach_target(armature, door, start_still=True, stop=True).met
     assert slide(soles(armature)) < 0.02
+
+
+def test_keyed_cycles_loop_when_they_travel_and_lack_their_last_frame(empty, shared, tmp_path):
+    library = storage.load_library(pack(shared, tmp_path, "Knight", KNIGHT))
+    cycles = [
+        replace(clip, poses=clip.poses[: clip.captured - 1], captured=0, drift=0j)
+        for clip in library.clips
+        if clip.drift
+    ]
+    assert len(cycles) == 7
+    assert all(len(clip.poses) >= 4 * clip.fps for clip in all_looped(library, cycles))
 
 
 def test_meshes_on_the_bones_of_a_scaled_rig_stay_where_the_file_has_them(empty, shared):

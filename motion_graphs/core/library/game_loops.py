@@ -15,7 +15,7 @@ from .treadmill import ON_THE_SPOT, SLOWEST, find_treadmill
 # Lengths are in hip heights.
 SEAM = 0.004  # between the first pose and the last, in a loop: no capture comes so close
 ROUGH_SEAM = 0.25  # of a frame's largest step, in a loop on the spot that was closed by eye
-SEAM_JOLT = 1.1  # times the largest within the clip
+SEAM_JOLT, KEY_JOLT = 1.1, 1.5  # times the largest within the clip
 # How far the feet may seem to go in a clip that is meant to stay on the spot.
 SLIP, LUNGE = 1.5, 4.0  # the second if it ends as it began, as an attack does
 IDLING = 0.12  # the most that any joint strays, in a standing loop that is no gesture
@@ -104,9 +104,12 @@ def _period(shapes: Floats, on_the_spot: bool) -> int:
     gap, step = np.abs(shapes[0] - shapes[-1]).max(), np.abs(np.diff(shapes, axis=0)).max()
     if gap < max(SEAM, on_the_spot * ROUGH_SEAM * step):
         return len(shapes) - 1
-    # Then the step across the seam is like those beside it, to within the usual jolt. A capture
-    # that travels may end near its first pose by chance, so there every joint must agree.
-    jolts = np.abs(np.diff(np.concatenate([shapes[-2:], shapes[:2]]), 2, axis=0)).max(axis=0)
-    usual = np.abs(np.diff(shapes, 2, axis=0)).max(axis=0)
-    usual = usual.max() if on_the_spot else usual.max(axis=1, keepdims=True)
-    return len(shapes) if (jolts <= SEAM_JOLT * usual + SEAM / 4).all() else 0
+    # Then the step across the seam is like those beside it, to within the usual jolt.
+    seam = np.concatenate([shapes[-2:], shapes[:2]])
+    jolts, usual = (np.abs(np.diff(own, 2, axis=0)).max(axis=(0, 2)) for own in (seam, shapes))
+    if on_the_spot:
+        return len(shapes) * bool(jolts.max() <= SEAM_JOLT * usual.max() + SEAM / 4)
+    # A capture that travels may end near its first pose by chance, so the whole body must agree.
+    # No one joint need: a keyed cycle begins on a key, where some have their sharpest turn.
+    whole = jolts.sum() <= SEAM_JOLT * usual.sum()
+    return len(shapes) * bool(whole and jolts.max() <= KEY_JOLT * usual.max())
