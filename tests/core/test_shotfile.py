@@ -77,6 +77,8 @@ def test_a_unit_may_have_spaces_round_it(tmp_path):
         ("p.csv", 'x (mm),y (mm)\n0,0\n"2,500",900\n', 'line 3: "2,500" could be 2500 or 2.5'),
         ("p.csv", "x (mm);y (mm)\n0;0\n2.500;900\n", 'line 3: "2.500" could be'),
         ("p.json", '[[0, 0], ["2,500", 1]]', 'point 2: "2,500" could be'),
+        ("p.csv", "x;y\n0;0\n1.250,5;4\n", "line 3: .* no mark between thousands"),
+        pytest.param("p.csv", "0,0\n" * 5_000_000, "19 MB, where the limit is 16", id="large"),
         ("p.csv", "1,0,0\n2,3,0\n3,5,2\n", "X or the rows' numbers"),
         ("p.csv", "x,y,z\n0,0.9,0\n3,0.91,0\n5,0.9,2\n", "as if Y were up"),
         ("p.json", '[{"x": 0, "y": 0, "z": 0}, {"x": 1, "y": 0, "z": 4}]', "as if Y were up"),

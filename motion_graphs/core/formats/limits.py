@@ -2,6 +2,7 @@
 
 MAX_FILE_BYTES = 1 << 30  # an hour of 60 joints at 120 fps is about 700 MB
 MAX_IMPORT_BYTES = 2 << 30  # of the files that are read at one time
+MAX_SHOT_BYTES = 16 << 20  # of a shot file or a file of points, which swell 50 times when parsed
 MAX_JOINTS = 2000  # a body with hands and a face has about 200
 MAX_DEPTH = 200  # joints from the root to a tip; a finger is about 12 deep
 MAX_FRAMES = 2_000_000  # over four hours at 120 fps

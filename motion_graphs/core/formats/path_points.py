@@ -9,6 +9,7 @@ import re
 from pathlib import Path
 
 from ..base.errors import FileError
+from .limits import MAX_SHOT_BYTES
 from .shot_orders import Point
 from .text import Text, quoted, read_text
 
@@ -16,6 +17,7 @@ SUFFIXES = (".json", ".csv", ".tsv", ".txt")
 FURTHEST = 1e6  # metres: past it, single precision cannot hold a step
 _NUMBER = re.compile(r"[+-]?(\d+[.,]?\d*|[.,]\d+)(e[+-]?\d+)?", re.IGNORECASE)
 _GROUPED = re.compile(r"[+-]?[1-9]\d{0,2}[.,]\d{3}")  # its mark may be for thousands
+_THOUSANDS = re.compile(r"[+-]?\d{1,3}[., ']\d{3}[., ']\d")
 _HEADING = re.compile(r"([xyz])[\s_]*(?:[(\[]\s*(\w+)\s*[)\]]|(m|cm|mm))?")
 _ROW_START = re.compile(r"[-+.\d(]|.*[\t;|,]\s*[-+.]?\d")  # a point, if a faulty one, and no title
 _COMMENT = re.compile(r"#(?![A-Z/0]+[!?]|N/A|#)")  # a spreadsheet's errors also begin with #
@@ -26,7 +28,7 @@ _DELIMITERS = "\t;|, "  # a comma comes late, as it may be the decimal mark
 
 
 def read_points(path: Path) -> tuple[Point, ...]:
-    text = read_text(path, path.name)
+    text = read_text(path, path.name, MAX_SHOT_BYTES)
     if path.suffix.lower() != ".json":
         return _from_table(text)
     try:
@@ -175,7 +177,8 @@ def _read_rows(
         numbers = []
         for column, metres in columns[:2]:
             if (number := _coordinate(cell := cells[column])) is None:
-                raise text.fault(line, f"{quoted(cell)} is not a number of metres")
+                hint = ": write it with no mark between thousands" * bool(_THOUSANDS.match(cell))
+                raise text.fault(line, f"{quoted(cell)} is not a number of metres{hint}")
             if doubtful & set(cell):
                 raise text.fault(line, _two_readings(cell))
             marks |= set(cell) & set(".,")

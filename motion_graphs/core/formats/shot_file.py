@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from ..base.errors import FileError
+from .limits import MAX_SHOT_BYTES
 from .path_points import SUFFIXES, point_of, points_of
 from .shot_orders import OPTIONS, MarkSpec, Point, TakeSpec, Value, is_rig_file, layered
 from .text import quoted, read_text
@@ -28,7 +29,7 @@ _WANTED = {float: "a number", int: "a whole number", str: "text in quotes", bool
 
 def read_shots(path: Path) -> tuple[TakeSpec, ...]:
     """The takes of a shot file. Files that it names are relative to it, and are not read yet."""
-    text = read_text(path, path.name)
+    text = read_text(path, path.name, MAX_SHOT_BYTES)
     try:
         data = tomllib.loads(text.content)
     except (ValueError, RecursionError) as error:

@@ -58,13 +58,14 @@ class Text:
         return values
 
 
-def read_text(path: Path, name: str) -> Text:
+def read_text(path: Path, name: str, most: int = 0) -> Text:
+    """Of at `most` so many bytes, or else as many as a capture may have."""
+    most = most or MAX_FILE_BYTES
     try:
         size = path.stat().st_size
-        if size > MAX_FILE_BYTES:
+        if size > most:
             raise FileError(
-                f"{name}: {size >> 20:,} MB, where the limit is {MAX_FILE_BYTES >> 20:,} MB; "
-                "split the clip"
+                f"{name}: {size >> 20:,} MB, where the limit is {most >> 20:,} MB; split the file"
             )
         data = path.read_bytes()
     except OSError as error:
