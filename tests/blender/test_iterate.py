@@ -6,6 +6,7 @@ from motion_graphs import api
 from motion_graphs.blender.bake import takes
 from motion_graphs.blender.data import shot_properties
 from motion_graphs.blender.features.shot import auto
+from tests.blender.character_helpers import add_character
 from tests.blender.helpers import (
     add_curve,
     add_object,
@@ -65,6 +66,17 @@ def test_a_rebake_keeps_the_performance_and_another_take_does_not(armature, door
     assert clips(api.rebake(armature)) == first
     fresh = clips(api.reach_target(armature, bpy.data.objects["Door"], seconds=4.5, seed=3))
     assert first != fresh != clips(api.another_take(armature))
+
+
+def test_a_new_character_is_given_the_last_ones_route_and_performance(armature):
+    api.add_waypoint(armature, add_object("Door", location=(1, -6, 0)), seconds=5)
+    old, take, hero = api.follow_route(armature, seed=2), take_of(armature), add_character()
+    size = api.set_character(armature, hero).size
+    hero.scale = [1.06 / size] * 3
+    keys, new = keys_of(take), api.rebake(armature)
+    assert [(p.clip, p.first) for p in new.pieces] == [(p.clip, p.first) for p in old.pieces]
+    assert (new.met, new.frames, new.arrivals[0].name) == (True, 151, "Door")
+    assert take_of(hero) != take and keys_of(take) == keys
 
 
 @pytest.mark.parametrize(

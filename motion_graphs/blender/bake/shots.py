@@ -26,7 +26,7 @@ from ..data.properties import stored
 from ..data.shot_options import CHASE, PATH, STEER, WANDER, Shot, check
 from ..scene import actions, layering, root_motion, scenes
 from ..scene.performer import Performer, character_of, performer_of
-from . import chase, make_request, since_baked, takes
+from . import chase, make_request, recasting, since_baked, takes
 from .read_environment import ShotSet
 from .write_take import Kept, TakeWriter, finish
 
@@ -50,6 +50,10 @@ def bake(armature: Object, shot: Shot) -> Report:
 def rebake(armature: Object, *, another: bool = False) -> Report:
     """Bakes the playing take's last part again. `another` makes a copy, with a new seed."""
     character_for(armature)
+    if not another and (left := recasting.take_left(armature)):
+        blobs.check_version(stored(left).version, left.name)
+        with recasting.route_handed_on(armature, left):
+            return _bake(armature, shot_properties.read(shot_properties.of_take(left)), like=left)
     action = takes.require_playing(armature) if another else takes.require_own(armature)
     record, shot = stored(action), shot_properties.read(shot_properties.of_take(action))
     if shot.goal == STEER:
@@ -61,7 +65,7 @@ def rebake(armature: Object, *, another: bool = False) -> Report:
         frame_start=None if earlier else shot_properties.of_take(action).frame_start,
         seed=_unused_seed(shot) if another else shot.options.seed,
     )
-    return _bake(armature, replace(shot, options=options), action, earlier, another, again=True)
+    return _bake(armature, replace(shot, options=options), action, earlier, another, like=action)
 
 
 def redo_range(armature: Object, first: int, last: int, seed: int | None) -> Report:
@@ -119,11 +123,11 @@ def _bake(
     action: Action | None = None,
     earlier: Report | None = None,
     as_copy: bool = False,
-    again: bool = False,
+    like: Action | None = None,
 ) -> Report:
     """Bakes into `action`, or a new one. `earlier` is the report of the frames that stay.
 
-    `again` bakes the action's last part again, keeping what it can of that performance.
+    It keeps what it can of the performance in the last part of the take that it is `like`.
     """
     character, options = character_of(armature), shot.options
     check(shot, character)
@@ -156,9 +160,7 @@ def _bake(
                 kept, request = Kept(earlier, since, since), replace(request, before=before)
             elif hands_off:
                 request = replace(request, before=_lead_in(performer, first))
-            walk = (
-                takes.walk_to_keep(action, performer.library, request) if action and again else None
-            )
+            walk = takes.walk_to_keep(like, performer.library, request) if like else None
             take, more = _make(performer, graph, shot, request, first, shot.goal == CHASE, walk)
             notices += more + takes.graph_notices(armature)
             writer = TakeWriter(performer, shot, take, first, notices, kept)

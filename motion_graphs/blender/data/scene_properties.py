@@ -32,6 +32,8 @@ class MOTIONGRAPHS_PG_scene(PropertyGroup):
         "Rebake the take after each edit to its curve, its marks or its settings",
         update=changes.look,
     )
+    recast_library: PointerProperty(type=Object)  # the last whose character was changed
+    recast_from: PointerProperty(type=Object)  # and the one that it had, which played a take
     redo_first: setting(30, "Redo From", "The first frame to redo")
     redo_last: setting(90, "Redo To", "The last frame to redo")
 

@@ -48,6 +48,10 @@ def _follow_scene(changed: Scene, _: Any) -> None:
         state.library = active
     elif state.library and not scenes.contains(state.library):
         state.library = None  # or a deleted library would stay in the file
+    if state.recast_from and not all(
+        map(scenes.contains, (state.recast_library, state.recast_from))
+    ):
+        state.recast_library = state.recast_from = None  # likewise
     for data in bpy.data.armatures:
         if (
             0 < stored(data).version <= blobs.FORMAT_VERSION

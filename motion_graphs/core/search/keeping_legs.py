@@ -25,6 +25,7 @@ ON_PATH, PULLED_IN = 0.15, 0.04  # metres aside: that polish draws in, or beyond
 LEAST_TAGGED = 0.7  # of the share that its tags asked for, before clips were tagged anew
 ANOTHER_PACE = 1.25  # times, with neither a time nor a speed to go by
 WAIT_STRETCH = 1.5  # times slower or quicker, at which standing looks the same
+AT_REST = 0.15  # m/s
 ENDS_WITHIN = 4  # ticks by which a report may misplace an arrival
 
 
@@ -89,7 +90,13 @@ def _last_tick(leg: Leg, earlier: EarlierLeg) -> int | None:
     ticks = record.last + np.array(sorted(range(-ENDS_WITHIN, ENDS_WITHIN + 1), key=abs))
     frames = earlier.precedent.frames(ticks)
     ticks = ticks[(frames >= 0) & segment.ending[frames] & (ticks > record.first)]
-    return int(ticks[0]) if len(ticks) else None
+    if len(ticks):
+        return int(ticks[0])
+    # The first release stopped on stands that a search now passes over.
+    only_halts = segment.halts and not (segment.performance or segment.row or hands_off)
+    frame, graph = earlier.precedent.frames(np.array([record.last]))[0], leg.repertoire.graph
+    was_a_stop = earlier.precedent.record.bends is None and graph.frames.pace[frame] < AT_REST
+    return record.last if only_halts and was_a_stop else None
 
 
 def _is_natural(leg: Leg, earlier: EarlierLeg, found: Retraced) -> bool:

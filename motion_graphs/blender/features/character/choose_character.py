@@ -10,6 +10,7 @@ from bpy.types import NlaStrip, Object
 from ....core.base.errors import LibraryError, RequestError
 from ....core.base.notices import texts
 from ....core.library.retarget.body_parts import PARTS
+from ...bake import recasting
 from ...data import storage
 from ...data.character_properties import TRAVELS, assignments, settings
 from ...data.properties import stored
@@ -57,6 +58,7 @@ def set_character(
         root_motion.suit_skin(character)
     if bones or character != armature:
         bone_map.store_map(character, names)
+    recasting.note_change(armature, character)
     assign(armature, character)
     size = placement.scale * fitting.writer.binding.from_library.scale * scenes.metres_per_unit()
     warnings = (*texts(fitting.notices), *rig_checks.about_rig(character, fitting, placement))

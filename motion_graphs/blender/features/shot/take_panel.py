@@ -5,7 +5,7 @@ from typing import Any
 from bpy.types import Action, Menu
 
 from ....core.report import Report
-from ...bake import takes
+from ...bake import recasting, takes
 from ...data import shot_properties
 from ...data.properties import stored
 from ...data.shot_options import LINKS, STEER
@@ -63,6 +63,8 @@ class MOTIONGRAPHS_PT_take(Sidebar):
 def draw_outcome(layout: Any, context: Any) -> None:
     """Under the Bake button: the ways to bake the playing take again, and its warnings."""
     take = takes.playing(current.require_library())
+    if left := recasting.take_left(current.require_library()):
+        button(layout, "rebake", f'Rebake "{left.name}" on This Rig', translate=False)
     if take is None:
         return
     if shot_properties.of_take(take).goal != STEER:

@@ -6,7 +6,7 @@ import bpy
 from bpy.props import EnumProperty, StringProperty
 from bpy.types import Action
 
-from ...bake import crowds, shots, takes
+from ...bake import crowds, recasting, shots, takes
 from ...data import changes, shot_properties
 from ...data.declarations import argument
 from ...data.references import named
@@ -21,12 +21,19 @@ from .bake_operators import BakeCommand
 _NO_TAKE = "The character is not playing a take: bake one, or choose one"
 
 
+def _has_take_to_rebake(_: Any) -> bool:
+    armature = current.require_library()
+    return bool(takes.playing(armature) or recasting.take_left(armature))
+
+
 class TakeCommand(BakeCommand):
     needs = (*BakeCommand.needs, need(lambda _: takes.playing(current.require_library()), _NO_TAKE))
 
 
 class MOTIONGRAPHS_OT_rebake(TakeCommand):
     """Bake this take again, as its curve and marks now are. Hand edits are kept in a copy"""
+
+    needs = (*BakeCommand.needs, need(_has_take_to_rebake, _NO_TAKE))
 
     def run(self, context: Any) -> None:
         armature = current.require_library()
