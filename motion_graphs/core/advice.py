@@ -182,7 +182,7 @@ class LegCheck:
             return None
         text = (
             f"Even a slow walk reaches {self._what} in {self.mark.seconds:.1f} s, so the "
-            f"character stands there until {self.timed.due:g} s"
+            f"character stands there until {round(self.timed.due, 2):g} s"
         )
         return self._notice("stands_early", text, WARNING)
 
