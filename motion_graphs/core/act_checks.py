@@ -20,6 +20,7 @@ from .search.walk import Mark, Sitting
 POOR_JOIN = 0.2  # hip heights RMS between the two poses: an arm's length for a hand, or a crouch
 ON_THE_SEAT, ON_FACING = 0.05, np.radians(15)  # metres, across it or over it
 ADAPTS = 0.15  # metres between a seat and the one that was captured, which nobody would notice
+GRAZING = 0.02  # metres
 ON_TIME = 0.1  # seconds
 
 
@@ -72,6 +73,24 @@ def _on_seat(motion: Motion, context: TakeContext, sitting: Sitting) -> tuple[fl
     else:
         return miss, []
     return miss, [Notice(*found, name)]
+
+
+def seat_hits(motion: Motion, context: TakeContext) -> list[Notice]:
+    """For each seat that a knee or an ankle goes through, taken as solid down to the floor."""
+    body, request, notices = motion.rig.body, context.request, []
+    joints = motion.heads[:, [joint for leg in body.legs for joint in (leg.knee, leg.ankle)]]
+    joints = joints[motion.held[0] : len(motion) - motion.held[1]]
+    for name, seat in {own.name: own.seat for own in context.walk.sittings if own.name}.items():
+        own = (from_above(joints) - seat.place) / seat.facing
+        across = np.minimum(seat.front - np.abs(own.real), seat.half_width - np.abs(own.imag))
+        down = np.minimum(seat.height - joints[..., 2], joints[..., 2] - seat.floor + ON_THE_SEAT)
+        inside = np.flatnonzero((np.minimum(across, down) > GRAZING).any(axis=1))
+        if len(inside):
+            drawn = request.path is not None
+            cure = "draw the path past its front" if drawn else "leave more room round it"
+            text = f'A leg goes through the seat "{name}" at {inside[0] / motion.fps:.1f} s: {cure}'
+            notices.append(Notice("obstacle", text, WARNING if drawn else UNMET, name))
+    return notices
 
 
 def placed_notices(context: TakeContext) -> list[Notice]:

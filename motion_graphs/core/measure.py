@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from .act_checks import act_arrival, placed_notices
+from .act_checks import act_arrival, placed_notices, seat_hits
 from .advice import LegCheck, stand_in_notices
 from .base.arrays import Flags, Floats, Ground
 from .base.notices import UNMET, Notice, all_met
@@ -24,6 +24,7 @@ SLIVER = 2  # ticks
 ON_PATH = 0.3  # metres, beyond the tolerance
 NEARBY = np.linspace(-0.6, 0.6, 25)  # metres along a path, within which its nearest point is sought
 SHARED_STEP = RATE  # ticks by which the steps at a seat may run into the walk to it, or from it
+BY_A_SEAT = 1.0  # metres
 BRUSHING = 0.08  # metres inside the clearance
 MOST_SLIDE = 0.03  # m/s: less than the cleanest capture has
 HIGHEST_STRIDE = 0.55  # hip heights from one footfall to the next: the knee meets the chest
@@ -97,7 +98,9 @@ def _arrivals(motion: Motion, context: TakeContext) -> tuple[list[Arrival], list
             miss = leg.miss * request.scale
             arrivals.append(Arrival(own[0].name, leg.last_frame, miss, leg.late, all_met(found)))
         notices, since = notices + found, own[-1]
-    return arrivals, notices + stand_in_notices(context) + placed_notices(context)
+    return arrivals, notices + stand_in_notices(context) + placed_notices(context) + seat_hits(
+        motion, context
+    )
 
 
 def _off_path(hips: Ground, context: TakeContext) -> Floats | None:
@@ -128,6 +131,8 @@ def _obstacle_notices(hips: Ground, context: TakeContext) -> list[Notice]:
         return []
     if context.itinerary and context.itinerary.room:
         spare = context.itinerary.room.at(hips)
+        for sitting in context.walk.sittings:  # people pass nearer to their own chair
+            spare = spare + BRUSHING * (np.abs(hips - sitting.seat.place) < BY_A_SEAT)
         text = (
             f"The take comes {-spare.min() * scale:.2f} m inside the clearance at"
             f" {where(hips[spare.argmin()], scale)}, where there is no room to turn: make more"

@@ -76,6 +76,20 @@ def test_an_empty_is_a_seat_on_the_ground_and_a_continued_take_stands_up(actor):
     assert np.abs(np.diff(shown[first:], 2, axis=0)).max() < 0.08
 
 
+def test_a_ledge_of_the_ground_itself_is_a_seat(actor):
+    ground = set_pieces.add_box((-6 - 6j, 6 + 6j), -0.1, 0)
+    set_pieces.add_box((-2 - 4j, 2 - 2.78j), 0, 0.45).parent = ground
+    seat = add_object("Seat", location=(0, -3, 0.45))
+    seat.rotation_euler.z = np.pi
+    api.add_waypoint(actor, seat, sit=True, wait=1)
+    report = api.follow_route(actor, ground=ground)
+    shown = legs(actor)
+    assert (report.met, report.warnings) == (True, ())
+    check_sits(Chair(-3j, 1j), shown, report.arrivals[0].take_frame, 30)
+    assert shown[-1, :, 3, 2].max() < 0.05
+    assert np.abs(np.diff(shown, 2, axis=0)).max() < 0.08
+
+
 def test_a_redo_may_not_begin_or_end_on_a_seat(actor):
     chair = Chair(-4j, 1j)
     api.add_waypoint(actor, chair.add(), sit=True, wait=1)

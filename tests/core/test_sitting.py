@@ -6,6 +6,7 @@ from motion_graphs.core.acts.find_sits import sits_of
 from motion_graphs.core.base.errors import RequestError
 from motion_graphs.core.request import Seat, Waypoint
 from tests.core.take_helpers import CIRCLE, built, hips, jolt, slide, take_of
+from tests.core.test_real_takes import real
 
 OUT = Waypoint("out", 0j)
 
@@ -117,6 +118,24 @@ def test_it_sits_beside_a_path_at_its_end_and_in_a_loop(terms, ends_seated):
     assert chair.clear_of(legs(take)).min() > 0
     assert slide(take) < 0.015
     assert jolt(take.motion.heads) < 0.07
+
+
+def test_a_path_that_is_drawn_through_the_seat_is_warned_of():
+    take = take_of(waypoints=(on(Chair(-3j, 1j)),), path=np.array([0, -7j]))
+    assert codes(take) == ["obstacle"]
+    assert 'through the seat "Chair"' in take.report.warnings[0]
+
+
+def test_a_long_capture_gives_a_low_sit_and_a_high_one(shared):
+    library, graph = real(shared / "mocap" / "cmu14")[0]
+    heights = {}
+    for sit in sits_of(library, graph):
+        clip = library.clips[graph.track[sit.seated.first] % len(library.clips)]
+        heights.setdefault(clip.name, []).append(sit.height)
+    expected = {"14_27": 0.66, "14_29": 0.64, "14_31": 0.34, "14_32": 0.34}
+    assert {name: np.median(own) for name, own in heights.items()} == pytest.approx(
+        expected, abs=0.05
+    )
 
 
 def test_a_take_that_begins_seated_stands_up_first():

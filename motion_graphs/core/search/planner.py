@@ -216,7 +216,9 @@ class Planner:
         pacing = found.pacing or (segment.pacing if walks else Pacing())
         self._keep(outcome, replace(mark, pacing=pacing), found.steps)
         if found.spare:
-            self._wait(segment, found.spare, segment.onward, segment.ending, visit.seconds)
+            standing = self.repertoire.standing
+            onward = standing.homeward if standing and segment.stay else segment.onward
+            self._wait(segment, found.spare, onward, segment.ending, visit.seconds)
         if seconds:
             self.elapsed += (
                 seconds - found.spare / RATE if on_time or found.spare else found.frames / RATE
