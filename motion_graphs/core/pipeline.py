@@ -21,7 +21,7 @@ from .passes.loop import keep_lap, lay_laps
 from .passes.motion import Motion
 from .passes.plant import plant
 from .passes.retarget import retarget
-from .passes.sit import sit
+from .passes.sit import footing, sit
 from .passes.stride_length import scale_strides
 from .passes.take_steps import take_steps
 from .passes.transfer import Transfer
@@ -107,7 +107,7 @@ def make_take(
         return replace(plain, itinerary=itinerary, segments=segments, before=before, after=after)
 
     def track(context: TakeContext) -> Ground:
-        return warp(blend(context), context).hips
+        return footing(warp(blend(context), context), context)
 
     context = search_set(environment, request, library.body, search, track)
     return finish(blend(context), context)

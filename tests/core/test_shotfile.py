@@ -24,6 +24,7 @@ name = "round"
 [[take.route]]
 target = "Door"
 wait = 2
+sit = true
 """
 
 
@@ -99,7 +100,7 @@ def test_a_shot_file_gives_its_takes(tmp_path):
     assert read_shots(saved(tmp_path, "s.toml", SHOTS.replace("\n", "\r\n"), "utf-8-sig")) == (
         TakeSpec("entrée", tmp_path / "way.csv", options={"tags": "walk", "seconds": 4.0}),
         TakeSpec("take2", target=MarkSpec((4.0, -2.0)), options=defaults | {"start_still": True}),
-        TakeSpec("round", route=(MarkSpec("Door", {"wait": 2.0}),), options=defaults),
+        TakeSpec("round", route=(MarkSpec("Door", {"wait": 2.0, "sit": True}),), options=defaults),
     )
 
 
@@ -111,6 +112,7 @@ def test_a_shot_file_gives_its_takes(tmp_path):
         ("seconds = 4", "second = 4", 'take 1: unknown key "second"; did you mean seconds'),
         ("seconds = 4", 'seconds = "4"', "seconds must be a number"),
         ("seconds = 4", "seconds = inf", "seconds must be a number"),
+        ('target = "Door"', "target = [1, 2]", "a seat has a height and a facing"),
         ("seconds = 4", "seed = 1.5", "seed must be a whole number"),
         ("seconds = 4", "wander = true", "exactly one of"),
         ("seconds = 4", "seconds = ", "line 8"),

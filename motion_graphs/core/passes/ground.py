@@ -20,6 +20,7 @@ from .ground_fit import apply, fit_of_poses
 from .handoff import meet
 from .motion import Motion
 from .plant import freedom
+from .sit import footing
 from .walk_fit import fit_walk
 
 STANDING = 0.06  # hip heights from the ground to a sole that stands on it
@@ -42,7 +43,7 @@ def follow_ground(motion: Motion, context: TakeContext) -> Motion:
     after = context.after if context.after and context.after.fit and context.ends_in_place else None
     count = len(motion) - (motion.held[1] - 1 if after else 0)
     walked = replace(motion.posed(motion[:count]), stances=motion.stances[: count - 1])
-    level = trace(terrain, walked.hips[motion.lap or slice(None)], scale)
+    level = trace(terrain, footing(walked, context)[motion.lap or slice(None)], scale)
     heights = level.at_points
     if motion.lap:
         heights = heights[(np.arange(count) - motion.lap.start) % (len(heights) - 1)]

@@ -9,7 +9,7 @@ import numpy as np
 
 from ..acts.find_sits import OVER_THE_SEAT, hip_joints, leg_of
 from ..base import quat
-from ..base.arrays import Floats, Ints
+from ..base.arrays import Floats, Ground, Ints
 from ..base.signals import ease, running_sum, smooth
 from ..base.skeleton import at_height, from_above, joined
 from ..library.library_model import Body
@@ -23,6 +23,7 @@ from .seat_legs import AIRBORNE, BLUR, SeatedLeg, step_round
 
 MOST_LIFT = 0.32  # by which the hips may be raised or lowered; any more is no longer that sit
 MARGIN = 0.6  # seconds before the way down and after the way up, for the fit to fade in
+UNDERFOOT = 0.1  # metres from a seat's edge to where the floor before it is sounded
 STEPPING = 4.0  # seconds before and after a sit, in which the feet may come near the seat
 PLACE_BLUR, TURN_BLUR = 0.15, 0.5  # seconds
 
@@ -48,6 +49,17 @@ def frames_of(sitting: Sitting, context: TakeContext, motion: Motion) -> Ints:
     frames = np.searchsorted(context.ticks, np.array(sitting.ticks) - 1e-3)
     opens = motion.lap.start if motion.lap else context.request.delay
     return opens + frames.clip(max=len(context.ticks) - 1)
+
+
+def footing(motion: Motion, context: TakeContext) -> Ground:
+    """The hips' track, kept before each seat: that may be a ledge of the ground itself."""
+    hips, margin = motion.hips, round(MARGIN * motion.fps)
+    for sitting in context.walk.sittings:
+        seat, (down, _, last, up) = sitting.seat, frames_of(sitting, context, motion)
+        frames = slice(max(down - margin, 0), up + margin + motion.held[1] * (last == up))
+        ahead = ((hips[frames] - seat.place) / seat.facing).real
+        hips[frames] += seat.facing * np.maximum(seat.front + UNDERFOOT - ahead, 0)
+    return hips
 
 
 def pelvis(body: Body, heads: Floats) -> Floats:
