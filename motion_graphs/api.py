@@ -8,11 +8,12 @@ from dataclasses import replace
 from os import PathLike
 from typing import Any
 
-from bpy.types import ID, Collection, Object
+from bpy.types import ID, Action, Collection, Object
 
 from .blender.bake import crowds, shots, takes
 from .blender.bake.crowds import CrowdMember, CrowdReport, rebake_member
-from .blender.data import route_properties
+from .blender.data import cue_properties, route_properties
+from .blender.data.cue_properties import GESTURE, LOOK, POSE, REACH, STEP, CueOptions
 from .blender.data.route_properties import WaypointOptions
 from .blender.data.shot_options import CHASE, CLEARANCE, PATH, ROUTE, TARGET, WANDER, Options, Shot
 from .blender.features.character.choose_character import (
@@ -60,6 +61,11 @@ __all__ = [
     "Report",
     "RequestError",
     "add_actions",
+    "add_gesture",
+    "add_look",
+    "add_pose",
+    "add_reach",
+    "add_step",
     "add_transition",
     "add_waypoint",
     "another_take",
@@ -67,6 +73,7 @@ __all__ = [
     "ban_transition",
     "build_graph",
     "chase",
+    "clear_cues",
     "clear_edits",
     "clear_route",
     "disable_transition",
@@ -141,6 +148,49 @@ def add_waypoint(
 def clear_route(armature: Object) -> None:
     """Empties the character's route. Its objects stay in the scene."""
     route_properties.clear(shots.character_for(armature))
+
+
+def add_look(armature: Object, target: Object, first: int, last: int | None = None) -> None:
+    """The head faces the object on these frames: with no `last`, until the next look."""
+    _add_cue(armature, CueOptions(LOOK, target, first=first, last=last))
+
+
+def add_reach(
+    armature: Object,
+    target: Object,
+    first: int,
+    last: int | None = None,
+    hand: str = "RIGHT",
+    carry: bool = False,
+) -> None:
+    """The palm is on the object on these frames. With `carry`, the object goes with the hand."""
+    _add_cue(armature, CueOptions(REACH, target, first=first, last=last, hand=hand, carry=carry))
+
+
+def add_gesture(
+    armature: Object, clip: str, first: int, last: int | None = None, part: str = "UPPER"
+) -> None:
+    """Plays a clip, chosen by name or tags, on "UPPER", "LEFT_ARM" or "RIGHT_ARM"."""
+    _add_cue(armature, CueOptions(GESTURE, clip=clip, first=first, last=last, part=part))
+
+
+def add_step(armature: Object, target: Object, foot: str = "LEFT") -> None:
+    """The ball of that foot is planted on the object, as the walk passes it."""
+    _add_cue(armature, CueOptions(STEP, target, foot=foot))
+
+
+def add_pose(armature: Object, action: Action, frame: int) -> None:
+    """On that frame the character has the pose and the place that the action gives it there."""
+    _add_cue(armature, CueOptions(POSE, action=action, frame=frame))
+
+
+def _add_cue(armature: Object, cue: CueOptions) -> None:
+    cue_properties.add(shots.character_for(armature), cue)
+
+
+def clear_cues(armature: Object) -> None:
+    """Empties the character's cues. Their objects stay in the scene."""
+    cue_properties.clear(shots.character_for(armature))
 
 
 def follow_route(armature: Object, **options: Any) -> Report:

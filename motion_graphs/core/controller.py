@@ -5,10 +5,12 @@ from itertools import accumulate
 
 import numpy as np
 
+from .acting.clashes import settled
 from .base.arrays import Floats, Ground
 from .base.errors import RequestError
 from .base.notices import UNMET, Notice
 from .base.skeleton import WorldPoses, from_above, to_world
+from .cues import Cues
 from .environment.floor_plan import Environment
 from .environment.level import where
 from .graph.graph_model import RATE, Graph
@@ -30,7 +32,7 @@ from .search.tags import asks_for_a_jog
 from .search.walk import Mark, walk_of
 
 BEND_HALF_LIFE, RATE_HALF_LIFE, LIFT_HALF_LIFE = 0.05, 0.3, 0.08  # seconds
-REACTION = 0.6  # seconds of moves that are settled before a stop can begin
+REACTION = 0.45  # seconds of moves that are settled before a stop can begin
 RUNNING = 2.0  # m/s
 ARRIVED, SET_OFF = 0.25, 0.8  # metres beyond a stop's own length: to stop, and to start again
 
@@ -211,7 +213,7 @@ class Controller:
         self._ticks += ticks[new].tolist()
         return to_world(free_parents(self.library), poses)
 
-    def record(self, character: Transfer | None = None) -> Take:
+    def record(self, character: Transfer | None = None, cues: Cues | None = None) -> Take:
         """Every frame so far, as a finished take."""
         if self._pilot is None or self._shown < 2:
             raise RequestError("There is nothing to record yet: steer for a moment first")
@@ -225,6 +227,7 @@ class Controller:
         walk = walk_of(self.graph, (pilot.frames[0], 0j, pilot.turns[0]), moves, list(self._paced))
         request, ticks = Request(self.fps, scale=self._scale), np.array(self._ticks[:count])
         context = TakeContext(self._repertoire, request, walk, ticks, self._environment, character)
+        context = replace(context, cues=cues and settled(cues, self._repertoire, self.fps))
         take = finish(played.as_motion(library, self.graph, self.fps), context)
         report = take.report.with_notices([*self._notices(), *take.report.notices])
         return replace(take, report=replace(report, miss=self._log.miss))

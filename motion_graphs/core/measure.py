@@ -5,6 +5,7 @@ from dataclasses import replace
 import numpy as np
 
 from .act_checks import act_arrival, placed_notices, seat_hits
+from .acting.cue_checks import cue_notices
 from .advice import LegCheck, stand_in_notices
 from .base.arrays import Flags, Floats, Ground
 from .base.notices import UNMET, Notice, all_met
@@ -52,6 +53,7 @@ def measure(motion: Motion, context: TakeContext) -> Report:
     if request.polish and slide > MOST_SLIDE:
         text = f"The feet slide by {100 * slide * scale:.0f} cm/s: give the take more room or time"
         notices.append(Notice("foot_slide", text, UNMET))
+    notices += cue_notices(motion, context.cues, scale)
     notices += _obstacle_notices(motion.hips[walked][on_way], context)
     notices += _ground_notices(motion, context, sorted(left + right))
     return Report(

@@ -3,14 +3,21 @@
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 
+import numpy as np
+
+from .acting.act import act
+from .acting.clashes import settled
+from .acting.pose_marks import with_poses
+from .acting.step_marks import stride_to_steps
 from .base.arrays import Ground
-from .base.skeleton import WorldPoses
+from .base.skeleton import WorldPoses, at_height, from_above
+from .cues import Cues
 from .environment.floor_plan import Environment
 from .environment.seats import with_seats
 from .environment.steepness import Grades
 from .graph.graph_model import Graph
 from .library.library_model import Library
-from .library.sampling import foot_points
+from .library.sampling import foot_points, moved
 from .measure import measure
 from .passes.blend import blend
 from .passes.context import HeldEnd, TakeContext
@@ -43,6 +50,7 @@ PASSES: tuple[Callable[[Motion, TakeContext], Motion], ...] = (
     vary,
     warp,
     take_steps,
+    stride_to_steps,
     linger,
     lay_laps,
     retarget,
@@ -51,6 +59,7 @@ PASSES: tuple[Callable[[Motion, TakeContext], Motion], ...] = (
     follow_ground,
     sit,
     keep_lap,
+    act,
 )
 
 
@@ -82,6 +91,7 @@ def make_take(
     character: Transfer | None = None,
     walk: Walk | None = None,
     earlier: WalkRecord | None = None,
+    cues: Cues | None = None,
 ) -> Take:
     """A `walk` that was already found for this request saves the search.
 
@@ -94,6 +104,10 @@ def make_take(
     environment, request = with_seats(environment, request, library.body)
     repertoire = repertoire_of(library, graph)
     repertoire = repertoire.with_footwork if request.polish else repertoire
+    cues = cues and settled(cues, repertoire, request.fps)
+    if cues and cues.poses:
+        seen = [_pose_for_search(own.pose, cues, environment, character) for own in cues.poses]
+        request = with_poses(request, cues, seen, library.body)
 
     def search(mapped: Request, grades: Grades | None) -> TakeContext:
         itinerary = lay_out(mapped, library.body)
@@ -103,7 +117,7 @@ def make_take(
         else:
             found, segments = walk, prepare(repertoire, mapped, itinerary)
         ticks = take_ticks(found, request.fps, request.polish)
-        plain = TakeContext(repertoire, mapped, found, ticks, environment, character)
+        plain = TakeContext(repertoire, mapped, found, ticks, environment, character, cues=cues)
         return replace(plain, itinerary=itinerary, segments=segments, before=before, after=after)
 
     def track(context: TakeContext) -> Ground:
@@ -142,6 +156,17 @@ def _held_ends(
         for poses, frame in ((request.before, -1), (request.after, 0))
     )
     return environment, before, after
+
+
+def _pose_for_search(
+    pose: WorldPoses, cues: Cues, environment: Environment | None, character: Transfer | None
+) -> WorldPoses:
+    if environment and environment.terrain:
+        body = cues.figure.library.body
+        feet = foot_points(body, pose)[0]
+        under = environment.terrain.heights(from_above(feet).ravel(), feet[..., 2].ravel())
+        pose = moved(body, pose, at_height(np.zeros(1), -np.nan_to_num(np.fmin.reduce(under))))
+    return character.back(pose) if character else pose
 
 
 def _for_search(end: HeldEnd | None, character: Transfer | None) -> WorldPoses | None:

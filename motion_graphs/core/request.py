@@ -34,6 +34,11 @@ class Waypoint:
     wait: float = 0.0  # seconds
     perform: str = ""  # a clip's name, or tags
     seat: Seat | None = None  # to sit on, for the wait. The arrival is the moment of being seated
+    pose: WorldPoses | None = None  # one frame, to be in on arrival
+
+    @property
+    def stays(self) -> bool:
+        return bool(self.wait or self.perform or self.seat)
 
 
 @dataclass(frozen=True, eq=False)
@@ -56,6 +61,7 @@ class Request:
     facing: complex = -1j
     path: Ground | None = None  # a polyline; a closed one repeats its first point
     waypoints: tuple[Waypoint, ...] = ()
+    roams: bool = False  # it wanders on from the last of them
     seconds: float = 0.0
     speed: float = 0.0
     tags: str = ""
@@ -78,6 +84,11 @@ class Request:
     # Scene metres to each of the library's: messages and the report give lengths in the former.
     scale: float = 1.0
     bones: int = 0  # of the character or the library, whichever has more: it limits the length
+
+    @property
+    def opens_on_a_pose(self) -> bool:
+        """`before` is a key pose, and has no velocity to go on with."""
+        return self.before is not None and len(self.before) == 1
 
     @property
     def wanders(self) -> bool:

@@ -5,6 +5,7 @@ from bpy.types import Object
 from ...core.base.capacity import check_take
 from ...core.base.errors import RequestError
 from ...core.controller import Controller
+from ...core.cues import Cues
 from ...core.environment.floor_plan import Environment
 from ...core.graph.graph_model import Graph
 from ...core.pipeline import Take
@@ -30,6 +31,7 @@ def chase(
     environment: Environment,
     target: Object,
     first: int,
+    cues: Cues | None,
 ) -> Take:
     last = scenes.current().frame_end
     if request.seconds:
@@ -44,4 +46,4 @@ def chase(
         for frame in range(first, last + 1):
             scenes.current().frame_set(frame)
             controller.chase(performer.place_of(target), request.speed, request.tags)
-    return controller.record(performer.transfer)
+    return controller.record(performer.transfer, cues)

@@ -42,6 +42,7 @@ def copy_family(parts: list[Object], name: str, place: complex, into: Collection
         for track in list(animation.nla_tracks):
             animation.nla_tracks.remove(track)
     rig.motion_graphs_route.waypoints.clear()
+    rig.motion_graphs_cues.cues.clear()
     home = home_matrix(parts[0])
     shift = Matrix.Translation((place.real - home[0, 3], place.imag - home[1, 3], 0))
     rig.matrix_world = shift @ Matrix(home.tolist())

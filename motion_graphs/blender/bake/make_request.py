@@ -13,11 +13,12 @@ from ...core.base.errors import RequestError
 from ...core.base.notices import Notice
 from ...core.base.skeleton import WorldPoses
 from ...core.request import Request, Waypoint
-from ..data import blobs, route_properties
+from ..data import blobs, cue_properties, route_properties
 from ..data.declarations import as_typed
 from ..data.shot_options import CHASE, PATH, ROUTE, TARGET, Shot
 from ..scene import actions, curves, keys, layering, scenes, space
 from ..scene.borrowing import borrowed
+from ..scene.carrying import is_carried
 from ..scene.performer import Performer
 from ..scene.seat_objects import seat_of
 from ..scene.set_objects import obstacles_of, pieces_of, seats_of, shape_digest
@@ -57,7 +58,7 @@ def request_for(performer: Performer, shot: Shot) -> tuple[Request, list[Notice]
 def marks_of(character: Object, shot: Shot) -> list[Object]:
     """The objects that say where to go. Refuses one that is missing."""
     marks = [waypoint.target for waypoint in _route(character, shot)]
-    if shot.goal == ROUTE and not marks:
+    if shot.goal == ROUTE and not (marks or cue_properties.has_poses(character)):
         raise RequestError(f'The route of "{character.name}" is empty: add a waypoint')
     if shot.goal == PATH:
         curves.require(shot.guide)
@@ -74,6 +75,9 @@ def _route(character: Object, shot: Shot) -> list[Any]:
 def layout_digest(character: Object, shot: Shot) -> str:
     """Changes when the line, a mark, the set or the character has moved, not with the playhead."""
     parts = [_whereabouts(mark) for mark in marks_of(character, shot)]
+    for _, cue in cue_properties.checked(character):
+        parts += [_whereabouts(cue.target)] if cue.target else []
+        parts += [keys.digest(cue.action).encode()] if cue.action else []
     seats = seats_of(character) if _route(character, shot) else []
     for piece in pieces_of(shot.options, character) + seats:
         parts += [_whereabouts(piece), shape_digest(piece)]
@@ -88,7 +92,7 @@ def _whereabouts(mark: Object) -> bytes:
     action = actions.assigned(mark)
     if action and layering.object_transform(mark):
         return keys.digest(action).encode()
-    return np.array(mark.matrix_world).tobytes()
+    return np.array(mark.matrix_basis if is_carried(mark) else mark.matrix_world).tobytes()
 
 
 def _waypoints(performer: Performer, shot: Shot) -> tuple[Waypoint, ...]:

@@ -13,6 +13,7 @@ from ...core.base.arrays import Ints
 from ...core.base.notices import UNMET, Notice
 from ...core.base.skeleton import WorldPoses
 from ...core.base.wording import listed
+from ...core.library.retarget.body_parts import SIDES
 from ...core.pipeline import Take
 from ...core.report import Report
 from ..data.character_properties import settings
@@ -32,13 +33,19 @@ _BONE_CHANNELS = ("location", "rotation", "scale")
 def checked_reports(played: Sequence[tuple[Performer, Take]], first: int) -> list[Report]:
     """Each take's report. One that does not play as planned is measured again, as it plays."""
     last = min(len(take.motion) - max(take.motion.held[1], 1) for _, take in played)
-    frames = np.unique(np.round(SHARES * last).astype(int))
+    frames = np.unique([*np.round(SHARES * last), *_cue_frames(played[0][1], last)]).astype(int)
     characters = [performer.character for performer, _ in played]
     recordings = playback.record_all(characters, (first + frames).tolist())
     return [
         _checked(performer, take, first, frames, performer.poses_in(recording))
         for (performer, take), recording in zip(played, recordings, strict=True)
     ]
+
+
+def _cue_frames(take: Take, last: int) -> list[int]:
+    cues = take.context.cues
+    frames = [*(c.first for c in cues.reaches), *(p.frame for p in cues.poses)] if cues else []
+    return [frame for frame in frames if 0 <= frame <= last]
 
 
 def _checked(
@@ -55,6 +62,9 @@ def _checked(
     allowed = np.full(gaps.shape[1], np.inf)
     allowed[performer.main_joints] = BODY_AGREES
     allowed[[body.hips, *(leg.ankle for leg in body.legs)]] = FEET_AGREE
+    if cues := take.context.cues:
+        hands = [cues.figure.parts[f"{SIDES[cue.side]}_hand"] for cue in cues.reaches]
+        allowed[hands] = FEET_AGREE
     own = settings(performer.character)
     excess = gaps - allowed - own.thin / performer.size
     if excess.max() <= 0:

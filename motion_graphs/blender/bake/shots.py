@@ -14,6 +14,7 @@ from ...core.base.arrays import Ints
 from ...core.base.errors import LibraryError, RequestError
 from ...core.base.notices import Notice
 from ...core.base.skeleton import WorldPoses
+from ...core.cues import Cues
 from ...core.graph.graph_model import Graph
 from ...core.pipeline import Take, make_take
 from ...core.report import Report
@@ -27,6 +28,7 @@ from ..data.shot_options import CHASE, PATH, STEER, WANDER, Shot, check
 from ..scene import actions, layering, root_motion, scenes
 from ..scene.performer import Performer, character_of, performer_of
 from . import chase, make_request, recasting, since_baked, takes
+from .read_cues import cues_for, in_place_notices
 from .read_environment import ShotSet
 from .write_take import Kept, TakeWriter, finish
 
@@ -102,7 +104,8 @@ def redo_range(armature: Object, first: int, last: int, seed: int | None) -> Rep
             return performer.read_action(action, start + frames)
 
         request = retake.range_request(request, report, performer.body, read, kept.first, kept.last)
-        take, notices = _make(performer, graph, shot, request, start)
+        cues = cues_for(performer, first, first > start, last < end)
+        take, notices = _make(performer, graph, shot, request, cues, start)
         retake.check_fits(take, last - first + 1)
         writer = TakeWriter(performer, shot, take, start, notices, kept)
         writer.write_range(action)
@@ -161,7 +164,9 @@ def _bake(
             elif hands_off:
                 request = replace(request, before=_lead_in(performer, first))
             walk = takes.walk_to_keep(like, performer.library, request) if like else None
-            take, more = _make(performer, graph, shot, request, first, shot.goal == CHASE, walk)
+            cues = cues_for(performer, first + (kept.first if kept else 0), bool(kept))
+            live = shot.goal == CHASE
+            take, more = _make(performer, graph, shot, request, cues, first, live, walk)
             notices += more + takes.graph_notices(armature)
             writer = TakeWriter(performer, shot, take, first, notices, kept)
             if held and not root_motion.is_carried(character):
@@ -181,6 +186,7 @@ def _make(
     graph: Graph,
     shot: Shot,
     request: Request,
+    cues: Cues | None,
     first: int,
     live: bool = False,
     earlier: WalkRecord | None = None,
@@ -191,12 +197,19 @@ def _make(
     environment = shot_set.environment(shot.guide if starts_on_curve else None)
     with shot_set.naming_obstacles():
         if live:
-            take = chase.chase(performer, graph, request, environment, shot.guide, first)
+            take = chase.chase(performer, graph, request, environment, shot.guide, first, cues)
         else:
             take = make_take(
-                performer.library, graph, request, environment, performer.transfer, earlier=earlier
+                performer.library,
+                graph,
+                request,
+                environment,
+                performer.transfer,
+                None,
+                earlier,
+                cues,
             )
-    return take, shot_set.notices
+    return take, shot_set.notices + in_place_notices(performer, cues)
 
 
 @contextmanager

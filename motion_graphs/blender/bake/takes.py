@@ -19,7 +19,7 @@ from ...core.search.walk_record import WalkRecord, record_from_report
 from ..data import blobs, storage
 from ..data.properties import stored
 from ..data.shot_options import Options
-from ..scene import actions, scenes
+from ..scene import actions, carrying, scenes
 from ..scene.performer import character_of
 
 LAST_FRAME = 1_048_574  # Blender's limit, either side of 0
@@ -111,9 +111,13 @@ def add_part(action: Action, since: int, take: Take) -> None:
     ending = None if request.after is None else request.after[:1]  # the rest is in the keys
     # A crowd's waypoints are its own pacing, but for its waits.
     waypoints = tuple(
-        w for w in request.waypoints if w.wait or w.seconds not in request.loose_times
+        w
+        for w in request.waypoints
+        if not w.pose and (w.wait or w.seconds not in request.loose_times)
     )
-    asked = replace(request, before=None, after=ending, waypoints=waypoints, floor_plan=None)
+    asked = replace(
+        request, before=None, after=ending, waypoints=waypoints, floor_plan=None, roams=False
+    )
     blobs.write(part.request, pack(replace(asked, slopes=None, delay=0, rest=0, loose_times=())))
     if record := take.record:
         blobs.write(part.walk, pack(record))
@@ -154,6 +158,7 @@ def assign(character: Any, take: Action) -> None:
     character.animation_data.action_extrapolation = (
         "HOLD_FORWARD" if stored(take).layered else "HOLD"
     )
+    carrying.follow(character, take)
     first, last = map(round, take.frame_range[:])
     shown: Any = scenes.current()
     shown.frame_start, shown.frame_end = min(shown.frame_start, first), max(shown.frame_end, last)

@@ -24,6 +24,7 @@ from ..scene.performer import Performer
 from . import since_baked, takes
 from .make_request import layout_digest
 from .play_check import checked_reports
+from .read_cues import record_carries
 
 _NAMES = {ROUTE: "Route", WANDER: "Wander", STEER: "Live"}
 
@@ -112,6 +113,8 @@ class TakeWriter:
             record.property_unset("earlier")
         shot_properties.write(shot_properties.of_take(action), shot)
         takes.add_part(action, self.since, self.take)
+        first = self.frame_start + self.since
+        record_carries(self.performer, action, self.take.context.cues, first, bool(self.kept))
 
     def seal(self, report: Report) -> Report:
         """Records the take as it now is: any later change is the animator's."""

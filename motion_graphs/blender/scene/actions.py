@@ -176,15 +176,19 @@ def play(armature: Object, action: Action) -> None:
         data.pose_position = "POSE"
 
 
-def assign(armature: Object, action: Action) -> None:
-    animation: Any = armature.animation_data_create()
-    if moves_object(animation.action):
-        home.go(armature)
+def put_on(owner: Object, action: Action) -> None:
+    animation: Any = owner.animation_data_create()
     animation.action = action
     if _SLOTTED:
         slots = list(action.slots)
-        animation.action_slot = slots[0] if len(slots) == 1 else _best_slot(armature, action)[0]
+        animation.action_slot = slots[0] if len(slots) == 1 else _best_slot(owner, action)[0]
     animation.action_blend_type, animation.action_influence = "REPLACE", 1.0
+
+
+def assign(armature: Object, action: Action) -> None:
+    if moves_object(assigned(armature)):
+        home.go(armature)
+    put_on(armature, action)
     # What the action does not key would stay as the last one left it.
     pose: Any = armature.pose
     pose.bones.foreach_set("matrix_basis", np.tile(np.eye(4, dtype="f").ravel(), len(pose.bones)))

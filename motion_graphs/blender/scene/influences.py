@@ -24,7 +24,7 @@ def may_move(own: Object) -> bool:
     movers: list[Any] = with_movers([own])
     return any(
         mover.rigid_body
-        or mover.constraints
+        or any(own.type != "CHILD_OF" or own.target for own in mover.constraints)
         or _is_animated(mover)
         or _is_animated(mover.data)  # a curve carries its children along by its own time
         or _is_animated(getattr(mover.data, "shape_keys", None))

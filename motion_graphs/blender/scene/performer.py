@@ -15,6 +15,7 @@ from ...core.base.errors import LibraryError
 from ...core.base.notices import Notice
 from ...core.base.skeleton import WorldPoses, at_height, rest_heads
 from ...core.library.library_model import Body
+from ...core.library.retarget.figure import Figure
 from ...core.passes.ground_track import ground_track
 from ...core.passes.transfer import Transfer
 from ..data import storage
@@ -22,7 +23,7 @@ from ..data.character_properties import assignments, settings
 from . import actions, playback, rig_checks, root_motion, scenes, space
 from .actions import Channel
 from .binding import bind_bones, cautions
-from .rig_fitting import fit
+from .rig_fitting import figure_of, fit
 from .rig_writer import Carriage
 from .root_motion import Travel
 from .thinning import thinned
@@ -80,6 +81,16 @@ class Performer:
     def body(self) -> Body:
         """Of the skeleton that its poses are read and written on."""
         return self._fitting.shape.body
+
+    @property
+    def figure(self) -> Figure:
+        """Of that skeleton."""
+        return self.transfer.target if self.transfer else figure_of(self.armature)
+
+    def hand_bone(self, side: str) -> str:
+        binding, joint = self._writer.binding, self.figure.parts[f"{side}_hand"]
+        rows = np.flatnonzero(binding.joints == joint)
+        return str(binding.bones[rows[0]].name) if len(rows) else ""
 
     @property
     def main_joints(self) -> Ints:

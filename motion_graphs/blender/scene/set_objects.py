@@ -5,10 +5,12 @@ from typing import Any
 import numpy as np
 from bpy.types import Object
 
+from ...core.base.arrays import Floats
 from ..data import route_properties
 from ..data.shot_options import Options
 from ..data.storage import column
 from . import scenes
+from .sketches import transformed
 
 
 def obstacles_of(options: Options, character: Object | None = None) -> list[Object]:
@@ -42,6 +44,19 @@ def seats_of(character: Object | None) -> list[Object]:
     seats = (own.target for own in waypoints if own.sit and scenes.contains(own.target))
     parts = (own for seat in seats for own in (seat, *seat.children_recursive))
     return [own for own in parts if scenes.contains(own) and not _belongs_to(own, character)]
+
+
+def furniture_near(points: Floats, character: Object, prop: Object) -> list[Object]:
+    """The meshes that may lie under these points, but for characters and the prop itself."""
+    low, high, found = points.min(axis=0), points.max(axis=0), []
+    objects: Any = scenes.current().objects
+    for own in (own for own in objects if own.type == "MESH" and not own.find_armature()):
+        box = transformed(np.array(own.bound_box), np.array(own.matrix_world))
+        under = (box.min(axis=0) <= high).all() and (box.max(axis=0) >= low)[:2].all()
+        if under and not (_belongs_to(own, character) or _belongs_to(own, prop)):
+            found.append(own)
+    tools = _tools() if found else set()
+    return [own for own in found if own not in tools]
 
 
 def _tools() -> set[Object]:

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 from ..base.arrays import Floats
 from ..base.skeleton import WorldPoses
+from ..cues import Cues
 from ..environment.floor_plan import Environment
 from ..environment.surface import Terrain
 from ..graph.graph_model import Graph
@@ -39,6 +40,7 @@ class TakeContext:
     segments: Sequence[Segment] = ()
     before: HeldEnd | None = None
     after: HeldEnd | None = None
+    cues: Cues | None = None
 
     @property
     def library(self) -> Library:

@@ -11,6 +11,7 @@ from .beam import Beam
 from .choose_guide import turn_radius
 from .guides import ForAWhile, ToMark
 from .leg import NARROW, SHORT_MOVE, Leg, Solution
+from .posed_legs import between_poses
 from .segments import waiting_frames
 
 WIDEST = Beam(1200, 0.1)
@@ -182,6 +183,7 @@ def skip_ending(leg: Leg, best: Solution | None) -> Solution | None:
 WALKS: tuple[Attempt, ...] = (as_asked, wider_turn, place_alone, come_round, wider_beam)
 WAYS: tuple[Attempt, ...] = (own_steps, made_steps, pivots, *WALKS)
 ATTEMPTS: tuple[Attempt, ...] = (
+    between_poses,
     arrive_early,
     *WAYS,
     arrive_early,

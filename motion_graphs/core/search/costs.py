@@ -45,6 +45,10 @@ class CostTerm:
         """(states,) an end cost that further travel would avoid. The beam sees it coming."""
         return 0.0
 
+    def foreseen(self, style: Style, states: States) -> Cost:
+        """(states,) about what it will yet charge each, by which the beam ranks them."""
+        return 0.0
+
     def shortfall(self, style: Style, ends: States) -> Cost:
         """(ends,) metres, or the like, by which each fails the request. 0 if it does not."""
         return 0.0

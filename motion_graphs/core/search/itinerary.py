@@ -102,6 +102,8 @@ def lay_out(request: Request, body: Body) -> Itinerary:
             and not (stays or last.seconds or request.seconds)
         ):
             raise RequestError(f'The character is already at "{last.name}": move one of them')
+    if request.roams:
+        visits.append(Visit("", None, 0, tags=request.tags))
     room = None
     if path is None and request.floor_plan is not None:
         marks = [visit.place for visit in visits if visit.place is not None]

@@ -16,6 +16,7 @@ from .keeping_legs import as_before, wait_as_before
 from .leg import NARROW, Leg, MadeSteps, Searched
 from .pacing import Pacing
 from .play_row import PlacedPart, play_row, seated_start, stand
+from .posed_legs import with_pose_costs
 from .precedent import EarlierLeg, Precedent
 from .rebaking import matched, prepare_as_before, released, with_anchor, with_start
 from .repertoire import Repertoire
@@ -41,6 +42,7 @@ def plan(
     """`earlier` is the walk of the take that is being baked again."""
     precedent = Precedent(earlier, repertoire) if earlier else None
     segments, held = prepare_as_before(precedent, repertoire, request, itinerary)
+    segments = with_pose_costs(repertoire, request, itinerary.start, segments)
     if not request.loop:
         asked = request
         if begins_standing(repertoire, request, itinerary, segments[0]):

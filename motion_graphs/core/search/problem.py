@@ -95,6 +95,7 @@ class SearchProblem:
         climbed = 0 if self.climbing is None else np.interp(remaining, *self.climbing)
         remaining = remaining / self.stride + climbed * min(self.stride, 1)
         owed = sum(term.owed(style, after) for term in self.terms)
+        outlook = outlook + sum(term.foreseen(style, after) for term in self.terms)
         return Frontier(after, remaining, outlook + self._estimate.of(after, remaining, owed))
 
     def advance(self, states: States, remaining: Floats, step: int) -> Frontier:

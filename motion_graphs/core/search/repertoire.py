@@ -150,6 +150,10 @@ class Repertoire:
         return self.tagging.plain
 
     @cached_property
+    def anything(self) -> Style:
+        return self._style(self.tagging.usable, self.tagging.usable, any_posture=True)
+
+    @cached_property
     def typical(self) -> Flags:
         """All but the strides in another manner, which may only lead in and out."""
         odd = self.graph.frames.oddness > ANOTHER_MANNER * self.library.body.hip_height

@@ -12,6 +12,7 @@ from ..graph.graph_model import RATE
 from ..request import Request
 from .itinerary import WANDER_SECONDS, Itinerary
 from .pacing import Pacing, jogging_pace, natural_pace, pacing_for
+from .pose_costs import IntoPose
 from .repertoire import SETTLED, Performance, Repertoire
 from .rows import Row, RowMaker
 from .style import Approach, Style
@@ -41,6 +42,8 @@ class Segment:
     placed: int = 0  # frames that it has of a row
     lead: float = 0.0  # seconds of those that come before its arrival, as it sits down
     stands: int = 0  # frames of its wait that are stood
+    into_pose: IntoPose | None = None  # if it ends in a key pose, and is short
+    opening: Floats | None = None  # cost of each frame's difference from a first key pose
 
     @property
     def stay(self) -> float:
@@ -72,6 +75,10 @@ def prepare(repertoire: Repertoire, request: Request, itinerary: Itinerary) -> l
                 segments[index] = segment = replace(
                     segment, style=repertoire.widened(segment.style, shown.frames)
                 )
+        posed = segments[index - 1].visit.pose if index else request.opens_on_a_pose
+        if posed or segment.visit.pose:
+            style = repertoire.widened(segment.style, repertoire.anything.allowed)
+            segments[index] = replace(segment, style=style)
     for index in reversed(range(len(segments))):
         following = segments[index + 1] if index + 1 < len(segments) else None
         segments[index] = _with_ending(repertoire, request, segments[index], following)

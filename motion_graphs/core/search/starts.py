@@ -56,7 +56,12 @@ def first_states(
     style = segment.style
     usable = np.isfinite(style.homeward.cost)
     cost = np.zeros(len(usable))
-    if request.before is not None:
+    if segment.opening is not None:
+        cost = segment.opening
+        then = segment.into_pose.ahead[-1] if segment.into_pose else style.homeward.cost / 2
+        frames = np.flatnonzero(np.isfinite(then))
+        frames = frames[np.argsort((cost + then)[frames])[:STARTS]]
+    elif request.before is not None:
         cost = repertoire.likeness(request.before, -1, request.fps)
         frames = np.flatnonzero(usable)
         frames = frames[np.argsort(cost[frames] + style.homeward.cost[frames] / 4)[: STARTS // 6]]

@@ -4,6 +4,7 @@ from dataclasses import dataclass, replace
 
 from ..base.arrays import Floats, Ground
 from ..base.errors import RequestError
+from ..base.skeleton import WorldPoses
 from ..request import Request, Seat, Waypoint
 from .room import Room
 from .seat_ways import is_before, require_standing_room, spot_for
@@ -32,6 +33,7 @@ class Visit:
     sits: bool = False
     seat: Seat | None = None  # that it sits on, or stays at
     leaves: complex | None = None  # where the walk goes on from, after standing up
+    pose: WorldPoses | None = None
 
     @property
     def halts(self) -> bool:
@@ -58,6 +60,7 @@ def visit_to(waypoint: Waypoint, request: Request) -> Visit:
         perform=waypoint.perform.strip(),
         sits=waypoint.seat is not None,
         seat=waypoint.seat,
+        pose=waypoint.pose,
     )
 
 

@@ -8,6 +8,9 @@ import bpy
 from bpy.types import Object
 from mathutils import Vector
 
+from ....core.base.skeleton import at_height
+from ....core.library.sampling import facing
+from ...data.cue_properties import LOOK, REACH, STEP
 from ...scene import scenes, space
 from ...scene.performer import character_of, performer_of
 from .. import current
@@ -17,6 +20,8 @@ from ..common import LibraryButton
 _PATH = (0j, -2j, 1.5 - 5j, -8.5j)
 _NEXT_WAYPOINT = (0.0, -4.0, 0.0)
 _TARGET = (2.0, -4.0, 0.0)
+# Ahead, with the left as the imaginary axis, and up.
+_CUE_MARKS = {LOOK: (4 + 2j, 1.6), REACH: (0.5 - 0.2j, 1.0), STEP: (0.3 + 0.1j, 0.0)}
 # No empty is drawn pointing along -Y, so the target is a wire arrowhead.
 _ARROW = ((0.0, -0.5), (0.3, 0.25), (0.0, 0.0), (-0.3, 0.25), (0.0, -0.5))
 _RESOLUTION = 32  # points a segment: Blender's 12 shows corners on a curve this long
@@ -65,6 +70,19 @@ def _add_arrow(name: str, offset: tuple[float, ...], beside: Object | None = Non
 
 def add_waypoint_after(marks: list[Object]) -> Object:
     return _add_arrow("Waypoint", _NEXT_WAYPOINT, marks[-1] if marks else None)
+
+
+def add_cue_mark(kind: str, frame: int) -> Object:
+    """An empty, in front of where the character is on that frame."""
+    performer, (ahead, height) = performer_of(current.require_library()), _CUE_MARKS[kind]
+    body, heads = performer.body, performer.read([frame]).heads[0]
+    offset = at_height(facing(body, heads) * ahead, height - 1) * body.hip_height
+    mark = bpy.data.objects.new(kind.title(), None)
+    mark.location = performer.to_world(heads[body.hips] + offset).tolist()
+    mark.empty_display_type, mark.empty_display_size = "SPHERE", 0.06 * performer.size
+    mark.show_name = True
+    scenes.add_object(mark)
+    return mark
 
 
 class MOTIONGRAPHS_OT_add_path(LibraryButton):

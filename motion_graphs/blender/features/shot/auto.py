@@ -95,6 +95,7 @@ def _on_update(_: Any, depsgraph: Any) -> None:
     shot = shot_properties.as_shown(own)
     watched = [character, shot.guide, *pieces_of(shot.options, character)]
     watched += [waypoint.target for waypoint in character.motion_graphs_route.waypoints]
+    watched += [cue.target for cue in character.motion_graphs_cues.cues]
     moved = (
         u.id.original for u in depsgraph.updates if u.is_updated_transform or u.is_updated_geometry
     )

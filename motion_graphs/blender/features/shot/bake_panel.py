@@ -4,6 +4,7 @@ from typing import Any
 
 from ...bake import takes
 from ...data import route_properties, shot_properties
+from ...data.cue_properties import has_poses
 from ...data.shot_options import (
     CHASE,
     CHASE_OPTIONS,
@@ -144,7 +145,9 @@ def _missing(own: Any) -> str:
             return f"Choose a {'curve' if own.goal == PATH else 'target'}, or press New"
         if not scenes.contains(guide):
             return f'"{guide.name}" has been deleted: choose another'
-    elif own.goal == ROUTE and not waypoints:
+    elif own.goal == ROUTE and not (
+        waypoints or has_poses(character_of(current.require_library()))
+    ):
         return "Add a waypoint with +"
     if own.start == "EXTEND" and takes.playing(current.require_library()) is None:
         return "There is no take to continue: choose another Start"

@@ -1,0 +1,1 @@
+"""The passes that lay cues over a walk, and the checks that they were met."""

@@ -1,0 +1,118 @@
+"""The pass that lays the cues over a finished walk: the feet first, and the head last."""
+
+from dataclasses import replace
+from functools import partial
+from itertools import pairwise
+
+import numpy as np
+
+from ..base.arrays import Floats
+from ..base.skeleton import WorldPoses, joined, to_local, to_world
+from ..cues import Cues, KeyPose
+from ..library.sampling import free_parents
+from ..passes.context import TakeContext
+from ..passes.handoff import ease_from, ease_into
+from ..passes.motion import Motion
+from .actor import Actor, actor_of
+from .clashes import end_of
+from .easing import window
+from .gesture import gesture
+from .key_poses import FURTHEST_POSE, gap_to, meet_poses
+from .lean import lean
+from .look import IN, OUT, Gaze, turn_chest, turn_head
+from .pose_marks import mark_name
+from .reach import reach
+from .step_marks import land_on_steps
+from .touches import Touch, held_place, plan_touches, whereabouts
+
+GLANCE = 0.75  # of the way that the head turns to what a hand reaches for; the eyes do the rest
+GLANCE_LEADS = 0.55  # of the hand's time
+QUICKEST_LOOK = 0.25  # seconds from one thing to the next
+
+
+def act(motion: Motion, context: TakeContext) -> Motion:
+    if (cues := context.cues) is None:
+        return motion
+    count, actor = len(motion) - max(motion.held[1] - 1, 0), actor_of(cues.figure)
+    own = WorldPoses(motion.rotations[:count].astype(float), motion.heads[:count].astype(float))
+    acted = replace(motion.posed(own), stances=motion.stances[: count - 1])
+    acted = meet_poses(land_on_steps(acted, context, cues.steps), _reached(acted, context, cues))
+    for cue in cues.gestures:
+        gesture(acted, context, actor, cue)
+    touches = plan_touches(acted, cues)
+    lean(acted, actor, touches)
+    turn_chest(acted, actor, _looks(acted, cues, _planned_palms(acted, touches)))
+    for side, arm in enumerate(actor.arms):
+        if arm and (reaches := [cue for cue in cues.reaches if cue.side == side]):
+            reach(acted, actor, arm, reaches, [t for t in touches if t.cue.side == side])
+    if actor.neck:
+        for gaze in _glances(acted, cues, touches) + _looks(acted, cues, palms_of(acted, actor)):
+            turn_head(acted, actor, gaze)
+    stances = np.concatenate([acted.stances, motion.stances[count - 1 :]])
+    return replace(motion.posed(_rejoined(acted, motion, context)), stances=stances)
+
+
+def _reached(motion: Motion, context: TakeContext, cues: Cues) -> list[KeyPose]:
+    """The key poses that the walk gets to, each on the frame when it does, which may be late."""
+    times = {mark.name: mark.seconds for mark in context.walk.marks if mark.due}
+    reached: list[KeyPose] = []
+    for pose in cues.poses:
+        frame = round(times.get(mark_name(cues, pose), pose.frame / motion.fps) * motion.fps)
+        later = (reached[-1].frame if reached else -1) < frame < len(motion)
+        if later and gap_to(motion, replace(pose, frame=frame)) < FURTHEST_POSE:
+            reached.append(replace(pose, frame=frame))
+    return reached
+
+
+def palms_of(motion: Motion, actor: Actor) -> list[Floats]:
+    return [arm.palm(motion) if arm else held_place(motion, 0) for arm in actor.arms]
+
+
+def _planned_palms(motion: Motion, touches: list[Touch]) -> list[Floats]:
+    palms = [held_place(motion, side) for side in range(2)]
+    for touch in touches:
+        rows, share = touch.easing(len(motion))
+        palm = palms[touch.cue.side][rows]
+        palm += share[:, None] * (touch.places(np.arange(rows.start, rows.stop)) - palm)
+    return palms
+
+
+def _looks(motion: Motion, cues: Cues, palms: list[Floats]) -> list[Gaze]:
+    """One that soon follows another goes straight from it, and not by way of the walk's."""
+    gazes = [
+        Gaze(partial(whereabouts, cues, palms, cue.target), cue.first, end_of(cue))
+        for cue in cues.looks
+    ]
+    for index, (one, other) in enumerate(pairwise(cues.looks)):
+        if (gap := (other.first - end_of(one)) / motion.fps) < IN + OUT:
+            gazes[index] = replace(gazes[index], last=other.first - OUT * motion.fps / 2)
+            gazes[index] = replace(gazes[index], last=max(gazes[index].last, end_of(one)))
+            lead = float(np.clip(gap, QUICKEST_LOOK, IN))
+            gazes[index + 1] = replace(gazes[index + 1], lead=lead)
+    return gazes
+
+
+def _glances(motion: Motion, cues: Cues, touches: list[Touch]) -> list[Gaze]:
+    """People look at what they are about to touch, unless they are posed otherwise."""
+    gazes = []
+    for touch in touches:
+        first = touch.first - GLANCE_LEADS * touch.before
+        gaze = Gaze(touch.places, first, touch.first - touch.before / 6, share=GLANCE)
+        rows = window(len(motion), first - IN * motion.fps, gaze.last + OUT * motion.fps)
+        if not any(rows.start <= pose.frame < rows.stop for pose in cues.poses):
+            gazes.append(gaze)
+    return gazes
+
+
+def _rejoined(acted: Motion, motion: Motion, context: TakeContext) -> WorldPoses:
+    """A cue gives way to the frames that are held, and to a loop's seam."""
+    if not (any(motion.held) or context.request.loop):
+        return acted
+    parents, count = free_parents(motion.rig), len(acted)
+    local = to_local(parents, acted)
+    if motion.held[0]:
+        local = ease_from(local, to_local(parents, motion[:1]), motion.fps, in_step=False)
+    if motion.held[1] or context.request.loop:
+        end = to_local(parents, motion[count - 1 : count]) if motion.held[1] else local[:1]
+        local = ease_into(local, end, motion.fps, in_step=False)
+    return joined(to_world(parents, local), motion[count:])

@@ -1,0 +1,92 @@
+"""A foot lands on a mark. The strides around it take up most of the way, and the foot the rest."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from ..base.arrays import Floats
+from ..base.signals import direction, running_sum, slope, smooth, through
+from ..base.skeleton import at_height
+from ..cues import StepOn
+from ..library.sampling import moved
+from ..passes.context import TakeContext
+from ..passes.motion import Motion
+from ..passes.warp import IDLE_PACE, PIN_BLUR, mark_frames
+from .foot_pins import FootPin, pin_feet, planted_balls
+
+# Hip heights.
+FURTHEST_ASIDE, FURTHEST = 0.7, 1.5  # from a footfall to a mark that it is moved onto
+FOOT_ALONE, FOOT_AT_MOST = 0.06, 0.3  # that a foot goes wide with no help from the hips
+SPREAD, LEAST_SPREAD = 10.0, 2.5  # a shift is spread over this many times itself, each way
+MOST_STRETCH = 0.28  # of the way to a mark that the hips must meet
+REMEMBERED = 3.0  # hip heights over which one step's shift carries on to the next
+
+
+@dataclass(frozen=True)
+class _Chosen:
+    frame: int
+    shift: complex
+
+
+def stride_to_steps(motion: Motion, context: TakeContext) -> Motion:
+    """Before the feet are planted."""
+    if not (context.cues and context.cues.steps):
+        return motion
+    size, fps, hips = motion.rig.body.hip_height, motion.fps, smooth(motion.hips, motion.fps / 3)
+    along = running_sum(np.abs(np.diff(hips)) + IDLE_PACE / fps)
+    marks = zip(mark_frames(context.walk.marks, fps), context.walk.marks, strict=True)
+    fixed = [0, *(frame for frame, mark in marks if mark.place is not None)]
+    fixed += [len(motion) - 1] * (context.after is not None or context.request.loop)
+    chosen, knots = _choose(motion, context.cues.steps, along), dict.fromkeys(fixed, 0j)
+    for step in chosen:
+        course = direction(slope(hips)[step.frame])
+        aside = np.clip((step.shift / course).imag, -FOOT_ALONE * size, FOOT_ALONE * size)
+        shift = step.shift - 1j * aside * course
+        room = MOST_STRETCH * np.abs(along[fixed] - along[step.frame]).min()
+        knots.setdefault(step.frame, shift * min(room / (abs(shift) + 1e-9), 1))
+    steps = np.array([step.frame for step in chosen], int)
+    spreads = np.maximum(SPREAD * np.abs([step.shift for step in chosen]), LEAST_SPREAD * size)
+    for frame in np.searchsorted(along, np.r_[along[steps] - spreads, along[steps] + spreads]):
+        if frame < len(along) and (np.abs(along[steps] - along[frame]) > 0.9 * spreads).all():
+            knots.setdefault(int(frame), 0j)
+    frames = np.array(sorted(knots))
+    shifts = through(along, frames, np.array([knots[frame] for frame in frames]), PIN_BLUR * fps)
+    return motion.posed(moved(motion.rig.body, motion, at_height(shifts)))
+
+
+def _choose(motion: Motion, steps: tuple[StepOn, ...], along: Floats) -> list[_Chosen]:
+    """A footfall for each mark that the walk passes, keeping the strides as even as can be."""
+    size, balls = motion.rig.body.hip_height, [planted_balls(motion, side) for side in range(2)]
+    passing = [int(np.abs(motion.hips - step.place).argmin()) for step in steps]
+    chosen = [_Chosen(-1, 0j)]
+    for frame, step in sorted(zip(passing, steps, strict=True), key=lambda pair: pair[0]):
+        (frames, places), last = balls[step.side], chosen[-1]
+        carried = last.shift * np.exp(
+            -(along[frame] - along[last.frame]).clip(0) / REMEMBERED / size
+        )
+        off = np.where(frames > last.frame, np.abs(step.place - places - carried), np.inf)
+        passes = abs(motion.hips[frame] - step.place) < FURTHEST_ASIDE * size
+        if passes and off.min(initial=np.inf) < FURTHEST * size:
+            chosen.append(_Chosen(int(frames[off.argmin()]), step.place - places[off.argmin()]))
+    return chosen[1:]
+
+
+def land_on_steps(motion: Motion, context: TakeContext, steps: tuple[StepOn, ...]) -> Motion:
+    """After the feet are planted."""
+    pins: list[dict[int, FootPin]] = [{}, {}]
+    for step in steps:
+        frames, places = planted_balls(motion, step.side)
+        off = np.abs(places - step.place)
+        if off.min(initial=np.inf) < FOOT_AT_MOST * motion.rig.body.hip_height:
+            frame, ankle = int(frames[off.argmin()]), motion.rig.body.legs[step.side].ankle
+            height, both = (
+                motion.feet[frame, step.side, 1, 2],
+                np.r_[places[off.argmin()], step.place],
+            )
+            if context.terrain:
+                height += np.nan_to_num(np.diff(context.terrain.heights(both, height))[0])
+            pin = FootPin(frame, at_height(both[1], height), motion.rotations[frame, ankle], True)
+            pins[step.side].setdefault(frame, pin)
+    if not any(pins):
+        return motion
+    return pin_feet(motion, motion, [[own[frame] for frame in sorted(own)] for own in pins], [])

@@ -1,0 +1,124 @@
+"""Where each hand must be, and when: to touch a thing, to pick it up, and to put it down."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import partial
+
+import numpy as np
+
+from ..base.arrays import Floats, Ints
+from ..base.signals import slope
+from ..base.skeleton import at_height
+from ..cues import Cues, Prop, Reach
+from ..library.sampling import clearances, facing
+from ..passes.motion import Motion
+from .easing import envelope, window
+
+# In hip heights, and from the hips: ahead is along the real axis, and the hand's side is up.
+HELD_AT = 0.3 + 0.17j
+PUT_AT = np.outer([0.45, 0.55, 0.65, 0.75], np.exp(1j * np.radians([20, 45, -5, 75, -30]))).ravel()
+EDGE = 0.07 * np.exp(0.5j * np.pi * np.arange(4))  # that must be as level, round what is put down
+TABLE, HIGHEST, LOWEST_IN_PASSING = 0.85, 1.45, 0.65
+LINGERS, STILL = 0.6, 0.25  # it stoops only if, for these seconds around, it is slower than this
+QUICKEST, SLOWEST = 0.65, 1.3  # seconds to reach a table, and the floor
+HURRIED = 0.35  # seconds from one touch to the next
+
+
+@dataclass(frozen=True, eq=False)
+class Touch:
+    cue: Reach
+    first: int
+    last: int
+    places: Callable[[Ints], Floats]
+    before: float  # frames of easing
+    after: float
+    lets_go: bool = False
+    in_the_air: bool = False  # it lets go with nothing to put the thing on
+
+    def easing(self, count: int) -> tuple[slice, Floats]:
+        """The frames of a take that it affects, and its share of each."""
+        rows = window(count, self.first - self.before, self.last + self.after)
+        return rows, envelope(
+            np.arange(count)[rows], self.first, self.last, self.before, self.after
+        )
+
+
+def plan_touches(motion: Motion, cues: Cues) -> list[Touch]:
+    """In the order of their frames."""
+    touches: list[Touch] = []
+    rise = motion.heads[:, motion.rig.body.hips, 2]
+    events = [(cue.first, False, cue) for cue in cues.reaches]
+    events += [(cue.last, True, cue) for cue in cues.reaches if cue.carry and cue.last is not None]
+    for frame, lets_go, cue in sorted(events, key=lambda event: event[:2]):
+        last = frame if cue.carry or cue.last is None else cue.last
+        if frame >= len(motion) or last < 0:
+            continue
+        at, in_the_air = max(frame, 0), False
+        places = partial(_planned_places, cue.target, list(touches))
+        if lets_go:
+            placed = [t for t in touches if t.cue.side == cue.side and t.first <= frame <= t.last]
+            spot = placed[-1].places(np.array([at]))[0] if placed else _spot(motion, cues, cue, at)
+            in_the_air = spot is None
+            spot = held_place(motion, cue.side)[at] if spot is None else spot
+            places = partial(_fixed, spot)
+        elif cue.carry:
+            places = partial(_until, places, frame)
+        low = (rise[at] - places(np.array([at]))[0, 2]) / motion.rig.body.hip_height
+        ease = float(np.interp(low, (0.15, 0.8), (QUICKEST, SLOWEST))) * motion.fps
+        since = min((frame - t.last for t in touches if t.last < frame), default=ease)
+        before = min(ease, max(since, HURRIED * motion.fps))
+        touches.append(Touch(cue, frame, last, places, before, ease, lets_go, in_the_air))
+    return touches
+
+
+def held_place(motion: Motion, side: int) -> Floats:
+    """(frames, 3) about where a carried thing is."""
+    body = motion.rig.body
+    own = (HELD_AT.conjugate() if side else HELD_AT) * body.hip_height
+    return motion.heads[:, body.hips] + at_height(facing(body, motion.heads) * own, 0.1)
+
+
+def whereabouts(cues: Cues, palms: list[Floats], target: Prop, frames: Ints) -> Floats:
+    """Where a thing is, if these palms (frames, 3) carry it whenever a cue says so."""
+    places = target.places(frames).copy()
+    for cue in sorted(cues.reaches, key=lambda cue: cue.first):
+        last = len(palms[cue.side]) - 1 if cue.last is None else cue.last
+        if cue.carry and cue.target is target and last >= 0:
+            taken = frames > cue.first
+            places[taken] = palms[cue.side].take(np.minimum(frames[taken], last), 0, mode="clip")
+    return places
+
+
+def _planned_places(target: Prop, earlier: list[Touch], frames: Ints) -> Floats:
+    left = [touch for touch in earlier if touch.lets_go and touch.cue.target is target]
+    return (left[-1] if left else target).places(frames)
+
+
+def _fixed(place: Floats, frames: Ints) -> Floats:
+    return np.tile(place, (len(frames), 1))
+
+
+def _until(places: Callable[[Ints], Floats], last: int, frames: Ints) -> Floats:
+    return places(np.minimum(frames, last))
+
+
+def _spot(motion: Motion, cues: Cues, cue: Reach, frame: int) -> Floats | None:
+    """The handiest place to put a thing down: on furniture, or for one who stands, the floor."""
+    body, fps, size = motion.rig.body, motion.fps, motion.rig.body.hip_height
+    floor = float(clearances(body, motion[frame : frame + 1], motion.floor).min())
+    floor = floor if motion.level else 0.0
+    own = (PUT_AT.conj() if cue.side else PUT_AT)[:, None] + np.r_[0, EDGE]
+    places = motion.hips[frame] + facing(body, motion.heads[frame]) * own * size
+    heights = np.full(places.shape, floor)
+    if cues.surface_under:
+        above = at_height(places.ravel(), floor + HIGHEST * size)
+        heights = np.fmax(cues.surface_under(above, cue.target).reshape(places.shape), floor)
+    near = slice(max(frame - round(LINGERS * fps), 0), frame + round(LINGERS * fps))
+    stands = np.abs(slope(motion.hips)[near]).max() * fps < STILL
+    over = (heights[:, 0] - floor) / size
+    fits = (np.ptp(heights, axis=1) < 0.01 * size) & (stands | (over > LOWEST_IN_PASSING))
+    if not fits.any():
+        return None
+    effort = np.abs(over - TABLE) + np.abs(PUT_AT - PUT_AT[0]) / 2
+    best = np.where(fits, effort, np.inf).argmin()
+    return at_height(places[best, 0], heights[best, 0] + cue.target.foot)
