@@ -70,6 +70,16 @@ def test_the_arrival_is_the_moment_of_being_seated_and_the_last_seat_is_kept(fps
     assert jolt(heads) < 0.005
 
 
+def test_the_hands_stay_on_the_thighs_whatever_the_height():
+    def over_thigh(height):
+        motion = take_of(waypoints=(on(Chair(-2j, 1j, height), wait=1.5),)).motion
+        at = dict(zip(motion.rig.skeleton.names, motion.heads[-20], strict=True))
+        thigh = at["shin.L"] - at["thigh.L"]
+        return np.linalg.norm(np.cross(at["hand.L"] - at["thigh.L"], thigh)) / np.linalg.norm(thigh)
+
+    assert over_thigh(0.3) == pytest.approx(over_thigh(0.45), abs=0.025)
+
+
 def test_too_little_time_names_the_time_that_was_asked():
     report = take_of(waypoints=(on(Chair(-6j), seconds=4.5), OUT)).report
     assert not report.met

@@ -9,7 +9,7 @@ import numpy as np
 
 from ..base import quat
 from ..base.arrays import Flags, Floats, Ground
-from ..base.signals import direction, ease, peak, smooth
+from ..base.signals import direction, ease, peak, smooth, spans
 from ..base.skeleton import WorldPoses, at_height, from_above
 from ..library.leg_ik import LegIK, set_rotation, turn_branch
 from ..library.library_model import Library, Limb
@@ -28,7 +28,7 @@ BLUR = 0.07  # seconds
 
 
 def step_round(motion: Motion, seat: Seat, leg: float, stepping: Flags) -> Motion:
-    """On these frames, a swinging foot that would cut the seat's corner goes round it."""
+    """On these frames, a foot that would cut the seat's corner goes round it, or lands clear."""
     world, feet, blur = motion[np.arange(len(motion))], motion.feet, BLUR * motion.fps
     for side, limb in enumerate(motion.rig.body.legs):
         own = (from_above(feet[:, side]) - seat.place) / seat.facing
@@ -37,10 +37,17 @@ def step_round(motion: Motion, seat: Seat, leg: float, stepping: Flags) -> Motio
         outside = beyond.real.clip(0) + 1j * beyond.imag.clip(0)
         gap = np.abs(outside) + np.maximum(beyond.real, beyond.imag).clip(max=0)
         lack = (CALF * leg - gap).clip(0).max(axis=1) * (own.real.max(axis=1) > -seat.front)
-        swinging = ~planted_frames(motion.stances[:, side].any(axis=1))
-        share = smooth(1.0 * ~peak(~swinging, blur / 2), blur / 2) * swinging
-        away = direction(own[:, 0]) * seat.facing * smooth(peak(lack * stepping, blur), blur)
-        goal = world.heads[:, limb.ankle] + at_height(away * share)
+        planted = planted_frames(motion.stances[:, side].any(axis=1))
+        needs, ways = smooth(peak(lack * stepping, blur), blur), direction(own[:, 0]) * seat.facing
+        stood = np.zeros(len(world), complex)
+        for first, stop in zip(*spans(planted), strict=True):
+            worst = first + int(lack[first:stop].argmax())
+            stood[first:stop] = lack[worst] * ways[worst] * stepping[first:stop].all()
+        if planted.any():
+            stood = np.interp(np.arange(len(world)), np.flatnonzero(planted), stood[planted])
+        swinging = smooth(1.0 * ~peak(planted, blur / 2), blur / 2) * ~planted
+        more = swinging * ways * np.maximum(needs - np.abs(stood), 0)
+        goal = world.heads[:, limb.ankle] + at_height(stood + more)
         unturned = np.tile(quat.IDENTITY, (len(world), 1))
         LegIK(motion.rig, world, limb, np.zeros(len(world))).reach(world, goal, unturned)
     return motion.posed(world)

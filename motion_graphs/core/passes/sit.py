@@ -13,10 +13,13 @@ from ..base.arrays import Floats, Ground, Ints
 from ..base.signals import ease, running_sum, smooth
 from ..base.skeleton import at_height, from_above, joined
 from ..library.library_model import Body
+from ..library.retarget.body_parts import Parts
+from ..library.retarget.mapping import find_parts
 from ..library.sampling import facing, moved
 from ..request import Seat
 from ..search.walk import Sitting
 from .context import TakeContext
+from .lap_hands import follow_thighs
 from .motion import Motion
 from .plant import freedom
 from .seat_legs import AIRBORNE, BLUR, SeatedLeg, step_round
@@ -39,8 +42,13 @@ def sit(motion: Motion, context: TakeContext) -> Motion:
         apart = np.abs(every - every.clip(frames[0], frames[3])) / motion.fps
         stepping = (apart > 0) & (apart < STEPPING) & (every >= motion.held[0] * motion.fps / 2)
         stepping &= every < len(motion) - motion.held[1] - (motion.held[1] > 0) * motion.fps / 2
-        leg = leg_of(motion.rig.body, motion.heads[0])
-        motion = _fitted(step_round(motion, seat, leg, stepping), seat, frames)
+        leg, rig = leg_of(motion.rig.body, motion.heads[0]), motion.rig
+        parts = (
+            context.character.target.parts
+            if context.character
+            else find_parts(rig.skeleton, rig.body)
+        )
+        motion = _fitted(step_round(motion, seat, leg, stepping), seat, frames, parts)
     return motion
 
 
@@ -68,7 +76,7 @@ def pelvis(body: Body, heads: Floats) -> Floats:
     return at_height(from_above(joints + heads[..., body.hips, :]) / 2, joints[..., 2])
 
 
-def _fitted(motion: Motion, seat: Seat, frames: Ints) -> Motion:
+def _fitted(motion: Motion, seat: Seat, frames: Ints, parts: Parts) -> Motion:
     body, fps, margin = motion.rig.body, motion.fps, round(MARGIN * motion.fps)
     stays = frames[3] <= frames[2] and frames[2] >= len(motion) - max(motion.held[1], 1)
     start = max(int(frames[0]) - margin, 0)
@@ -92,7 +100,7 @@ def _fitted(motion: Motion, seat: Seat, frames: Ints) -> Motion:
     yaw = np.angle(seat.facing / smooth(facing(body, own.heads)[seated], TURN_BLUR * fps))
     world = moved(body, own, shifts * share[:, None], quat.about_axis(2, yaw * share * opening))
 
-    stances = motion.stances.copy()
+    stances, carried = motion.stances.copy(), world[np.arange(len(world))]
     grounds = seat.floor + motion.floor[:, 0]
     heights = own.heads[:, [limb.ankle for limb in body.legs], 2] - grounds
     heights = np.minimum(
@@ -110,6 +118,7 @@ def _fitted(motion: Motion, seat: Seat, frames: Ints) -> Motion:
         lifted = seated_leg.fit(world, near, share * opening * perched)
         stances[start : stop - 1, side, 0] &= ~(lifted[1:, 0] | lifted[:-1, 0])
         stances[start : stop - 1, side, 1] &= ~(lifted[1:, 1] | lifted[:-1, 1])
+    follow_thighs(motion.rig, parts, carried, world, fps)
     return replace(motion.posed(joined(motion[:start], world, motion[stop:])), stances=stances)
 
 

@@ -185,6 +185,13 @@ class Repertoire:
         lasting = np.zeros_like(self.still) if standing is None else standing.inner.endless
         return self.at_rest(lasting, -SETTLED // 2)
 
+    @cached_property
+    def pausing(self) -> Flags:
+        """Any plain standing that can go on, where steps need not wait to get to a game's idle."""
+        measured = self.graph.frames
+        still = measured.still & self.plain & (measured.oddness < self.plainest) | self.still
+        return self._style(still, still).inner.endless | self.waiting
+
     @property
     def plainest(self) -> float:
         """Metres from the usual posture, up to which a stand is not a gesture."""

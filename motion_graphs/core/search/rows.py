@@ -120,6 +120,8 @@ class RowMaker:
     def _led_into(self, first: int, acts: list[Act]) -> Row:
         repertoire, style, visit = self.repertoire, self.styles[first], self.visits[first]
         opening, ending = (*acts[0].down, *acts[0].stretches)[0], repertoire.waiting
+        if visit.sits:
+            ending = ending | (repertoire.pausing & ~repertoire.still)
         stops = np.isfinite(style.approach(ending).cost[style.home]).any()
         flows = not (visit.stays or visit.sits) and (opening.flows_in or not stops)
         if flows:
@@ -155,13 +157,15 @@ class RowMaker:
             return replace(row, lead_out=Stretch(target, MOVING_HALF, flows_in=True))
 
         half = self._half(np.flatnonzero(ends), last)
+        stills = repertoire.still
         if act.seated and visit.seat:
             half = SITTING_HALF if act.up else LONGEST_HALF
             row = self._stepping_away(row, stop, half)
-            if walks_on and not row.after and self.visits[stop].length > 2 * onward.hip_height:
-                ends = repertoire.still & np.isfinite(onward.homeward.cost)
+            if walks_on and self.visits[stop].length > 2 * onward.hip_height:
+                stills = stills | repertoire.pausing
+                ends = repertoire.pausing if row.after else stills
         frames = half + SETTLED * rests
-        among = self._with_room(repertoire.still, frames, ends)
+        among = self._with_room(stills, frames, ends)
         delays = onward.homeward.seconds[among + frames] * walks_on
         delays[np.isinf(onward.homeward.cost[among + frames]) & goes_on] = np.inf
         target = int(among[(self._gaps(among, last) + DELAY * delays).argmin()])
