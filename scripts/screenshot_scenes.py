@@ -96,7 +96,7 @@ def shot(armature: Any, report: api.Report) -> gui.Steps:
     view = gui.area(VIEWPORT).spaces.active.region_3d
     before = view.view_rotation.copy(), view.view_location.copy(), view.view_distance
     view.view_rotation = Euler((math.radians(62), 0, math.radians(78))).to_quaternion()
-    view.view_location, view.view_distance = (1.6, -4.3, 0.2), 10.5
+    view.view_location, view.view_distance = (2.4, -4.6, -0.3), 12.5
     clip_picker.LINGERS = gui.PATIENCE
     clip_picker.show(storage.readable(armature).clips["wave"], "")
     yield from save("shot", gui.area(VIEWPORT), gui.area("DOPESHEET_EDITOR"))
