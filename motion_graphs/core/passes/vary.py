@@ -19,6 +19,7 @@ from .context import TakeContext
 from .motion import Motion
 
 DONORS = 16  # the captured strides most like those played
+LIKE_THE_FIRST = 3  # seconds of the gait: any more, and a late note would change the start
 DIFFERENCE = 0.016  # hip heights RMS, at most: about what an actor's own strides differ by
 ALIKE = 0.002  # hip heights RMS: two such strides are one, from a loop
 HOLDS, FADES = 1.0, 0.4  # seconds: each difference, and the way in and out
@@ -35,7 +36,8 @@ def vary(motion: Motion, context: TakeContext) -> Motion:
     free = ease(np.minimum(seconds, seconds[::-1]) / FADES)
     for gait in context.repertoire.gaits:
         varied = again & (context.graph.frames.gaits[frames] & gait > 0)
-        played = frames[varied]
+        played = context.walk.frames[context.graph.frames.gaits[context.walk.frames] & gait > 0]
+        played = played[: LIKE_THE_FIRST * RATE]
         for footwork in context.walk.footwork if gait == Gait.WALK else ():
             varied[(ticks > footwork.first) & (ticks < footwork.last)] = True
         differences = _differences(context, gait, played) if varied.any() else None

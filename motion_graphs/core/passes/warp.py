@@ -18,6 +18,7 @@ from .motion import Motion
 
 # Blurs, in seconds.
 RETIME_BLUR, PIN_BLUR = 0.25, 0.2
+RETIME_REACH = 0.7  # seconds before a mark, over which its two rates are eased together
 PATH_BLUR, STRIDE_BLUR = 0.33, 0.5
 LEAST_LEAD = 0.05  # metres between the feet, below which they are not stepping
 MOST_PULL = 0.12  # metres toward the path, each pass: a corner is cut, not slid round
@@ -41,6 +42,10 @@ def take_ticks(walk: Walk, fps: float, polish: bool) -> Floats:
         return frames * RATE / fps
     ticks = np.array([0.0] + [mark.tick for mark in walk.marks])
     knots, ticks = _last_of_each(knots, ticks)
+    # A leg keeps its own rate until shortly before its mark, so that the next leg's cannot move it.
+    reach = round(RETIME_REACH * fps)
+    held = np.sort(np.r_[knots, knots[1:-1][np.diff(knots[:-1]) > 2 * reach] - reach])
+    knots, ticks = held, np.interp(held, knots, ticks)
     return np.maximum.accumulate(through(frames, knots, ticks, RETIME_BLUR * fps))
 
 

@@ -25,6 +25,8 @@ BRUSHING = 0.08  # metres inside the clearance, that polish pushes an unchanged 
 ANOTHER_START = 3.0  # cost of beginning on another frame
 ROOM_TO_RUN, FLAT_OUT = 6.0, 0.6  # metres that a run needs, and its mean pace over its fastest
 ANOTHER_WAY = 0.15  # the share by which a way round obstacles may change
+SETTING_OFF = 2.0  # seconds to turn and start from a stand, at worst
+ABOUT = 1.2  # times their earlier pace, which the legs after a held time can be relied on for
 HURRIED = 1.12  # times its earlier pace, from which a leg before a time is searched afresh
 
 
@@ -98,9 +100,8 @@ def _held_times(
         for first in reversed(range(span[0] + 1, min(changed, span[-1]) + 1)):
             rest = segments[first : span[-1] + 1]
             seconds = rest[-1].visit.seconds - legs[first - 1].arrived - legs[first - 1].stay
-            if changed > span[-1] or _has_time(
-                precedent.repertoire, rest, seconds, legs[first].pace if first < len(legs) else 0
-            ):
+            was = legs[first - 1 : span[-1] + 1]
+            if _is_about_as_long(was, rest) or _has_time(precedent.repertoire, was, rest, seconds):
                 walked = (i for i in range(span[0], first) if not segments[i].visit.stays)
                 held |= {index: legs[index].arrived + segments[index].lead for index in walked}
                 break
@@ -123,18 +124,30 @@ def _is_same(precedent: Precedent, leg: LegRecord, segment: Segment, itinerary: 
     )
 
 
+def _is_about_as_long(was: Sequence[LegRecord], segments: Sequence[Segment]) -> bool:
+    """Whether they have much the same way to go in their time. `was` begins a leg before them."""
+    if len(was) != len(segments) + 1 or any(leg.place is None or not leg.met for leg in was):
+        return False
+    left, stays = was[0].arrived + was[0].stay, sum(own.stay for own in segments[:-1])
+    old = np.abs(np.diff([leg.place or 0 for leg in was])).sum()
+    new = np.abs(np.diff([was[0].place or 0, *(own.visit.place or 0 for own in segments)])).sum()
+    had = sum(leg.arrived - leg.left for leg in was[1:])
+    has = segments[-1].visit.seconds - left - stays
+    return bool(has > 0 and 1 / ABOUT <= (new + 0.1) * had / ((old + 0.1) * has) <= ABOUT)
+
+
 def _has_time(
-    repertoire: Repertoire, segments: Sequence[Segment], seconds: float, was: float
+    repertoire: Repertoire, was: Sequence[LegRecord], segments: Sequence[Segment], seconds: float
 ) -> bool:
     """Whether these legs can be relied on to take so long, with no help from those before.
 
-    `was` is the pace that they had. Only the last leg knows its time, and can press on to meet it.
+    Only the last leg knows its time, and can press on to meet it.
     """
     last, metres = segments[-1], sum(segment.visit.length for segment in segments)
     seconds -= sum(own.stay + 2 * HALT_SECONDS * own.halts for own in segments[:-1])
-    seconds -= HALT_SECONDS * last.halts
+    seconds -= HALT_SECONDS * last.halts + SETTING_OFF * was[0].halts
     walking = repertoire.travel(last.visit.tags).paces
-    fastest = WALK_UP_TO * max(was, walking[2 if len(segments) == 1 else 1])
+    fastest = WALK_UP_TO * max(was[-1].pace, walking[2 if len(segments) == 1 else 1])
     if len(segments) == 1 and metres > ROOM_TO_RUN:
         fastest = max(fastest, FLAT_OUT * repertoire.travel(last.visit.tags, 99).paces[2])
     can_stand = repertoire.can_idle and last.performance is None
