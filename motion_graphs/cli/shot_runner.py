@@ -11,12 +11,14 @@ from bpy.types import Object
 
 from .. import api
 from ..blender.bake import takes
+from ..blender.data import cue_properties
 from ..blender.data.character_properties import settings
+from ..blender.data.cue_properties import CueOptions
 from ..blender.scene import curves, scenes
 from ..blender.scene.performer import character_of
 from ..core.base.errors import RequestError
 from ..core.base.notices import Notice, texts
-from ..core.formats.shot_orders import OPTIONS, MarkSpec, Point, TakeSpec, is_rig_file
+from ..core.formats.shot_orders import OPTIONS, CueSpec, MarkSpec, Point, TakeSpec, is_rig_file
 from . import rigs, scenery
 from .outputs import BakedTake
 from .plan import require_file
@@ -46,6 +48,11 @@ def check_names(spec: TakeSpec, earlier: Sequence[TakeSpec]) -> None:
     for mark in (spec.target, *(spec.route or ())):
         if mark and isinstance(mark.place, str):
             named(mark.place, objects, "object")
+    for cue in spec.cues or ():
+        if isinstance(cue.target, str):
+            named(cue.target, objects, "object")
+        if "action" in cue.options:
+            named(str(cue.options["action"]), bpy.data.actions, "action")
     for option, value in spec.options.items():
         kind = OPTIONS[option].names
         if kind and not (kind == "actions" and any(value == take.name for take in earlier)):
@@ -64,17 +71,19 @@ def _linked(option: str, name: str) -> Any:
 
 
 class ShotRunner:
-    """Bakes takes in turn. One take's character, travel or route does not affect the next."""
+    """Bakes takes in turn. One take's character, travel, route or cues do not affect the next."""
 
     def __init__(self, armature: Object) -> None:
         self.armature = armature
         self._rigs = {"": character_of(armature)}
         self._outputs: dict[Object, dict[str, Any]] = {}
         self._rerouted: set[Object] = set()
+        self._own_cues: dict[Object, list[CueOptions]] = {}
 
     def bake(self, spec: TakeSpec) -> tuple[BakedTake, api.Report]:
         options: dict[str, Any] = dict(spec.options)
         character, notes = self._choose_character(options)
+        self._set_cues(spec, character)
         tolerance, face = options.pop("tolerance", 0.0), options.pop("face", False)
         for name, value in options.items():
             if OPTIONS[name].names:
@@ -125,6 +134,17 @@ class ShotRunner:
             api.set_output(self.armature, travel=wanted["travel"].upper(), thin=wanted["thin"])
         return character, notes
 
+    def _set_cues(self, spec: TakeSpec, character: Object) -> None:
+        """Its own, or else those that the file had."""
+        if spec.cues is None and character not in self._own_cues:
+            return
+        if character not in self._own_cues:
+            in_use = (cue for cue in cue_properties.of(character).cues if cue.enabled)
+            self._own_cues[character] = [cue_properties.options_of(cue) for cue in in_use]
+        cues = [_cue(cue, f"{spec.name} Cue {n}") for n, cue in enumerate(spec.cues or (), 1)]
+        cue_properties.clear(character)
+        cue_properties.add(character, *(self._own_cues[character] if spec.cues is None else cues))
+
     def _set_route(self, spec: TakeSpec, character: Object) -> None:
         if not spec.route and character in self._rerouted:
             raise RequestError("An earlier take has replaced the file's route: put this one first")
@@ -146,6 +166,18 @@ def _object(mark: MarkSpec, name: str) -> Object:
     empty = scenery.link_object(scenes.current(), None, name)
     empty.location = _in_scene(mark.place)
     return empty
+
+
+def _cue(spec: CueSpec, name: str) -> CueOptions:
+    options: dict[str, Any] = dict(spec.options)
+    if isinstance(spec.target, str):
+        options["target"] = named(spec.target, scenes.current().objects, "object")
+    elif spec.target:
+        options["target"] = scenery.link_object(scenes.current(), None, name)
+        options["target"].location = [own / scenes.metres_per_unit() for own in spec.target]
+    if "action" in options:
+        options["action"] = named(options["action"], bpy.data.actions, "action")
+    return CueOptions(spec.kind.upper(), **options)
 
 
 def _curve(path: tuple[Point, ...] | str, name: str) -> Object:

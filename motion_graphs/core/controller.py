@@ -32,7 +32,7 @@ from .search.tags import asks_for_a_jog
 from .search.walk import Mark, walk_of
 
 BEND_HALF_LIFE, RATE_HALF_LIFE, LIFT_HALF_LIFE = 0.05, 0.3, 0.08  # seconds
-REACTION = 0.45  # seconds of moves that are settled before a stop can begin
+REACTION = 0.3  # seconds of moves that are settled before a stop can begin
 RUNNING = 2.0  # m/s
 ARRIVED, SET_OFF = 0.25, 0.8  # metres beyond a stop's own length: to stop, and to start again
 

@@ -61,7 +61,7 @@ class Request:
     facing: complex = -1j
     path: Ground | None = None  # a polyline; a closed one repeats its first point
     waypoints: tuple[Waypoint, ...] = ()
-    roams: bool = False  # it wanders on from the last of them
+    roams: bool = False  # it wanders on from the last of them, which can only be key poses
     seconds: float = 0.0
     speed: float = 0.0
     tags: str = ""

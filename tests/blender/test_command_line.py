@@ -228,3 +228,29 @@ def test_the_version_is_that_of_the_package():
 def test_help_has_examples():
     status, out, _ = run("bake", "--help")
     assert (status, "motion-graphs bake library.blend --path" in out) == (0, True)
+
+
+def test_a_shot_file_gives_cues_to_one_take_and_not_to_the_next(blend):
+    Path("cues.toml").write_text("""version = 1
+[[take]]
+name = "takes"
+target = [0, -4]
+seconds = 3
+[[take.reach]]
+target = [0.3, -2.2, 1.4]
+first = 42
+hand = "left"
+[[take.look]]
+target = [0, 9, 1.5]
+first = 70
+[[take]]
+name = "plain"
+target = [0, -4]
+""")
+    cued, plain = command("bake", blend, "cues.toml", "-o", "cues.blend")["takes"]
+    assert [notice["code"] for notice in cued["notices"]] == ["look"]
+    assert plain["met"]
+    Path("cues.toml").write_text(Path("cues.toml").read_text().replace("left", "third"))
+    status, _, errors = run("bake", blend, "cues.toml", "-o", "cues.blend")
+    assert status
+    assert "take 1, reach 1: hand must be left or right" in errors

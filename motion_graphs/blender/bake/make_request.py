@@ -15,7 +15,7 @@ from ...core.base.skeleton import WorldPoses
 from ...core.request import Request, Waypoint
 from ..data import blobs, cue_properties, route_properties
 from ..data.declarations import as_typed
-from ..data.shot_options import CHASE, PATH, ROUTE, TARGET, Shot
+from ..data.shot_options import CHASE, PATH, ROUTE, TARGET, WANDER, Shot
 from ..scene import actions, curves, keys, layering, scenes, space
 from ..scene.borrowing import borrowed
 from ..scene.carrying import is_carried
@@ -36,6 +36,7 @@ def request_for(performer: Performer, shot: Shot) -> tuple[Request, list[Notice]
         start=performer.start,
         facing=performer.facing,
         waypoints=_waypoints(performer, shot),
+        roams=shot.goal == WANDER and not options.loop,
         seconds=options.seconds,
         speed=options.speed / scale,
         tags=options.tags,

@@ -89,10 +89,12 @@ def _foot(
         stance[max(round(frame - 2 * half), 0) : round(frame + 2 * half)] = False
     for (first, one), (last, other) in pairwise(zip(at, lasting, strict=True)):
         gap = np.hypot(*(other - one)[:2]) / (ELSEWHERE * size) + abs(other[3] - one[3]) / TURNED
-        if gap > 1 and stance[first:last].any(axis=1).all():
+        swings = first + np.flatnonzero(~stance[first:last].any(axis=1))
+        reach = min(half, (last - first) / 4)
+        if gap > 1 + len(swings) ** 2 and len(swings) < 1.5 * reach:
             # One foot goes in the first half of the time, and the other in the second.
-            reach = min(half, (last - first) / 4)
-            middle = (first + last) / 2 + (2 * side - 1) * reach
+            middle = swings.mean() if len(swings) else (first + last) / 2 + (2 * side - 1) * reach
+            middle = np.clip(middle, first + reach, last - reach)
             stance[round(middle - reach) : round(middle + reach)] = False
             lift += LIFT * size * min(gap / 10, 1) * envelope(frames, middle, middle, reach, reach)
 

@@ -4,6 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
+from ..base.errors import RequestError
 from ..base.skeleton import WorldPoses, from_above
 from ..cues import Cues, KeyPose
 from ..library.library_model import Body
@@ -22,7 +23,7 @@ def mark_name(cues: Cues, pose: KeyPose) -> str:
 def with_poses(request: Request, cues: Cues, seen: list[WorldPoses], body: Body) -> Request:
     """`seen` is each of the key poses on the library's skeleton, and on a level floor."""
     waypoints, since = list(request.waypoints), 0
-    if request.wanders and not request.loop:
+    if request.roams:
         request = replace(request, seconds=request.seconds or WANDER_SECONDS)
     for cue, pose in zip(cues.poses, seen, strict=True):
         place, seconds = complex(from_above(pose.heads[0, body.hips])), cue.frame / request.fps
@@ -38,8 +39,10 @@ def with_poses(request: Request, cues: Cues, seen: list[WorldPoses], body: Body)
             since = _slot(request.start, waypoints, mark, since)
             waypoints.insert(since, mark)
             since += 1
+    if not (waypoints or request.roams or request.loop or request.path is not None):
+        raise RequestError("The route has nowhere to go: add a waypoint, or a later key pose")
     last = max((own.seconds for own in waypoints), default=0)
-    roams = request.wanders and not request.loop and request.seconds > last + 1 / request.fps
+    roams = request.roams and request.seconds > last + 1 / request.fps
     return replace(request, waypoints=tuple(waypoints), roams=roams)
 
 

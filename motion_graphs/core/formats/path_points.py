@@ -64,6 +64,11 @@ def point_of(data: object, where: str) -> Point:
     return x, y
 
 
+def point_in_space(data: object, where: str) -> tuple[float, ...]:
+    """On the floor, if it has no Z."""
+    return (*_place(data, where), 0.0)[:3]
+
+
 def _place(data: object, where: str) -> list[float]:
     """X, Y, and any Z."""
     values = data

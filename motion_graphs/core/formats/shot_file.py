@@ -10,8 +10,19 @@ from typing import Any
 
 from ..base.errors import FileError
 from .limits import MAX_SHOT_BYTES
-from .path_points import SUFFIXES, point_of, points_of
-from .shot_orders import OPTIONS, MarkSpec, Point, TakeSpec, Value, is_rig_file, layered
+from .path_points import SUFFIXES, point_in_space, point_of, points_of
+from .shot_orders import (
+    CUE_CHOICES,
+    CUES,
+    OPTIONS,
+    CueSpec,
+    MarkSpec,
+    Point,
+    TakeSpec,
+    Value,
+    is_rig_file,
+    layered,
+)
 from .text import quoted, read_text
 
 VERSION = 1
@@ -24,6 +35,8 @@ _GOALS = ("path", "target", "route", "wander")
 _KINDS = {name: option.kind for name, option in OPTIONS.items()}
 _WAYPOINT = {"seconds": float, "tags": str, "face": bool, "wait": float, "perform": str}
 _WAYPOINT |= {"sit": bool}
+_CUE = dict.fromkeys(("first", "last", "frame"), int) | {"carry": bool}
+_CUE_WORDS = dict.fromkeys(("hand", "foot", "part", "clip", "action"), str)
 _WANTED = {float: "a number", int: "a whole number", str: "text in quotes", bool: "true or false"}
 
 
@@ -80,14 +93,14 @@ def _beside(folder: Path, name: str) -> Path:
 
 
 def _take(table: Any, name: str, folder: Path, where: str) -> TakeSpec:
-    table = _table(table, ("name", *_GOALS, *OPTIONS), where)
+    table = _table(table, ("name", *_GOALS, *CUES, *OPTIONS), where)
     plain = _values(table, {"name": str, "wander": bool}, where)
     name = str(plain.get("name", name)).strip()
     if not 0 < len(name.encode()) <= LONGEST_NAME:
         raise FileError(f"{where}: give a name of 1 to {LONGEST_NAME} bytes")
     if sum(table.get(goal, False) is not False for goal in _GOALS) != 1:
         raise FileError(f"{where}: give exactly one of path, target, route and wander = true")
-    spec = TakeSpec(name, options=_values(table, _KINDS, where))
+    spec = TakeSpec(name, options=_values(table, _KINDS, where), cues=_cues(table, where))
     path, target, route = (table.get(goal, False) for goal in _GOALS[:3])
     if isinstance(path, str):
         return replace(spec, path=path_of(path, folder))
@@ -109,6 +122,31 @@ def _waypoint(table: Any, where: str) -> MarkSpec:
     if table.get("sit") is True and not isinstance(table["target"], str):
         raise FileError(f"{where}: a seat has a height and a facing, so give an object's name")
     return MarkSpec(_place(table["target"], where), _values(table, _WAYPOINT, where))
+
+
+def _cues(take: dict[str, Any], where: str) -> tuple[CueSpec, ...] | None:
+    cues = []
+    for kind in (kind for kind in take if kind in CUES):
+        if not isinstance(take[kind], list):
+            raise FileError(f"{where}: begin each {kind} with the line [[take.{kind}]]")
+        cues += [_cue(kind, own, f"{where}, {kind} {n}") for n, own in enumerate(take[kind], 1)]
+    return tuple(cues) if take.keys() & CUES.keys() else None
+
+
+def _cue(kind: str, table: Any, where: str) -> CueSpec:
+    needed, optional = CUES[kind]
+    table = _table(table, needed + optional, where)
+    for key in (key for key in needed if key not in table):
+        raise FileError(f"{where}: give its {key}")
+    values, target = _values(table, _CUE | _CUE_WORDS, where), table.get("target")
+    for key, choices in CUE_CHOICES.items():
+        if key in values:
+            values[key] = str(values[key]).strip().upper().replace(" ", "_").replace("-", "_")
+            if values[key] not in choices:
+                raise FileError(f"{where}: {key} must be {' or '.join(choices).lower()}")
+    if not (target is None or isinstance(target, str)):
+        target = point_in_space(target, f"{where}, target")
+    return CueSpec(kind, target, values)
 
 
 def _place(value: object, where: str) -> Point | str:

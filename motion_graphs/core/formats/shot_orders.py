@@ -38,6 +38,19 @@ OPTIONS = {
     "travel": Option(str, "BY", "what carries the character: hips, root, object or none"),
     "thin": Option(float, "M", "leave out keys, moving no joint by more than this"),
 }
+# For each kind of cue, the keys that it needs, and those that it may have.
+CUES = {
+    "look": (("target", "first"), ("last",)),
+    "reach": (("target", "first"), ("last", "hand", "carry")),
+    "gesture": (("clip", "first"), ("last", "part")),
+    "step": (("target",), ("foot",)),
+    "pose": (("action", "frame"), ()),
+}
+CUE_CHOICES = {
+    "hand": ("LEFT", "RIGHT"),
+    "foot": ("LEFT", "RIGHT"),
+    "part": ("UPPER", "LEFT_ARM", "RIGHT_ARM"),
+}
 
 
 @dataclass(frozen=True)
@@ -49,6 +62,13 @@ class MarkSpec:
 
 
 @dataclass(frozen=True)
+class CueSpec:
+    kind: str  # a key of CUES
+    target: tuple[float, ...] | str | None  # X, Y and Z in metres, or an object's name
+    options: dict[str, Value]
+
+
+@dataclass(frozen=True)
 class TakeSpec:
     """One take. With no path, target or route it wanders."""
 
@@ -57,6 +77,7 @@ class TakeSpec:
     target: MarkSpec | None = None
     route: tuple[MarkSpec, ...] | None = None  # empty for the character's own
     options: dict[str, Value] = field(default_factory=dict)
+    cues: tuple[CueSpec, ...] | None = None  # in place of the character's own
 
 
 def layered(under: dict[str, Value], over: dict[str, Value]) -> dict[str, Value]:

@@ -102,7 +102,7 @@ def lay_out(request: Request, body: Body) -> Itinerary:
             and not (stays or last.seconds or request.seconds)
         ):
             raise RequestError(f'The character is already at "{last.name}": move one of them')
-    if request.roams:
+    if request.roams and request.waypoints:
         visits.append(Visit("", None, 0, tags=request.tags))
     room = None
     if path is None and request.floor_plan is not None:

@@ -42,7 +42,7 @@ def plan(
     """`earlier` is the walk of the take that is being baked again."""
     precedent = Precedent(earlier, repertoire) if earlier else None
     segments, held = prepare_as_before(precedent, repertoire, request, itinerary)
-    segments = with_pose_costs(repertoire, request, itinerary.start, segments)
+    segments = with_pose_costs(repertoire, request, itinerary, segments)
     if not request.loop:
         asked = request
         if begins_standing(repertoire, request, itinerary, segments[0]):

@@ -20,7 +20,7 @@ from .style import COSTS, Style
 OFF_POSE = 0.022  # hip heights RMS that cost 1
 FORESEEN = 2.5  # seconds before a pose, from which the way into it is known
 OTHER_GAIT = 4.0  # cost per second of a jump, a crouch or the like that neither pose is in
-MOST_OFF_PACE = 12.0  # likewise, for another pace than the poses imply
+GIVE_IN_A_TURN = 0.2  # m/s for each radian squared, as a way that turns is longer than its chord
 MATCHES = 40  # frames that say what kind of motion a pose is in
 CHUNK = 20_000  # frames posed at a time
 
@@ -79,9 +79,12 @@ class IntoPose(CostTerm):
 
 
 def into_pose(
-    style: Style, ends: list[Floats], ending: Floats, ticks: int, pace: float
+    style: Style, ends: list[Floats], ending: Floats, ticks: int, going: complex, turn: float
 ) -> IntoPose:
-    """`ends` are the poses' own costs, `ending` that of arriving on each frame."""
+    """`ends` are the poses' own costs, `ending` that of arriving on each frame.
+
+    `going` is the mean velocity as the body faces, and `turn` the angle between the poses.
+    """
     measured, size = style.graph.frames, style.hip_height
     best = np.concatenate(
         [np.argsort(np.where(style.allowed, own, np.inf))[:MATCHES] for own in ends]
@@ -91,7 +94,8 @@ def into_pose(
     frames += OTHER_GAIT * (
         measured.gaits & UNUSUAL & ~np.bitwise_or.reduce(measured.gaits[best]) > 0
     )
-    frames += np.minimum(((measured.pace - pace) / _give(pace)) ** 2, MOST_OFF_PACE)
+    off = np.abs(measured.velocity * measured.facing.conj() - going)
+    frames += soft_square(off / (_give(abs(going)) + GIVE_IN_A_TURN * abs(turn) ** 2), 4)
 
     moves, run_end, every = moves_of(style.graph), style.outer.run_end, np.arange(len(frames))
     links = np.sort(style.outer.links)

@@ -11,6 +11,7 @@ from ..request import Request
 from . import costs
 from .beam import Beam
 from .guides import Guidance, Guide, Moved, ToMark
+from .itinerary import Itinerary
 from .leg import Leg, Solution
 from .pacing import RETIMING
 from .pose_costs import FORESEEN, into_pose, pose_costs
@@ -18,20 +19,34 @@ from .problem import SearchProblem
 from .repertoire import Repertoire
 from .segments import Segment
 
-BEAMS = [Beam(width, cell=0.1, crowding=0.3, runners_up=25.0) for width in (300, 2500)]
 ALIKE = 14.0  # cost above the closest match to a pose, within which a long leg must end
 MOST_FORESEEN = 500.0  # that the poses to come add to one
-# Metres, and radians: what costs 1 at the pose, and the most that polish makes up.
-MISS, MOST_MISS, FACING, MOST_TURN = 0.07, 0.45, np.radians(10), np.radians(55)
-STRETCH = 0.35  # or this share of the way, if that is more
+MISS, FACING = 0.07, np.radians(10)  # that cost 1 at the pose, in metres and radians
 SWAYING = 0.25  # metres that the hips move over fixed feet
 ASTRAY = 0.2  # metres, on the way, from an even course between the poses
+BENT_FROM = 1.5  # m/s: a walk turns as it likes between two poses, but a run cannot
 OFF_TIME = 0.06  # in the logarithm of the rate, that costs 1 a second
 
 
 @dataclass(frozen=True)
+class Latitude:
+    """The most that a try leaves for polish to make up."""
+
+    beam: Beam
+    miss: float  # metres
+    stretch: float  # or this share of the way, if that is more
+    turn: float  # radians
+
+
+TRIES = (
+    Latitude(Beam(300, cell=0.1, crowding=1.0, runners_up=150), 0.45, 0.3, np.radians(55)),
+    Latitude(Beam(1500, cell=0.2, crowding=3.0, runners_up=300), 0.8, 0.55, np.radians(100)),
+)
+
+
+@dataclass(frozen=True)
 class Between(Guide):
-    """It bends nothing, and only looks out for a walk that will not get there."""
+    """It bends only what is well under way, and looks out for a walk that will not get there."""
 
     start: complex
     end: complex
@@ -43,20 +58,24 @@ class Between(Guide):
         astray = np.abs(moved.line - self.start - share * (self.end - self.start))
         outlook = (astray / (ASTRAY * (2 - 1.5 * share))) ** 2
         remaining = nothing + (1 - share) * self.seconds * self.pace
-        return Guidance(remaining, moved.progress, nothing, 0.0, outlook)
+        turn = np.angle((self.end - moved.line) * moved.course.conj())
+        bend = turn * np.clip(moved.pace / BENT_FROM - 1, 0, 1) * share * (share < 0.9)
+        bend = bend.clip(-moved.most_bend, moved.most_bend) / 2
+        return Guidance(remaining, moved.progress, bend, 0.0, outlook)
 
     def miss(self, place: Ground, progress: Floats) -> Floats:
         return np.maximum(np.abs(place - self.end) - SWAYING, 0)
 
 
 def with_pose_costs(
-    repertoire: Repertoire, request: Request, start: complex, segments: list[Segment]
+    repertoire: Repertoire, request: Request, itinerary: Itinerary, segments: list[Segment]
 ) -> list[Segment]:
     """Each key pose is a cost at the end of its leg, with that of the short legs that follow."""
     poses = [request.before if request.opens_on_a_pose else None, *(s.visit.pose for s in segments)]
     if not any(poses):
         return segments
-    places = np.array([start, *(own.visit.place or 0 for own in segments)])
+    places = np.array([itinerary.start, *(own.visit.place or 0 for own in segments)])
+    faces = [itinerary.facing, *(own.visit.facing or 1 for own in segments)]
     seconds = np.diff([0, *(own.visit.seconds for own in segments)])
     short = [
         bool(last and (first or not index) and seconds[index] <= FORESEEN)
@@ -81,11 +100,13 @@ def with_pose_costs(
             segment = replace(segment, onward=anything.approach(anything.allowed))
         if short[index]:
             ends = [costs for costs in own[index : index + 2] if costs is not None]
-            ticks, pace = round(seconds[index] * RATE), abs(velocities[index])
-            into = into_pose(anything, ends, likeness, ticks, pace)
+            turn = float(np.angle(faces[index + 1] / faces[index]))
+            going = velocities[index] / (faces[index] * np.exp(0.5j * turn))
+            into = into_pose(anything, ends, likeness, round(seconds[index] * RATE), going, turn)
         style = segment.style
         reachable = style.outer.reached_from(style.home) & style.allowed
         reachable &= np.isfinite(segment.onward.cost) if segment.onward else True
+        reachable &= True if segment.ending is None else segment.ending
         ending = reachable & (likeness <= likeness[reachable].min(initial=np.inf) + ALIKE)
         posed[index] = replace(segment, likeness=likeness, ending=ending, into_pose=into)
     return posed
@@ -97,25 +118,28 @@ def between_poses(leg: Leg, best: Solution | None) -> Solution | None:
         return None
     assert visit.place is not None and visit.facing is not None and segment.likeness is not None
     pace = max(abs(leg.gap) / leg.seconds, 0.1)
-    terms = (
-        costs.Blends(),
-        costs.Variety(leg.request.seed),
-        replace(segment.into_pose, ticks=round(leg.seconds * RATE)),
-        costs.EndPose(segment.likeness),
-        costs.Miss(ToMark(visit.place, 0), MISS),
-        costs.Facing(visit.facing, FACING, MOST_TURN, standing=MOST_TURN * 0.7),
-        costs.Deadline(leg.seconds, OFF_TIME, RETIMING * leg.request.polish),
-        *([costs.Obstacles(room, None, MOST_MISS)] if room else []),
-    )
-    guide = Between(leg.start.place, visit.place, leg.seconds, pace)
-    style, grades = leg.repertoire.anything, leg.itinerary.grades
-    problem = SearchProblem(
-        style,
-        guide,
-        terms,
-        pace,
-        most_miss=max(MOST_MISS, STRETCH * abs(leg.gap)) - SWAYING,
-        onward=segment.onward,
-        grades=grades,
-    )
-    return next((found for beam in BEAMS if (found := leg.solved(problem, beam)).met), None)
+    for latitude in TRIES:
+        most_miss = max(latitude.miss, latitude.stretch * abs(leg.gap))
+        terms = (
+            costs.Blends(),
+            costs.Variety(leg.request.seed),
+            replace(segment.into_pose, ticks=round(leg.seconds * RATE)),
+            costs.EndPose(segment.likeness),
+            costs.Miss(ToMark(visit.place, 0), MISS),
+            costs.Facing(visit.facing, FACING, latitude.turn, standing=0.7 * latitude.turn),
+            costs.Deadline(leg.seconds, OFF_TIME, RETIMING * leg.request.polish),
+            *([costs.Obstacles(room, None, most_miss)] if room else []),
+        )
+        problem = SearchProblem(
+            leg.repertoire.anything,
+            Between(leg.start.place, visit.place, leg.seconds, pace),
+            terms,
+            pace,
+            most_miss=most_miss - SWAYING,
+            ending=segment.ending if segment.halts else None,
+            onward=segment.onward,
+            grades=leg.itinerary.grades,
+        )
+        if (found := leg.solved(problem, latitude.beam)).met:
+            return found
+    return None

@@ -5,7 +5,7 @@ import numpy as np
 from ..base import quat
 from ..base.arrays import Flags, Floats, Ints
 from ..base.errors import RequestError
-from ..base.signals import slope
+from ..base.signals import rank_in_group, slope
 from ..base.skeleton import to_world
 from ..graph.graph_model import RATE, Gait
 from ..graph.measuring import main_joints
@@ -60,7 +60,9 @@ def first_states(
         cost = segment.opening
         then = segment.into_pose.ahead[-1] if segment.into_pose else style.homeward.cost / 2
         frames = np.flatnonzero(np.isfinite(then))
-        frames = frames[np.argsort((cost + then)[frames])[:STARTS]]
+        # Frames of one clip fare alike, so a few clips must not take every place.
+        score, tracks = (cost + then)[frames], repertoire.graph.track[frames]
+        frames = frames[np.argsort(score + rank_in_group(tracks, score))[: 2 * STARTS]]
     elif request.before is not None:
         cost = repertoire.likeness(request.before, -1, request.fps)
         frames = np.flatnonzero(usable)

@@ -1,0 +1,312 @@
+"""Looks, reaches, gestures, steps and key poses, as Blender plays them on a character."""
+
+import bpy
+import numpy as np
+import pytest
+
+from motion_graphs import api
+from motion_graphs.blender.data import cue_properties
+from motion_graphs.blender.scene.performer import performer_of
+from motion_graphs.core.acting.actor import actor_of
+from tests.blender.character_helpers import add_character, add_rigify, matrices, points, slide
+from tests.blender.helpers import add_object, curves_of, heads, keys_of, ops, state
+
+FEET = "foot_l", "ball_l", "foot_r", "ball_r"
+STILL = {"start_still": True}
+
+
+@pytest.fixture
+def hero(actor):
+    character = add_character(y_up=True)
+    api.set_character(actor, character)
+    return character
+
+
+def box(name, location, size):
+    mesh = bpy.data.meshes.new(name)
+    corners = np.array([(x, y, z) for x in (-1, 1) for y in (-1, 1) for z in (-1, 1)]) * size / 2
+    faces = (0, 1, 3, 2), (4, 6, 7, 5), (0, 4, 5, 1), (2, 3, 7, 6), (0, 2, 6, 4), (1, 5, 7, 3)
+    mesh.from_pydata(corners.tolist(), [], faces)
+    return add_object(name, mesh, location)
+
+
+def track(thing, frames):
+    shown = []
+    for frame in frames:
+        bpy.context.scene.frame_set(frame)
+        shown.append(np.array(thing.matrix_world))
+    return np.array(shown)
+
+
+def palm(actor, frames, side=1):
+    performer = performer_of(actor)
+    return performer.to_world(actor_of(performer.figure).arms[side].palm(performer.read(frames)))
+
+
+def walk(actor, metres=6, **options):
+    return api.reach_target(actor, add_object("Mark", None, (0, -metres, 0)), **options)
+
+
+def pause_at_a_table(actor):
+    api.add_waypoint(actor, add_object("Table", None, (0, -1, 0)), seconds=2.5, wait=2, face=True)
+    api.add_waypoint(actor, add_object("Away", None, (2, -1.5, 0)))
+
+
+def codes(report):
+    return {notice.code for notice in report.notices}
+
+
+def test_a_look_follows_a_moving_object_and_leaves_the_feet(actor, hero):
+    walk(actor)
+    feet, bird = points(hero, FEET), add_object("Bird", None, (3, -3, 2))
+    bird.keyframe_insert("location", frame=30)
+    bird.location = -2, -7, 0.5
+    bird.keyframe_insert("location", frame=100)
+    ops.add_look(target="Bird", first=30, last=100)
+    assert api.rebake(actor).met
+    frames = range(30, 101, 5)
+    head = matrices(hero, ["head"], frames)[:, 0]
+    rest = np.array(hero.matrix_world @ hero.data.bones["head"].matrix_local)
+    faces = head[:, :3, :3] @ np.linalg.inv(rest[:3, :3]) @ [0, -1, 0]
+    line = track(bird, frames)[:, :3, 3] - head[:, :3, 3]
+    assert ((faces * line).sum(axis=1) / np.linalg.norm(line, axis=1)).min() > np.cos(np.radians(2))
+    assert np.abs(points(hero, FEET) - feet).max() < 1e-4
+
+
+def test_a_look_behind_stops_at_the_shoulder_and_is_not_met(actor, hero):
+    api.add_look(actor, add_object("Door", None, (0.2, 3, 1.6)), 20)
+    report = walk(actor)
+    assert not report.met
+    assert 'Cue 1, look at "Door"' in report.warnings[0]
+    head = matrices(hero, ["head"])[:, 0, :3, :3] * 100
+    assert np.abs(np.diff(head, axis=0)).max() < 0.3  # no snap from one shoulder to the other
+
+
+@pytest.mark.parametrize("height", [0.15, 0.8, 1.7])
+def test_a_cup_is_taken_and_carried_upright_with_no_slip(actor, hero, height):
+    pause_at_a_table(actor)
+    cup = box("Cup", (-0.15, -1.45, height), np.array([0.06, 0.06, 0.1]))
+    api.add_reach(actor, cup, 105, carry=True)
+    report = api.follow_route(actor, **STILL)
+    assert report.met
+    assert np.linalg.norm(palm(actor, [105])[0] - (-0.15, -1.45, height)) < 0.01
+    frames = range(105, report.frames, 4)
+    carried = track(cup, frames)
+    grip = np.linalg.inv(matrices(hero, ["hand_r"], frames)[:, 0]) @ carried
+    assert np.ptp(grip[:, :3, 3], axis=0).max() < 0.01  # of the rig's centimetres
+    assert carried[:, 2, 2].min() > 0.999
+    assert carried[-1, 0, 3] > 1.5
+    assert track(cup, [104])[0, :3, 3] == pytest.approx((-0.15, -1.45, height))
+    assert slide(points(hero, FEET)) < 0.005
+
+
+def test_a_prop_is_put_on_a_table_and_keeps_its_own_animation(actor, hero, tmp_path):
+    cup = box("Cup", (-0.35, -1, 1.0), np.array([0.06, 0.06, 0.1]))
+    cup.keyframe_insert("location", frame=1)
+    cup.location.y = -2.2
+    cup.keyframe_insert("location", frame=20)
+    own = keys_of(cup.animation_data.action)
+    box("Table", (-0.8, -5, 0.4), np.array([0.9, 3, 0.8]))
+    api.add_reach(actor, cup, 50, 105, carry=True)
+    assert not walk(actor, 7, seconds=5.5).notices
+    for _ in range(2):
+        shown = track(cup, [1, 20, 49, 105, 106, 160])[:, :3, 3]
+        assert shown[:3, 1] == pytest.approx([-1, -2.2, -2.2])
+        assert shown[3:, 2] == pytest.approx(0.85, abs=0.01)
+        assert np.ptp(shown[3:], axis=0).max() < 1e-4
+        assert keys_of(cup.animation_data.action) == own
+        name = actor.name
+        bpy.context.scene.frame_set(80)
+        bpy.ops.wm.save_as_mainfile(filepath=str(tmp_path / "shot.blend"))
+        bpy.ops.wm.open_mainfile(filepath=str(tmp_path / "shot.blend"))
+        actor, cup = bpy.data.objects[name], bpy.data.objects["Cup"]
+        assert api.rebake(actor).met
+
+    api.clear_cues(actor)
+    api.rebake(actor)
+    assert not cup.constraints
+    assert "Cup Carry" not in bpy.data.objects
+
+
+def test_each_take_has_its_own_carry_and_an_extension_keeps_it(actor):
+    cup = add_object("Cup", None, (-0.3, -1.9, 1.0))
+    plain = walk(actor, 4) and actor.animation_data.action
+    api.add_reach(actor, cup, 40, carry=True)
+    first = walk(actor, 4, seconds=3.2)
+    carrying = actor.animation_data.action
+    assert api.redo_range(actor, 55, 90).met
+    whole = walk(actor, 7, extend=True)
+    assert whole.met
+    held = track(cup, range(first.frames - 10, whole.frames))[:, :3, 3]
+    assert np.abs(np.diff(held, 2, axis=0)).max() < 0.02
+    for take, y in (plain, -1.9), (carrying, -7.3):
+        ops.show_take(name=take.name)
+        assert track(cup, [whole.frames])[0, 1, 3] == pytest.approx(y, abs=0.25)
+
+
+def test_a_thing_out_of_reach_says_when_it_is_near_and_stays_put(actor):
+    cup = add_object("Cup", None, (-0.4, -4, 1))
+    api.add_reach(actor, cup, 15, carry=True)
+    report = walk(actor)
+    assert not report.met
+    assert "is near it on frames" in report.warnings[0]
+    assert track(cup, [100])[0, :3, 3] == pytest.approx((-0.4, -4, 1))
+
+
+def test_rigify_reaches_and_looks(actor):
+    api.set_character(actor, add_rigify())
+    pause_at_a_table(actor)
+    api.add_reach(actor, add_object("Key", None, (0.2, -1.5, 0.5)), 100, 110, hand="LEFT")
+    api.add_look(actor, add_object("Lamp", None, (-2, -3, 2)), 30, 60)
+    assert api.follow_route(actor, **STILL).met
+    assert np.linalg.norm(palm(actor, [100, 110], 0) - (0.2, -1.5, 0.5), axis=1).max() < 0.02
+
+
+@pytest.mark.parametrize(("part", "side"), [("RIGHT_ARM", "r"), ("LEFT_ARM", "l")])
+def test_a_wave_plays_on_the_arm_asked_for_while_the_legs_walk_on(actor, hero, part, side):
+    other = "l" if side == "r" else "r"
+    walk(actor, 12)
+    still = points(hero, [*FEET, f"hand_{other}", "head"])
+    api.add_gesture(actor, "wave", 30, 240, part)
+    assert api.rebake(actor).met
+    hand, head = points(hero, [f"hand_{side}", "head"])[..., 2].T
+    assert (hand > head - 0.15)[30:240].mean() > 0.3
+    assert (hand < head - 0.5)[[*range(5), -1]].all()
+    assert np.abs(np.diff(hand, 2)).max() < 0.03
+    assert np.abs(points(hero, [*FEET, f"hand_{other}", "head"]) - still).max() < 1e-4
+
+
+def test_feet_land_on_their_marks(actor, hero):
+    marks = [("LEFT", (0.3, -3.3)), ("RIGHT", (-0.1, -6)), ("LEFT", (0.1, -6.6))]
+    for foot, place in marks:
+        api.add_step(actor, add_object("Stone", None, (*place, 0)), foot)
+    assert walk(actor, 11).met
+    for foot, place in marks:
+        ball = points(hero, [f"ball_{foot[0].lower()}"])[:, 0]
+        assert (np.linalg.norm(ball[:, :2] - place, axis=1) < 0.01).sum() > 6
+    assert slide(points(hero, FEET)) < 0.005
+
+    api.add_step(actor, add_object("Far", None, (3, -5, 0)))
+    assert "passes" in api.rebake(actor).warnings[0]
+
+
+def test_a_pinned_footprint_holds_the_walk_until_it_is_dragged(actor):
+    falls = walk(actor, 8).footfalls
+    before = heads(actor)
+    ops.pin_footprint(frame=falls[1][2] + 1)
+    pin = bpy.data.objects["Right Step"]
+    assert api.rebake(actor).met
+    assert np.abs(heads(actor) - before).max() < 0.01
+    pin.location.y -= 0.2
+    report = api.rebake(actor)
+    assert report.met
+    assert report.footfalls == falls
+    assert 0.15 < np.abs(heads(actor) - before).max() < 0.3
+
+
+def blocked(actor, character, frames):
+    """An action with keys on these frames alone: a walk's poses, with an arm raised in one."""
+    walk(actor, 5, seconds=4, seed=5)
+    poses = {}
+    for frame in frames:
+        bpy.context.scene.frame_set(frame)
+        poses[frame] = [bone.matrix_basis.copy() for bone in character.pose.bones]
+    character.animation_data.action = None
+    for frame, pose in poses.items():
+        for bone, matrix in zip(character.pose.bones, pose, strict=True):
+            bone.matrix_basis = matrix
+            if frame == frames[1] and bone.name == "upperarm_l":
+                bone.rotation_quaternion = 0.8, 0.6, 0, 0
+            bone.keyframe_insert("location", frame=frame)
+            bone.keyframe_insert("rotation_quaternion", frame=frame)
+    return character.animation_data.action
+
+
+@pytest.mark.parametrize("frames", [(1, 31, 61, 91), (1, 100, 121)])
+def test_a_blocked_shot_becomes_a_walk_through_its_poses(actor, hero, frames):
+    action = blocked(actor, hero, frames)
+    names, keys = hero.pose.bones.keys()[1:], keys_of(action)
+    wanted = points(hero, names, frames)
+    ops.add_poses()
+    report = api.follow_route(actor)
+    assert report.met
+    assert report.frames == frames[-1]
+    assert np.abs(points(hero, names, frames) - wanted).max() < 0.005
+    assert sum(map(len, report.footfalls)) >= 4
+    assert slide(points(hero, FEET)) < 0.015
+    assert keys_of(action) == keys
+
+
+def test_a_wander_passes_through_a_pose_and_goes_on(actor, hero):
+    action = blocked(actor, hero, (1, 61))
+    wanted = points(hero, ["hand_l", *FEET], [61])
+    api.add_pose(actor, action, 61)
+    report = api.random_walk(actor, seconds=5)
+    assert report.met
+    assert report.frames == 151
+    assert np.abs(points(hero, ["hand_l", *FEET], [61]) - wanted).max() < 0.005
+    assert np.linalg.norm(np.diff(points(hero, ["pelvis"], [100, 150]), axis=0)) > 1
+
+
+def test_poses_too_far_apart_for_their_time_are_not_met(actor, hero):
+    action = blocked(actor, hero, (1, 121))
+    for curve in curves_of(action):
+        curve.keyframe_points[1].co.x = 11
+    api.add_pose(actor, action, 1)
+    api.add_pose(actor, action, 11)
+    report = api.follow_route(actor)
+    assert not report.met
+    assert any("Cue 2" in text and "more frames" in text for text in report.warnings)
+    assert report.foot_slide < 0.02
+
+
+def test_cues_that_cannot_be_followed_are_refused_and_change_nothing(actor):
+    cup, door = add_object("Cup"), add_object("Door")
+    add_object("Mark", None, (0, -4, 0))
+
+    def refused(words):
+        before = state()
+        with pytest.raises(api.RequestError, match=words):
+            api.reach_target(actor, bpy.data.objects["Mark"])
+        assert state() == before
+        api.clear_cues(actor)
+
+    api.add_look(actor, cup, 10, 40)
+    api.add_look(actor, door, 30, 60)
+    refused('"Cup", and cue 2, look at "Door", both need the head on frame 30')
+    api.add_reach(actor, cup, 10, carry=True)
+    api.add_reach(actor, door, 50, carry=True)
+    refused("both need the right hand")
+    api.add_gesture(actor, "juggle", 10)
+    refused('Cue 1, gesture "juggle": no clip')
+    api.add_reach(actor, cup, 10)
+    bpy.data.objects.remove(cup)
+    refused("Cue 1, reach, has no object")
+
+
+@pytest.mark.parametrize(
+    ("arguments", "words"),
+    [
+        ({"first": 20, "last": 10}, "end it later"),
+        ({"first": 2.5}, "whole frame"),
+        ({"first": 5, "hand": "both"}, "LEFT, RIGHT"),
+    ],
+)
+def test_a_wrong_cue_is_refused_when_it_is_added(actor, arguments, words):
+    with pytest.raises(api.RequestError, match=words):
+        api.add_reach(actor, add_object("Cup"), **arguments)
+    assert not cue_properties.of(actor).cues
+
+
+def test_a_cue_after_the_end_or_on_a_busy_arm_is_not_met(actor):
+    api.add_look(actor, add_object("Door", None, (0, -20, 1)), 900)
+    api.add_reach(actor, add_object("Rail", None, (-0.35, -2.1, 1)), 45)
+    api.add_gesture(actor, "wave", 20, 70)
+    assert codes(walk(actor)) >= {"cue_outside", "busy_arm"}
+
+
+def test_cues_of_a_newer_release_are_refused(actor):
+    api.add_look(actor, add_object("Door"), 1)
+    actor.motion_graphs_cues.version += 1
+    with pytest.raises(api.MotionGraphsError, match="newer"):
+        walk(actor)
