@@ -5,7 +5,16 @@ import sys
 
 from provision import ROOT, SCRIPTS, python_with, run
 
-TOPICS: tuple[str, ...] = ("audition", "walks", "shots", "notes", "view", "characters", "scale")
+TOPICS: tuple[str, ...] = (
+    "audition",
+    "walks",
+    "shots",
+    "acting",
+    "notes",
+    "view",
+    "characters",
+    "scale",
+)
 TOPICS += ("plain_numpy", "sets", "sitting", "crowd")
 
 
