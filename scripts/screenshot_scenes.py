@@ -90,6 +90,10 @@ def frame(armature: Any, tree: Any, plots: bool) -> gui.Steps:
 
 def shot(armature: Any, report: api.Report) -> gui.Steps:
     """The sidebar, the picker and the strips."""
+    gate, desk, _ = (arrival.take_frame + 1 for arrival in report.arrivals)
+    api.add_look(armature, bpy.data.objects["Desk"], gate - 30, desk - 25)
+    api.add_gesture(armature, "wave", desk + 50, part="RIGHT_ARM")
+    api.rebake(armature)
     timeline_room.enlarge_soon(gui.window().screen, 0)
     yield from gui.settle(12)
     yield from gui.open_sidebar(VIEWPORT)
@@ -98,7 +102,7 @@ def shot(armature: Any, report: api.Report) -> gui.Steps:
     view.view_rotation = Euler((math.radians(62), 0, math.radians(78))).to_quaternion()
     view.view_location, view.view_distance = (2.4, -4.6, -0.3), 12.5
     clip_picker.LINGERS = gui.PATIENCE
-    clip_picker.show(storage.readable(armature).clips["wave"], "")
+    clip_picker.show(storage.readable(armature).clips["wave"], "RIGHT_ARM")
     yield from save("shot", gui.area(VIEWPORT), gui.area("DOPESHEET_EDITOR"))
     clip_picker.preview.until = 0
     gui.area(VIEWPORT).spaces.active.show_region_ui = False

@@ -17,8 +17,13 @@ from motion_graphs.core.picture import clip_figure
 from motion_graphs.core.picture.timeline_strips import (
     ARRIVAL,
     CLIP,
+    CUE,
     FIRST,
     LAST,
+    WHOLE,
+    TimeView,
+    grip_at,
+    in_lanes,
 )
 from tests.blender.character_helpers import add_character
 from tests.blender.helpers import add_object, keys_of, ops
@@ -76,11 +81,42 @@ def test_a_refused_drag_changes_nothing(actor, route):
     assert (route[0].seconds, keys_of(takes.playing(actor))) == (0, keys)
 
 
+def test_a_cue_is_dragged_by_either_end_or_whole_and_the_walk_stays(actor, route):
+    clips = strips(actor, CLIP)
+    api.add_look(actor, bpy.data.objects["Desk"], 130)
+    assert strips(actor, CUE)[0].last == takes.playing(actor).frame_range[1]
+    ops.drag_strip(kind=CUE, grip=FIRST, frames=5)
+    cue = actor.motion_graphs_cues.cues[0]
+    assert (cue.first, cue.ends) == (135, False)
+    ops.drag_strip(kind=CUE, grip=LAST, frames=170 - strips(actor, CUE)[0].last)
+    ops.drag_strip(kind=CUE, grip=WHOLE, frames=-10)
+    assert (cue.first, cue.last, cue.ends) == (125, 160, True)
+    assert strips(actor, CLIP) == clips
+
+
+def test_overlapping_cues_get_lanes_and_each_end_its_own_grip(actor, route):
+    api.add_look(actor, bpy.data.objects["Desk"], 120, 160)
+    api.add_gesture(actor, "wave", 150, 190)
+    api.add_reach(actor, bpy.data.objects["Desk"], 200)
+    view = TimeView(origin=-400, per_frame=4, width=900, height=200)
+    lanes = in_lanes(take_strips.strips_of(actor, takes.playing(actor)), view)
+
+    def held(frame, lane, pixels=0):
+        found = grip_at(lanes, view, view.x(frame) + pixels - 1j * (lane + 0.5) * lanes.height)
+        return found and (found[0].text, found[1])
+
+    assert held(160, 1) == ("look at Desk", LAST)
+    assert held(160, 2) == ("gesture wave", WHOLE)
+    assert [held(200, 1, pixels)[1] for pixels in (-3, 4)] == [FIRST, LAST]
+    assert held(180, 1) is held(160, 3) is None
+
+
 def test_the_picker_names_its_clip_and_the_preview_shows_that_motion(actor, route):
     names, view = storage.readable(actor).clips.keys(), bpy.context.scene.motion_graphs_view
     row = next(row for row, name in enumerate(names) if "wave" in name)
-    view.perform_clip = row
-    assert route[1].perform == names[row]
+    api.add_gesture(actor, "stand", 120)
+    view.perform_clip = view.gesture_clip = row
+    assert route[1].perform == actor.motion_graphs_cues.cues[0].clip == names[row]
     library = storage.load_library(actor)
     figure = clip_figure.figure_of(library, library.clips[row])
     heights = figure.points[:, figure.bones[:, 1]].imag
@@ -122,6 +158,7 @@ def test_no_two_fields_share_a_label_and_the_character_comes_before_bake(actor, 
     scene, layout = bpy.context.scene, Fields()
     api.set_character(actor, hero := add_character())
     api.add_waypoint(actor, route[0].target)
+    api.add_reach(actor, route[0].target, 120)
     api.tag_clip(actor, "walk", "tired", 3, 30)
     api.follow_route(actor, seconds=4)
     assert hero.animation_data.action

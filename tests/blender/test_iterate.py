@@ -70,12 +70,14 @@ def test_a_rebake_keeps_the_performance_and_another_take_does_not(armature, door
 
 def test_a_new_character_is_given_the_last_ones_route_and_performance(armature):
     api.add_waypoint(armature, add_object("Door", location=(1, -6, 0)), seconds=5)
+    api.add_look(armature, bpy.data.objects["Door"], 20, 60)
     old, take, hero = api.follow_route(armature, seed=2), take_of(armature), add_character()
     size = api.set_character(armature, hero).size
     hero.scale = [1.06 / size] * 3
     keys, new = keys_of(take), api.rebake(armature)
     assert [(p.clip, p.first) for p in new.pieces] == [(p.clip, p.first) for p in old.pieces]
     assert (new.met, new.frames, new.arrivals[0].name) == (True, 151, "Door")
+    assert [cue.last for cue in hero.motion_graphs_cues.cues] == [60]
     assert take_of(hero) != take and keys_of(take) == keys
 
 

@@ -11,7 +11,7 @@ from motion_graphs.blender.data import memo
 from motion_graphs.blender.features import current
 from motion_graphs.blender.features.graph import overlay, trees
 from motion_graphs.blender.features.shot import clip_picker, timeline
-from motion_graphs.core.picture.timeline_strips import ARRIVAL
+from motion_graphs.core.picture.timeline_strips import ARRIVAL, CUE
 from tests.blender.helpers import add_object, small_library
 
 VIEWPORT, TIMELINE, EDITOR = "VIEW_3D", "DOPESHEET_EDITOR", "NODE_EDITOR"
@@ -35,6 +35,7 @@ def bake():
     api.build_graph(armature)
     for name, place in (("Door", (0, -4, 0)), ("Desk", (1, -8, 0))):
         api.add_waypoint(armature, add_object(name, location=place))
+    api.add_look(armature, bpy.data.objects["Desk"], 20, 60)
     bpy.context.scene.motion_graphs_bake.goal = "follow_route"
     yield from gui.open_sidebar(VIEWPORT)
     button = yield from gui.find_button(VIEWPORT, "follow_route")
@@ -54,8 +55,11 @@ def drag_strips():
     yield from gui.drag(at(desk.first), at(desk.first + 9))
     assert takes.playing(current.library()).frame_range[1] == desk.first + 9
 
+    look, at = strip(CUE, 0)
+    yield from gui.drag(at(look.last), at(look.last + 15))
+    assert current.library().motion_graphs_cues.cues[0].last == 75
     yield from gui.press("Z", at(30), ctrl=True)
-    assert strip(ARRIVAL, 1)[0] == desk
+    assert (strip(CUE, 0)[0].last, strip(ARRIVAL, 1)[0].first) == (60, desk.first + 9)
     assert bpy.context.scene.frame_current == 1
 
 

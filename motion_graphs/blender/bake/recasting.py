@@ -7,7 +7,7 @@ from typing import Any
 from bpy.types import Action, Object
 
 from ...core.base.errors import MotionGraphsError
-from ..data import changes, route_properties
+from ..data import changes, cue_properties, route_properties
 from ..data.declarations import values_of
 from ..data.properties import stored
 from ..data.route_properties import FIELDS, WaypointOptions
@@ -35,18 +35,25 @@ def take_left(armature: Object) -> Action | None:
 
 
 @contextmanager
-def route_handed_on(armature: Object, take: Action) -> Iterator[None]:
-    """Gives a character with no route the last one's, and takes it back if the bake is refused."""
+def direction_handed_on(armature: Object, take: Action) -> Iterator[None]:
+    """Gives a character the last one's route and cues, if it has none, unless the bake is refused.
+
+    Key poses stay behind unless their action fits this rig too.
+    """
     state, character = stored(scenes.current()), character_of(armature)
     needed = of_take(take).goal in (PATH, ROUTE) and not route_properties.of(character).waypoints
     waypoints: list[Any] = route_properties.checked(state.recast_from) if needed else []
+    cues = [] if cue_properties.of(character).cues else cue_properties.checked(state.recast_from)
+    kept = [cue for _, cue in cues if not cue.action or actions.fits(character, cue.action)]
     with changes.baking():
         try:
             for waypoint in waypoints:
                 route_properties.add(character, WaypointOptions(**values_of(waypoint, FIELDS)))
+            cue_properties.add(character, *kept)
             yield
         except MotionGraphsError:
-            if waypoints:
-                route_properties.clear(character)
+            for own, added in ((route_properties, waypoints), (cue_properties, kept)):
+                if added:
+                    own.clear(character)
             raise
     state.recast_library = state.recast_from = None

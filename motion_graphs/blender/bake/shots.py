@@ -54,7 +54,7 @@ def rebake(armature: Object, *, another: bool = False) -> Report:
     character_for(armature)
     if not another and (left := recasting.take_left(armature)):
         blobs.check_version(stored(left).version, left.name)
-        with recasting.route_handed_on(armature, left):
+        with recasting.direction_handed_on(armature, left):
             return _bake(armature, shot_properties.read(shot_properties.of_take(left)), like=left)
     action = takes.require_playing(armature) if another else takes.require_own(armature)
     record, shot = stored(action), shot_properties.read(shot_properties.of_take(action))

@@ -24,6 +24,7 @@ from .. import current
 from ..clips.tag_tools import draw_rows
 from ..common import Sidebar, button, fold, form, main_button, unreadable
 from .bake_operators import BakeCommand, set_arguments
+from .cue_panel import draw_cues
 from .frame_fields import take_in_hand
 from .route_panel import draw_route
 from .take_panel import draw_outcome
@@ -60,6 +61,7 @@ class MOTIONGRAPHS_PT_bake(Sidebar):
             title = f"{title} ({len(_waypoints())})"
             if body := fold(layout, f"waypoints_{shown.goal}", title, folded=shown.goal == PATH):
                 draw_route(body, context)
+        draw_cues(layout, context)
         if take:
             layout.row().prop(view, "settings_of", expand=True)
         if of_take:

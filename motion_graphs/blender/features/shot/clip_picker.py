@@ -1,4 +1,4 @@
-"""Picks the clip that a waypoint performs, and previews it in the viewport."""
+"""Picks the clip that a waypoint performs, or a gesture plays, and previews it in the viewport."""
 
 import time
 from contextlib import ExitStack, suppress
@@ -10,10 +10,12 @@ import numpy as np
 from bpy.types import Panel
 
 from ....core.base.errors import MotionGraphsError
+from ....core.cues import LEFT_ARM, UPPER
 from ....core.picture import clip_figure
-from ...data import memo, storage
+from ...data import cue_properties, memo, storage
 from ...data.declarations import setting
 from ...data.scene_properties import MOTIONGRAPHS_PG_view
+from ...scene.performer import character_of
 from .. import current, screens
 from ..common import RowList, shown_library
 from ..graph import painter
@@ -35,7 +37,13 @@ class _Preview:
 preview = _Preview()
 
 
-_FIELDS = {"perform": (active_waypoint, "perform")}
+def active_cue() -> Any:
+    armature = current.library()
+    own = cue_properties.of(character_of(armature)) if armature else None
+    return own.cues[own.active] if own and own.active < len(own.cues) else None
+
+
+_FIELDS = {"perform": (active_waypoint, "perform"), "gesture": (active_cue, "clip")}
 
 
 def draw_clip_field(layout: Any, owner: Any, field: str) -> None:
@@ -93,12 +101,17 @@ class ClipPicker(Panel):
         if (row := getattr(view, picked)) < 0:
             layout.label(text="Click a clip to choose it and see it play", icon="INFO")
         else:
-            show(data.clips[row], "")
+            show(data.clips[row], active_cue().part if self.field == "gesture" else "")
 
 
 class MOTIONGRAPHS_PT_pick_perform(ClipPicker):
     bl_label = "Pick a Clip to Perform"
     field = "perform"
+
+
+class MOTIONGRAPHS_PT_pick_gesture(ClipPicker):
+    bl_label = "Pick a Gesture"
+    field = "gesture"
 
 
 def show(item: Any, part: str) -> None:
@@ -130,6 +143,8 @@ def _draw() -> None:
             return
         figure = memo.called(armature, "clip figure", clip_figure.figure_of, library, clip)
         lit = ~figure.legs if preview.part else np.ones(len(figure.legs), bool)
+        if preview.part not in ("", UPPER):
+            lit &= figure.sides == (1 if preview.part == LEFT_ARM else 2)
         palette, scale = painter.palette(), painter.interface_scale()
         inputs = figure, preview.part, palette
         card = memo.remembered(

@@ -6,7 +6,8 @@ from ...data import cue_properties
 from ...data.cue_properties import KINDS, POSE, STEP, USED
 from ...scene.performer import character_of
 from .. import current
-from ..common import RowList, Sidebar, button, form, note, unreadable
+from ..common import RowList, button, fold, form, note
+from .clip_picker import draw_clip_field
 
 _ICONS = {kind: icon for kind, _, _, icon, _ in KINDS}
 
@@ -32,18 +33,12 @@ def _when(cue: Any) -> str:
     return f"{cue.first}-{cue.last}" if cue.ends else str(cue.first)
 
 
-class MOTIONGRAPHS_PT_cues(Sidebar):
-    bl_label = "Cues"
-    bl_order = 3
-    bl_options = {"DEFAULT_CLOSED"}  # noqa: RUF012
-    needs = (lambda _: unreadable(current.library()),)
-
-    def fill(self, context: Any, layout: Any) -> None:
-        draw_cues(layout, context)
-
-
 def draw_cues(layout: Any, context: Any) -> None:
+    """A section of the Bake panel."""
     own = cue_properties.of(character_of(current.require_library()))
+    layout = fold(layout, "cues", f"Cues ({len(own.cues)})")
+    if layout is None:
+        return
     row = layout.row()
     row.template_list("MOTIONGRAPHS_UL_cues", "", own, "cues", own, "active", rows=3)
     side = row.column(align=True)
@@ -59,6 +54,8 @@ def draw_cues(layout: Any, context: Any) -> None:
                 field = row.row(align=True)
                 field.active = cue.ends
                 field.prop(cue, "last", text="")
+            elif name == "clip":
+                draw_clip_field(column, cue, "gesture")
             else:
                 column.prop(cue, name)
         if fault := cue_properties.fault(own.active + 1, cue):
