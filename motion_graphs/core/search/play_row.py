@@ -58,7 +58,7 @@ def seated_start(graph: Graph, row: Row) -> States:
 
 def stand(leg: Leg, frames: int, onward: Approach | None) -> Outcome:
     """For made steps to be laid over. The clock does not count it."""
-    still, problem = leg.repertoire.still | leg.repertoire.pausing, leg.wait(frames, onward)
+    still, problem = leg.repertoire.resting, leg.wait(frames, onward)
     style = style_of(problem.style.graph, problem.style.hip_height, still, still)
     problem = replace(problem, style=style)
     found = None if onward else leg.solved(replace(problem, ending=still), STANDING).outcome

@@ -186,11 +186,15 @@ class Repertoire:
         return self.at_rest(lasting, -SETTLED // 2)
 
     @cached_property
-    def pausing(self) -> Flags:
-        """Any plain standing that can go on, where steps need not wait to get to a game's idle."""
+    def resting(self) -> Flags:
+        """Any plain standing: steps that are laid over it need not wait for a game's idle."""
         measured = self.graph.frames
-        still = measured.still & self.plain & (measured.oddness < self.plainest) | self.still
-        return self._style(still, still).inner.endless | self.waiting
+        return measured.still & self.plain & (measured.oddness < self.plainest) | self.still
+
+    @cached_property
+    def pausing(self) -> Flags:
+        """Where that can go on for as long as it likes."""
+        return self._style(self.resting, self.resting).inner.endless
 
     @property
     def plainest(self) -> float:

@@ -162,7 +162,7 @@ class RowMaker:
             half = SITTING_HALF if act.up else LONGEST_HALF
             row = self._stepping_away(row, stop, half)
             if walks_on and self.visits[stop].length > 2 * onward.hip_height:
-                stills = stills | repertoire.pausing
+                stills = repertoire.resting
                 ends = repertoire.pausing if row.after else stills
         frames = half + SETTLED * rests
         among = self._with_room(stills, frames, ends)
