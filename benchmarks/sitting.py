@@ -1,6 +1,5 @@
 """A Mixamo character sits on a chair from eight directions, and stands up and walks back."""
 
-import time
 from typing import Any
 
 import bpy
@@ -30,9 +29,8 @@ COLUMNS = {
     "Walked beyond the line": "{:.2f} m",
     "Foot slide": "{:.2f} cm/s",
     "Pop": "{:.2f}",
-    "Faster than real time": "{:.0f} times",
 }
-LEAST = [2, 5, 9]  # the columns in which less is worse
+LEAST = [2, 5]  # the columns in which less is worse
 
 
 def retargeted(armature: Any, character: Any) -> list[Floats]:
@@ -53,9 +51,7 @@ def sit(bench: Bench, character: Any, chair: Chair, clips: list[Floats]) -> list
     api.clear_route(bench.armature)
     api.add_waypoint(bench.armature, seat, sit=True, wait=WAIT)
     api.add_waypoint(bench.armature, bench.empty(0j))
-    started = time.perf_counter()
     report = api.follow_route(bench.armature)
-    took = time.perf_counter() - started
     motion, first = ruler.sample(character), report.arrivals[0].take_frame
     bpy.data.objects.remove(seat)
 
@@ -73,7 +69,6 @@ def sit(bench: Bench, character: Any, chair: Chair, clips: list[Floats]) -> list
         np.abs(np.diff(hips[: first + 1])).sum() - AWAY,
         ruler.foot_slide(motion, body, FPS),
         ruler.pop(motion, clips, body, FPS),
-        report.seconds / took,
     ]
 
 
