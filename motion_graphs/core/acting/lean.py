@@ -17,13 +17,13 @@ from .easing import window
 from .touches import Touch
 
 EFFORTS = np.linspace(0, 1, 17)
-EASY_ARM = 0.88, 0.99  # of its length, with no effort and with all
+EASY_ARM = 0.93, 0.99  # of its length, with no effort and with all
 HOPELESS = 1.2  # arm's lengths out of reach, at which it only holds out a hand
 MOST_BEND, MOST_TWIST, SHOULDER_FIRST = np.radians([82, 45, 22])
 FORWARD_ONLY = -0.15, 0.6  # of that bend, backward and to the side
 AT_THE_HIPS = 0.55  # of a bend; the spine makes the rest
 # Hip heights.
-LOWEST_HIPS, HANGING_HAND, KNEE = 0.42, 0.85, 0.3
+LOWEST_HIPS, HANGING_HAND, KNEE = 0.42, 1.0, 0.3
 BACK_IN_A_BOW, BACK_IN_A_SQUAT = 0.13, 0.28  # the hips go back, to keep over the feet
 ON_ITS_FEET = 0.16, 0.3  # from the feet to the hips, seen from above: beyond, it sits
 KNEES_APART = np.radians(22)  # in the lowest squat, to let the chest between them

@@ -5,15 +5,16 @@ import numpy as np
 from ..base import quat
 from ..base.arrays import Floats, Ground, Quats
 from ..base.signals import direction, ease, smooth
-from ..base.skeleton import at_height, from_above
+from ..base.skeleton import Poses, at_height, from_above, subtree, to_local, to_world
 from ..cues import Reach
 from ..library.leg_ik import LegIK, set_rotation, turn_branch
 from ..library.retarget.figure import FORWARD
-from ..library.sampling import facing
+from ..library.sampling import concatenate, facing, free_parents
 from ..library.survey import frame_of
+from ..passes.handoff import ease_from, ease_into
 from ..passes.motion import Motion
 from .actor import Actor, Arm
-from .easing import gentle, window
+from .easing import window
 from .touches import Touch
 
 # Radians. A hand is held as for a handshake, pointing up or down by its pitch.
@@ -21,57 +22,62 @@ PITCH = np.radians([-72, 32])
 WRIST, TURNED_IN, ELBOW_OUT, STRAIGHTEST = np.radians([28, 18, 20, 6])
 COLLAR_SHARE, MOST_COLLAR = 0.13, np.radians(16)  # of the arm's own turn
 OPEN, GRIP = np.radians([-14, 24])  # each joint of the fingers
-ARC = 0.14  # of the way to a thing, by which the hand passes above the straight line
-FURTHEST = 1.1  # arm's lengths, with the collar's help
+ELBOW_FIRST = np.radians(15)  # of more bend midway, which lifts the hand over a table's edge
+CLOSING = 0.09  # seconds
 KEPT_SWING, SWING_BLUR = 0.22, 0.45  # of the upper arm's in a carry; seconds
 
 
 def reach(motion: Motion, actor: Actor, arm: Arm, cues: list[Reach], touches: list[Touch]) -> None:
     """In place, for one arm."""
     count, wrist = len(motion), arm.limb.ankle
-    palm, hand = arm.palm(motion), motion.rotations[:, wrist].copy()
-    share, curl, pitches = np.zeros(count), np.zeros(count), np.full(count, np.nan)
+    hand, pitches = motion.rotations[:, wrist].copy(), np.full(count, np.nan)
     for cue in (cue for cue in cues if cue.carry):
         rows = window(count, cue.first, count if cue.last is None else cue.last)
         if rows.start < rows.stop:
             taken = [t for t in touches if t.cue is cue and not t.lets_go]
             pitches[rows] = held = _pitch_of(motion, arm, taken[0] if taken else None)
-            palm[rows], hand[rows] = (own[rows] for own in _carried(motion, actor, arm, held))
-            share[rows], curl[rows] = 1, GRIP
+            palm, hand[rows] = (own[rows] for own in _carried(motion, actor, arm, held))
+            _pose(motion.posed(motion[rows]), arm, palm, hand[rows])
+    curl = GRIP * np.isfinite(pitches)
     for touch in touches:
-        rows, part = touch.easing(count)
-        frames = np.arange(rows.start, rows.stop)
-        shoulder = motion.heads[rows, arm.limb.thigh]
-        line = _approach(motion, touch, frames) - shoulder
-        places = (
-            shoulder + line / np.maximum(quat.length(line) / (FURTHEST * arm.length), 1)[:, None]
-        )
-        course, pitch = _aim(motion.posed(motion[rows]), arm, places)
-        if not np.isnan(carried := pitches[np.clip(touch.first, 0, count - 1)]):
-            pitch = np.full(len(frames), carried)
-        way = quat.length(places - palm[rows]) * ARC * 4 * part * (1 - part)
-        arc = at_height(course * way / 2, way * np.cos(pitch))
-        palm[rows] += part[:, None] * (places - palm[rows]) + arc
-        hand[rows] = quat.mix(hand[rows], _hand(arm, course, pitch), part)
-        share[rows] += part * (1 - share[rows])
-        curl[rows] += OPEN * 4 * part * (1 - part) * np.isnan(pitches[rows])
-    active = np.flatnonzero(share)
-    if len(active):
-        rows = slice(active[0], active[-1] + 1)
-        curl = smooth(curl, 0.07 * motion.fps)
-        _pose(motion.posed(motion[rows]), arm, palm[rows], hand[rows], share[rows], curl[rows])
+        (rows, share), at = touch.easing(count), window(count, touch.first, touch.last)
+        there = motion.posed(motion[np.arange(at.start, at.stop)])
+        places = touch.places(np.arange(at.start, at.stop))
+        course, pitch = _aim(there, arm, places)
+        pitch = np.where(np.isnan(pitches[at]), pitch, pitches[at])
+        _pose(there, arm, places, _hand(arm, course, pitch))
+        # On the way there and back, the hand turns with the body.
+        nearest = np.arange(rows.start, rows.stop).clip(at.start, at.stop - 1)
+        ahead = direction(smooth(facing(motion.rig.body, motion.heads), SWING_BLUR * motion.fps))
+        course = course[nearest - at.start] * ahead[rows] / ahead[nearest]
+        hand[rows] = quat.mix(hand[rows], _hand(arm, course, pitch[nearest - at.start]), share)
+        free = np.isnan(pitches[rows]) * (4 * share * (1 - share))
+        _swing_to(motion.posed(motion[rows]), arm, there, at.start - rows.start, share, free)
+        curl[rows] += OPEN * free
+    set_rotation(motion.rig, motion, wrist, hand)
+    _close(motion, arm, smooth(curl, CLOSING * motion.fps))
 
 
-def _approach(motion: Motion, touch: Touch, frames: Floats) -> Floats:
-    """What the hand makes for. Away from the touch, that goes along with the body."""
-    nearest = frames.clip(max(touch.first, 0), min(touch.last, len(motion) - 1))
-    places, hips = touch.places(frames), motion.heads[:, motion.rig.body.hips]
-    ahead = facing(motion.rig.body, motion.heads)
-    there = places[nearest - frames[0]]
-    around = from_above(there - hips[nearest]) * ahead[frames] / ahead[nearest]
-    along = at_height(from_above(hips[frames]) + around, there[:, 2])
-    return places + gentle(np.abs(frames - nearest) / touch.before * 1.3)[:, None] * (
-        along - places
+def _swing_to(
+    poses: Motion, arm: Arm, there: Motion, first: int, share: Floats, midway: Floats
+) -> None:
+    """Turns each joint toward `there`, which begins on frame `first`: the hand goes in an arc."""
+    parents, fps, limb = free_parents(poses.rig), poses.fps, arm.limb
+    own, held = to_local(parents, poses), to_local(parents, there)
+    before = ease_into(held[np.zeros(first + 1, int)], held[:2], fps)[:-1]
+    after = ease_from(held[np.full(len(poses) - first - len(held) + 1, -1)], held[-2:], fps)[1:]
+    rotations = quat.mix(
+        own.rotations, concatenate([before, held, after]).rotations, share[:, None]
+    )
+    bent = quat.from_rotation_vector(limb.hinge * (ELBOW_FIRST * midway)[:, None])
+    rotations[:, limb.knee] = quat.multiply(bent, rotations[:, limb.knee])
+    joints = subtree(parents, limb.thigh if arm.collar is None else arm.collar)
+    posed = to_world(
+        parents, Poses(np.where(joints[:, None], rotations, own.rotations), own.offsets)
+    )
+    poses.rotations[:, joints], poses.heads[:, joints] = (
+        posed.rotations[:, joints],
+        posed.heads[:, joints],
     )
 
 
@@ -117,19 +123,19 @@ def _carried(motion: Motion, actor: Actor, arm: Arm, pitch: float) -> tuple[Floa
     return shoulder + bones + quat.rotate(hand, limb.ball), hand
 
 
-def _pose(poses: Motion, arm: Arm, palm: Floats, hand: Quats, share: Floats, curl: Floats) -> None:
+def _pose(poses: Motion, arm: Arm, palm: Floats, hand: Quats) -> None:
     rig, limb = poses.rig, arm.limb
     goal = palm - quat.rotate(hand, limb.ball)
     if arm.collar is not None:
         shoulder = poses.heads[:, limb.thigh]
         collar = quat.normalize(shoulder - poses.heads[:, arm.collar])
-        moved = (goal - poses.heads[:, limb.ankle]) / arm.length
+        moved = quat.normalize(goal - shoulder) + np.array([0, 0, 1])  # from hanging
         stretch = ease(2.5 * quat.length(goal - shoulder) / arm.length - 1)[:, None]
         turn = quat.cross(collar, moved) * COLLAR_SHARE * (0.4 + stretch) / MOST_COLLAR
         turn *= MOST_COLLAR / np.sqrt(1 + quat.dot(turn, turn))[:, None]
         turn_branch(rig, poses, arm.collar, quat.from_rotation_vector(turn))
     ik = LegIK(rig, poses, limb, np.zeros(len(poses)))
-    ik.allow(STRAIGHTEST, share)
+    ik.allow(STRAIGHTEST, np.ones(len(poses)))
     ik.reach(poses, goal, np.tile(quat.IDENTITY, (len(poses), 1)))
     # The elbow hangs down and a little out, wherever the arm came from.
     axis = quat.normalize(poses.heads[:, limb.ankle] - poses.heads[:, limb.thigh])
@@ -138,12 +144,16 @@ def _pose(poses: Motion, arm: Arm, palm: Floats, hand: Quats, share: Floats, cur
     hinge = quat.rotate(poses.rotations[:, rig.skeleton.parents[limb.knee]], limb.hinge)
     points = quat.cross(axis, hinge)
     swivel = np.arctan2(quat.dot(quat.cross(points, wanted), axis), quat.dot(points, wanted))
-    clear = ease(quat.length(quat.cross(axis, wanted)) / 0.5) * share
+    clear = ease(quat.length(quat.cross(axis, wanted)) / 0.5)
     turn = quat.from_rotation_vector(axis * (np.sin(swivel) * clear)[:, None])
     turn_branch(rig, poses, limb.thigh, turn)
     set_rotation(rig, poses, limb.ankle, hand)
+
+
+def _close(poses: Motion, arm: Arm, curl: Floats) -> None:
+    hand = poses.rotations[:, arm.limb.ankle]
     thumbward = quat.rotate(quat.multiply(hand, arm.frame), np.array([1.0, 0, 0]))
     closing = quat.from_rotation_vector(-arm.outward * thumbward * curl[:, None])
     for name, chain in arm.fingers.items():
         for joint in chain if name != "thumb" else ():
-            turn_branch(rig, poses, joint, closing)
+            turn_branch(poses.rig, poses, joint, closing)

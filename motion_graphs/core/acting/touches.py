@@ -20,7 +20,7 @@ PUT_AT = np.outer([0.45, 0.55, 0.65, 0.75], np.exp(1j * np.radians([20, 45, -5, 
 EDGE = 0.07 * np.exp(0.5j * np.pi * np.arange(4))  # that must be as level, round what is put down
 TABLE, HIGHEST, LOWEST_IN_PASSING = 0.85, 1.45, 0.65
 LINGERS, STILL = 0.6, 0.25  # it stoops only if, for these seconds around, it is slower than this
-QUICKEST, SLOWEST = 0.65, 1.3  # seconds to reach a table, and the floor
+QUICKEST, SLOWEST = 0.75, 1.3  # seconds to reach a table, and the floor or a high shelf
 HURRIED = 0.35  # seconds from one touch to the next
 
 
@@ -64,7 +64,7 @@ def plan_touches(motion: Motion, cues: Cues) -> list[Touch]:
         elif cue.carry:
             places = partial(_until, places, frame)
         low = (rise[at] - places(np.array([at]))[0, 2]) / motion.rig.body.hip_height
-        ease = float(np.interp(low, (0.15, 0.8), (QUICKEST, SLOWEST))) * motion.fps
+        ease = float(np.interp(abs(low), (0.15, 0.9), (QUICKEST, SLOWEST))) * motion.fps
         since = min((frame - t.last for t in touches if t.last < frame), default=ease)
         before = min(ease, max(since, HURRIED * motion.fps))
         touches.append(Touch(cue, frame, last, places, before, ease, lets_go, in_the_air))
