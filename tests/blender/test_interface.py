@@ -94,6 +94,17 @@ def test_a_cue_is_dragged_by_either_end_or_whole_and_the_walk_stays(actor, route
     assert strips(actor, CLIP) == clips
 
 
+def test_a_key_pose_has_one_strip_and_a_rebake_keeps_the_way_into_it(actor):
+    api.reach_target(actor, add_object("Door", location=(0, -5, 0)), seed=3)
+    blocking = takes.playing(actor)
+    for frame in (1, 31, 61):
+        api.add_pose(actor, blocking, frame)
+    pieces = api.follow_route(actor).pieces
+    assert [(own.first, own.grips) for own in strips(actor, CUE)] == [(1, ()), (31, ()), (61, ())]
+    assert not strips(actor, ARRIVAL)
+    assert api.rebake(actor).pieces == pieces
+
+
 def test_overlapping_cues_get_lanes_and_each_end_its_own_grip(actor, route):
     api.add_look(actor, bpy.data.objects["Desk"], 120, 160)
     api.add_gesture(actor, "wave", 150, 190)

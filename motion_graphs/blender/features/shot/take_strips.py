@@ -60,8 +60,12 @@ def _arrivals(armature: Object, take: Action, report: Report) -> list[tuple[Arri
 
 def _arrival_strips(armature: Object, take: Action, report: Report) -> list[TimeStrip]:
     arrivals, strips = _arrivals(armature, take, report), []
+    cues = cue_properties.of(character_of(armature)).cues
+    posed = {cue.frame for cue in cues if cue.enabled and cue.kind == POSE}
     for index, (arrival, waypoint) in enumerate(arrivals):
         first = stored(take).frame_start + arrival.take_frame
+        if waypoint is None and arrival.met and first in posed:
+            continue  # a key pose has its own strip
         waits = frames_in(waypoint.wait) if waypoint and not waypoint.perform else 0
         ends_take = index == len(arrivals) - 1 and of_take(take).goal != STEER
         grips = (FIRST, LAST, WHOLE) if waits else (FIRST,) if waypoint or ends_take else ()

@@ -82,7 +82,7 @@ def _show_all() -> None:
             for area in filter(is_timeline, window.screen.areas):
                 region = next(region for region in area.regions if region.type == "WINDOW")
                 with context.temp_override(window=window, area=area, region=region):
-                    bpy.ops.anim.scene_range_frame()
+                    bpy.ops.action.view_all()
 
 
 def set_up(undo: ExitStack) -> None:
