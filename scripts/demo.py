@@ -1,4 +1,4 @@
-"""Installs what it needs, bakes a walk along a curve, and leaves a .blend and a picture in out/."""
+"""Installs what it needs, bakes the door, cup and chair shot, and leaves it in out/."""
 
 import argparse
 import sys

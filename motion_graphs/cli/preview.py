@@ -65,7 +65,7 @@ def render(take: BakedTake, file: Path, progress: Callable[[float, str], None]) 
             return
         seen = [guides]
         for index, shift in _in_a_row(feet, yaw, height) if on_the_spot else _spaced(feet, height):
-            _add_frozen_pose(shot, meshes, frames[index], shift)
+            add_frozen_pose(shot, meshes, frames[index], shift)
             seen.append(boxes[index] + shift)
         shot.camera.location = viewpoint(shot, np.vstack(seen))
         bpy.ops.render.render(scene=shot.name)
@@ -117,7 +117,7 @@ def _corners(meshes: list[Any], frame: int) -> Floats:
     )
 
 
-def _add_frozen_pose(shot: Any, meshes: list[Any], frame: int, shift: Floats) -> None:
+def add_frozen_pose(shot: Any, meshes: list[Any], frame: int, shift: Floats) -> None:
     copies = [
         (bpy.data.meshes.new_from_object(m), m.matrix_world.copy()) for m in _posed(meshes, frame)
     ]

@@ -23,14 +23,16 @@ def warm_pixels(file):
     return pixels[..., 0] - pixels[..., 2] > 0.1
 
 
-def test_the_demo_leaves_a_shot_that_plays_and_a_picture_of_it(tmp_path, monkeypatch):
-    monkeypatch.setattr("motion_graphs.cli.preview._PICTURE", (320, 180))
+def test_the_demo_leaves_a_shot_that_plays_and_a_picture_of_it(tmp_path, monkeypatch, capsys):
+    monkeypatch.setattr("demo_shot.PICTURE", (320, 180))
     make_shot(tmp_path, None)
+    assert "cm/s\n== Rendering" in capsys.readouterr().out  # with no warning between
     assert 0.005 < warm_pixels(tmp_path / "demo.png").mean() < 0.3
 
     bpy.ops.wm.open_mainfile(filepath=str(tmp_path / "demo.blend"))
     scene, armature = bpy.context.scene, bpy.data.objects["Mannequin"].parent
     scene.frame_set(scene.frame_end)
-    end = bpy.data.objects["Path"].data.splines[0].bezier_points[-1].co
-    assert (armature.pose.bones["hips"].head - end).xy.length < 0.1
+    hips = armature.matrix_world @ armature.pose.bones["hips"].head
+    assert (hips - bpy.data.objects["Away"].location).xy.length < 0.1
+    assert (hips - bpy.data.objects["Cup"].matrix_world.translation).length < 0.6
     assert scene.camera

@@ -36,7 +36,7 @@ def floor_heights(points: Floats, speeds: Floats, hip_height: float) -> Floats:
 def find_slow(
     speeds: Floats, pace: Floats, hip_height: float, keyed: Flags | bool = False
 ) -> Flags:
-    """`keyed` flags the frames of cycles that were animated by hand."""
+    """`keyed` flags the frames of cycles that were keyed on the spot."""
     uneven = np.minimum(KEYED_CREEP_PER_PACE * pace, MOST_KEYED_CREEP * hip_height)
     creep = CREEP * hip_height + np.maximum(CREEP_PER_PACE * pace, keyed * uneven)
     return speeds < creep[:, None, None]

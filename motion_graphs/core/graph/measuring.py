@@ -9,7 +9,7 @@ import numpy as np
 from ..base.arrays import Flags, Floats, Ground
 from ..base.signals import slope, smooth
 from ..base.skeleton import Poses, WorldPoses, at_height, from_above, to_world
-from ..library.game_loops import is_cycle, single_precision
+from ..library.game_loops import single_precision
 from ..library.library_model import Clip, Library
 from ..library.sampling import concatenate, facing, foot_points, play
 from .contacts import find_contacts, find_slow, floor_heights, foot_speeds, ground_heights
@@ -82,7 +82,7 @@ def measure(norms: Norms | None, library: Library) -> Measured:
     points = foot_points(body, world)
     feet = (from_above(points[:, :, 0]) - place[:, None]) * faces.conj()[:, None]
     speeds = by_clip(lambda clip: foot_speeds(clip, RATE), points)
-    keyed = np.repeat([*map(is_cycle, library.clips)], np.diff(clips)[:, 0])
+    keyed = np.repeat([bool(clip.drift) for clip in library.clips], np.diff(clips)[:, 0])
     slow = find_slow(speeds, np.abs(velocity), size, keyed)
     rough_floor = norms.rough_floor if norms else floor_heights(points, speeds, size)
     clearance = points[..., 2] - rough_floor
