@@ -10,7 +10,7 @@ from .graph_model import Transitions
 
 BATCH = 256  # pairs whose windows fit in the cache together
 NEIGHBOURS = np.array([(i, j) for i in (0, -1, 1) for j in (0, -1, 1)])
-TIE = 1e-6  # of a window's energy: float32 cannot tell a smaller difference in D
+TIE = 2e-7  # of a window's energy: float32 cannot tell a smaller difference in D
 MOST_STEPS = 4  # downhill: a minimum that is further off was shortlisted by itself, if it matters
 
 
