@@ -90,7 +90,9 @@ def left_in_edit_mode(armature):
 )
 def test_a_take_shows_the_planned_motion(armature, monkeypatch, change):
     made, make_take = [], shots.make_take
-    monkeypatch.setattr(shots, "make_take", lambda *a: made.append(make_take(*a)) or made[0])
+    monkeypatch.setattr(
+        shots, "make_take", lambda *a, **k: made.append(make_take(*a, **k)) or made[0]
+    )
     size = change(armature)
     bpy.context.view_layer.update()
     place = armature.matrix_world.copy()

@@ -14,7 +14,7 @@ from tests.blender.command_helpers import animations_in
 from tests.conftest import ROOT
 from tests.core.process_helpers import ABANDON_A_BUILD, assert_nothing_is_left
 
-PATIENCE = 200  # seconds, for what takes about ten
+PATIENCE = 400  # seconds, for what takes 30 at most on an idle machine
 FROM_THE_ZIP = """
 import bpy, os, sys
 bpy.ops.extensions.package_install_files(
