@@ -13,7 +13,7 @@ from .base.signals import spans
 from .base.skeleton import from_above
 from .environment.floor_plan import collisions
 from .environment.level import steep_places, walls_crossed, where
-from .graph.graph_model import RATE
+from .graph.graph_model import RATE, Gait
 from .passes.context import TakeContext
 from .passes.motion import Motion
 from .report import Arrival, Piece, Report, with_pieces
@@ -27,6 +27,7 @@ NEARBY = np.linspace(-0.6, 0.6, 25)  # metres along a path, within which its nea
 SHARED_STEP = RATE  # ticks by which the steps at a seat may run into the walk to it, or from it
 BY_A_SEAT = 1.0  # metres
 BRUSHING = 0.08  # metres inside the clearance
+SCRAP, FEW_JOINS = 1.0, 4  # seconds of walking between joins; fewer joins than this go unseen
 MOST_SLIDE = 0.03  # m/s: less than the cleanest capture has
 HIGHEST_STRIDE = 0.55  # hip heights from one footfall to the next: the knee meets the chest
 
@@ -100,9 +101,22 @@ def _arrivals(motion: Motion, context: TakeContext) -> tuple[list[Arrival], list
             miss = leg.miss * request.scale
             arrivals.append(Arrival(own[0].name, leg.last_frame, miss, leg.late, all_met(found)))
         notices, since = notices + found, own[-1]
-    return arrivals, notices + stand_in_notices(context) + placed_notices(context) + seat_hits(
-        motion, context
+    return arrivals, notices + stand_in_notices(context) + _scrap_notices(context) + placed_notices(
+        context
+    ) + seat_hits(motion, context)
+
+
+def _scrap_notices(context: TakeContext) -> list[Notice]:
+    graph, walk = context.graph, context.walk
+    walking = (graph.frames.gaits[walk.frames] & Gait.WALK > 0) & ~graph.made[walk.frames]
+    seconds, joins = walking.sum() / RATE, walking[walk.cuts].sum()
+    if Gait.WALK in context.repertoire.gaits or joins < max(FEW_JOINS, seconds / SCRAP):
+        return []
+    text = (
+        "The library has no whole stride of walking, so the take is pieced together from scraps"
+        f" of about {seconds / joins:.1f} s: add a clip with a few steps of a plain walk"
     )
+    return [Notice("no_plain_walk", text)]
 
 
 def _off_path(hips: Ground, context: TakeContext) -> Floats | None:

@@ -133,3 +133,14 @@ def test_a_background_import_that_is_cancelled_or_refused_leaves_nothing(
         finish(begin(tmp_path / "bad.fbx")[0])
     assert state() == before
     assert not list((tmp_path / "temporary").iterdir())
+
+
+def test_clips_that_take_no_step_make_no_footwork(empty, shared):
+    for name in "91_48.fbx", "91_49.fbx":  # two jumps
+        armature = api.import_clips(shared / "rigs" / name).armature
+    api.build_graph(armature)
+    mark = bpy.data.objects.new("Mark", None)
+    empty.collection.objects.link(mark)
+    mark.rotation_euler.z = 1
+    with pytest.raises(api.RequestError, match="add"):
+        api.reach_target(armature, mark, face=True, start_still=True, stop=True)

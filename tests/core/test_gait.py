@@ -120,3 +120,9 @@ def test_a_swinging_foot_goes_round_the_other_leg(shared):
     """This actor's ankles all but touch, and a slow walk lifts the foot less."""
     feet = take_of(library(shared, "bandai1"), path=LINE / 4, speed=0.6).motion.feet
     assert quat.length(feet[:, 0, :, None] - feet[:, 1, None]).min() > 0.05
+
+
+def test_a_walk_that_is_pieced_from_scraps_says_so(shared):
+    notices = take_of(library(shared, "cmu14"), path=LINE / 4).report.notices
+    assert "no_plain_walk" in {notice.code for notice in notices}
+    assert not take_of(library(shared, "accad"), path=LINE / 4).report.notices

@@ -8,7 +8,13 @@ from motion_graphs.core.base import quat
 from motion_graphs.core.base.errors import LibraryError
 from motion_graphs.core.base.skeleton import WorldPoses, to_local, to_world
 from motion_graphs.core.library.assemble import adopt
-from motion_graphs.core.library.retarget.figure import character_figure, leg_length, library_figure
+from motion_graphs.core.library.leg_ik import set_rotation
+from motion_graphs.core.library.retarget.figure import (
+    FORWARD,
+    character_figure,
+    leg_length,
+    library_figure,
+)
 from motion_graphs.core.library.retarget.mapping import check_parts, find_parts
 from motion_graphs.core.library.sample import sample_captures
 from motion_graphs.core.library.sampling import foot_points
@@ -115,3 +121,15 @@ def test_a_hands_roll_is_shared_with_the_twist_bone():
     angles = quat.length(quat.to_rotation_vector(quat.multiply(a, quat.inverse(b)))).mean(axis=0)
     joints = [own.skeleton.names.index(n) for n in ("lowerarm_l", "lowerarm_twist_01_l", "hand_l")]
     np.testing.assert_allclose(angles[joints], [0, 0.5, 1], atol=0.02)
+
+
+def test_toes_that_pass_the_vertical_are_lifted_with_no_snap():
+    figure, motion = source()
+    pitched, hero = motion[np.zeros(40, int)], target("unreal")
+    ankle, toe = (figure.library.body.legs[0].ankle, hero.library.body.legs[0].toe)
+    turns = quat.about_axis(0, np.radians(np.linspace(60, 120, 40)))
+    set_rotation(figure.library, pitched, ankle, quat.multiply(turns, figure.ease[ankle]))
+    pitched.heads[:, :, 2] -= sole_heights(figure, pitched)[:, :1]
+    toes = Transfer(figure, hero).forth(pitched).rotations[:, toe]
+    dips = -quat.rotate(quat.multiply(toes, quat.inverse(hero.ease[toe])), FORWARD)[:, 2]
+    assert dips.max() < 0.3

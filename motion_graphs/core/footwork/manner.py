@@ -27,6 +27,7 @@ from ..library.survey import lineage
 
 SIDES = np.array([1, -1])  # which way each foot lies from the middle, along Y
 LEAST_FRAMES, MOST_FRAMES = 12, 400  # of walking, to measure from
+LEAST_STRIDE, LEAST_SPLIT = 0.3, 0.01  # hip heights by which the feet pass each other, and part
 STRAIGHT = 0.994  # of a leg's length, in a stand: the knees are bent by about 12 degrees
 STANCE = 0.1  # hip heights from the middle to each ankle, at least
 HIPS_AHEAD = 0.04  # hip heights from the ankles to the hip joints: the weight is over mid-foot
@@ -64,7 +65,7 @@ def leg_splits(ankles: Floats, heading: Ground | complex) -> Floats:
 
 
 def measure_manner(library: Library, graph: Graph, walking: Flags) -> Manner | None:
-    """From the most ordinary of these frames. None if too few of them are a walk."""
+    """From the most ordinary of these frames. None if too few of them are a walk, with steps."""
     frames, body, measured = _ordinary(graph, walking), library.body, graph.frames
     if len(frames) < LEAST_FRAMES:
         return None
@@ -72,6 +73,9 @@ def measure_manner(library: Library, graph: Graph, walking: Flags) -> Manner | N
     poses = poses_at(library, graph, frames, direction(measured.velocity[frames]))
     world = to_world(parents, poses)
     feet = foot_points(body, world)
+    splits = leg_splits(feet[:, :, 0], 1)
+    if np.ptp(splits[frames < graph.originals, 0]) < LEAST_STRIDE * size:
+        return None
     soles = feet[:, :, 1] - feet[:, :, 0]
     rest = graph.floor[:, 1] - graph.floor[:, 0]
     pitch = np.arcsin(np.clip(rest / quat.length(soles), -1, 1))
@@ -89,10 +93,10 @@ def measure_manner(library: Library, graph: Graph, walking: Flags) -> Manner | N
 
     mean = quat.mean(poses.rotations)
     turns = quat.to_rotation_vector(quat.multiply(quat.inverse(mean), poses.rotations))
-    splits = leg_splits(feet[:, :, 0], 1)
-    swing = np.linalg.lstsq(
-        splits - splits.mean(axis=0), turns.reshape(len(frames), -1), rcond=None
-    )
+    splits = splits - splits.mean(axis=0)
+    # Where the feet hardly part, what the body does then says nothing of how it swings.
+    spread = splits.T @ splits + len(frames) * (LEAST_SPLIT * size) ** 2 * np.eye(2)
+    swing = np.linalg.solve(spread, splits.T @ turns.reshape(len(frames), -1))
     legs = leg_joints(library)
     posture = Poses(mean[None], poses.offsets.mean(axis=0)[None].astype(float))
     heads = to_world(parents, posture).heads[0]
@@ -126,7 +130,7 @@ def measure_manner(library: Library, graph: Graph, walking: Flags) -> Manner | N
         library=library,
         floor=graph.floor,
         stand=world,
-        swing=swing[0].reshape(2, -1, 3) * ~legs[:, None],
+        swing=swing.reshape(2, -1, 3) * ~legs[:, None],
         back=[j for j in lineage(parents, head) if j != body.hips and not legs[j]],
         stance=stance,
         toe_out=toe_out,

@@ -7,6 +7,7 @@ import numpy as np
 from ..base import quat
 from ..base.arrays import Floats
 from ..base.skeleton import WorldPoses, rest_heads, subtree
+from ..library.foot_shape import UP
 from ..library.leg_ik import raise_foot, turn_branch
 from ..library.retarget.body_parts import ARM
 from ..library.retarget.figure import FORWARD, Figure, limbs_of
@@ -84,7 +85,8 @@ def _lift_toe(figure: Figure, world: WorldPoses, side: int, clear: Floats) -> No
     heel, ball = (world.heads[:, [limb.ankle, toe], 2] - figure.floor[side]).T
     room = (clear + np.maximum(ball - heel, 0)) / length
     own = quat.multiply(world.rotations[:, toe], quat.inverse(figure.ease[toe]))
-    dip = np.arcsin(np.clip(-quat.rotate(own, FORWARD)[:, 2], -1, 1))
+    # Toes may be past the vertical as they leave the floor.
+    dip = np.arctan2(-quat.rotate(own, FORWARD)[:, 2], quat.rotate(own, UP)[:, 2])
     excess = np.maximum(dip - np.arcsin(np.clip(room, 0, 1)), 0)
     lift = -quat.rotate(own, np.array([1.0, 0.0, 0.0])) * excess[:, None]
     turn_branch(figure.library, world, toe, quat.from_rotation_vector(lift))
