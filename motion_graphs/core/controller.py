@@ -163,7 +163,7 @@ class Controller:
         ticks = last + np.r_[0, np.cumsum(rates)] * RATE / self.fps
         pilot.locate(last, self._end, self._navigator.room, self._navigator.grades)
         pilot.steering.way = way
-        pilot.commit(last, ticks[-1] + 1e-6, style, pace, pacing.stride, heading)
+        pilot.commit(last, ticks[-1] + 1e-6, style, pace, pacing, heading)
         wanted = bool(style.wanted[pilot.frames[-1]])
         self._log.played.append(Played(asked, count / self.fps, wanted, natural * self._rate))
         if self._paced and self._paced[-1].pacing.stride == pacing.stride:

@@ -11,7 +11,7 @@ from ...core.base.errors import LibraryError, RequestError, concerning
 from ...core.base.notices import Notice
 from ...core.base.skeleton import from_above
 from ...core.crowd.lanes import room_beside
-from ...core.crowd.lockstep import moments
+from ...core.crowd.lockstep import performing
 from ...core.crowd.placing import CrowdJob
 from ...core.crowd.tracks import Track
 from ...core.crowd.walkers import Member
@@ -184,6 +184,4 @@ def _track_of(member: Object, first: int, library: Library | None) -> Track:
     track = Track(member.name, times, places * scenes.metres_per_unit(), loops)
     if trail is None or library is None:
         return track
-    return replace(
-        track, moments=moments(library, blobs.read(stored(take).report, Report), times[0])
-    )
+    return performing(track, library, blobs.read(stored(take).report, Report))

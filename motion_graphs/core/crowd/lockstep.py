@@ -1,6 +1,7 @@
 """How long two members play one moment of one clip, or march in step, which the eye picks out."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from itertools import pairwise
 
 import numpy as np
@@ -20,7 +21,13 @@ NEAR = 8.0  # metres within which two are seen together
 CLIPS_APART = 1e5  # seconds: longer than any clip
 
 
-def moments(library: Library, report: Report, since: float = 0.0) -> Floats:
+def performing(track: Track, library: Library, report: Report) -> Track:
+    """The track, with what its take plays along it."""
+    pieces = tuple((piece.key, piece.mirrored, piece.first) for piece in report.pieces)
+    return replace(track, moments=_moments(library, report, track.times[0]), pieces=pieces)
+
+
+def _moments(library: Library, report: Report, since: float) -> Floats:
     """(2, looks) for a take that begins `since`, at each look from the crowd's first frame.
 
     First the moment that it plays, in seconds, with all clips far apart on one line. A mirror
@@ -46,8 +53,11 @@ def moments(library: Library, report: Report, since: float = 0.0) -> Floats:
 def seconds_in_lockstep(track: Track, others: Sequence[Track]) -> float:
     """The most seconds on end for which it moves as one with another. Far off, they count half.
 
-    It is 0 where that is too brief to be noticed.
+    It is 0 where that is too brief to be noticed. A take that another plays too, at whatever
+    time, counts whole.
     """
+    if len(track.pieces) > 1 and any(other.pieces == track.pieces for other in others):
+        return float(np.ptp(track.times))
     most = 0.0
     for other in others:
         both = min(track.moments.shape[1], other.moments.shape[1])

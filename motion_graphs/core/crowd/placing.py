@@ -21,8 +21,8 @@ from ..request import Request
 from ..search.repertoire import Repertoire, repertoire_of
 from ..search.walk import Walk
 from .lanes import WIDEST
-from .lockstep import moments, seconds_in_lockstep
-from .tracks import Track, meetings
+from .lockstep import performing, seconds_in_lockstep
+from .tracks import Track, meetings, passing_near
 from .walkers import Member, Plan, Walker
 
 # Metres between hips.
@@ -204,8 +204,7 @@ def _try_plan(repertoire: Repertoire, walker: Walker, plan: Plan, number: int) -
     if waits and max(report.miss, *report.path_error or ()) > ASTRAY * request.scale:
         raise RequestError("The clips cannot stop and go on there")
     track = walker.track(np.arange(report.frames) / request.fps, take.motion.hips)
-    track = replace(track, moments=moments(library, report))
-    return Placed(request, take.context.walk, track, report.met)
+    return Placed(request, take.context.walk, performing(track, library, report), report.met)
 
 
 def _first_take(repertoire: Repertoire, walker: Walker, plan: Plan) -> Placed:
@@ -230,7 +229,8 @@ def _waited(request: Request) -> int:
 def _shortfall(walker: Walker, track: Track, others: list[Track], wanted: float) -> float:
     """By how much it comes too near the others, in all. Where they start cannot be helped."""
     request, total = walker.member.request, 0.0
-    for meeting in meetings(track, others, request.fps):
+    near = passing_near(track.places, others, wanted * request.scale)
+    for meeting in meetings(track, near, request.fps):
         if meeting.gap < wanted * request.scale:
             apart = abs(np.subtract(*(t.at(np.zeros(1))[0] for t in (track, meeting.other))))
             if apart >= PERSONAL_SPACE * request.scale:

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
@@ -22,8 +23,13 @@ class Track:
     loops: bool = False
     # Between these times nobody knows yet where it will be.
     undecided: tuple[float, float] = (0.0, 0.0)
-    moments: Floats = field(default_factory=lambda: np.zeros((2, 0)))  # see `lockstep.moments`
+    moments: Floats = field(default_factory=lambda: np.zeros((2, 0)))  # see `lockstep._moments`
+    pieces: tuple[tuple[int, bool, int], ...] = ()  # each one's clip, mirroring and first frame
     _sampled: dict[tuple[float, float], Ground] = field(default_factory=dict, init=False)
+
+    @cached_property
+    def box(self) -> tuple[float, float, float, float]:
+        return _box(self.places)
 
     def scaled(self, factor: float) -> "Track":
         return self if factor == 1 else replace(self, places=self.places * factor)
@@ -39,6 +45,22 @@ class Track:
             times = self.times[0] + (times - self.times[0]) % np.ptp(self.times)
         places = np.interp(times, self.times, self.places)
         return np.where((times > self.undecided[0]) & (times < self.undecided[1]), np.inf, places)
+
+
+def _box(places: Ground) -> tuple[float, float, float, float]:
+    """The least and the most X, and then Y."""
+    x, y = places.real, places.imag
+    return float(x.min()), float(x.max()), float(y.min()), float(y.max())
+
+
+def passing_near(places: Ground, tracks: Sequence[Track], reach: float) -> list[Track]:
+    """Those that may come within reach of the places, so that a wide crowd costs no more each."""
+    left, right, low, high = (_box(places) + reach * np.array([-1, 1, -1, 1])).tolist()
+    return [
+        own
+        for own in tracks
+        if own.box[0] < right and own.box[1] > left and own.box[2] < high and own.box[3] > low
+    ]
 
 
 class Meeting(NamedTuple):

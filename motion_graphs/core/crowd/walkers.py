@@ -15,9 +15,9 @@ from ..search.path import Path
 from ..search.repertoire import Repertoire
 from ..search.segments import HALT_SECONDS
 from ..search.style import Style
-from .giving_way import PaceRange, give_way
+from .giving_way import ELBOW_ROOM, PaceRange, give_way
 from .lanes import Lanes
-from .tracks import Track
+from .tracks import Track, passing_near
 
 PACE_SPREAD = 0.09  # of the crowd's pace, either way
 RETIMED = 1.1  # beyond the clips' own paces, which leaves the search some of its retiming
@@ -112,7 +112,9 @@ class Walker:
     ) -> Plan:
         asked = self.member.request
         lanes = Lanes.along(self.path, reach, self.member.room, along_path(asked.slopes))
-        others = [other.scaled(1 / asked.scale) for other in others]
+        felt = (clearance + ELBOW_ROOM) * asked.scale
+        near = passing_near(lanes.places * asked.scale, others, felt)
+        others = [other.scaled(1 / asked.scale) for other in near]
         schedule = give_way(lanes, self.pacing, others, clearance, asked.loop, patient)
         line, stations = lanes.detour(schedule.lanes)
         deadline = self.pacing.deadline

@@ -70,7 +70,7 @@ def _gestures(manner: Manner, graph: Graph) -> Flags:
     library, measured = manner.library, graph.frames
     stands = measured.gaits & ~np.uint8(Gait.TURN) == Gait.STAND
     odd = stands & (measured.oddness > GESTURE * manner.size)
-    frames = np.flatnonzero(stands & ~odd)[::LOOKED_AT]
+    frames = np.flatnonzero((stands & ~odd)[: graph.originals])[::LOOKED_AT]
     if len(frames):
         usual, body = manner.stand, library.body
         world = to_world(
@@ -83,9 +83,13 @@ def _gestures(manner: Manner, graph: Graph) -> Flags:
         sunk = usual.heads[:, body.hips, 2] - world.heads[:, body.hips, 2]
         odd[frames] = (away > PLAIN_LIMBS * manner.size) | (sunk > PLAIN_KNEES * manner.size)
         odd[frames] |= quat.length(quat.to_rotation_vector(turn)) > PLAIN_HEAD
+    if graph.settings.mirror:
+        odd[graph.originals :] = odd[: graph.originals]
     odd |= measured.still & (
         np.abs(measured.feet - manner.stance).max(axis=1) > PLAIN_FEET * manner.size
     )
-    firsts = graph.tracks.bounds
-    near = [peak(own, min(UNSETTLED, len(own) - 1)) for own in np.split(odd, firsts[1:-1])]
-    return np.concatenate(near) & stands
+    # With gaps between the clips, so that a gesture does not spread into the next.
+    spaced = np.arange(len(odd)) + UNSETTLED * graph.track
+    flags = np.zeros(spaced[-1] + 1, bool)
+    flags[spaced] = odd
+    return peak(flags, UNSETTLED)[spaced] & stands

@@ -22,6 +22,7 @@ FREE_AFTER = 1.0  # hip heights of walking from a mark, after which they may go 
 # square of a change in a step's length, of a rise unlike the ramp's, and of a shift.
 GAP_COST, STRETCH_COST, RISE_COST, SHIFT_COST = 3.0, 1.0, 4.0, 0.03
 LUNGE_COST, STAIR_STEP = 2.0, 0.38  # for the square of what a step over a riser has beyond this
+SKIP_COST = 40.0  # for the square of what a step rises beyond any near it on the ramp
 STRAND_COST = 1.0  # more, for the square of a shift that the hips cannot follow
 LEAD = 0.1  # hip heights by which the hips hang back from the feet, going up a grade of 1
 NARROWEST = 0.06  # hip heights from the track to a foot on stairs, so the other has room to pass
@@ -120,11 +121,14 @@ def _cheapest(options: list[_Options], rises: Floats, excesses: Floats) -> list[
     For each step, `rises` has the ramp's, and `excesses` how much too long it is to take a riser.
     """
     totals, came_from = options[0].costs, []
-    for (last, own), rise, excess in zip(pairwise(options), rises, excesses, strict=True):
+    highest = peak(np.abs(rises), APPROACH) + LOWEST_RISER
+    for (last, own), rise, most, excess in zip(
+        pairwise(options), rises, highest, excesses, strict=True
+    ):
         longer, higher = own.shifts[:, None] - last.shifts, own.heights[:, None] - last.heights
         lunge = np.maximum(excess + longer, 0) * (np.abs(higher) > LOWEST_RISER)
         ways = STRETCH_COST * longer**2 + RISE_COST * (higher - rise) ** 2 + LUNGE_COST * lunge**2
-        ways += totals
+        ways += totals + SKIP_COST * np.maximum(np.abs(higher) - most, 0) ** 2
         came_from.append(ways.argmin(axis=1))
         totals = ways.min(axis=1) + own.costs
     chosen = [int(totals.argmin())]

@@ -4,6 +4,7 @@ A `tolerance` is the error that costs 1: each second on the way, or once at the 
 """
 
 from dataclasses import dataclass
+from functools import lru_cache
 
 import numpy as np
 
@@ -109,8 +110,8 @@ class SteadyRun(CostTerm):
 
     pace: float  # m/s
     usual_dip: float = 0.88  # the share of the pace that the hips slow to in every stride
-    tolerance: float = 0.035  # likewise, below that
-    most: float = 14.0  # cost per second
+    tolerance: float = 0.027  # likewise, below that
+    most: float = 20.0  # cost per second: a stride of it is dearer than a bridge round it
 
     def of_frames(self, style: Style) -> Cost:
         slowest = -peak(-style.graph.hips_speed, STEP // 2)
@@ -148,9 +149,14 @@ class Variety(CostTerm):
     def of_move(self, style: Style, states: States, moved: Moved) -> Cost:
         if not self.changing:
             return 0.0
-        random = np.random.default_rng([self.seed, int(moved.seconds / self.period)])
-        draws = random.random(len(style.graph.tracks.keys))
+        draws = _draws(self.seed, int(moved.seconds / self.period), len(style.graph.tracks.keys))
         return self.changing * draws[style.graph.track[states.frame]]
+
+
+@lru_cache(maxsize=4)
+def _draws(seed: int, period: int, count: int) -> Floats:
+    """Every move of a period asks for the same."""
+    return np.random.default_rng([seed, period]).random(count)
 
 
 @dataclass(frozen=True)

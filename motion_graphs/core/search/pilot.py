@@ -12,6 +12,7 @@ from ..graph.graph_model import RATE
 from . import costs
 from .beam import Beam, Move, search
 from .guides import OFF_COURSE, Guidance, Guide, Moved
+from .pacing import Pacing
 from .problem import SearchProblem
 from .repertoire import Repertoire
 from .room import Room
@@ -27,6 +28,8 @@ AGILITY = 1.35  # times the usual limit on bending
 PURSUIT = 0.7  # metres, or seconds when faster, ahead on a way to aim at
 # For each second without the wanted motion, up to a limit, a further second of that costs more.
 IMPATIENCE, MOST_WAITED = 8.0, 4
+# The share by which the pace may vary where no speed was asked for: captured turns are slower.
+FREE_PACE = 0.32
 URGENCY = 2.0  # a wrong course matters this much more live than in a planned shot
 
 
@@ -84,7 +87,7 @@ class Pilot:
         self.plan: list[Move] = []
         self.problem: SearchProblem | None = None
         self._solved: SearchProblem | None = None  # the last that had a solution
-        self._problems: dict[tuple[Style, float, float, int], SearchProblem] = {}
+        self._problems: dict[tuple[Style, float, float, int, bool], SearchProblem] = {}
         self._wanted: Style | None = None
         self._since = 0  # the moves made when it was last in that motion, or first asked for it
 
@@ -111,14 +114,14 @@ class Pilot:
         until: float,
         style: Style,
         pace: float,
-        stride: float,
+        pacing: Pacing,
         heading: complex | None,
     ) -> None:
         """Commits to the moves and blends that show between `tick`, on screen now, and `until`."""
         if style is not self._wanted or style.home[self.frames[-1]] or not pace:
             self._wanted, self._since = style, len(self.moves)
         waited = min((len(self.moves) - self._since) * STEP // RATE, MOST_WAITED)
-        problem = self._problem(style, pace, stride, waited)
+        problem = self._problem(style, pace, pacing, waited)
         last = self.steering.heading
         turned = (
             heading != last
@@ -147,15 +150,16 @@ class Pilot:
             if STEP * len(self.moves) >= until:
                 return
 
-    def _problem(self, style: Style, pace: float, stride: float, waited: int) -> SearchProblem:
+    def _problem(self, style: Style, pace: float, pacing: Pacing, waited: int) -> SearchProblem:
         if self.problem is not None and np.isinf(
             style.homeward.cost[max(self.frames[-1], self.free)]
         ):
             # It is in motion that the new style leaves out, and must first find its way from there.
             style = self.repertoire.widened(style, self.problem.style.allowed)
-        key = style, round(pace, 1), round(stride, 2), waited
+        key = style, round(pace, 1), round(pacing.stride, 2), waited, bool(pacing.speed)
         if key not in self._problems:
-            moving = (costs.Pace(key[1]), costs.SteadyRun(key[1])) if pace else (costs.Stillness(),)
+            paced = costs.Pace(key[1]) if pacing.speed else costs.Pace(key[1], FREE_PACE)
+            moving = (paced, costs.SteadyRun(key[1])) if pace else (costs.Stillness(),)
             obstacles = costs.Obstacles(self.room) if self.room else None
             urge = Impatience(IMPATIENCE * waited) if waited else None
             terms = costs.basic_terms(

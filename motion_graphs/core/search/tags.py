@@ -63,6 +63,7 @@ def _name_words(name: str) -> frozenset[str]:
     return frozenset(tag_of(word) for word in words if len(word) > 1 or not word.isascii())
 
 
+@lru_cache(maxsize=4096)
 def name_tags(name: str) -> frozenset[str]:
     """Of "Male1_B19_WalkToPickUpBox": male, pick, up and box. Gaits are measured instead."""
     return _name_words(name) - FILLERS - GAITS.keys()
