@@ -8,7 +8,7 @@ import bpy
 import numpy as np
 
 import motion_graphs
-from benchmarks.measuring import FPS, SHARED, ruler
+from benchmarks.measuring import FPS, SHARED, drift, ruler, worst_pair
 from motion_graphs import api
 from motion_graphs.blender.data import storage
 from motion_graphs.blender.scene.space import fit
@@ -61,11 +61,12 @@ def _measured(character: Any, curve: Any, toes: list[str]) -> str:
     names, parents = ruler.skeleton(character, pattern)
     motion = ruler.sample(character, pattern=pattern)
     body = ruler.find_body(names, parents, motion)
-    mean, worst = ruler.path_error(motion, body, ruler.curve_points(curve))
+    error = ruler.path_error(motion, body, ruler.curve_points(curve))
+    off = " | ".join(worst_pair([own]) for own in (error, drift(character, motion, curve, pattern)))
     rest = [character.data.bones[name].head_local.z * character.scale.z for name in toes]
     lowest = 100 * (motion[:, [names.index(name) for name in toes], 2] - rest).min(axis=1)
     slide = ruler.foot_slide(motion, body, FPS)
-    return f"{slide:.2f} | {mean:.1f} / {worst:.1f} | {lowest.min():.1f} / {np.median(lowest):.1f}"
+    return f"{slide:.2f} | {off} | {lowest.min():.1f} / {np.median(lowest):.1f}"
 
 
 def _retargets() -> Iterator[str]:
@@ -124,8 +125,8 @@ def main() -> None:
     files += sorted((SHARED / "mocap/accad").glob("*.bvh"))[:1]
     gaps = {file.name: _against_blender(file) for file in files}
 
-    print("\n| take | foot slide, cm/s | path error, cm | ball over its rest height, cm |")
-    print("|---|---|---|---|\n| target | 1.5 | 4 / 15; loops 6 / 20 | |", *rows, sep="\n")
-    print("\n| file | worst joint against Blender's importer, mm |\n|---|---|\n| target | 1 |")
+    print("\n| take | foot slide, cm/s | path error | drift | ball over its rest height, cm |")
+    print("|---|---|---|---|---|", *rows, sep="\n")
+    print("\n| file | worst joint against Blender's importer, mm |\n|---|---|")
     for name, gap in gaps.items():
         print(f"| {name} | {'Blender cannot read it' if gap is None else f'{gap:.3f}'} |")

@@ -96,19 +96,18 @@ def measure(layout: Callable[[], Any]) -> list[str]:
 
 
 def bake_seconds(count: int) -> float:
-    """On crossing lines as far apart as the grid's, in blocks of 40 that do not meet."""
+    """Of CPU time, on crossing lines as far apart as the grid's, in blocks of 40 that do not meet."""
     numbers = np.arange(count)
     bench, curves = prepare(grid()[numbers % 40] + 40 * (numbers[:, None] // 40))
-    started = time.perf_counter()
+    started = time.process_time()
     api.bake_crowd(bench.armature, curves)
-    return time.perf_counter() - started
+    return time.process_time() - started
 
 
 def main() -> None:
     head = ["Closest hips", "Different takes", "Faster than they play", "Worst foot slide"]
     print_table(
         [f"{COUNT} characters", *head, "Worst pop", "Detour, mean / widest"],
-        ["Target", "50 cm", f"{COUNT}", "20x", "1.5 cm/s", "2.5", ""],
         *([name, *measure(layout)] for name, layout in LAYOUTS.items()),
     )
-    print(f"\nA crowd of 120 takes {bake_seconds(120) / bake_seconds(40):.1f} times as long as 40")
+    print(f"\nA crowd of 120 takes {bake_seconds(120) / bake_seconds(40):.1f} times the CPU of 40")

@@ -18,14 +18,14 @@ SHARED = Path(__file__).resolve().parents[2] / "shared"
 FPS = 30
 
 
-def load_ruler() -> Any:
-    spec: Any = importlib.util.spec_from_file_location("ruler", SHARED / "ruler.py")
+def load_shared(name: str) -> Any:
+    spec: Any = importlib.util.spec_from_file_location(name, SHARED / f"{name}.py")
     module = sys.modules[spec.name] = importlib.util.module_from_spec(spec)
     spec.loader.exec_module(module)
     return module
 
 
-ruler = load_ruler()
+ruler, judge = load_shared("ruler"), load_shared("judge")
 
 
 @dataclass(frozen=True)
@@ -103,6 +103,12 @@ def path_error(take: Measured, curve: Any) -> tuple[float, float]:
     return ruler.path_error(take.motion, take.body, ruler.curve_points(curve))
 
 
+def drift(armature: Any, motion: Any, curve: Any, pattern: str = "*") -> tuple[float, float]:
+    """As the path error, but of whole strides, so that the hips' sway does not count."""
+    figure = judge.find_figure(*ruler.skeleton(armature, pattern), motion)
+    return judge.drift(motion, figure, FPS, ruler.curve_points(curve) @ [1, 1j, 0])
+
+
 def worst_pair(pairs: Iterable[tuple[float, float]]) -> str:
     return "{:.1f} / {:.1f} cm".format(*np.max(list(pairs), axis=0))
 
@@ -111,3 +117,10 @@ def print_table(*rows: Iterable[str]) -> None:
     head, *body = (list(row) for row in rows)
     for row in (head, ["---"] * len(head), *body):
         print("|", " | ".join(row), "|")
+
+
+def print_columns(title: str, column: Callable[[str], dict[str, str]]) -> None:
+    """A table with a column for each of two libraries."""
+    columns = {name: column(name) for name in ("cmu16", "accad")}
+    rows = ((label, *(own[label] for own in columns.values())) for label in columns["cmu16"])
+    print_table((title, *columns), *rows)

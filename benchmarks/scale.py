@@ -107,19 +107,18 @@ def _blender_import(files: list[Path]) -> float:
     return seconds / sum(np.ptp(action.frame_range[:]) + 1 for action in bpy.data.actions)
 
 
-def _bake_path(armature: Any, seconds: float) -> tuple[float, api.Report, Any]:
-    """Along a winding line that takes about so long. Gives the time, the report and the line."""
-    runner = ShotRunner(armature)
-
-    def bake(metres: float) -> tuple[api.Report, Any]:
-        along = np.arange(0, metres, 0.1)
-        line = np.cumsum(0.1 * np.exp(1j * (0.9 * np.sin(along / 2.5) + np.sin(along / 7))))
-        spec = TakeSpec(path=tuple(zip(line.real.tolist(), line.imag.tolist(), strict=True)))
-        return runner.bake(spec)[1], line
-
-    pace = 20 / bake(20)[0].seconds
-    took, (report, line) = _timed(lambda: bake(pace * seconds))
+def _bake_line(armature: Any, metres: float) -> tuple[float, api.Report, Any]:
+    """Along a winding line. Gives the time, the report and the line."""
+    along = np.arange(0, metres, 0.1)
+    line = np.cumsum(0.1 * np.exp(1j * (0.9 * np.sin(along / 2.5) + np.sin(along / 7))))
+    spec = TakeSpec(path=tuple(zip(line.real.tolist(), line.imag.tolist(), strict=True)))
+    took, (_, report) = _timed(lambda: ShotRunner(armature).bake(spec))
     return took, report, line
+
+
+def _bake_path(armature: Any, seconds: float) -> tuple[float, api.Report, Any]:
+    """As `_bake_line`, for about so long."""
+    return _bake_line(armature, 20 * seconds / _bake_line(armature, 20)[1].seconds)
 
 
 def _quality(armature: Any, report: api.Report, line: Any) -> str:
@@ -154,6 +153,7 @@ def measure(folder: Path) -> list[Row]:
         adding, _ = _timed(lambda: api.build_graph(_import(files[-1:])))
     frames = frames_of(hour)
     bpy.ops.wm.save_as_mainfile(filepath=str(blend), copy=True, compress=False)
+    first, first_report, _ = _bake_line(hour, 20)
     minute, report, line = _bake_path(hour, 60)
     quality, peak = _quality(hour, report, line), memory.gigabytes
     ten_minutes, long_report, _ = _bake_path(hour, 10 * report.seconds)
@@ -183,7 +183,8 @@ def measure(folder: Path) -> list[Row]:
         ("peak memory, Blender and workers", f"{peak:.2f} GB"),
         ("import, against Blender's", faster(importing_hour, blender)),
         ("the .blend, uncompressed", f"{blend.stat().st_size / 1e6:.0f} MB"),
-        ("a one-minute path, against playing it", faster(minute, report.seconds)),
+        ("the library's first bake, 20 m, against playing it", faster(first, first_report.seconds)),
+        ("a later one-minute path, against playing it", faster(minute, report.seconds)),
         ("its foot slide; pop; path error", quality),
         ("the same on accad", on_accad),
         ("a ten-minute path, against that", f"{growth:.1f} times ({ten_minutes:.1f} s)"),

@@ -1,4 +1,4 @@
-"""Walks over uneven ground and round obstacles, on cmu16, against their targets."""
+"""Walks over uneven ground, round obstacles, and up and down stairs, on cmu16."""
 
 from typing import Any
 
@@ -98,7 +98,6 @@ def main() -> None:
     formats = ["{:.1f} cm", "{:.1f} cm", "{:.1f} cm/s", "{:.1f}", "{:.0f} times"]
     print_table(
         ("Ground", "Planted foot from the surface", "Deepest foot", *motion),
-        ("Target", "2 cm", "2 cm", "1.5 cm/s", "2.5", ""),
         *(
             (name, *map(str.format, formats, on_ground(bench, own)))
             for name, own in GROUNDS.items()
@@ -108,7 +107,6 @@ def main() -> None:
     formats.insert(2, "{:.2f}")
     print_table(
         ("Obstacles", "Hips clear by", "Miss", "Way, over the shortest", *motion),
-        ("Target", "30 cm", "3 cm", "1.25", "1.5 cm/s", "2.5", ""),
         *((name, *map(str.format, formats, among(bench, *own))) for name, own in SETS.items()),
     )
     print()
@@ -121,6 +119,5 @@ def main() -> None:
         )
     print_table(
         ("Stairs", "Treads skipped", "Toes down, landing", "Straightest knee", "Deepest shoe"),
-        ("Target", "0", "10°", "32°", "1.5 cm"),
         *rows,
     )

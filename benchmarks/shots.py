@@ -5,7 +5,16 @@ from typing import Any
 
 import numpy as np
 
-from benchmarks.measuring import FPS, Bench, Measured, path_error, print_table, ruler, worst_pair
+from benchmarks.measuring import (
+    FPS,
+    Bench,
+    Measured,
+    drift,
+    path_error,
+    print_table,
+    ruler,
+    worst_pair,
+)
 from motion_graphs import api
 from motion_graphs.blender.data import storage
 from motion_graphs.core.base.signals import smooth
@@ -19,7 +28,7 @@ from motion_graphs.core.search.repertoire import repertoire_of
 ROUND = np.exp(2j * np.pi * np.arange(400) / 400)
 STILL, RUNNING = 0.15, 2.2  # m/s
 TURNED = np.radians(10)  # from the new direction
-Row = tuple[str, str, str, str]
+Row = tuple[str, str, str]
 
 
 def quality(*takes: Measured) -> str:
@@ -35,6 +44,12 @@ def speeds(take: Measured) -> Any:
     return np.abs(np.diff(take.hips)) * FPS
 
 
+def off_path(bench: Bench, curve: Any, *takes: Measured) -> str:
+    errors = worst_pair(path_error(take, curve) for take in takes)
+    drifts = worst_pair(drift(bench.armature, take.motion, curve) for take in takes)
+    return f"path error {errors}, drift {drifts}"
+
+
 def route(bench: Bench, *waypoints: tuple[Any, dict[str, Any]], **options: Any) -> Measured:
     for target, how in waypoints:
         api.add_waypoint(bench.armature, target, **how)
@@ -46,8 +61,8 @@ def route(bench: Bench, *waypoints: tuple[Any, dict[str, Any]], **options: Any) 
 def running_circle(bench: Bench) -> Row:
     curve = bench.curve(6 * ROUND, closed=True)
     take = bench.measure(api.follow_path, curve, tags="run")
-    result = f"{speeds(take).min():.2f} m/s; {worst_pair([path_error(take, curve)])}"
-    return "run a circle of radius 6 m", "above 2.2 m/s; 6 / 20 cm", result, quality(take)
+    result = f"{speeds(take).min():.2f} m/s at least; {off_path(bench, curve, take)}"
+    return "run a circle of radius 6 m", result, quality(take)
 
 
 def door_then_jog(bench: Bench) -> Row:
@@ -69,8 +84,8 @@ def door_then_jog(bench: Bench) -> Row:
         in_order += pace[: 3 * FPS].max() < RUNNING < pace.max() and speeds(take)[-3:].max() < STILL
     return (
         "a door at 3 s, jog 12 m aside, stop facing (2 sides, 4 facings)",
-        "3 cm on the frame; 5°; walk, run, still",
-        f"{100 * max(misses):.1f} cm; {np.degrees(max(turns)):.1f}°; {in_order} of {len(takes)}",
+        f"{100 * max(misses):.1f} cm; {np.degrees(max(turns)):.1f}°; "
+        f"{in_order} of {len(takes)} walk, run, then stand",
         quality(*takes),
     )
 
@@ -83,7 +98,6 @@ def wave(bench: Bench) -> Row:
     arrival = take.hips[take.report.arrivals[0].take_frame]
     return (
         "walk 5 m, wave, walk on",
-        "the whole wave, on the mark",
         f"frames {piece.first} to {piece.last} of {len(clip.poses)}, the rest in its blends; "
         f"{100 * abs(arrival + 5j):.1f} cm on arrival, "
         f"{100 * np.abs(waving + 5j).max():.0f} cm at most",
@@ -97,7 +111,7 @@ def wait(bench: Bench) -> Row:
     pace, arrives = speeds(take), take.report.arrivals[0].take_frame
     parts = pace[:5], pace[arrives : arrives + 2 * FPS], pace[-5:]
     result = "hips at most " + ", ".join(f"{100 * part.max():.0f}" for part in parts) + " cm/s"
-    return "start still, wait 2 s, stop", "still at all three", result, quality(take)
+    return "start still, wait 2 s, stop", result, quality(take)
 
 
 def timed_line(bench: Bench) -> Row:
@@ -107,14 +121,8 @@ def timed_line(bench: Bench) -> Row:
     played = [sum((p.last - p.first) / rates[p.key] for p in take.report.pieces) for take in takes]
     late = max(abs(len(t.hips) - 1 - s * FPS) for t, s in zip(takes, times, strict=True))
     scaled = np.abs(np.array(times) / played - 1).max()
-    errors = worst_pair(path_error(take, curve) for take in takes)
-    result = f"{late} frames off; {errors}; {scaled:.0%}"
-    return (
-        "20 m in 12, 16 and 20 s",
-        "on time; on the line; time scaled 15%",
-        result,
-        quality(*takes),
-    )
+    result = f"{late} frames off; {off_path(bench, curve, *takes)}; retimed by {scaled:.0%}"
+    return "20 m in 12, 16 and 20 s", result, quality(*takes)
 
 
 def connected(bench: Bench) -> Row:
@@ -127,7 +135,6 @@ def connected(bench: Bench) -> Row:
     both = reached & returns
     return (
         "walk and run frames that a walk reaches and returns from",
-        "90%",
         f"{both[plain].mean():.1%} ({both[tagged].mean():.1%} with jumps, crouches and the like)",
         "",
     )
@@ -143,7 +150,7 @@ def loop(bench: Bench) -> Row:
     ]
     share = (jolts[0].max(axis=0) / jolts[1][1:-1].max(axis=0)).max()
     result = f"{share:.2f} of the peak elsewhere, for the worst bone; ends {gap:.2f} cm apart"
-    return "a loop", "no more pop at the seam", result, quality(take)
+    return "a loop", result, quality(take)
 
 
 def controller(bench: Bench) -> Row:
@@ -156,9 +163,10 @@ def controller(bench: Bench) -> Row:
     hips = from_above(np.array([pose.heads[0, library.body.hips] for pose in poses]))
     course = np.gradient(smooth(hips, FPS / 8, keep_slope=True)).reshape(len(ways), hold)
     turned = (np.abs(np.angle(course / ways[:, None])) < TURNED)[1:]
-    slowest = np.where(turned.any(axis=1), turned.argmax(axis=1), hold).max() / FPS
-    result = f"{1000 * each:.1f} ms; {slowest:.2f} s, the slowest of {len(turned)}"
-    return "the controller", "2 ms a frame; a 90° turn in 1.5 s", result, ""
+    took = np.where(turned.any(axis=1), turned.argmax(axis=1), hold) / FPS
+    result = f"{1000 * each:.1f} ms a frame; {len(took)} turns of 90°: {took.mean():.2f} s"
+    result += f" on average, {took.max():.2f} s at most"
+    return "the controller", result, ""
 
 
 def main() -> None:
@@ -170,5 +178,4 @@ def main() -> None:
     ):
         bench = Bench(name)
         rows += [(name, *case(bench)) for case in cases]
-    limits = "Slide (1 cm/s); pop (2); floor (2 cm); invention (4 / 12 cm over a bridge); bridges"
-    print_table(("On", "Request", "Target", "Result", limits), *rows)
+    print_table(("On", "Request", "Result", "Slide; pop; floor; invention; bridges"), *rows)

@@ -39,14 +39,14 @@ def measure(armature: Any, folder: Path) -> None:
     threshold = picture_sources.shown_atlas(armature).graph.threshold
     started = time.perf_counter()
     picture_sources.remains(armature, 0.8 * threshold)
-    dialled = time.perf_counter() - started
+    moved = time.perf_counter() - started
 
     file = folder / "hour.blend"
     bpy.ops.wm.save_as_mainfile(filepath=str(file))
     clips = len(storage.readable(armature).clips)
-    print(f"| On {clips:,} clips | Target | Result |\n|---|---|---|")
-    print(f"| `show_graph`, with nothing yet unpacked | 1 s | {shown:.2f} s |")
-    print(f"| One move of the threshold dial | | {dialled:.2f} s |")
+    print(f"| On {clips:,} clips | Result |\n|---|---|")
+    print(f"| `show_graph`, with nothing yet unpacked | {shown:.2f} s |")
+    print(f"| One move of the threshold slider | {moved:.2f} s |")
     script = Path(__file__).with_name("view_drawing.py")
     result = run_in_window(find_blender(), script, str(file), size=(1600, 900), seconds=300)
     if result.returncode:

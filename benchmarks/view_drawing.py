@@ -28,16 +28,14 @@ def timed(draw: Callable[[], None] = overlay.draw) -> None:
     spent.append(time.thread_time() - started)
 
 
-def measure(what: str, target: str, change: Callable[[int], object]) -> gui.Steps:
+def measure(what: str, change: Callable[[int], object]) -> gui.Steps:
     yield from gui.settle()
     spent.clear()
     while len(spent) < REDRAWS:
         change(len(spent))
         gui.area(EDITOR).tag_redraw()
         yield
-    print(
-        f"| The overlay's CPU time, {what} | {target} | {1000 * statistics.median(spent):.1f} ms |"
-    )
+    print(f"| The overlay's CPU time, {what} | {1000 * statistics.median(spent):.1f} ms |")
 
 
 def pan(turn: int) -> None:
@@ -59,11 +57,11 @@ def scenario() -> gui.Steps:
     area.ui_type = tree.bl_idname
     area.spaces.active.node_tree = tree
     yield from gui.until(lambda: max(spent, default=0) > 0.01, "the first picture")
-    print(f"| The overlay's CPU time, the first time | | {max(spent):.2f} s |")
+    print(f"| The overlay's CPU time, the first time | {max(spent):.2f} s |")
     editor.frame(gui.window(), area)
-    yield from measure("as the take plays", "5 ms", bpy.context.scene.frame_set)
-    yield from measure("as the view pans", "5 ms", pan)
-    yield from measure("as the view zooms", "5 ms", zoom)
+    yield from measure("as the take plays", bpy.context.scene.frame_set)
+    yield from measure("as the view pans", pan)
+    yield from measure("as the view zooms", zoom)
     region = gui.region(EDITOR)
     card = trees.corner_of(tree.nodes[0]) + complex(layout.WIDTH, -layout.HEIGHT) / 2
     start = overlay.placement_of(region)(card) + complex(region.x, region.y)
@@ -72,13 +70,13 @@ def scenario() -> gui.Steps:
     def drag(turn: int) -> None:
         gui.send("MOUSEMOVE", "NOTHING", start + 40 + 3j * turn)
 
-    yield from measure("as a card is dragged", "5 ms", drag)
+    yield from measure("as a card is dragged", drag)
     yield from gui.drop(start + 40)
     if not tree.nodes[0].select or trees.corner_of(tree.nodes[0]) == complex(
         *tree.nodes[0].placed[:2]
     ):
         raise RuntimeError("The card was not dragged")
-    yield from measure("with a group selected", "5 ms", pan)
+    yield from measure("with a group selected", pan)
 
 
 overlay.draw = timed

@@ -5,17 +5,8 @@ import sys
 
 from provision import ROOT, SCRIPTS, python_with, run
 
-TOPICS: tuple[str, ...] = (
-    "audition",
-    "walks",
-    "shots",
-    "acting",
-    "notes",
-    "view",
-    "characters",
-    "scale",
-)
-TOPICS += ("plain_numpy", "sets", "sitting", "crowd")
+TOPICS: tuple[str, ...] = ("audition", "walks", "shots", "reworking", "acting", "sitting", "notes")
+TOPICS += ("characters", "sets", "crowd", "view", "scale", "plain_numpy")
 
 
 def main() -> int:
