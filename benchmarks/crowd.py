@@ -96,7 +96,7 @@ def measure(layout: Callable[[], Any]) -> list[str]:
 
 
 def bake_seconds(count: int) -> float:
-    """Of CPU time, on crossing lines as far apart as the grid's, in blocks of 40 that do not meet."""
+    """CPU time, on lines as far apart as the grid's, in blocks of 40 that do not meet."""
     numbers = np.arange(count)
     bench, curves = prepare(grid()[numbers % 40] + 40 * (numbers[:, None] // 40))
     started = time.process_time()

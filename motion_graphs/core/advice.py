@@ -7,6 +7,7 @@ import numpy as np
 
 from .base.arrays import Ground
 from .base.notices import UNMET, WARNING, Notice
+from .base.signals import spans
 from .graph.graph_model import RATE, Gait
 from .library.sampling import facing
 from .passes.context import TakeContext
@@ -21,7 +22,8 @@ ON_PACE = 0.05  # of the speed
 MOST_OFF_TAG = 0.25  # of a leg longer than SHORT_LEG, once it has been led into
 SHORT_LEG = 5 * RATE
 WORTH_A_GAIT = 2.0  # metres: a shorter leg is all leading in and out
-ROUNDABOUT = 3.0  # metres walked beyond twice the straight line
+ROUNDABOUT = 3.0  # metres walked beyond the shortest way, and the straight line again
+LONGEST_PAUSE = 2.5  # seconds on both feet, that a start or a stop may take
 # Past these, in metres and radians, the hips cannot move or turn unless a foot does.
 NEEDS_A_STEP, NEEDS_A_PIVOT = 0.25, np.radians(60)
 
@@ -58,7 +60,9 @@ class LegCheck:
 
     def notices(self) -> list[Notice]:
         checks = self._off_mark, self._no_step, self._off_tags, self._off_pace
-        found = (check() for check in (*checks, self._stands_early, self._roundabout))
+        found = (
+            check() for check in (*checks, self._stands_early, self._roundabout, self._dawdles)
+        )
         return [notice for notice in found if notice]
 
     @cached_property
@@ -189,8 +193,10 @@ class LegCheck:
     def _roundabout(self) -> Notice | None:
         request, hips = self.context.request, self._hips
         walked, straight = np.abs(np.diff(hips)).sum(), abs(hips[-1] - hips[0])
-        free = request.path is None and self.segment.visit.way is None and self.mark.name
-        if not free or walked <= 2 * straight + ROUNDABOUT:
+        way = self.segment.visit.way
+        shortest = straight if way is None else np.abs(np.diff(way)).sum()
+        free = request.path is None and self.mark.name
+        if not free or walked <= shortest + straight + ROUNDABOUT:
             return None
         cure = "give it less time" if self.timed.due else "move it further on, or drop its facing"
         text = (
@@ -198,6 +204,17 @@ class LegCheck:
             f"{straight * request.scale:.1f} m away: {cure}"
         )
         return self._notice("roundabout", text, WARNING)
+
+    def _dawdles(self) -> Notice | None:
+        if self.mark.place is None or self.segment.visit.seat or self.segment.visit.pose:
+            return None
+        planted = self.motion.stances[self.first_frame : self.last_frame].any(axis=2).all(axis=1)
+        begins, ends = spans(planted)
+        seconds = (ends - begins).max(initial=0) / self.motion.fps
+        if seconds <= LONGEST_PAUSE or self.timed.due:
+            return None
+        text = f"The take stands for {seconds:.1f} s on its way to {self._what}: give it more room"
+        return self._notice("dawdles", text, WARNING)
 
 
 def stand_in_notices(context: TakeContext) -> list[Notice]:

@@ -19,6 +19,7 @@ TURN_OUT, TURN_IN = np.radians([80, 18])
 LEEWAY, STRETCH = 1.04, 1.3  # of those; and where a further step would be one too many
 FEW = 4  # steps, before the one that brings the feet together
 MOST_STEPS = 8
+PLANS_KEPT = 4  # from one corner to the next
 DETOURS = np.radians(np.arange(-120, 121, 20))  # headings to turn through on the way
 
 
@@ -43,6 +44,38 @@ def plan_steps(place: complex, turn: float, first: int = -1, last: int = -1) -> 
             if strain <= (LEEWAY if count < FEW else STRETCH):
                 break
     return best
+
+
+@lru_cache(maxsize=32)
+def plan_round(corners: tuple[complex, ...], place: complex, turn: float) -> StepPlan:
+    """By way of these places, at which the feet do not come together."""
+    if not corners:
+        return plan_steps(place, turn)
+    points = np.array([0, *corners, place])
+    plans = [StepPlan(np.array([side]), np.zeros(1, complex), np.zeros(1), 0.0) for side in (0, 1)]
+    for gap, onward in zip(np.diff(points), np.diff(points[1:]), strict=False):
+        # It passes a corner facing as it began, as it will end, or the way that it goes.
+        headings = dict.fromkeys([0.0, turn, float(np.angle(gap + onward))])
+        onto = [_carried_on(plan, gap, heading) for plan in plans for heading in headings]
+        plans = sorted(onto, key=_labour)[:PLANS_KEPT]
+    return min((_carried_on(plan, place - points[-2], turn) for plan in plans), key=_labour)
+
+
+def _carried_on(plan: StepPlan, gap: complex, heading: float) -> StepPlan:
+    """With further steps in place of its last, which only brought the feet together."""
+    place, faced = plan.places[-1], float(plan.headings[-1])
+    axis = np.exp(1j * faced)
+    more = plan_steps(complex(gap / axis), heading - faced, int(plan.sides[-1]))
+    return StepPlan(
+        np.r_[plan.sides[:-1], more.sides],
+        np.r_[plan.places[:-1], place + axis * more.places],
+        np.r_[plan.headings[:-1], faced + more.headings],
+        plan.effort + more.effort,
+    )
+
+
+def _labour(plan: StepPlan) -> float:
+    return len(plan.sides) + plan.effort
 
 
 def _steps(place: complex, turn: float, sides: Ints) -> tuple[float, StepPlan]:

@@ -4,15 +4,15 @@ from dataclasses import replace
 
 import numpy as np
 
-from ..base.arrays import Ints
+from ..base.arrays import Ground, Ints
 from ..base.signals import ease, spans
 from ..base.skeleton import from_above, joined
-from ..footwork.footprints import plan_steps
+from ..footwork.footprints import plan_round, plan_steps
 from ..footwork.manner import SIDES, Manner
 from ..footwork.stepping import SWING, Steps, follow_steps, pose_steps, step_times
 from ..graph.graph_model import RATE
 from ..library.sampling import facing
-from ..search.step_moves import SETTLE, WIND_UP
+from ..search.step_moves import SETTLE, WIND_UP, corners
 from ..search.walk import Footwork
 from .context import TakeContext
 from .motion import Motion
@@ -34,8 +34,17 @@ def take_steps(motion: Motion, context: TakeContext) -> Motion:
             after_stop=footwork.after_stop and _steps_near(context, footwork.first, -1),
             before_start=footwork.before_start and _steps_near(context, footwork.last, 1),
         )
-        motion = _stepped(motion, manner, footwork, int(first), min(int(last), len(motion) - 1))
+        via, last = _corners(context, footwork), min(last, len(motion) - 1)
+        motion = _stepped(motion, manner, footwork, via, int(first), int(last))
     return motion
+
+
+def _corners(context: TakeContext, footwork: Footwork) -> Ground:
+    """Those of its leg's way round the obstacles, if the steps go all that way."""
+    if not (context.itinerary and footwork.shift) or footwork.at_seat:
+        return np.zeros(0, complex)
+    leg = sum(mark.arrival and mark.tick <= footwork.first for mark in context.walk.marks)
+    return corners(context.itinerary.room, context.segments[leg].visit.way)
 
 
 def _steps_near(context: TakeContext, tick: int, way: int) -> bool:
@@ -45,7 +54,9 @@ def _steps_near(context: TakeContext, tick: int, way: int) -> bool:
     return not context.graph.frames.contacts[frames].any(axis=2).all()
 
 
-def _stepped(motion: Motion, manner: Manner, footwork: Footwork, first: int, last: int) -> Motion:
+def _stepped(
+    motion: Motion, manner: Manner, footwork: Footwork, via: Ground, first: int, last: int
+) -> Motion:
     """Between these frames the motion stands, and is moved as a whole."""
     fps, size = motion.fps, manner.size
     before = _swing_beside(motion, first, -1) if footwork.after_stop else None
@@ -55,12 +66,11 @@ def _stepped(motion: Motion, manner: Manner, footwork: Footwork, first: int, las
     if footwork.at_seat:
         hips = feet[[first, last], :, 0].mean(axis=1) - faces * manner.stance.mean()
     turn = footwork.turn + float(np.angle(faces[1] / faces[0] * np.exp(-1j * footwork.turn)))
-    prints = plan_steps(
-        complex((hips[1] - hips[0]) / faces[0] / size),
-        turn,
-        before[0] if before else -1,
-        after[0] if after else -1,
-    )
+    *passing, place = ((np.r_[via, hips[1]] - hips[0]) / faces[0] / size).tolist()
+    if passing:
+        prints = plan_round(tuple(passing), place, turn)
+    else:
+        prints = plan_steps(place, turn, before[0] if before else -1, after[0] if after else -1)
 
     # Each foot keeps its place under the body, as that changes from the first stance to the last.
     sides, count = np.r_[0, 1, prints.sides], len(prints.sides)

@@ -9,7 +9,7 @@ import numpy as np
 
 from ..base.arrays import Floats, Ground
 from ..base.signals import peak
-from ..footwork.footprints import StepPlan, plan_steps
+from ..footwork.footprints import StepPlan, plan_round, plan_steps
 from ..footwork.stepping import step_times
 from ..graph.graph_model import RATE, Gait
 from .beam import Beam
@@ -17,11 +17,15 @@ from .costs import Cost, CostTerm, Deadline, Tags, Variety, basic_terms
 from .guides import Moved, ToMark, soft_square
 from .leg import Leg, MadeSteps, Solution
 from .problem import SearchProblem
+from .room import Room
 from .segments import Segment, waiting_frames
 from .states import States
 from .style import Style, style_of
 
 NEAR = 1.9  # hip heights: a nearer mark is stepped to, as a start and a stop would not fit
+ROUND = 1.6  # times as far, by the way round an obstacle, which leaves a walk less room
+WIDE_BERTH = 0.15  # metres beyond the clearance, that steps keep from a corner if they can
+NUDGES = np.add.outer(np.arange(-4, 5), 1j * np.arange(-4, 5)).ravel() * 0.08  # metres
 NO_STEP, NO_TURN = 0.04, np.radians(12)  # metres and radians that polish makes up unseen
 SHARP = np.radians(55)  # a walk can begin or end with a turn of up to this
 ABOUT = np.radians(130)  # and it halts for one of this
@@ -49,19 +53,40 @@ class StepMove:
 def all_the_way(leg: Leg) -> StepMove | None:
     visit, gap, course = leg.segment.visit, leg.gap, leg.start.course
     size, halts = leg.segment.style.hip_height, leg.segment.halts
-    if not (_can_step(leg) and leg.is_free and visit.way is None):
+    if not (_can_step(leg) and leg.is_free):
         return None
-    if abs(gap) > NEAR * size / (1 if halts or visit.facing else 2):
+    far = abs(gap) if visit.way is None else np.abs(np.diff(visit.way)).sum() / ROUND
+    if far > NEAR * size / (1 if halts or visit.facing else 2):
         return None
+    via = tuple((corners(leg.itinerary.room, visit.way) - leg.start.place) / course / size)
     # With no facing asked for, it turns toward the mark only where that saves a step.
     facings = [visit.facing] if visit.facing else [course, gap / abs(gap) if gap else course]
     turns = [float(np.angle(facing / course)) for facing in facings]
-    plans = [plan_steps(gap / course / size, turn) for turn in turns]
+    plans = [plan_round(via, gap / course / size, turn) for turn in turns]
     best = int(np.argmin([len(prints.sides) for prints in plans]))
     if abs(gap) < NO_STEP and abs(turns[best]) < NO_TURN:
         return None
     frames = _frames(leg, plans[best], WIND_UP + SETTLE)
     return StepMove(visit.place, facings[best], turns[best], frames)
+
+
+def corners(room: Room | None, way: Ground | None) -> Ground:
+    """The fewest places on a way round, between which the lines are as clear as it is."""
+    if room is None or way is None:
+        return np.zeros(0, complex)
+    rows, least = [0], min(float(room.at(way).min()), 0)
+    while rows[-1] < len(way) - 1:
+        lines = np.linspace(way[rows[-1]], way[rows[-1] + 1 :], len(way))
+        clear = np.flatnonzero(room.at(lines).min(axis=0) >= least)
+        rows.append(rows[-1] + 1 + int(clear.max(initial=0)))
+    points = way[rows]
+    # Steps zigzag, and the hips cut each corner, so it moves out to where the lines have room.
+    for at in range(1, len(points) - 1):
+        tried, ends = points[at] + NUDGES, points[[at - 1, at + 1], None]
+        lacking = np.maximum(WIDE_BERTH - room.at(np.linspace(ends, tried, len(way))), 0)
+        lengths = np.abs(tried - ends) * (1 + ((2 * lacking / WIDE_BERTH) ** 2).mean(axis=0))
+        points[at] = tried[lengths.sum(axis=0).argmin()]
+    return points[1:-1]
 
 
 def set_off(leg: Leg) -> StepMove | None:
@@ -141,7 +166,7 @@ def captured(leg: Leg, move: StepMove) -> SearchProblem | None:
         return None
     usable = repertoire.tagging.usable & ~repertoire.graph.made & ~repertoire.tagging.props
     moves = usable & (gaits & kind == kind) & (gaits & (Gait.RUN | Gait.JUMP | Gait.CROUCH) == 0)
-    if not moves.any():
+    if not moves.any() or leg.segment.visit.way is not None:
         return None
     leading = repertoire.plain & usable & ((gaits & Gait.STAND > 0) | peak(moves, RATE / 4))
     frames, place = moves | leading | still, complex(move.place or 0)
