@@ -26,6 +26,13 @@ def test_it_sets_off_turns_runs_and_stops():
     assert abs(steer(controller, 4, 1j)) > 0.8, "and sets off again"
 
 
+@pytest.mark.parametrize("way", [-1j, 1 + 0j, 1j])
+def test_it_sets_off_at_once_whichever_way(way):
+    controller = Controller(*built("walk", "walk turn left"), FPS)
+    steer(controller, 1.2, way)
+    assert abs(controller.place) > 0.25
+
+
 def test_the_record_is_what_was_seen_with_planted_feet():
     controller, seen = Controller(*built(), FPS, place=2 + 1j), []
     for frame in range(240):

@@ -6,6 +6,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from motion_graphs.core.base import quat
+from motion_graphs.core.base.signals import spans
 from motion_graphs.core.library.sampling import facing
 from motion_graphs.core.request import FloorPlan, Waypoint
 from tests.core.take_helpers import FPS, built, jolt, slide, take_of
@@ -104,6 +105,34 @@ def test_it_turns_round_in_a_corridor():
     take = take_of(only_walks(), waypoints=(Waypoint("a", 4j, -1j),), floor_plan=corridor, **STILL)
     assert take.report.met
     assert np.abs(take.motion.hips.real).max() < 0.2
+
+
+def round_a_table(place, face=None):
+    x, y = np.meshgrid(*[np.arange(160) * 0.05 - 4] * 2, indexing="ij")
+    table = (abs(x + 0.4) < 0.8) & (abs(y + 0.95) < 0.45)
+    plan = FloorPlan(table, -4 - 4j, 0.05, 0.3)
+    take = take_of(only_walks(), waypoints=(Waypoint("a", place, face),), floor_plan=plan, **STILL)
+    assert take.report.met
+    assert np.abs(take.motion.hips[:, None] - (x + 1j * y)[table]).min() > 0.3
+    return take
+
+
+@pytest.mark.parametrize("face", [None, -1 + 0j, 1j])
+def test_it_steps_round_the_corner_of_a_table(face):
+    take = round_a_table(0.85 - 1.3j, face)
+    check_feet(take)
+    assert walked(take) < 2.3
+    assert take.report.seconds < 7
+
+
+@pytest.mark.parametrize("place", [0.5 - 1.85j, -0.3 - 1.85j, -1 - 1.85j])
+def test_it_does_not_put_off_an_awkward_way_and_owns_up_to_a_long_pause(place):
+    take = round_a_table(place)
+    assert np.abs(take.motion.hips[3 * FPS]) > 0.4
+    begins, ends = spans(take.motion.stances.any(axis=2).all(axis=1))
+    assert any("stands for" in text for text in take.report.warnings) == (
+        (ends - begins).max() > 2.5 * FPS
+    )
 
 
 def test_a_made_stand_is_alive_and_stays_put():

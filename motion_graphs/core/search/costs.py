@@ -105,6 +105,19 @@ class Stillness(CostTerm):
 
 
 @dataclass(frozen=True)
+class Dawdling(CostTerm):
+    """Not setting off. Where the way is awkward, those that put it off would fill the beam."""
+
+    grace: float = 0.8  # seconds
+    growth: float = 40.0  # added each second after that to the cost of a second
+    first_step: float = 0.1  # metres
+
+    def of_move(self, style: Style, states: States, moved: Moved) -> Cost:
+        idle = style.graph.frames.still[states.frame] & (states.walked < self.first_step)
+        return self.growth * max(moved.seconds - self.grace, 0) * idle
+
+
+@dataclass(frozen=True)
 class SteadyRun(CostTerm):
     """A run that slows for a few steps, as captured turns do, looks like a stumble."""
 

@@ -194,6 +194,7 @@ class Leg:
             None if request.loop else costs.Repeats(),
             costs.Pace(pace, pace_tolerance),
             costs.SteadyRun(pace),
+            costs.Dawdling() if visit.place is not None and not self.seconds else None,
             costs.Miss(guide, leeway.miss + leeway.miss_per_metre * min(length, 8)),
             self._facing(MOST_OFF_FACING if must_face else np.inf),
             deadline if self.seconds and not wanders else None,

@@ -121,6 +121,8 @@ class Pilot:
         if style is not self._wanted or style.home[self.frames[-1]] or not pace:
             self._wanted, self._since = style, len(self.moves)
         waited = min((len(self.moves) - self._since) * STEP // RATE, MOST_WAITED)
+        if pace and self.repertoire.graph.frames.still[self.frames[-1]]:
+            waited = max(waited, 1)  # a start is as awkward later as now
         problem = self._problem(style, pace, pacing, waited)
         last = self.steering.heading
         turned = (

@@ -23,7 +23,7 @@ from .states import States
 from .style import Style, style_of
 
 NEAR = 1.9  # hip heights: a nearer mark is stepped to, as a start and a stop would not fit
-ROUND = 1.6  # times as far, by the way round an obstacle, which leaves a walk less room
+ROUND = 1.25  # times as far, by the way round an obstacle, which leaves a walk less room
 WIDE_BERTH = 0.15  # metres beyond the clearance, that steps keep from a corner if they can
 NUDGES = np.add.outer(np.arange(-4, 5), 1j * np.arange(-4, 5)).ravel() * 0.08  # metres
 NO_STEP, NO_TURN = 0.04, np.radians(12)  # metres and radians that polish makes up unseen
