@@ -154,6 +154,15 @@ def test_made_pieces_are_named_and_polish_off_has_none():
     assert not any(piece.made for piece in raw)
 
 
+@pytest.mark.parametrize("name", ["cmu16", "accad"])
+@pytest.mark.parametrize("place", [3 + 0j, 6j, -4 - 3j])
+def test_capture_alone_stops_on_a_mark_in_any_direction(shared, name, place):
+    source, _ = real(shared / "mocap" / name)
+    take = take_of(source, waypoints=(Waypoint("a", place),), polish=False, **STILL)
+    assert take.report.met
+    assert abs(take.motion.hips[-1] - place) < 0.1
+
+
 @pytest.mark.parametrize(("place", "own"), [(0.9, "SideStep"), (-0.85, "SideStep"), (1.5j, "Back")])
 def test_captured_footwork_comes_before_made(shared, place, own):
     source, _ = real(shared / "mocap" / "accad")

@@ -85,12 +85,13 @@ class Blends(CostTerm):
 class Pace(CostTerm):
     pace: float  # m/s
     tolerance: float = 0.16  # as a share of it
+    slowing: float = 0.0  # a pace that falls to this share of itself is a stop's, and is free
 
     def of_frames(self, style: Style) -> Cost:
         # A start or a stop passes through the pace, and must not be looped for it.
-        off = np.abs(style.graph.paces_around - self.pace).max(axis=0)
-        off /= self.tolerance * max(self.pace, 0.5)
-        return np.minimum(off**2, 3 + off) * style.wanted
+        before, _, after = around = style.graph.paces_around
+        off = np.abs(around - self.pace).max(axis=0) / (self.tolerance * max(self.pace, 0.5))
+        return np.minimum(off**2, 3 + off) * (style.wanted & (after >= self.slowing * before))
 
 
 @dataclass(frozen=True)

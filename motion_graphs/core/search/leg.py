@@ -45,12 +45,21 @@ class Leeway:
     retiming: float = 0.08  # in the logarithm of the rate, that costs 1 a second
     most_retiming: float = RETIMING
     bending: float = 1.0  # times the usual limit
+    slowing: float = 0.0  # see Pace: with no made stops, the beam would put off a captured one
     beam: Beam = Beam(260)  # noqa: RUF009
 
 
 POLISHED = Leeway()
 RAW = Leeway(
-    0.02, 0, 0, facing=np.radians(4), retiming=0.04, most_retiming=0, bending=0, beam=Beam(500)
+    0.02,
+    0,
+    0,
+    facing=np.radians(4),
+    retiming=0.04,
+    most_retiming=0,
+    bending=0,
+    slowing=0.85,
+    beam=Beam(500),
 )
 
 
@@ -192,7 +201,7 @@ class Leg:
             costs.Variety(request.seed, changing=3.5 if wanders else 0 if request.loop else 0.6),
             costs.Tags(skipping=14.0 if insists else 0),
             None if request.loop else costs.Repeats(),
-            costs.Pace(pace, pace_tolerance),
+            costs.Pace(pace, pace_tolerance, leeway.slowing * segment.halts),
             costs.SteadyRun(pace),
             costs.Dawdling() if visit.place is not None and not self.seconds else None,
             costs.Miss(guide, leeway.miss + leeway.miss_per_metre * min(length, 8)),
