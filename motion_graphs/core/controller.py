@@ -89,6 +89,7 @@ class Controller:
             way = self._navigator.route(self.place, target)
             left, pace = np.abs(np.diff(np.r_[self.place, way])).sum(), self._pace_now()
             reach = SET_OFF + 2 * ARRIVED if self._resting else self._braking() + ARRIVED
+            reach += REACTION * pace * self._navigator.cut_off  # there is no room to overshoot
             halting = self._resting and pace > 0.2 and left < 2 * pace + SET_OFF
             self._resting = self._repertoire.standing is not None and (left < reach or halting)
             if self._navigator.cut_off and left < reach:
