@@ -225,12 +225,14 @@ def test_a_rebake_follows_an_edit_to_the_ground(armature):
     assert_stands_on(armature, lambda places: -pieces.ramp(places))
 
 
-@pytest.mark.parametrize("heights", [pieces.ramp, pieces.steps])
-def test_continuing_and_redoing_meet_what_is_kept_on_the_ground(actor, heights):
+@pytest.mark.parametrize(
+    ("heights", "seam"), [(pieces.ramp, 4), (pieces.steps, 3.7), (pieces.steps, 4)]
+)
+def test_continuing_and_redoing_meet_what_is_kept_on_the_ground(actor, heights, seam):
     ground = pieces.add_ground(heights)
     api.follow_path(actor, add_curve(LINE), ground=ground)
     jolt = worst_jolt(actor)
-    api.follow_path(actor, add_curve([(0, 0), (4, 0)]), ground=ground)
+    api.follow_path(actor, add_curve([(0, 0), (seam, 0)]), ground=ground)
     kept = heads(actor)
     api.reach_target(actor, add_object("Mark", location=(10, 0, 0)), ground=ground, extend=True)
     assert heads(actor)[: len(kept)] == pytest.approx(kept, abs=1e-4)

@@ -95,12 +95,18 @@ def _rejoined(
     # A swing soon takes the way that was planned for it, which clears the ground.
     held = bool(before), bool(after)
     planted = np.maximum(planted, freedom(len(eased), held, SWING_SECONDS * fps)[:, None])
-    for limb, share in zip(rig.body.legs, planted.T, strict=True):
-        ankle, turn = eased.heads[:, limb.ankle], eased.rotations[:, limb.ankle]
-        goal = ankle + share[:, None] * (motion.heads[:, limb.ankle] - ankle)
-        wanted = quat.mix(turn, motion.rotations[:, limb.ankle], share)
-        back = quat.multiply(wanted, quat.inverse(turn))
-        LegIK(rig, eased, limb, np.zeros(len(eased))).reach(eased, goal, back)
+    ankles = [limb.ankle for limb in rig.body.legs]
+    goals = eased.heads[:, ankles] + planted[..., None] * (motion.heads - eased.heads)[:, ankles]
+    legs = [LegIK(rig, eased, limb, np.zeros(len(eased))) for limb in rig.body.legs]
+    # Hips that carry on a climb would pull a planted foot off its tread.
+    short = down.T * [leg.too_high(eased, goals[:, side]) for side, leg in enumerate(legs)]
+    drop = smooth(peak(short.max(axis=0).clip(0), LIFT_SECONDS * fps), LIFT_SECONDS * fps)
+    drop *= freedom(len(eased), held, 3 * LIFT_SECONDS * fps)
+    eased.heads[:, rig.body.travels, 2] -= drop[:, None]
+    for side, (leg, ankle) in enumerate(zip(legs, ankles, strict=True)):
+        turn = eased.rotations[:, ankle]
+        wanted = quat.mix(turn, motion.rotations[:, ankle], planted[:, side])
+        leg.reach(eased, goals[:, side], quat.multiply(wanted, quat.inverse(turn)))
 
     sole = soles(foot_points(rig.body, eased), motion.floor, terrain.size)[:, :, 1:3]
     depths = np.nan_to_num(terrain.heights(from_above(sole), sole[..., 2]) - sole[..., 2])
