@@ -71,9 +71,11 @@ class CommandRun:
             else:
                 self.out.writelines(f"{line}\n" for line in summary.lines(result))
             self.out.flush()
-        except BrokenPipeError:
-            pass
         except OSError as error:
+            # Or Python would try what is left in the buffer again as it exits, and complain.
+            os.dup2(os.open(os.devnull, os.O_WRONLY), self.out.fileno())
+            if isinstance(error, BrokenPipeError):
+                return status
             with suppress(OSError):
                 self.messages.say(f"error: The result could not be written: {error.strerror}")
             return FAILED
