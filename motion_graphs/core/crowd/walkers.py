@@ -71,7 +71,8 @@ class Walker:
         give = RETIMED if request.polish else 1.0
         slow, fast, own = slow / give, fast * give, asked or usual
         haste = np.random.default_rng(request.seed + draw).uniform(-PACE_SPREAD, PACE_SPREAD)
-        to_spare = max(moving - length / fast, LOCKSTEP_HURRY * moving * bool(draw))
+        brisk = (usual + fast) / 2  # the fastest clips may not turn, or join up
+        to_spare = max(moving - length / brisk, LOCKSTEP_HURRY * moving * bool(draw))
         delay, rest = _stagger(request, turn, to_spare)
         if request.seconds:
             own = length / (moving - delay - rest / request.fps)
