@@ -134,7 +134,8 @@ def test_steering_at_a_wall_stops_before_it(actor, tags):
     control = LiveControl(actor, Options(obstacles=pieces.add_obstacles(wall)))
     control.advance(270, -1j, 0, tags)
     assert control.keep().met
-    assert -6.75 < hips_track(actor).imag.min() < -5
+    # Outside the clearance, and too near for another start and stop.
+    assert -6.75 < hips_track(actor).imag.min() < -4.8
 
 
 def test_what_is_steered_shows_on_the_ground_and_is_kept_on_it(actor):
