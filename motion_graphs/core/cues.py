@@ -21,6 +21,10 @@ class Prop:
     name: str
     places: Callable[[Ints], Floats]  # (frames, 3) by its own animation, if nobody carries it
     foot: float = 0.0  # how far that is above its lowest point
+    parent: "Prop | None" = None  # the nearest above it that a cue carries
+
+    def goes_with(self, other: "Prop") -> bool:
+        return self is other or (self.parent is not None and self.parent.goes_with(other))
 
 
 @dataclass(frozen=True, eq=False)
@@ -58,6 +62,7 @@ class Gesture(RangeCue):
 class StepOn:
     name: str
     place: complex
+    height: float
     side: int
 
 

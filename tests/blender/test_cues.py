@@ -310,3 +310,105 @@ def test_cues_of_a_newer_release_are_refused(actor):
     actor.motion_graphs_cues.version += 1
     with pytest.raises(api.MotionGraphsError, match="newer"):
         walk(actor)
+
+
+@pytest.fixture
+def cup(actor):
+    """One that has been carried off."""
+    pause_at_a_table(actor)
+    cup = box("Cup", (-0.15, -1.45, 0.9), np.array([0.06, 0.06, 0.1]))
+    api.add_reach(actor, cup, 105, carry=True)
+    assert api.follow_route(actor, **STILL).met
+    return cup
+
+
+@pytest.mark.parametrize("carried", [False, True])
+def test_a_duplicate_of_a_carried_prop_goes_its_own_way(actor, cup, carried):
+    twin = cup.copy()
+    bpy.context.scene.collection.objects.link(twin)
+    twin.location.x = 0.2
+    if carried:
+        api.add_reach(actor, twin, 120, hand="LEFT", carry=True)
+    report = api.rebake(actor)
+    assert report.met
+    end = [report.frames]
+    assert track(cup, end)[0, :3, 3] == pytest.approx(palm(actor, end)[0], abs=0.01)
+    place = palm(actor, end, 0)[0] if carried else (0.2, -1.45, 0.9)
+    assert track(twin, end)[0, :3, 3] == pytest.approx(place, abs=0.01)
+    api.clear_cues(actor)
+    api.rebake(actor)
+    assert not [own for own in bpy.data.objects if "Carry" in own.name or own.constraints]
+
+
+def test_a_prop_that_does_not_go_with_the_hand_is_not_met(actor, cup):
+    cup.constraints[0].enabled = False
+    report = api.rebake(actor)
+    assert not report.met
+    assert "from the hand: enable" in report.warnings[0]
+    cup.constraints[0].enabled = True
+    bpy.context.view_layer.objects.active = cup
+    bpy.ops.rigidbody.object_add(type="ACTIVE")
+    report = api.rebake(actor)
+    assert not report.met
+    assert "tick Animated" in report.warnings[0]
+    cup.rigid_body.kinematic = True
+    assert api.rebake(actor).met
+
+
+def test_a_look_follows_the_child_of_a_carried_prop(actor, hero):
+    pause_at_a_table(actor)
+    grip, tip = (
+        add_object("Grip", None, (-0.15, -1.45, 0.9)),
+        add_object("Tip", None, (0, -0.5, 0.3)),
+    )
+    tip.parent = grip
+    api.add_reach(actor, grip, 105, carry=True)
+    api.add_look(actor, tip, 170, 190)
+    assert api.follow_route(actor, **STILL).met
+    head = matrices(hero, ["head"], [180])[0, 0]
+    rest = np.array(hero.matrix_world @ hero.data.bones["head"].matrix_local)
+    faces = head[:3, :3] @ np.linalg.inv(rest[:3, :3]) @ [0, -1, 0]
+    line = track(tip, [180])[0, :3, 3] - head[:3, 3]
+    assert faces @ line / np.linalg.norm(line) > np.cos(np.radians(2))
+
+
+def test_a_second_hand_on_a_carried_prop_is_refused(actor, cup):
+    api.add_reach(actor, cup, 110, 130, hand="LEFT")
+    with pytest.raises(api.RequestError, match="only one hand can carry"):
+        api.rebake(actor)
+
+
+def test_a_reach_through_a_table_is_not_met(actor):
+    pause_at_a_table(actor)
+    api.add_reach(actor, add_object("Coin", None, (-0.1, -1.45, 0.05)), 105)
+    assert api.follow_route(actor, **STILL).met
+    box("Table", (0, -1.7, 0.72), np.array([1.2, 0.9, 0.06]))
+    report = api.rebake(actor)
+    assert not report.met
+    assert "bends through the furniture" in report.warnings[0]
+
+
+def test_the_head_does_not_snap_after_a_target_that_jumps(actor, hero):
+    camera = add_object("Camera", None, (-4, -6, 1.6))
+    camera.keyframe_insert("location", frame=60)
+    camera.location.x = 4
+    camera.keyframe_insert("location", frame=61)
+    api.add_look(actor, camera, 30, 90)
+    assert "faster than a head turns" in walk(actor).warnings[0]
+    head = matrices(hero, ["head"])[:, 0, :3, :3] * 100
+    assert np.abs(np.diff(head, axis=0)).max() < 0.3
+
+
+def test_a_step_on_a_mark_in_the_air_is_not_met(actor):
+    api.add_step(actor, add_object("Stone", None, (0.1, -3, 0.3)))
+    report = walk(actor)
+    assert not report.met
+    assert "above where the foot lands" in report.warnings[0]
+
+
+def test_steps_that_cross_the_legs_are_not_met(actor, hero):
+    for foot, place in ("LEFT", (-0.05, -3.3)), ("RIGHT", (0.05, -4)), ("LEFT", (-0.05, -4.7)):
+        api.add_step(actor, add_object("Stone", None, (*place, 0)), foot)
+    report = walk(actor, 8)
+    assert not report.met
+    assert "one leg pass through the other" in report.warnings[0]

@@ -20,6 +20,7 @@ from ..data.character_properties import settings
 from ..scene import layering, playback
 from ..scene.influences import may_move, targets_of
 from ..scene.performer import Performer
+from .prop_check import prop_notices
 
 # In the library's metres. Rigify's IK and FK put a knee or an elbow up to 3 cm apart.
 FEET_AGREE, BODY_AGREES = 0.02, 0.05
@@ -68,7 +69,8 @@ def _checked(
     own = settings(performer.character)
     excess = gaps - allowed - own.thin / performer.size
     if excess.max() <= 0:
-        return take.report
+        props = prop_notices(performer, take, first)
+        return take.report.with_notices([*take.report.notices, *props]) if props else take.report
 
     row, joint = np.unravel_index(excess.argmax(), excess.shape)
     causes = _causes(performer) or ["look for whatever else moves it"]

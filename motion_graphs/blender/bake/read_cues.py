@@ -37,12 +37,14 @@ def cues_for(
     if not labelled:
         return None
     targets = list(dict.fromkeys(cue.target for _, cue in labelled if cue.target))
+    carried = {cue.target for _, cue in labelled if cue.carry}
+    props: dict[Object, Prop] = {}
     with carrying.put_back(performer.character):
         scenes.evaluate(*targets)
-        props = {
-            own: Prop(own.name, _places(performer, own, origin), _foot(own) / performer.size)
-            for own in targets
-        }
+        for own in sorted(targets, key=lambda own: len(_above(own))):
+            parent = next((props[other] for other in _above(own) if other in carried), None)
+            places = _places(performer, own, origin)
+            props[own] = Prop(own.name, places, _foot(own) / performer.size, parent)
     poses = _poses(performer, [(name, cue) for name, cue in labelled if cue.kind == POSE], origin)
 
     def each(kind: str, make: Callable[[str, Any], Any]) -> tuple[Any, ...]:
@@ -53,7 +55,7 @@ def cues_for(
 
     def step(name: str, cue: Any) -> StepOn:
         place = props[cue.target].places(np.zeros(1, int))[0]
-        return StepOn(name, complex(*place[:2]), SIDES.index(cue.foot))
+        return StepOn(name, complex(*place[:2]), float(place[2]), SIDES.index(cue.foot))
 
     return Cues(
         performer.figure,
@@ -99,6 +101,10 @@ def record_carries(
             begins,
             NEVER if ends is None else ends,
         )
+
+
+def _above(own: Object) -> list[Object]:
+    return [own.parent, *_above(own.parent)] if own.parent else []
 
 
 def _places(performer: Performer, target: Object, origin: int) -> Callable[[Ints], Floats]:

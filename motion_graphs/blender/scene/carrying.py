@@ -58,30 +58,30 @@ def follow(character: Any, take: Any) -> None:
         is_played = carry.first <= take.frame_range[1] and carry.bone in character.pose.bones
         if is_played and scenes.contains(carry.prop):
             carries.setdefault(carry.prop, []).append(carry)
+    # A duplicate of a prop comes with its constraint, and so shares its empty.
+    spare = {constraint.target for constraint in before.values()}
     for prop in before.keys() - carries.keys():
-        _remove(prop, before[prop])
+        prop.constraints.remove(before[prop])
     for prop, own in carries.items():
         with put_back(character):
             frames, offsets, held = _offsets(character, take, prop, own)
-        holder = before[prop].target if prop in before else _add_holder(prop)
-        _key(holder, character, frames, offsets, held)
-
-
-def _remove(prop: Any, constraint: Any) -> None:
-    holder = constraint.target
-    prop.constraints.remove(constraint)
-    bpy.data.batch_remove(list(filter(None, [holder, actions.assigned(holder)])))
+        constraint = before.get(prop) or _child_of(prop, None, NAME)
+        if constraint.target not in spare:
+            constraint.target = _add_holder(prop)
+        spare.discard(constraint.target)
+        _key(constraint.target, character, frames, offsets, held)
+    if spare:
+        bpy.data.batch_remove([*spare, *filter(None, map(actions.assigned, spare))])
 
 
 def _add_holder(prop: Object) -> Object:
     holder = bpy.data.objects.new(f"{prop.name} Carry", None)
     scenes.current().collection.objects.link(holder)
     holder.rotation_mode, holder.hide_select, holder.empty_display_size = "QUATERNION", True, 1e-4
-    _child_of(prop, holder, NAME)
     return holder
 
 
-def _child_of(child: Any, parent: Object, name: str) -> Any:
+def _child_of(child: Any, parent: Object | None, name: str) -> Any:
     constraint = child.constraints.new("CHILD_OF")
     constraint.name, constraint.target = name, parent
     constraint.inverse_matrix, constraint.set_inverse_pending = Matrix.Identity(4), False

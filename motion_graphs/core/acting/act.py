@@ -6,7 +6,6 @@ from itertools import pairwise
 
 import numpy as np
 
-from ..base.arrays import Floats
 from ..base.skeleton import WorldPoses, joined, to_local, to_world
 from ..cues import Cues, KeyPose
 from ..library.sampling import free_parents
@@ -23,7 +22,7 @@ from .look import IN, OUT, Gaze, turn_chest, turn_head
 from .pose_marks import mark_name
 from .reach import reach
 from .step_marks import land_on_steps
-from .touches import Touch, held_place, plan_touches, whereabouts
+from .touches import Hand, Touch, held_place, plan_touches, whereabouts
 
 GLANCE = 0.75  # of the way that the head turns to what a hand reaches for; the eyes do the rest
 GLANCE_LEADS = 0.55  # of the hand's time
@@ -41,12 +40,12 @@ def act(motion: Motion, context: TakeContext) -> Motion:
         gesture(acted, context, actor, cue)
     touches = plan_touches(acted, cues)
     lean(acted, actor, touches)
-    turn_chest(acted, actor, _looks(acted, cues, _planned_palms(acted, touches)))
+    turn_chest(acted, actor, _looks(acted, cues, _planned_hands(acted, touches)))
     for side, arm in enumerate(actor.arms):
         if arm and (reaches := [cue for cue in cues.reaches if cue.side == side]):
             reach(acted, actor, arm, reaches, [t for t in touches if t.cue.side == side])
     if actor.neck:
-        for gaze in _glances(acted, cues, touches) + _looks(acted, cues, palms_of(acted, actor)):
+        for gaze in _glances(acted, cues, touches) + _looks(acted, cues, hands_of(acted, actor)):
             turn_head(acted, actor, gaze)
     stances = np.concatenate([acted.stances, motion.stances[count - 1 :]])
     return replace(motion.posed(_rejoined(acted, motion, context)), stances=stances)
@@ -64,23 +63,26 @@ def _reached(motion: Motion, context: TakeContext, cues: Cues) -> list[KeyPose]:
     return reached
 
 
-def palms_of(motion: Motion, actor: Actor) -> list[Floats]:
-    return [arm.palm(motion) if arm else held_place(motion, 0) for arm in actor.arms]
+def hands_of(motion: Motion, actor: Actor) -> list[Hand]:
+    return [
+        Hand(arm.palm(motion), motion.rotations[:, arm.limb.ankle].copy()) if arm else planned
+        for arm, planned in zip(actor.arms, _planned_hands(motion, []), strict=True)
+    ]
 
 
-def _planned_palms(motion: Motion, touches: list[Touch]) -> list[Floats]:
+def _planned_hands(motion: Motion, touches: list[Touch]) -> list[Hand]:
     palms = [held_place(motion, side) for side in range(2)]
     for touch in touches:
         rows, share = touch.easing(len(motion))
         palm = palms[touch.cue.side][rows]
         palm += share[:, None] * (touch.places(np.arange(rows.start, rows.stop)) - palm)
-    return palms
+    return [Hand(palm, motion.rotations[:, motion.rig.body.hips]) for palm in palms]
 
 
-def _looks(motion: Motion, cues: Cues, palms: list[Floats]) -> list[Gaze]:
+def _looks(motion: Motion, cues: Cues, hands: list[Hand]) -> list[Gaze]:
     """One that soon follows another goes straight from it, and not by way of the walk's."""
     gazes = [
-        Gaze(partial(whereabouts, cues, palms, cue.target), cue.first, end_of(cue))
+        Gaze(partial(whereabouts, cues, hands, cue.target), cue.first, end_of(cue))
         for cue in cues.looks
     ]
     for index, (one, other) in enumerate(pairwise(cues.looks)):

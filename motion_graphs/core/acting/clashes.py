@@ -71,7 +71,12 @@ def _shared_by_reaches(one: Reach, other: Reach) -> str:
     if one.side == other.side and (other.carry or not one.carry or one.first == other.first):
         return f"the {SIDES[one.side]} hand"
     both_carry = one.carry and other.carry and one.target is other.target
-    return f'to carry "{one.target.name}"' if both_carry else ""
+    if both_carry:
+        return f'to carry "{one.target.name}"'
+    for holds, touches in (one, other), (other, one):
+        if holds.carry and touches.target.goes_with(holds.target) and end_of(touches) > holds.first:
+            return f'to hold "{holds.target.name}", which only one hand can carry,'
+    return ""
 
 
 def _shared_by_gestures(one: Gesture, other: Gesture) -> str:

@@ -9,19 +9,26 @@ from ..base import quat
 from ..base.arrays import Flags, Floats, Ints
 from ..base.notices import UNMET, Notice
 from ..base.signals import spans
-from ..base.skeleton import from_above
-from ..cues import LEFT_ARM, RIGHT_ARM, Cues, KeyPose, Look, RangeCue, StepOn
+from ..base.skeleton import at_height, from_above
+from ..cues import LEFT_ARM, RIGHT_ARM, Cues, KeyPose, Look, RangeCue, Reach, StepOn
 from ..library.retarget.body_parts import SIDES
 from ..passes.motion import Motion
-from .act import QUICKEST_LOOK, palms_of
+from .act import QUICKEST_LOOK, hands_of
 from .actor import Actor, actor_of
 from .clashes import end_of, overlap, uses_arm
 from .foot_pins import planted_balls
 from .key_poses import gap_to
-from .touches import HURRIED, Touch, plan_touches, whereabouts
+from .look import too_quick
+from .touches import HURRIED, Hand, Touch, floor_under, plan_touches, whereabouts
 
 ON_TARGET = np.radians(5)
 TOUCHING, ON_THE_MARK, IN_POSE = 0.02, 0.02, 0.01  # metres
+OVER_A_FOOT = 0.08  # metres above its ball, at which a mark is no longer on the floor
+STOOPS, THICK = (
+    0.2,
+    0.06,
+)  # hip heights: the head's drop, and from its joint or the chest's to the skin
+SHINS_MEET = 0.03  # hip heights between their middles
 HANDY = 0.75  # hip heights, seen from above, within which a thing can be reached
 
 
@@ -40,16 +47,20 @@ class _CueCheck:
     scale: float
 
     def notices(self) -> Iterator[Notice]:
-        cues, palms = self.cues, palms_of(self.motion, self.actor)
+        cues, hands = self.cues, hands_of(self.motion, self.actor)
         ranges: list[RangeCue] = [*cues.looks, *cues.reaches, *cues.gestures]
         ranges += [RangeCue(pose.name, pose.frame, pose.frame) for pose in cues.poses]
         for cue in ranges:
             yield from self._outside(cue)
         for look in cues.looks:
-            yield from self._look(look, palms)
+            yield from self._look(look, hands)
         touches = plan_touches(self.motion, cues)
         for touch in touches:
-            yield from self._touch(touch, touches, palms[touch.cue.side])
+            palm = hands[touch.cue.side].palm
+            yield from (
+                self._drop(touch, palm) if touch.lets_go else self._touch(touch, touches, palm)
+            )
+            yield from self._through_furniture(touch)
         for step in cues.steps:
             yield from self._step(step)
         for pose in cues.poses:
@@ -76,9 +87,9 @@ class _CueCheck:
             )
             yield Notice("cue_outside", text, UNMET)
 
-    def _look(self, cue: Look, palms: list[Floats]) -> Iterator[Notice]:
+    def _look(self, cue: Look, hands: list[Hand]) -> Iterator[Notice]:
         frames = self._frames(cue.first, end_of(cue))
-        poses, places = self.motion[frames], whereabouts(self.cues, palms, cue.target, frames)
+        poses, places = self.motion[frames], whereabouts(self.cues, hands, cue.target, frames)
         line = quat.normalize(places - poses.heads[:, self.actor.neck[-1]])
         off = np.arccos(quat.dot(line, self.actor.gaze(poses)).clip(-1, 1))
         if not (off > ON_TARGET).any():
@@ -87,6 +98,8 @@ class _CueCheck:
         cause = "it is further round, up or down than a head turns. Face it more, or move the cue"
         if any(0 < other.first - worst <= needs for other in self.cues.looks):
             cause = f"the next look comes too soon. Leave {needs} frames between them"
+        elif too_quick(line, self.motion.fps)[off.argmax()] > 0.5:
+            cause = "it moves faster than a head turns. End the cue before that, and add another"
         text = (
             f"{cue.name}, is up to {np.degrees(off.max()):.0f}° off on"
             f" {self._when(frames, off > ON_TARGET)}: {self._held(worst) or cause}"
@@ -102,16 +115,46 @@ class _CueCheck:
         )
         return "the take joins other animation there. Move the cue away from that" if near else ""
 
-    def _touch(self, touch: Touch, touches: list[Touch], palm: Floats) -> Iterator[Notice]:
-        cue, frames, motion = touch.cue, self._frames(touch.first, touch.last), self.motion
-        if touch.in_the_air:
+    def _drop(self, touch: Touch, palm: Floats) -> Iterator[Notice]:
+        cue, motion, frame = touch.cue, self.motion, touch.first
+        if any(own.side == cue.side and own.first <= frame <= end_of(own) for own in self._aimed):
+            return  # the animator chose the spot
+        under = floor_under(motion, frame)
+        if self.cues.surface_under:
+            under = np.fmax(under, self.cues.surface_under(palm[[frame]], cue.target)[0])
+        if (gap := palm[frame, 2] - cue.target.foot - under) > TOUCHING:
             text = (
-                f"{cue.name}, ends on frame {self.cues.origin + touch.first} with nothing near to"
-                " put it on, so it stays in the air: end it beside furniture, or in a wait"
+                f"{cue.name}, ends on frame {self.cues.origin + frame} with nothing in reach to put"
+                f" it on, so it stays {gap * self.scale:.2f} m in the air: end it beside furniture,"
+                " or in a wait"
             )
             yield Notice("left_in_the_air", text)
+
+    @property
+    def _aimed(self) -> list[Reach]:
+        return [cue for cue in self.cues.reaches if not cue.carry]
+
+    def _through_furniture(self, touch: Touch) -> Iterator[Notice]:
+        """The head and the chest come down in an arc, whatever is in their way."""
+        motion, size = self.motion, self.motion.rig.body.hip_height
+        frames = np.arange(len(motion))[touch.easing(len(motion))[0]]
+        joints = motion.heads[frames][:, [self.actor.chest, *self.actor.neck[-1:]]]
+        if not self.cues.surface_under or np.ptp(joints[:, -1, 2]) < STOOPS * size:
+            return
+        above = at_height(from_above(joints), joints[..., 2] + THICK * size).reshape(-1, 3)
+        under = self.cues.surface_under(above, touch.cue.target)
+        inside = (above[:, 2] - under < 2 * THICK * size).reshape(len(frames), -1).any(axis=1)
+        if inside.any():
+            text = (
+                f"{touch.cue.name}, bends through the furniture on {self._when(frames, inside)}:"
+                " stand further back or to its side, or move the object out"
+            )
+            yield Notice("reach", text, UNMET)
+
+    def _touch(self, touch: Touch, touches: list[Touch], palm: Floats) -> Iterator[Notice]:
+        cue, frames, motion = touch.cue, self._frames(touch.first, touch.last), self.motion
         off = quat.length(touch.places(frames) - palm[frames])
-        if touch.lets_go or not (off > TOUCHING).any():
+        if not (off > TOUCHING).any():
             return
         worst, needs = frames[off.argmax()], round(HURRIED * motion.fps)
         every, size = np.arange(len(motion)), motion.rig.body.hip_height
@@ -134,10 +177,14 @@ class _CueCheck:
         yield Notice("reach", text, UNMET)
 
     def _step(self, cue: StepOn) -> Iterator[Notice]:
-        off = np.abs(planted_balls(self.motion, cue.side)[1] - cue.place).min(initial=np.inf)
+        frames, balls = planted_balls(self.motion, cue.side)
+        off = np.abs(balls - cue.place).min(initial=np.inf)
+        if off <= ON_THE_MARK:
+            yield from self._landing(cue, int(frames[np.abs(balls - cue.place).argmin()]))
+            return
         passes = np.abs(self.motion.hips - cue.place).min()
         is_far = passes > HANDY * self.motion.rig.body.hip_height / 2
-        if off <= ON_THE_MARK or (is_far and (self.cues.begins_late or self.cues.ends_early)):
+        if is_far and (self.cues.begins_late or self.cues.ends_early):
             return
         cause = (
             "it is too near another step, a waypoint or an end of the take. Move it, or change feet"
@@ -146,6 +193,21 @@ class _CueCheck:
             cause = f"the walk passes {passes * self.scale:.2f} m from it. Lead the walk nearer"
         missed = f"missed by {off * self.scale:.2f} m" if np.isfinite(off) else "missed"
         yield Notice("step", f"{cue.name}, is {missed}: {cause}", UNMET)
+
+    def _landing(self, cue: StepOn, frame: int) -> Iterator[Notice]:
+        motion, body = self.motion, self.motion.rig.body
+        near = motion.heads[self._frames(frame - round(motion.fps), frame + round(motion.fps))]
+        left, right = (np.linspace(near[:, leg.knee], near[:, leg.ankle], 17) for leg in body.legs)
+        if (over := cue.height - motion.feet[frame, cue.side, 1, 2]) > OVER_A_FOOT:
+            text = (
+                f"is {over * self.scale:.2f} m above where the foot lands: lower it, or make what"
+                " it stands on part of the Ground"
+            )
+        elif quat.length(left[:, None] - right).min() < SHINS_MEET * body.hip_height:
+            text = "makes one leg pass through the other: change feet, or lead the walk over it"
+        else:
+            return
+        yield Notice("step", f"{cue.name}, {text}", UNMET)
 
     def _pose(self, cue: KeyPose) -> Iterator[Notice]:
         if not 0 <= cue.frame < len(self.motion):

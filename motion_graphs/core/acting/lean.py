@@ -21,6 +21,7 @@ EASY_ARM = 0.93, 0.99  # of its length, with no effort and with all
 HOPELESS = 1.2  # arm's lengths out of reach, at which it only holds out a hand
 MOST_BEND, MOST_TWIST, SHOULDER_FIRST = np.radians([82, 45, 22])
 FORWARD_ONLY = -0.15, 0.6  # of that bend, backward and to the side
+FOLDS_OVER = 0.22  # of it more, for a sitter, who cannot squat
 AT_THE_HIPS = 0.55  # of a bend; the spine makes the rest
 # Hip heights.
 LOWEST_HIPS, HANGING_HAND, KNEE = 0.42, 1.0, 0.3
@@ -59,6 +60,7 @@ def _needed(poses: Motion, actor: Actor, arm: Arm, places: Floats) -> Floats:
     toward = direction((from_above(places) - poses.hips) * ahead.conj() + 0.15 * size)
     low = ease((HANGING_HAND - height) / (HANGING_HAND - KNEE))
     bend = np.maximum(toward.real, FORWARD_ONLY[0]) + 1j * FORWARD_ONLY[1] * toward.imag
+    bend *= 1 + FOLDS_OVER * low * (1 - upright)
     twist = 0.4 * np.angle(toward) - arm.outward * SHOULDER_FIRST * toward.real.clip(0)
     twist, squat = twist.clip(-MOST_TWIST, MOST_TWIST), low * (hips - LOWEST_HIPS).clip(0) * upright
 

@@ -24,6 +24,7 @@ HEAD_SHARE = 0.45  # of the neck's turn that is made at the skull
 KEPT_TILT = 0.6  # of the capture's, to the side
 IN, OUT = 0.5, 0.7  # seconds
 CHEST_BLUR, BEHIND_BLUR = 0.16, 0.22  # seconds: the chest's lag, and a swing to the other shoulder
+QUICKEST, CATCH_UP = np.radians(300), 0.11  # a second; and seconds of blur over what is quicker
 NEARLY_BEHIND = np.radians(25)  # beyond the limit, over which it stops following exactly
 
 
@@ -74,7 +75,8 @@ def turn_head(motion: Motion, actor: Actor, gaze: Gaze) -> None:
     before = actor.turned(poses, head)
     # The neck moves the head, so the skull aims again from where it then is.
     for joints, part in (actor.neck[:-1], 1 - HEAD_SHARE), ([head], 1.0):
-        line = _within_limits(actor, poses, places - poses.heads[:, head], motion.fps)
+        line = _followed(quat.normalize(places - poses.heads[:, head]), motion.fps)
+        line = _within_limits(actor, poses, line, motion.fps)
         wanted = quat.mix(before, _facing(before, line), share)
         turn = quat.to_rotation_vector(
             quat.multiply(wanted, quat.inverse(actor.turned(poses, head)))
@@ -83,6 +85,16 @@ def turn_head(motion: Motion, actor: Actor, gaze: Gaze) -> None:
             turn_branch(
                 motion.rig, poses, joint, quat.from_rotation_vector(turn * part / len(joints))
             )
+
+
+def too_quick(line: Floats, fps: float) -> Floats:
+    """From 0 to 1, around where (frames, 3) directions swing faster than a head can follow."""
+    speed = quat.length(np.diff(line, axis=0, prepend=line[:1])) * fps
+    return smooth(peak(ease(speed / QUICKEST - 1), 3 * CATCH_UP * fps), CATCH_UP * fps / 2)
+
+
+def _followed(line: Floats, fps: float) -> Floats:
+    return line + too_quick(line, fps)[:, None] * (smooth(line, CATCH_UP * fps) - line)
 
 
 def _facing(head: Floats, line: Floats) -> Floats:

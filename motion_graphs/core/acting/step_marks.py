@@ -4,8 +4,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from ..base import quat
 from ..base.arrays import Floats
-from ..base.signals import direction, running_sum, slope, smooth, through
+from ..base.signals import direction, ease, running_sum, slope, smooth, through
 from ..base.skeleton import at_height
 from ..cues import StepOn
 from ..library.sampling import moved
@@ -19,6 +20,7 @@ FURTHEST_ASIDE, FURTHEST = 0.7, 1.5  # from a footfall to a mark that it is move
 FOOT_ALONE, FOOT_AT_MOST = 0.06, 0.3  # that a foot goes wide with no help from the hips
 SPREAD, LEAST_SPREAD = 10.0, 2.5  # a shift is spread over this many times itself, each way
 MOST_STRETCH = 0.28  # of the way to a mark that the hips must meet
+TURNS_FROM, TURN_BLUR = 0.3, 0.15  # a second, below which it has no course; seconds
 REMEMBERED = 3.0  # hip heights over which one step's shift carries on to the next
 
 
@@ -51,7 +53,15 @@ def stride_to_steps(motion: Motion, context: TakeContext) -> Motion:
             knots.setdefault(int(frame), 0j)
     frames = np.array(sorted(knots))
     shifts = through(along, frames, np.array([knots[frame] for frame in frames]), PIN_BLUR * fps)
-    return motion.posed(moved(motion.rig.body, motion, at_height(shifts)))
+    # The body turns with its new course, or one leg would swing through the other.
+    pace = slope(hips) * fps
+    turns = np.angle((pace + slope(shifts) * fps) * pace.conj() + (TURNS_FROM * size) ** 2)
+    turns = smooth(turns, TURN_BLUR * fps)
+    turns *= ease(
+        np.abs(np.arange(len(turns))[:, None] - fixed).min(axis=1) / (2 * TURN_BLUR * fps)
+    )
+    body = motion.rig.body
+    return motion.posed(moved(body, motion, at_height(shifts), quat.about_axis(2, turns)))
 
 
 def _choose(motion: Motion, steps: tuple[StepOn, ...], along: Floats) -> list[_Chosen]:

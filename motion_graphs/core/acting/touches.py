@@ -3,12 +3,14 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
+from typing import NamedTuple
 
 import numpy as np
 
-from ..base.arrays import Floats, Ints
+from ..base import quat
+from ..base.arrays import Floats, Ints, Quats
 from ..base.signals import slope
-from ..base.skeleton import at_height
+from ..base.skeleton import at_height, from_above
 from ..cues import Cues, Prop, Reach
 from ..library.sampling import clearances, facing
 from ..passes.motion import Motion
@@ -19,9 +21,15 @@ HELD_AT = 0.3 + 0.17j
 PUT_AT = np.outer([0.45, 0.55, 0.65, 0.75], np.exp(1j * np.radians([20, 45, -5, 75, -30]))).ravel()
 EDGE = 0.07 * np.exp(0.5j * np.pi * np.arange(4))  # that must be as level, round what is put down
 TABLE, HIGHEST, LOWEST_IN_PASSING = 0.85, 1.45, 0.65
+LAP = 0.1, 0.2  # nothing is put down over this height and this near a knee, as on its own seat
 LINGERS, STILL = 0.6, 0.25  # it stoops only if, for these seconds around, it is slower than this
 QUICKEST, SLOWEST = 0.75, 1.3  # seconds to reach a table, and the floor or a high shelf
 HURRIED = 0.35  # seconds from one touch to the next
+
+
+class Hand(NamedTuple):
+    palm: Floats  # (frames, 3)
+    rotations: Quats
 
 
 @dataclass(frozen=True, eq=False)
@@ -33,7 +41,6 @@ class Touch:
     before: float  # frames of easing
     after: float
     lets_go: bool = False
-    in_the_air: bool = False  # it lets go with nothing to put the thing on
 
     def easing(self, count: int) -> tuple[slice, Floats]:
         """The frames of a take that it affects, and its share of each."""
@@ -53,12 +60,11 @@ def plan_touches(motion: Motion, cues: Cues) -> list[Touch]:
         last = frame if cue.carry or cue.last is None else cue.last
         if frame >= len(motion) or last < 0:
             continue
-        at, in_the_air = max(frame, 0), False
+        at = max(frame, 0)
         places = partial(_planned_places, cue.target, list(touches))
         if lets_go:
             placed = [t for t in touches if t.cue.side == cue.side and t.first <= frame <= t.last]
             spot = placed[-1].places(np.array([at]))[0] if placed else _spot(motion, cues, cue, at)
-            in_the_air = spot is None
             spot = held_place(motion, cue.side)[at] if spot is None else spot
             places = partial(_fixed, spot)
         elif cue.carry:
@@ -67,7 +73,7 @@ def plan_touches(motion: Motion, cues: Cues) -> list[Touch]:
         ease = float(np.interp(abs(low), (0.15, 0.9), (QUICKEST, SLOWEST))) * motion.fps
         since = min((frame - t.last for t in touches if t.last < frame), default=ease)
         before = min(ease, max(since, HURRIED * motion.fps))
-        touches.append(Touch(cue, frame, last, places, before, ease, lets_go, in_the_air))
+        touches.append(Touch(cue, frame, last, places, before, ease, lets_go))
     return touches
 
 
@@ -78,20 +84,31 @@ def held_place(motion: Motion, side: int) -> Floats:
     return motion.heads[:, body.hips] + at_height(facing(body, motion.heads) * own, 0.1)
 
 
-def whereabouts(cues: Cues, palms: list[Floats], target: Prop, frames: Ints) -> Floats:
-    """Where a thing is, if these palms (frames, 3) carry it whenever a cue says so."""
-    places = target.places(frames).copy()
+def floor_under(motion: Motion, frame: int) -> float:
+    feet = clearances(motion.rig.body, motion[frame : frame + 1], motion.floor)
+    return float(feet.min()) if motion.level else 0.0
+
+
+def whereabouts(cues: Cues, hands: list[Hand], target: Prop, frames: Ints) -> Floats:
+    """Where a thing is, if these hands carry it, or its parent, whenever a cue says so."""
+    places, turned = target.places(frames).copy(), quat.IDENTITY
     for cue in sorted(cues.reaches, key=lambda cue: cue.first):
-        last = len(palms[cue.side]) - 1 if cue.last is None else cue.last
-        if cue.carry and cue.target is target and last >= 0:
-            taken = frames > cue.first
-            places[taken] = palms[cue.side].take(np.minimum(frames[taken], last), 0, mode="clip")
+        hand = hands[cue.side]
+        last = len(hand.palm) - 1 if cue.last is None else min(cue.last, len(hand.palm) - 1)
+        if cue.carry and target.goes_with(cue.target) and last >= 0:
+            taken, at = frames > cue.first, np.array([cue.first])
+            rows = np.r_[frames[taken], last].clip(0, last)
+            grip = quat.multiply(quat.inverse(hand.rotations[at.clip(0, last)]), turned)
+            turns = quat.multiply(hand.rotations[rows], grip)
+            offset = quat.rotate(turns, target.places(at) - cue.target.places(at))
+            places[taken], turned = (hand.palm[rows] + offset)[:-1], turns[-1]
     return places
 
 
 def _planned_places(target: Prop, earlier: list[Touch], frames: Ints) -> Floats:
-    left = [touch for touch in earlier if touch.lets_go and touch.cue.target is target]
-    return (left[-1] if left else target).places(frames)
+    places = target.places(frames)
+    left = [touch for touch in earlier if touch.lets_go and target.goes_with(touch.cue.target)]
+    return places + left[-1].places(frames) - left[-1].cue.target.places(frames) if left else places
 
 
 def _fixed(place: Floats, frames: Ints) -> Floats:
@@ -105,8 +122,7 @@ def _until(places: Callable[[Ints], Floats], last: int, frames: Ints) -> Floats:
 def _spot(motion: Motion, cues: Cues, cue: Reach, frame: int) -> Floats | None:
     """The handiest place to put a thing down: on furniture, or for one who stands, the floor."""
     body, fps, size = motion.rig.body, motion.fps, motion.rig.body.hip_height
-    floor = float(clearances(body, motion[frame : frame + 1], motion.floor).min())
-    floor = floor if motion.level else 0.0
+    floor = floor_under(motion, frame)
     own = (PUT_AT.conj() if cue.side else PUT_AT)[:, None] + np.r_[0, EDGE]
     places = motion.hips[frame] + facing(body, motion.heads[frame]) * own * size
     heights = np.full(places.shape, floor)
@@ -117,6 +133,8 @@ def _spot(motion: Motion, cues: Cues, cue: Reach, frame: int) -> Floats | None:
     stands = np.abs(slope(motion.hips)[near]).max() * fps < STILL
     over = (heights[:, 0] - floor) / size
     fits = (np.ptp(heights, axis=1) < 0.01 * size) & (stands | (over > LOWEST_IN_PASSING))
+    knees = from_above(motion.heads[frame, [leg.knee for leg in body.legs]])
+    fits &= (over < LAP[0]) | (np.abs(places[:, :1] - knees).min(axis=1) > LAP[1] * size)
     if not fits.any():
         return None
     effort = np.abs(over - TABLE) + np.abs(PUT_AT - PUT_AT[0]) / 2

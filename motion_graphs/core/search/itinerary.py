@@ -145,7 +145,10 @@ def _check(request: Request) -> None:
         amounts[f'Waypoint "{waypoint.name}": seconds'] = waypoint.seconds
         amounts[f'Waypoint "{waypoint.name}": wait'] = waypoint.wait
         if not abs(waypoint.place - request.start) < LONGEST_WAY:
-            raise RequestError(f'"{waypoint.name}" is out of reach: check its location')
+            raise RequestError(
+                f'"{waypoint.name}" is out of reach, as a mark can be up to'
+                f" {LONGEST_WAY * request.scale / 1000:.3g} km away: check its location"
+            )
     for name, amount in amounts.items():
         if not 0 <= amount <= LONGEST_TAKE:
             raise RequestError(f"{name} is {amount:g}: give from 0 to {LONGEST_TAKE:g}")
