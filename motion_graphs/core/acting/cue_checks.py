@@ -28,7 +28,7 @@ STOOPS, THICK = (
     0.2,
     0.06,
 )  # hip heights: the head's drop, and from its joint or the chest's to the skin
-SHINS_MEET = 0.03  # hip heights between their middles
+SHINS_MEET = 0.05  # hip heights between their middles; captured walks keep 0.065 or more
 HANDY = 0.75  # hip heights, seen from above, within which a thing can be reached
 
 
