@@ -10,6 +10,7 @@ from .acting.clashes import settled
 from .acting.pose_marks import with_poses
 from .acting.step_marks import stride_to_steps
 from .base.arrays import Ground
+from .base.errors import RequestError
 from .base.skeleton import WorldPoses, at_height, from_above
 from .cues import Cues
 from .environment.floor_plan import Environment
@@ -22,6 +23,7 @@ from .measure import measure
 from .passes.blend import blend
 from .passes.context import HeldEnd, TakeContext
 from .passes.ground import follow_ground, held_end
+from .passes.ground_track import GroundTrack, cycle_track
 from .passes.handoff import hand_off
 from .passes.linger import linger
 from .passes.loop import keep_lap, lay_laps
@@ -68,6 +70,7 @@ class Take:
     motion: Motion  # on the character's skeleton
     report: Report
     context: TakeContext
+    root: GroundTrack | None = None  # for root motion, if that is not simply to follow the hips
 
     @property
     def record(self) -> WalkRecord | None:
@@ -80,7 +83,7 @@ class Take:
     def as_played(self, poses: WorldPoses) -> "Take":
         """Measured again, on poses that were read back from the character."""
         motion = self.motion.posed(poses)
-        return Take(motion, measure(motion, self.context), self.context)
+        return replace(self, motion=motion, report=measure(motion, self.context))
 
 
 def make_take(
@@ -97,6 +100,11 @@ def make_take(
 
     `earlier` is the record of a take that is being baked again, whose walk the search prefers.
     """
+    if request.is_cycle and environment and environment.terrain:
+        raise RequestError(
+            "A loop on an open path repeats beyond its end, so it cannot follow the ground"
+            f' "{environment.terrain.name}": bake it with no ground, or close the path'
+        )
     environment, before, after = _held_ends(library, graph, request, environment, character)
     request = replace(
         request, before=_for_search(before, character), after=_for_search(after, character)
@@ -132,7 +140,16 @@ def finish(blended: Motion, context: TakeContext) -> Take:
     motion = blended
     for step in PASSES:
         motion = step(motion, context)
-    return Take(motion, measure(motion, context), context)
+    return Take(motion, measure(motion, context), context, _cycle_root(motion, context))
+
+
+def _cycle_root(motion: Motion, context: TakeContext) -> GroundTrack | None:
+    path = context.itinerary.path if context.itinerary else None
+    if path is None or path.lap is None:
+        return None
+    walked = context.walk.progress
+    progress = np.interp(context.ticks, np.arange(len(walked)), walked * path.length / walked[-1])
+    return cycle_track(motion.rig.body, motion, motion.fps, path, progress)
 
 
 def _held_ends(

@@ -9,6 +9,8 @@ from dataclasses import dataclass
 from .base.arrays import Flags, Floats, Ground
 from .base.skeleton import WorldPoses
 
+CLOSED = 1e-4  # metres between the ends of a path that are one point
+
 
 @dataclass(frozen=True)
 class Seat:
@@ -89,6 +91,11 @@ class Request:
     def opens_on_a_pose(self) -> bool:
         """`before` is a key pose, and has no velocity to go on with."""
         return self.before is not None and len(self.before) == 1
+
+    @property
+    def is_cycle(self) -> bool:
+        """A loop that travels: it ends as it begins, at the other end of an open path."""
+        return self.loop and self.path is not None and abs(self.path[-1] - self.path[0]) >= CLOSED
 
     @property
     def wanders(self) -> bool:

@@ -156,7 +156,6 @@ def test_a_leg_too_short_for_its_tags_says_so():
         ({"waypoints": (Waypoint("a", 0j),)}, 'already at "a"'),
         ({"waypoints": (Waypoint("a", 3j, tags="stand"),)}, '"a".*stays on the spot'),
         ({"waypoints": (Waypoint("a", 3j, seconds=4), Waypoint("b", 6j, seconds=3))}, '"b".*rise'),
-        ({"path": np.array([0, 5j]), "loop": True}, "closed path"),
         (
             {"waypoints": (Waypoint("a", 3j, seconds=7, perform="wave"),), "seconds": 8},
             "take has 8",

@@ -58,7 +58,7 @@ def _checked(
         whole = performer.read(first + np.arange(len(motion)))
         frames = np.arange(len(motion) - max(motion.held[1] - 1, 0))
         played = whole[frames]
-    planned = performer.as_shown(motion)[frames]
+    planned = performer.as_shown(motion, take.root)[frames]
     gaps = quat.length(played.heads - planned.heads)
     allowed = np.full(gaps.shape[1], np.inf)
     allowed[performer.main_joints] = BODY_AGREES

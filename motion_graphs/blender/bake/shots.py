@@ -97,6 +97,11 @@ def redo_range(armature: Object, first: int, last: int, seed: int | None) -> Rep
         performer = performer_of(armature)
         since_baked.check_stays_put(character, range(max(first - 1, start), min(last + 1, end) + 1))
         request = replace(takes.request_over(action, kept.first, kept.last), seed=seed)
+        if request.is_cycle:
+            raise RequestError(
+                f'"{action.name}" is a cycle that travels, whose strides and root motion are fitted'
+                " to its whole length: try Another Take"
+            )
         if record.layered and first == start:
             request = replace(request, before=_lead_in(performer, start))
 

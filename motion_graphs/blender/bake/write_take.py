@@ -17,6 +17,7 @@ from ...core.pipeline import Take
 from ...core.report import Report
 from ...core.seams import seam_notices
 from ..data import blobs, changes, shot_properties
+from ..data.character_properties import settings
 from ..data.properties import stored
 from ..data.shot_options import ROUTE, STEER, WANDER, Shot
 from ..scene import keys, markers, scenes
@@ -67,7 +68,9 @@ class TakeWriter:
         """Keys the take as a new action, or over an older take, and stores what was asked for."""
         if over is None:
             name = f"Take {self.shot.guide.name if self.shot.guide else _NAMES[self.shot.goal]}"
-            self.action = self.performer.write(name, self.take.motion, self.frame_start)
+            self.action = self.performer.write(
+                name, self.take.motion, self.frame_start, self.take.root
+            )
         else:
             self.action = self._write_over(over, as_copy)
         self._remember()
@@ -105,7 +108,10 @@ class TakeWriter:
         action, shot, record = self.action, self.shot, stored(self.action)
         record.version, record.frame_start = blobs.FORMAT_VERSION, self.frame_start
         record.fps = scenes.frame_rate()
-        keys.set_cyclic(action, shot.options.loop)
+        in_place = settings(self.performer.character).travel == "NONE"
+        lap = None if in_place else self.take.context.lap
+        # No modifier can turn each lap from where the last one ended.
+        keys.set_cyclic(action, shot.options.loop and (not lap or lap.turn == 1), travels=bool(lap))
         if self.kept:
             blobs.write(record.earlier, pack(self.kept.report))
         else:
@@ -152,7 +158,7 @@ class TakeWriter:
         if self.kept and (before := self.take.context.before):
             poses = joined(before.poses[:-1], poses)
         first = self.frame_start + self.since + len(self.take.motion) - len(poses)
-        action = self.performer.write("Keys", poses, first)
+        action = self.performer.write("Keys", poses, first, self.take.root)
         try:
             yield action
         finally:

@@ -59,7 +59,7 @@ class Options:
     loop: bool = declare(
         False,
         "Loop",
-        "End as it begins, and repeat: round a closed path or the route, or on the spot",
+        "End as it begins, and repeat: along a path, round the route, or on the spot",
         ENDS,
         hidden_for=(TARGET,),
     )
@@ -153,7 +153,7 @@ def check(shot: Shot, character: Object) -> None:
     if options.extend and options.frame_start is not None:
         raise RequestError("Give extend or frame_start, not both: it goes on where the take ends")
     if options.loop and shot.goal == TARGET:
-        raise RequestError("A walk to a target cannot loop: use a closed path, a route or a wander")
+        raise RequestError("A walk to a target cannot loop: use a path, a route or a wander")
     if shot.guide == character:
         raise RequestError(f'"{character.name}" cannot be its own target: choose another object')
     for name, link in LINKS.items():

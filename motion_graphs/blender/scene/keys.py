@@ -84,15 +84,17 @@ def replace_between(
     action.update_tag()
 
 
-def set_cyclic(action: Any, cyclic: bool) -> None:
-    """Makes the action repeat, or play once. The last key of a loop is its first again."""
+def set_cyclic(action: Any, cyclic: bool, travels: bool = False) -> None:
+    """Makes the action repeat, or play once. A loop's last key is its first, or that moved on."""
     if not cyclic and not action.use_cyclic:
         return
     for curve in curves_of(action):
         for modifier in [m for m in curve.modifiers if m.type == "CYCLES"]:
             curve.modifiers.remove(modifier)
         if cyclic and len(curve.keyframe_points) > 1:
-            curve.modifiers.new("CYCLES")
+            cycles = curve.modifiers.new("CYCLES")
+            if travels and curve.data_path.endswith("location"):
+                cycles.mode_before = cycles.mode_after = "REPEAT_OFFSET"
     action.use_frame_range = False
     if cyclic:
         action.frame_start, action.frame_end = action.curve_frame_range

@@ -16,7 +16,7 @@ from ...core.base.notices import Notice
 from ...core.base.skeleton import WorldPoses, at_height, rest_heads
 from ...core.library.library_model import Body
 from ...core.library.retarget.figure import Figure
-from ...core.passes.ground_track import ground_track
+from ...core.passes.ground_track import GroundTrack, ground_track
 from ...core.passes.transfer import Transfer
 from ..data import storage
 from ..data.character_properties import assignments, settings
@@ -127,15 +127,17 @@ class Performer:
         frames = playback.frames_of(action) if frames is None else frames
         return self.poses_in(playback.record_action(self.character, action, frames))
 
-    def as_shown(self, motion: WorldPoses) -> WorldPoses:
+    def as_shown(self, motion: WorldPoses, root: GroundTrack | None = None) -> WorldPoses:
         """Where the bones will be, once it is keyed: a take in place leaves out the travel."""
         in_place = settings(self.character).travel == "NONE"
-        return self._travel(motion, scenes.frame_rate()).undo(motion) if in_place else motion
+        return self._travel(motion, root).undo(motion) if in_place else motion
 
-    def write(self, name: str, motion: WorldPoses, first: int) -> Action:
+    def write(
+        self, name: str, motion: WorldPoses, first: int, root: GroundTrack | None = None
+    ) -> Action:
         """A new action, not assigned."""
         own = settings(self.character)
-        moved = None if own.travel == "HIPS" else self._travel(motion, scenes.frame_rate())
+        moved = None if own.travel == "HIPS" else self._travel(motion, root)
         carriage = None
         if moved:
             motion = moved.undo(motion)
@@ -157,9 +159,9 @@ class Performer:
     def _channels(self, motion: WorldPoses, carriage: Carriage | None = None) -> list[Channel]:
         return self._writer.channels(motion, self.to_armature, self.body.travels, carriage)
 
-    def _travel(self, motion: WorldPoses, fps: float) -> Travel:
+    def _travel(self, motion: WorldPoses, root: GroundTrack | None) -> Travel:
         """From where the character stands to where it has got to."""
-        places, headings = ground_track(self.body, motion, fps)
+        places, headings = root or ground_track(self.body, motion, scenes.frame_rate())
         turns = quat.about_axis(2, headings - np.angle(1j * self.facing))
         return Travel(turns, places - quat.rotate(turns, at_height(np.array(self.start))))
 

@@ -11,6 +11,7 @@ from ..cues import Cues, KeyPose
 from ..library.sampling import free_parents
 from ..passes.context import TakeContext
 from ..passes.handoff import ease_from, ease_into
+from ..passes.loop import last_pose
 from ..passes.motion import Motion
 from .actor import Actor, actor_of
 from .clashes import end_of
@@ -115,6 +116,6 @@ def _rejoined(acted: Motion, motion: Motion, context: TakeContext) -> WorldPoses
     if motion.held[0]:
         local = ease_from(local, to_local(parents, motion[:1]), motion.fps, in_step=False)
     if motion.held[1] or context.request.loop:
-        end = to_local(parents, motion[count - 1 : count]) if motion.held[1] else local[:1]
-        local = ease_into(local, end, motion.fps, in_step=False)
+        end = motion[count - 1 : count] if motion.held[1] else last_pose(acted, context)
+        local = ease_into(local, to_local(parents, end), motion.fps, in_step=False)
     return joined(to_world(parents, local), motion[count:])

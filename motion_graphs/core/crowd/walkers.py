@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from ..base.arrays import Floats, Ground
+from ..base.errors import RequestError
 from ..base.signals import distance_along, running_sum
 from ..environment.steepness import along_path
 from ..request import Request, Waypoint
@@ -61,6 +62,8 @@ class Walker:
         request = member.request
         assert request.path is not None
         lay_out(request, repertoire.library.body)
+        if request.is_cycle:
+            raise RequestError("A loop needs a closed path in a crowd: make the curve cyclic")
         path = Path.through(request.path, RELAXED * request.tolerance)
         length = _level_length(path, request)
         lost = HALT_SECONDS * request.start_still, HALT_SECONDS * request.stop

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from ..base.arrays import Floats
+from ..base.laps import Lap
 from ..base.skeleton import WorldPoses
 from ..cues import Cues
 from ..environment.floor_plan import Environment
@@ -53,6 +54,11 @@ class TakeContext:
     @property
     def terrain(self) -> Terrain | None:
         return self.environment.terrain if self.environment else None
+
+    @property
+    def lap(self) -> Lap | None:
+        """Of a cycle that travels."""
+        return self.itinerary.lap if self.itinerary else None
 
     @property
     def ends_in_place(self) -> bool:

@@ -1,13 +1,18 @@
 """A loop is laid out several times over for the passes, and one lap from the middle is kept.
 
-That lap then ends as it begins, whatever the passes between have done.
+That lap then ends as it begins, whatever the passes between have done. On an open path it ends so
+at the path's other end, turned as the path is.
 """
 
 from dataclasses import replace
 
 import numpy as np
 
-from ..base.skeleton import Poses, at_height, to_local, to_world
+from ..base import quat
+from ..base.arrays import Ints
+from ..base.laps import Lap, laps_and_rows
+from ..base.skeleton import Poses, WorldPoses, at_height, from_above, to_local, to_world
+from ..library.library_model import Body
 from ..library.sampling import free_parents, moved
 from .context import TakeContext
 from .handoff import ease_into
@@ -21,21 +26,20 @@ def lay_laps(motion: Motion, context: TakeContext) -> Motion:
     if not context.request.loop:
         return motion
     body, parents, fps = motion.rig.body, free_parents(motion.rig), motion.fps
-    count, margin, hips = len(motion) - 1, round(MARGIN * fps), motion.hips
-    laps, rows = np.divmod(np.arange(-margin, count + margin + 1), count)
-    travel = hips[-1] - hips[0]
-    if context.request.wanders and abs(travel) < SWAY * body.hip_height:
-        travel = 0j  # a stand that has shifted its weight: its feet stay put
+    margin, lap = round(MARGIN * fps), context.lap or Lap.of(motion.hips)
+    if context.request.wanders and abs(lap.shift) < SWAY * body.hip_height:
+        lap = Lap()  # a stand that has shifted its weight: its feet stay put
+    laps, rows = laps_and_rows(len(motion), margin)
     # The warp leaves the body leaning and heading a little differently at the two ends.
-    lap = to_local(parents, motion)
-    following = to_local(parents, moved(body, motion[:2], at_height(np.full(2, travel))))
-    rotations = ease_into(lap, following, fps, in_step=False).rotations
-    closed = to_world(parents, Poses(rotations, ease_into(lap, following, fps).offsets))
+    own = to_local(parents, motion)
+    following = to_local(parents, laps_on(body, motion[:2], lap, np.ones(2, int)))
+    rotations = ease_into(own, following, fps, in_step=False).rotations
+    closed = to_world(parents, Poses(rotations, ease_into(own, following, fps).offsets))
     return replace(
-        motion.posed(moved(body, closed[rows], at_height(laps * travel))),
+        motion.posed(laps_on(body, closed[rows], lap, laps)),
         stances=motion.stances[rows[:-1]],
-        lap=slice(margin, margin + count + 1),
-        treadmill=travel / count if context.request.wanders else 0j,
+        lap=slice(margin, margin + len(motion)),
+        treadmill=lap.shift / (len(motion) - 1) if context.request.wanders else 0j,
     )
 
 
@@ -43,8 +47,20 @@ def keep_lap(motion: Motion, context: TakeContext) -> Motion:
     if (lap := motion.lap) is None:
         return motion
     parents, frames = free_parents(motion.rig), np.arange(lap.stop - lap.start)
-    poses = moved(motion.rig.body, motion[lap], at_height(-motion.treadmill * frames))
+    kept = motion.posed(moved(motion.rig.body, motion[lap], at_height(-motion.treadmill * frames)))
     # A foot that never lifts has no swing in which to give back what it drifted over the lap.
-    local = to_local(parents, poses)
-    closed = to_world(parents, ease_into(local, local[:2], motion.fps, in_step=False))
+    ending = to_local(parents, last_pose(kept, context))
+    closed = to_world(parents, ease_into(to_local(parents, kept), ending, kept.fps, in_step=False))
     return replace(motion.posed(closed), stances=motion.stances[lap][:-1], lap=None)
+
+
+def last_pose(motion: Motion, context: TakeContext) -> WorldPoses:
+    """The one that a loop must end in."""
+    return laps_on(motion.rig.body, motion[:1], context.lap or Lap(), np.ones(1, int))
+
+
+def laps_on(body: Body, poses: WorldPoses, lap: Lap, laps: Ints) -> WorldPoses:
+    """Each pose as it is so many laps later."""
+    hips = from_above(poses.heads[:, body.hips])
+    turns = quat.about_axis(2, laps * np.angle(lap.turn))
+    return moved(body, poses, at_height(lap.after(laps, hips) - hips), turns)

@@ -8,6 +8,7 @@ from ..acts.find_sits import seat_under
 from ..base.arrays import Ground
 from ..base.capacity import LONGEST_TAKE, LONGEST_WAY
 from ..base.errors import RequestError
+from ..base.laps import Lap
 from ..base.skeleton import from_above
 from ..environment.steepness import Grades
 from ..library.library_model import Body
@@ -38,6 +39,11 @@ class Itinerary:
     room: Room | None
     grades: Grades | None = None  # of steep ground
 
+    @property
+    def lap(self) -> Lap | None:
+        """Of a cycle that travels."""
+        return self.path.lap if self.path else None
+
     def on(self, grades: Grades | None) -> "Itinerary":
         """A copy for steep ground, with each leg lengthened to allow for its shorter steps."""
         visits, place, progress = [], self.start, 0.0
@@ -65,11 +71,9 @@ def lay_out(request: Request, body: Body) -> Itinerary:
             start = spot_for(seat, start + 2 * size * faces, size, None)
     if request.path is not None:
         points = request.path if request.before is None else _joined(start, faces, request)
-        path = Path.through(points, RELAXED * request.tolerance)
+        path = Path.through(points, RELAXED * request.tolerance, request.loop)
         if request.before is None:
             start, faces = complex(path.points[0]), complex(path.tangents[0])
-        if request.loop and not path.closed:
-            raise RequestError("A loop needs a closed path: make the curve cyclic")
         visits = [*(replace(own, place=start) for own in seated), *_along(path, request, size)]
     elif request.waypoints:
         visits = in_rows([*seated, *(visit_to(own, request) for own in request.waypoints)])

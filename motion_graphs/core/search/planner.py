@@ -6,10 +6,12 @@ import numpy as np
 
 from ..base.arrays import Flags
 from ..base.errors import RequestError
+from ..base.laps import Lap
 from ..graph.graph_model import RATE, Transitions
 from ..request import Request
 from .attempts import solve
 from .beam import Move, Outcome
+from .cycle_strides import in_whole_strides
 from .guides import Swerving
 from .itinerary import Itinerary
 from .keeping_legs import as_before, wait_as_before
@@ -82,14 +84,16 @@ def _loop(
     tries: dict[tuple[bool, bool, float], Walk] = {}  # by: falls short, is other motion, cost
     refusal = None
     for (*earlier, last), exact in ways:
-        anchors = loop_anchors(repertoire, request, [*earlier, last][0], count=3)
+        anchors = loop_anchors(repertoire, request, itinerary, [*earlier, last][0], count=3)
         for anchor in with_anchor(precedent, anchors) if precedent else anchors:
             starts = states_on(repertoire, request, itinerary, np.array([anchor]), np.zeros(1))
             faces = complex(starts.turn[0] * repertoire.graph.frames.facing[anchor])
             costs = None if exact else seam_costs(repertoire, last.style, anchor)
             ending = np.arange(len(wanted)) == anchor if costs is None else costs < np.inf
-            visit = replace(last.visit, facing=faces)
+            visit = replace(last.visit, facing=faces * (itinerary.lap or Lap()).turn)
             closing = replace(last, visit=visit, ending=ending, likeness=costs)
+            if itinerary.lap and not (earlier or halts):
+                closing = in_whole_strides(closing, anchor)
             planner = Planner(repertoire, request, itinerary, starts, precedent)
             try:
                 walk, (short, cost) = planner.walk([*earlier, closing])
@@ -102,9 +106,9 @@ def _loop(
             break
     if tries:
         return tries[min(tries)]
+    ends = "ends" if itinerary.lap else "comes back to its start"
     raise refusal or RequestError(
-        "No walk comes back to its start in step: make the loop a little longer or shorter, or"
-        " give it wider turns"
+        f"No walk {ends} in step: make the loop a little longer or shorter, or give it wider turns"
     )
 
 

@@ -13,6 +13,7 @@ from ..graph.stride_shapes import poses_at
 from ..library.sampling import concatenate, free_parents, play
 from ..request import Request
 from .costs import Pace
+from .cycle_strides import Landings
 from .itinerary import Itinerary
 from .repertoire import SETTLED, Repertoire
 from .segments import NO_STAND, Segment
@@ -119,7 +120,7 @@ def _likeliest(request: Request, itinerary: Itinerary, segment: Segment, among: 
 
 
 def loop_anchors(
-    repertoire: Repertoire, request: Request, segment: Segment, count: int
+    repertoire: Repertoire, request: Request, itinerary: Itinerary, segment: Segment, count: int
 ) -> list[int]:
     """Frames for a loop to begin and end on: steady ones that many transitions come back to."""
     style = segment.style
@@ -137,6 +138,12 @@ def loop_anchors(
     cost = ((frames.pace - pace) / (Pace.tolerance * max(pace, 0.5))) ** 2 + style.frame_costs
     cost += (frames.gaits & Gait.TURN > 0) - np.log(np.minimum(entries, exits) + 1e-3)
     cost += 0.5 * np.random.default_rng(request.seed).random(size)
+    if itinerary.lap and not halted:
+        # Cycles that all begin on one foot can be blended.
+        strides, way = Landings.of(style), sum(visit.length for visit in itinerary.visits)
+        cost[strides.frames] += strides.costs(pace, float(np.angle(itinerary.lap.turn)) / way)
+        landing = np.isin(np.arange(size), strides.frames)
+        among = next(own for own in (landing & among, landing, among) if own.any())
     best = np.flatnonzero(among)[np.argsort(cost[among])[:ANCHORS_WEIGHED]]
     jolts = _jolts(repertoire, best)
     cost[best] += (jolts / (np.median(jolts, axis=0) + 1e-6)).max(axis=1) - A_JOLT
