@@ -27,6 +27,7 @@ from .blender.features.clips.adopting import add_actions
 from .blender.features.clips.importing import load_sample
 from .blender.features.clips.merging import retarget_clips
 from .blender.features.clips.tagging import tag_clip
+from .blender.features.export.graph_export import GraphExportReport, export_graph
 from .blender.features.graph.building import ClipUse, GraphReport, build_graph
 from .blender.features.graph.graph_commands import (
     ClipFrame,
@@ -52,6 +53,7 @@ __all__ = [
     "CrowdReport",
     "FileError",
     "GraphError",
+    "GraphExportReport",
     "GraphReport",
     "ImportReport",
     "LibraryError",
@@ -77,6 +79,7 @@ __all__ = [
     "clear_edits",
     "clear_route",
     "disable_transition",
+    "export_graph",
     "follow_path",
     "follow_route",
     "import_clips",

@@ -29,6 +29,10 @@ _EXAMPLES = {
         "bake library.blend --target 4,-2 --seconds 4 --stop -o door.fbx --json",
         "bake library.blend shots.toml -o 'takes/{take}.bvh' --part 1/8",
     ],
+    "export-graph": [
+        "export-graph library.blend -o hero.glb",
+        "export-graph library.blend --character hero.fbx --budget 5 -o hero.glb",
+    ],
     "info": ["info library.blend --json"],
 }
 
@@ -57,6 +61,7 @@ def parse(program: str, arguments: list[str]) -> argparse.Namespace:
     for name, summary, add_flags in (
         ("build", "import motion capture, and build its graph", _build_flags),
         ("bake", "bake one take, or those of a shot file", _bake_flags),
+        ("export-graph", "write the graph as a .glb, for a game to steer", _export_graph_flags),
         ("info", "describe a file's libraries and takes", _info_flags),
     ):
         own = commands.add_parser(name, help=summary, description=summary, **style(_EXAMPLES[name]))
@@ -126,6 +131,15 @@ def _bake_flags(parser: argparse.ArgumentParser) -> None:
             add(flag, action=argparse.BooleanOptionalAction, help=option.help)
         else:
             add(flag, type=option.kind, metavar=option.shown_as, help=option.help)
+
+
+def _export_graph_flags(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument
+    add("blend", type=Path, metavar="LIBRARY.blend")
+    add("-o", "--output", type=Path, required=True, metavar="OUT", help="the .glb to write")
+    add("--library", metavar="NAME", help="the armature whose clips are used (the current one)")
+    add("--character", metavar="RIG", help="a rig's name, or an FBX or glTF file (the library's)")
+    add("--budget", type=float, metavar="MB", help="the most, less meshes and textures (15)")
 
 
 def _info_flags(parser: argparse.ArgumentParser) -> None:

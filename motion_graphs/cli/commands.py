@@ -1,4 +1,4 @@
-"""build, bake and info. Each gives its result as plain data."""
+"""build, bake, export-graph and info. Each gives its result as plain data."""
 
 import math
 import os
@@ -21,7 +21,7 @@ from ..blender.scene import curves, scenes
 from ..blender.scene.mannequin_mesh import add_mannequin
 from ..core.base.capacity import require_memory
 from ..core.base.errors import FileError, LibraryError, is_machine_fault
-from ..core.base.notices import UNMET
+from ..core.base.notices import UNMET, texts
 from . import outputs, preview
 from .plan import OutputFile, naming_take, require_file
 from .shot_runner import ShotRunner, check_names, named, skins
@@ -143,6 +143,22 @@ def _take_name(name: str, action: Action, saved: bool) -> None:
         numbered, action.name = action.name, ""
         holder.name = numbered
         action.name = name
+
+
+def export_graph(flags: Namespace, messages: Messages) -> dict[str, Any]:
+    _open(flags.blend)
+    armature = _library(flags)
+    notices = ShotRunner(armature).choose_character({"character": flags.character or ""})[1]
+    messages.progress(0, f"Writing {flags.output.name}")
+    budget = {} if flags.budget is None else {"budget": flags.budget}
+    with outputs.atomic_file(flags.output) as draft:
+        graph = asdict(api.export_graph(armature, draft, **budget))
+    del graph["filepath"]
+    graph["notices"] = [*map(asdict, notices), *graph["notices"]]
+    graph["warnings"] = [*texts(notices), *graph["warnings"]]
+    for warning in graph["warnings"]:
+        messages.say(f"warning: {warning}")
+    return {"graph": graph, "outputs": [str(flags.output)]}
 
 
 def info(flags: Namespace) -> dict[str, Any]:

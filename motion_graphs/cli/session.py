@@ -86,6 +86,8 @@ def _run_command(flags: Namespace, messages: Messages) -> dict[str, Any]:
     files = plan.output_files(flags) if flags.command == "bake" else []
     if flags.command == "build":
         plan.check_build(flags)
+    if flags.command == "export-graph":
+        plan.check_output(flags.output, (".glb",))
     try:
         with stopping.signals_deferred():
             import bpy  # noqa: F401
@@ -101,4 +103,6 @@ def _run_command(flags: Namespace, messages: Messages) -> dict[str, Any]:
         return commands.build(flags, messages)
     if flags.command == "bake":
         return commands.bake(flags, files, messages)
+    if flags.command == "export-graph":
+        return commands.export_graph(flags, messages)
     return commands.info(flags)

@@ -82,7 +82,7 @@ class ShotRunner:
 
     def bake(self, spec: TakeSpec) -> tuple[BakedTake, api.Report]:
         options: dict[str, Any] = dict(spec.options)
-        character, notes = self._choose_character(options)
+        character, notes = self.choose_character(options)
         self._set_cues(spec, character)
         tolerance, face = options.pop("tolerance", 0.0), options.pop("face", False)
         for name, value in options.items():
@@ -114,7 +114,7 @@ class ShotRunner:
             report, warnings=(*texts(notes), *report.warnings), notices=(*notes, *report.notices)
         )
 
-    def _choose_character(self, options: dict[str, Any]) -> tuple[Object, list[Notice]]:
+    def choose_character(self, options: dict[str, Any]) -> tuple[Object, list[Notice]]:
         """Pops and applies `character`, `travel` and `thin`. Gives the rig, and any notices."""
         name, objects = options.pop("character", ""), scenes.current().objects
         notes: list[Notice] = []

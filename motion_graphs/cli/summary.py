@@ -59,6 +59,13 @@ def lines(result: dict[str, Any]) -> Iterator[str]:
             f" miss {100 * take['miss']:.1f} cm, foot slide {100 * take['foot_slide']:.1f} cm/s"
             + ("" if take["met"] else ", NOT MET")
         )
+    if graph := result.get("graph"):
+        yield (
+            f"{graph['seconds']:.0f} s of motion, {count(graph['transitions'], 'transition')},"
+            f" {graph['megabytes']:.1f} MB less meshes and textures"
+        )
+        yield f"Paces: {', '.join(f'{pace:.1f}' for pace in graph['paces'])} m/s"
+        yield f"Tags: {', '.join(graph['tags'])}"
     if result.get("curves"):
         yield f"Curves: {', '.join(result['curves'])}"
     for file in result.get("outputs", ()):

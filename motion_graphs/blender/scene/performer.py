@@ -6,6 +6,7 @@ The core plans in the world, shrunk to the library's size, with the floor at hei
 from collections.abc import Iterable
 from typing import Any
 
+import bpy
 import numpy as np
 from bpy.types import Action, Object
 
@@ -58,7 +59,8 @@ class Performer:
             root_motion.root_bone(character) if settings(character).travel == "ROOT" else ""
         )
 
-        matrix = root_motion.home_matrix(character)
+        self.binding = binding
+        self.home = matrix = root_motion.home_matrix(character)
         placement = space.placement(character, matrix)
         warnings += rig_checks.about_rig(character, fitting, placement)
         warnings += rig_checks.about_playing(character)
@@ -149,6 +151,15 @@ class Performer:
         outside = moved.seen_in(self.to_world) if moved and own.travel == "OBJECT" else None
         channels = root_motion.object_channels(self.character, outside, len(motion)) + channels
         return actions.write(self.character, name, first + np.arange(len(motion)), channels)
+
+    def play(self, motion: WorldPoses) -> Floats:
+        """(frames, bones, 4, 4) as Blender shows these poses, with the object at its home."""
+        frames = np.arange(len(motion))
+        action = actions.write(self.character, "Poses", frames, self._channels(motion))
+        try:
+            return playback.record_action(self.character, action, frames.tolist(), self.home)
+        finally:
+            bpy.data.actions.remove(action)
 
     def pose(self, motion: WorldPoses) -> None:
         """Puts the last of the library's poses on the pose bones, with no keys."""

@@ -31,7 +31,10 @@ def record(armature: Object, frames: Iterable[float]) -> Floats:
     return record_all([armature], list(frames))[0]
 
 
-def record_all(armatures: Sequence[Any], frames: Sequence[float]) -> list[Floats]:
+def record_all(
+    armatures: Sequence[Any], frames: Sequence[float], placed: Floats | None = None
+) -> list[Floats]:
+    """`placed` stands in for their world matrix."""
     recorded = [np.empty((len(frames), len(own.pose.bones), 4, 4)) for own in armatures]
     with ExitStack() as undo:
         for armature in armatures:
@@ -42,8 +45,8 @@ def record_all(armatures: Sequence[Any], frames: Sequence[float]) -> list[Floats
             for armature, matrices in zip(armatures, recorded, strict=True):
                 shown = armature.evaluated_get(layer.depsgraph)
                 bones = storage.column(shown.pose.bones, "matrix", np.float32, 4, 4)
-                # Blender stores columns.
-                matrices[row] = np.array(shown.matrix_world) @ bones.swapaxes(1, 2)
+                world = np.array(shown.matrix_world) if placed is None else placed
+                matrices[row] = world @ bones.swapaxes(1, 2)  # Blender stores columns
     return recorded
 
 
@@ -68,7 +71,9 @@ def record_objects(objects: Sequence[Object], frames: Iterable[float]) -> Floats
     return np.array(found, float)
 
 
-def record_action(armature: Any, action: Action, frames: Iterable[float]) -> Floats:
+def record_action(
+    armature: Any, action: Action, frames: Iterable[float], placed: Floats | None = None
+) -> Floats:
     """As `record`, with the action playing alone. All is put back."""
     with ExitStack() as undo:
         undo.callback(scenes.view_layer().update)
@@ -81,7 +86,7 @@ def record_action(armature: Any, action: Action, frames: Iterable[float]) -> Flo
         scenes.restore_later(undo, animation, *_PLAYING)
         animation.use_nla = False
         actions.assign(armature, action)
-        return record(armature, frames)
+        return record_all([armature], list(frames), placed)[0]
 
 
 def joint_poses(

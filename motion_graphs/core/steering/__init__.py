@@ -1,0 +1,1 @@
+"""The graph as a game plays it: pruned, with its steering solved, in a .glb."""

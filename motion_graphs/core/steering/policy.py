@@ -1,0 +1,148 @@
+"""The best edge at each choice point, for each direction that may be wanted: policy iteration.
+
+A state is a choice point and an error, which is the turn from its course to the wanted one. An edge
+takes its own turn off the error, and the player's bend takes off some of what is left.
+"""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from ..base.arrays import Flags, Floats, Ints
+from ..graph.graph_model import RATE, Graph
+from .choice_points import ChoicePoints
+from .intents import Intent
+from .root_track import RootTrack
+
+DIRECTIONS = 16
+BEND = np.radians(100)  # a second, at most
+FULL_BEND_FROM = 0.6  # hip heights a second: a stand cannot be bent, as its feet stay put
+HORIZON = 5.0  # seconds after which a cost counts for 1/e
+ROUNDS, SWEEPS = 14, 30  # improvements of the choices, and updates of the values after each
+STEADY_EDGES = 100  # that are followed to reach an intent's steady motion, and again to measure it
+
+
+@dataclass(frozen=True)
+class SteeringCosts:
+    """Added to a style's own, in which a second of good walking costs about 1."""
+
+    astray: float = 7.0  # per second, for each radian of error
+    bend: float = 2.0  # per radian, so that a captured turn wins where it is as quick
+    swerve: float = 2.0  # per radian that it turns, where no direction is solved for
+    unwanted: float = 4.0  # per second of other motion than the intent's
+    not_allowed: float = 10.0  # and more, for what may not even lead into it
+    pace: float = 8.0  # per second, at half or twice the pace
+    unstopped: float = 14.0  # per second of moving, when it should stand
+    transition: float = 0.45
+    shortcut: float = 0.5  # more, so that the graph's own transitions win where they will do
+    bridge: float = 2.0
+    fair_match: float = 0.045  # hip heights of mismatch that cost 1, in the graph's own
+    fair_shortcut: float = 0.13  # and in a shortcut, whose measure counts more
+
+
+COSTS = SteeringCosts()
+
+
+@dataclass(frozen=True, eq=False)
+class Policy:
+    intent: Intent
+    edges: Ints  # (points, directions) the first is straight on, and the rest go round to the left
+    steady: Ints  # the edges that it settles into, going straight
+
+
+@dataclass(frozen=True, eq=False)
+class SteeringSolver:
+    graph: Graph
+    root: RootTrack
+    points: ChoicePoints
+    is_shortcut: Flags  # (joins,)
+    hip_height: float
+
+    @cached_property
+    def seconds(self) -> Floats:
+        return self.points.total(np.ones(len(self.root.pace))) / RATE
+
+    @cached_property
+    def turns(self) -> Floats:
+        """Radians by which each edge changes the course."""
+        points, course = self.points, self.root.course
+        source, target = points.cuts
+        laid = np.r_[points.joins.turn, 1][points.join]
+        return points.change(course) + np.angle(
+            laid * np.exp(1j * (course[target] - course[source]))
+        )
+
+    @cached_property
+    def _blend_costs(self) -> Floats:
+        joins, added = self.points.joins, self.is_shortcut
+        fair = np.where(added, COSTS.fair_shortcut, COSTS.fair_match) * self.hip_height
+        costs = COSTS.transition + (joins.level / fair) ** 2
+        return np.r_[costs + COSTS.shortcut * added + COSTS.bridge * joins.bridge, 0][
+            self.points.join
+        ]
+
+    @cached_property
+    def _errors(self) -> tuple[Floats, Floats]:
+        """(edges, directions) the cost of the error along each edge, and what is left of it."""
+        share = np.minimum(self.root.pace / (FULL_BEND_FROM * self.hip_height), 1)
+        most = self.points.total(share)[:, None] * BEND / RATE
+        before = _wrapped(np.arange(DIRECTIONS) * 2 * np.pi / DIRECTIONS)
+        unbent = _wrapped(before - self.turns[:, None])
+        bend = np.clip(unbent, -most, most)
+        mean = (np.abs(before) + np.abs(unbent - bend)) / 2
+        return COSTS.astray * mean * self.seconds[:, None] + COSTS.bend * np.abs(
+            bend
+        ), unbent - bend
+
+    def _edge_costs(self, intent: Intent) -> Floats:
+        style, pace = intent.style, self.root.pace
+        costs = style.frame_costs + COSTS.not_allowed * ~style.allowed
+        if intent.pace:
+            off = np.log2(np.maximum(pace / intent.pace, 0.25))
+            costs = costs + COSTS.unwanted * ~style.wanted + COSTS.pace * off**2
+        else:
+            costs = costs + COSTS.unstopped * ~style.wanted
+        return self.points.total(costs) / RATE + self._blend_costs
+
+    def solve(self, intent: Intent, directed: bool) -> Policy:
+        """Unless `directed`, it keeps as straight as it can, and only the bend steers it."""
+        costs = self._edge_costs(intent)[:, None]
+        straight = costs + COSTS.swerve * np.abs(self.turns[:, None])
+        values, edges = self._iterate(straight, 0 * costs, np.zeros((len(self.points.frames), 1)))
+        if directed:
+            astray, left = self._errors
+            edges = self._iterate(costs + astray, left, np.tile(values, DIRECTIONS))[1]
+        point, way = int(values.argmin()), []
+        for _ in range(2 * STEADY_EDGES):
+            way.append(edges[point, 0])
+            point = self.points.goal[way[-1]]
+        return Policy(intent, edges, np.array(way[STEADY_EDGES:]))
+
+    def _iterate(self, costs: Floats, left: Floats, values: Floats) -> tuple[Floats, Ints]:
+        """From (edges, directions) costs and errors left, to each state's value and best edge."""
+        points, count = self.points, costs.shape[1]
+        column, share = np.divmod(left * count / (2 * np.pi), 1)
+        below, above = (
+            (points.goal[:, None] * count + (column + step) % count).astype("i4") for step in (0, 1)
+        )
+        discount = np.exp(-self.seconds[:, None] / HORIZON)
+        # A cost is spread over its edge, so that a long edge is no dearer than several short ones.
+        costs = costs * (1 - discount) * HORIZON / self.seconds[:, None]
+        terms = [own.astype("f4") for own in (costs, discount * (1 - share), discount * share)]
+        values, rows = values.astype("f4"), np.arange(len(costs), dtype="i4")[:, None]
+        for _ in range(ROUNDS):
+            offers = terms[0] + terms[1] * values.take(below) + terms[2] * values.take(above)
+            values = np.minimum.reduceat(offers, points.firsts)
+            best = np.where(offers <= values[points.origin], rows, len(rows))
+            edges = np.minimum.reduceat(best, points.firsts)
+            cost, low, high, at_low, at_high = (
+                np.take_along_axis(own, edges, axis=0) for own in (*terms, below, above)
+            )
+            for _ in range(SWEEPS):
+                values = cost + low * values.take(at_low) + high * values.take(at_high)
+        return values, edges
+
+
+def _wrapped(angles: Floats) -> Floats:
+    return (angles + np.pi) % (2 * np.pi) - np.pi
