@@ -14,6 +14,7 @@ from .base.skeleton import from_above
 from .environment.floor_plan import collisions
 from .environment.level import steep_places, walls_crossed, where
 from .graph.graph_model import RATE, Gait
+from .library.sampling import contact_points
 from .passes.context import TakeContext
 from .passes.motion import Motion
 from .report import Arrival, Piece, Report, with_pieces
@@ -37,7 +38,7 @@ def measure(motion: Motion, context: TakeContext) -> Report:
     # The rest is the rig's own animation, or a crowd's standing.
     walked = slice(request.delay, request.delay + len(context.ticks))
     stances = motion.stances[: walked.stop - 1 + request.rest]
-    left, right = (tuple(f[f > 0].tolist()) for f in (spans(s)[0] for s in stances.any(axis=2).T))
+    falls = [f[f > 0].tolist() for f in (spans(s)[0] for s in stances.any(axis=2).T)]
     arrivals, notices = _arrivals(motion, context)
 
     on_way = ~context.walk.at_seats(context.ticks, SHARED_STEP)
@@ -56,19 +57,22 @@ def measure(motion: Motion, context: TakeContext) -> Report:
         notices.append(Notice("foot_slide", text, UNMET))
     notices += cue_notices(motion, context.cues, scale)
     notices += _obstacle_notices(motion.hips[walked][on_way], context)
-    notices += _ground_notices(motion, context, sorted(left + right))
-    return Report(
-        frames=len(motion),
-        seconds=(len(motion) - 1) / request.fps,
-        pieces=_pieces(context),
-        miss=arrivals[-1].miss if arrivals else 0.0,
-        path_error=None
-        if off is None
-        else (float(off.sum() / max(on_way.sum(), 1) * scale), float(off.max() * scale)),
-        foot_slide=slide * scale,
-        arrivals=tuple(arrivals),
-        footfalls=(left, right),
-    ).with_notices(notices)
+    notices += _ground_notices(motion, context, sorted(falls[0] + falls[1]))
+    return (
+        Report(
+            frames=len(motion),
+            seconds=(len(motion) - 1) / request.fps,
+            pieces=_pieces(context),
+            miss=arrivals[-1].miss if arrivals else 0.0,
+            path_error=None
+            if off is None
+            else (float(off.sum() / max(on_way.sum(), 1) * scale), float(off.max() * scale)),
+            foot_slide=slide * scale,
+            arrivals=tuple(arrivals),
+        )
+        .with_footfalls(falls)
+        .with_notices(notices)
+    )
 
 
 def _arrivals(motion: Motion, context: TakeContext) -> tuple[list[Arrival], list[Notice]]:
@@ -136,7 +140,10 @@ def _off_path(hips: Ground, context: TakeContext) -> Floats | None:
 
 def _foot_slide(motion: Motion, stances: Flags) -> float:
     """The mean speed, in m/s, of the part of each foot that should be planted."""
-    steps = np.diff(from_above(motion.feet[: len(stances) + 1]), axis=0) + motion.treadmill
+    steps = (
+        np.diff(from_above(contact_points(motion.rig.body, motion)[: len(stances) + 1]), axis=0)
+        + motion.treadmill
+    )
     speed = np.where(stances, np.abs(steps), np.inf).min(axis=2)
     return float(speed[np.isfinite(speed)].mean() * motion.fps) if stances.any() else 0.0
 

@@ -22,6 +22,7 @@ from .library.sampling import foot_points, moved
 from .measure import measure
 from .passes.blend import blend
 from .passes.context import HeldEnd, TakeContext
+from .passes.follow_through import follow_through
 from .passes.ground import follow_ground, held_end
 from .passes.ground_track import GroundTrack, cycle_track
 from .passes.handoff import hand_off
@@ -48,6 +49,7 @@ from .surveying import search_set
 
 # Feet are planted before the ground is followed, as a foothold is chosen for where a foot stands.
 PASSES: tuple[Callable[[Motion, TakeContext], Motion], ...] = (
+    follow_through,
     scale_strides,
     vary,
     warp,

@@ -43,6 +43,15 @@ class Report:
     arrivals: tuple[Arrival, ...] = ()
     footfalls: tuple[tuple[int, ...], tuple[int, ...]] = ((), ())  # take frames: left, right
     notices: tuple[Notice, ...] = ()
+    fore_footfalls: tuple[tuple[int, ...], ...] = ()  # of an animal, whose hind feet are the pair
+
+    @property
+    def all_footfalls(self) -> tuple[tuple[int, ...], ...]:
+        return self.footfalls + self.fore_footfalls
+
+    def with_footfalls(self, feet: Iterable[Iterable[int]]) -> "Report":
+        left, right, *fore = map(tuple, feet)
+        return replace(self, footfalls=(left, right), fore_footfalls=tuple(fore))
 
     @property
     def transitions(self) -> int:

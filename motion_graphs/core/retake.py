@@ -165,14 +165,12 @@ def spliced(old: Report, new: Report, first: int, last: int) -> Report:
         if not (first < found.take_frame <= last and found.name in redone)
     ]
     stop = frames if first == last else last
-    left, right = (
-        tuple(
-            sorted(
-                {f for f in own if not first < f <= last}
-                | {f + first for f in more if f + first <= stop}
-            )
+    footfalls = (
+        sorted(
+            {f for f in own if not first < f <= last}
+            | {f + first for f in more if f + first <= stop}
         )
-        for own, more in zip(old.footfalls, new.footfalls, strict=True)
+        for own, more in zip(old.all_footfalls, new.all_footfalls, strict=True)
     )
     share = (min(stop, frames - 1) - first) / (frames - 1)
     errors = old.path_error or (new.path_error if first == last else None)
@@ -188,8 +186,7 @@ def spliced(old: Report, new: Report, first: int, last: int) -> Report:
         path_error=errors,
         foot_slide=old.foot_slide + share * (new.foot_slide - old.foot_slide),
         arrivals=tuple(sorted(arrivals, key=lambda found: found.take_frame)),
-        footfalls=(left, right),
-    )
+    ).with_footfalls(footfalls)
 
 
 def remeasured(report: Report, misses: Mapping[int, float], first: int, last: int) -> Report:
@@ -214,7 +211,7 @@ def remeasured(report: Report, misses: Mapping[int, float], first: int, last: in
 
 def up_to(part: Report, whole: Report) -> Report:
     """The report of a take's first part, after a range of the whole take has been redone."""
-    left, right = (tuple(f for f in side if f < part.frames) for side in whole.footfalls)
+    footfalls = ([f for f in side if f < part.frames] for side in whole.all_footfalls)
     pieces = tuple(piece for piece in whole.pieces if piece.take_frame < part.frames - 1)
     arrivals = tuple(found for found in whole.arrivals if found.take_frame < part.frames)
-    return replace(part, pieces=pieces, arrivals=arrivals, footfalls=(left, right))
+    return replace(part, pieces=pieces, arrivals=arrivals).with_footfalls(footfalls)

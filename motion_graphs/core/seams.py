@@ -6,7 +6,6 @@ from .base import quat
 from .base.notices import UNMET, Notice
 from .base.skeleton import WorldPoses, from_above, joined
 from .environment.level import where
-from .library.sampling import foot_points
 from .passes.footholds import soles
 from .pipeline import Take
 
@@ -37,7 +36,7 @@ def seam_notices(take: Take) -> list[Notice]:
 def _height(take: Take, kept: WorldPoses) -> float:
     """Of the lower foot above the ground, while one is down."""
     body, terrain = take.motion.rig.body, take.context.terrain
-    sole = soles(foot_points(body, kept), take.motion.floor, body.hip_height)[:, :, 1:3]
+    sole = soles(body, kept, take.motion.floor, body.hip_height)[:, :, 1:3]
     lowest = sole[..., 2].min(axis=(1, 2))
     if terrain:
         gaps = sole[..., 2] - terrain.heights(from_above(sole), lowest[:, None, None])

@@ -37,5 +37,5 @@ def _events(record: Any, report: Report) -> Iterator[tuple[str, int]]:
         for piece in report.pieces[1:]:
             yield piece.clip + (" (bridge)" if piece.bridged else ""), piece.take_frame
     if record.show_footfalls:
-        for side, frames in zip("LR", report.footfalls, strict=True):
+        for side, frames in zip(("L", "R", "Fore L", "Fore R"), report.all_footfalls, strict=False):
             yield from ((f"Foot.{side}", frame) for frame in frames)

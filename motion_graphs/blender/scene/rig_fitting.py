@@ -16,6 +16,7 @@ from ...core.library.retarget.body_parts import SIDES, Parts
 from ...core.library.retarget.figure import (
     Figure,
     character_figure,
+    check_same_legs,
     leg_length,
     library_figure,
     upright,
@@ -77,6 +78,7 @@ def fit(armature: Object, character: Any, names: dict[str, str] | None = None) -
     ]
     skin = feet_skin(character, bones, legs, from_library.inverse())
     target = character_figure(skeleton, parts, skin)
+    check_same_legs(source, target, armature.name, character.name)
     binding = bind_bones(bones, np.arange(len(bones)), from_library)
     twist = not rigify.is_rigify(character)  # which spreads a hand's roll itself
     if twist:

@@ -9,8 +9,8 @@ from ..base import quat
 from ..base.arrays import Floats, Quats
 from ..base.skeleton import WorldPoses, rest_heads, subtree
 from ..library.library_model import Limb
-from ..library.retarget.body_parts import ARM, SIDES
-from ..library.retarget.figure import FORWARD, Figure, limbs_of, trunk_of
+from ..library.retarget.body_parts import ARM, SIDES, limbs_of
+from ..library.retarget.figure import FORWARD, Figure, trunk_of
 from ..library.retarget.mapping import find_fingers
 from ..library.survey import frame_of, lineage
 

@@ -9,7 +9,7 @@ from ..base.arrays import Flags
 from ..base.signals import peak
 from ..base.skeleton import to_world
 from ..graph.distance import stacked
-from ..graph.graph_model import UNUSUAL, Frames, Gait, Graph, Tracks
+from ..graph.graph_model import GAIT_BITS, UNUSUAL, Frames, Gait, Graph, Tracks
 from ..graph.measuring import Norms, main_joints, measure
 from ..graph.stride_shapes import poses_at
 from ..library.library_model import Library
@@ -59,8 +59,8 @@ def _measured(manner: Manner, made: list[MadeClip]) -> Frames:
     contacts = np.concatenate([own.contacts for own in made])
     still = frames.still & contacts.all(axis=(1, 2))
     # Made steps are a walk, though a cartoon's may have the pace of a run, and sway far aside.
-    gaits = frames.gaits & ~np.uint8(UNUSUAL)
-    gaits[gaits & Gait.RUN > 0] ^= np.uint8(Gait.RUN | Gait.WALK)
+    gaits = frames.gaits & ~GAIT_BITS(UNUSUAL)
+    gaits[gaits & Gait.RUN > 0] ^= GAIT_BITS(Gait.RUN | Gait.WALK)
     ground = np.zeros_like(frames.ground)
     return replace(frames, contacts=contacts, gaits=gaits, still=still, ground=ground)
 
@@ -68,7 +68,7 @@ def _measured(manner: Manner, made: list[MadeClip]) -> Frames:
 def _gestures(manner: Manner, graph: Graph) -> Flags:
     """The standing in which the arms, the back, the head or the feet are held unlike the walk's."""
     library, measured = manner.library, graph.frames
-    stands = measured.gaits & ~np.uint8(Gait.TURN) == Gait.STAND
+    stands = measured.gaits & ~GAIT_BITS(Gait.TURN) == Gait.STAND
     odd = stands & (measured.oddness > GESTURE * manner.size)
     frames = np.flatnonzero((stands & ~odd)[: graph.originals])[::LOOKED_AT]
     if len(frames):

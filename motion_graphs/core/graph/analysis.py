@@ -16,13 +16,14 @@ from .contacts import without_flight
 from .distance import stacked
 from .gaits import cycle_gait
 from .glitches import MOMENTUM, find_clean, overruled
-from .graph_model import UNUSUAL, Frames, Gait, Graph, Tracks
+from .graph_model import GAIT_BITS, UNUSUAL, Frames, Gait, Graph, Tracks
 from .measuring import frame_count, main_joints, measure, posed
 
 # Frames. The norms come from all of a library up to the first size, and else from a sample.
 WHOLE_UP_TO, SAMPLE = 15_000, 5000
 BATCH = 2000  # frames whose poses fit in the cache
 MOST_POSTURES = 4000  # for one median
+QUICKER_PAWS = 2.5  # times that an animal outdoes a person of its hip height, in pace and jolts
 STANCE = 0.5  # what the legs count for in a stand: feet set wide apart are no gesture
 
 
@@ -84,7 +85,8 @@ def analyse(
     jolts, sweeps = (
         np.concatenate(own) for own in zip(*((p.jolts, p.sweeps) for p in parts), strict=True)
     )
-    found["clean"] = find_clean(jolts, sweeps, pace, twins)
+    quick = QUICKER_PAWS if body.four_legged else 1
+    found["clean"] = find_clean(jolts / quick, sweeps / quick, pace / quick, twins)
     # A loop was keyed by an animator, and its snap is no glitch.
     loops = np.array([0 < clip.captured < len(clip.poses) for clip in clips])
     found["clean"] |= np.repeat(loops[order], counts[order])
@@ -129,7 +131,7 @@ def analyse(
 def _oddness(posture: Floats, gaits: Ints, legs: Flags) -> Floats:
     """How far the joint furthest from its usual place is: high with a box in hand, or a wave."""
     oddness = np.zeros(len(posture), "f4")
-    kinds = gaits & ~np.uint8(Gait.TURN)
+    kinds = gaits & ~GAIT_BITS(Gait.TURN)
     for kind in np.unique(kinds[kinds & UNUSUAL == 0]):
         rows = kinds == kind
         own = posture[rows]
@@ -144,5 +146,6 @@ def _oddness(posture: Floats, gaits: Ints, legs: Flags) -> Floats:
 def _with_mirror_image(frames: Frames) -> Frames:
     in_world = ("place", "sway", "velocity", "facing")
     image = {name: -getattr(frames, name).conj() for name in in_world}
-    image |= {"feet": frames.feet[:, ::-1].conj(), "contacts": frames.contacts[:, ::-1]}
+    twins = np.arange(frames.feet.shape[1]) ^ 1
+    image |= {"feet": frames.feet[:, twins].conj(), "contacts": frames.contacts[:, twins]}
     return stacked([frames, replace(frames, **image)])

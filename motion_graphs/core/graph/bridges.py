@@ -4,7 +4,8 @@ A hub is a set of frames that all lead to each other, such as a walk's cycle.
 """
 
 from dataclasses import replace
-from itertools import combinations
+from functools import reduce
+from itertools import combinations, pairwise
 
 import numpy as np
 
@@ -40,8 +41,9 @@ class BridgeBuilder:
         self.size = matcher.analysis.hip_height
         self.plain = frames.clean & (frames.gaits & UNUSUAL == 0)
         self.stepping = frames.gaits & Gait.STAND == 0
-        self.phase = np.angle(stride_phase(frames.feet)).astype("f4")
-        self._cadence = np.zeros(len(self.phase))
+        pairs = np.split(frames.feet, frames.feet.shape[1] // 2, axis=1)
+        self.phases = [np.angle(stride_phase(pair)).astype("f4") for pair in pairs]
+        self._cadence = np.zeros(len(frames.feet))
         self.longest = round(LONGER * matcher.half)
         self._networks: dict[bytes, Network] = {}
 
@@ -73,6 +75,8 @@ class BridgeBuilder:
             stops = bool(captured.leading_to(stand)[walk].any())
             starts = bool(captured.leading_to(walk)[stand].any())
         hubs = hubs or [self._loop(self.frames.clean)]
+        if len(self.phases) > 1:
+            self._join_neighbours()
         for a, b in combinations(hubs, 2):
             # To get from a run to a walk by way of a halt is no change of gait.
             between = self.plain & (self.stepping | (not self.stepping[a | b].all()))
@@ -100,6 +104,17 @@ class BridgeBuilder:
             if self._add_best(middles, middles, np.where(back, score, np.inf), WORST_END, 1, half):
                 break
         return self.network(frames).hub
+
+    def _join_neighbours(self) -> None:
+        """Joins each of an animal's gaits to the next directly: no start or stop is made for it."""
+        gaits, rungs = self.frames.gaits, []
+        for gait in Gait.STAND, Gait.WALK, Gait.TROT, Gait.GALLOP:
+            kind = self.plain & (gaits & gait > 0)
+            if (hub := self._loop(kind & (self.stepping | self.frames.still))).any():
+                rungs.append((hub, kind))
+        for (slower, one), (faster, other) in pairwise(rungs):
+            self._change_gait(slower, faster, one | other)
+            self._change_gait(faster, slower, one | other)
 
     def _join_paces(self, hub: Flags, walking: Flags) -> None:
         """Joins other hubs of walking, such as a brisk walk's, directly to the main one."""
@@ -184,10 +199,13 @@ class BridgeBuilder:
     def _scores(self, sources: Ints, targets: Ints) -> Floats:
         """(sources, targets) the level of each match, worse with the feet out of step."""
         score = self.matcher.rough_distances(sources, targets)
-        phase, stepping = self.phase[targets], self.stepping[targets]
+        stepping = self.stepping[targets]
         for top in range(0, len(sources), ROWS):
             own, rows = sources[top : top + ROWS, None], score[top : top + ROWS]
-            lag = np.pi - np.abs(np.abs(self.phase[own] - phase) - np.pi)
+            lags = (
+                np.pi - np.abs(np.abs(each[own] - each[targets]) - np.pi) for each in self.phases
+            )
+            lag = reduce(np.maximum, lags)
             lag *= self.stepping[own] & stepping
             rows[:] = self.matcher.level(own, targets, rows) + OUT_OF_STEP * self.size * lag
         # The targets are in order, so the few that may be too near a source lie together.
@@ -203,7 +221,7 @@ class BridgeBuilder:
         unknown = frames[self._cadence[frames] == 0]
         for first in np.unique(unknown - self.matcher.before[unknown]):
             rows = slice(first, first + self.matcher.after[first] + 1)
-            turning = np.diff(self.phase[rows], prepend=0.0)
+            turning = np.diff(self.phases[0][rows], prepend=0.0)
             turning -= 2 * np.pi * np.rint(turning / (2 * np.pi))
             self._cadence[rows] = np.maximum(smooth(slope(np.cumsum(turning)), 8), 0.05)
         return self._cadence[frames]

@@ -15,6 +15,7 @@ from .projections import Projections
 
 ROUGH_AXES = 32, 16  # on the ground and in height: they leave out about a centimetre, RMS
 WALKING_PACE = 1.25  # hip heights a second: faster motion is allowed a looser match, in proportion
+MOST_FOR_PAWS = 3.5  # times as loose: any more, and a trot passes for a gallop
 
 
 class Matcher:
@@ -31,6 +32,8 @@ class Matcher:
         self.before[clean], self.after[clean] = clean - firsts[stretch], stops[stretch] - 1 - clean
         self.fits = (self.before >= half) & (self.after >= half)
         self.leeway = np.maximum(1, frames.pace / (WALKING_PACE * analysis.hip_height))
+        if frames.feet.shape[1] == 4:
+            self.leeway = np.minimum(self.leeway, MOST_FOR_PAWS)
         self.windows = Windows.of(analysis.points, analysis.weights, frames.place, self.fits, half)
 
     @cached_property

@@ -14,6 +14,7 @@ CREEP_PER_PACE = 0.13
 # A foot that was keyed on the spot goes back at an uneven pace. A leg can make up so much of that.
 KEYED_CREEP_PER_PACE, MOST_KEYED_CREEP = 0.7, 2.5
 CLEARANCE = np.array([0.045, 0.06])  # of the ankle and the ball over their flat-footed heights
+PAW_CLEARANCE = 0.065  # a paw has no flat sole, and rolls as it bears weight
 GROUND_BLUR = 0.45  # seconds
 MOST_UNEVEN = 0.1  # past this it is a step or a seat, not a floor out of level
 
@@ -25,8 +26,8 @@ def foot_speeds(points: Floats, fps: float) -> Floats:
 
 def floor_heights(points: Floats, speeds: Floats, hip_height: float) -> Floats:
     """(side, 2) how high the ankle and the ball are when the foot is flat on the floor."""
-    floor = np.empty((2, 2))
-    for side in range(2):
+    floor = np.empty(speeds.shape[1:])
+    for side in range(len(floor)):
         speed, heights = speeds[:, side].max(axis=1), points[:, side, :, 2]
         resting = speed <= max(CREEP * hip_height, float(np.percentile(speed, 10)))
         floor[side] = np.percentile(heights[resting], 40, axis=0)
@@ -52,7 +53,8 @@ def ground_heights(clearance: Floats, slow: Flags, fps: float, hip_height: float
 
 def find_contacts(clearance: Floats, slow: Flags, hip_height: float) -> Flags:
     """(frames, side, 2) which ankles and balls are planted: slow, and near the floor."""
-    return slow & (clearance < CLEARANCE * hip_height)
+    most = PAW_CLEARANCE if clearance.shape[1] == 4 else CLEARANCE
+    return slow & (clearance < most * hip_height)
 
 
 def without_flight(contacts: Flags) -> Flags:

@@ -4,7 +4,7 @@ import numpy as np
 
 from ..base.arrays import Flags, Floats, Ground, Ints
 from ..base.signals import peak, slope, smooth
-from .graph_model import RATE, Gait
+from .graph_model import GAIT_BITS, OF_ANIMALS, RATE, Gait
 
 STEP = 0.25 * RATE  # frames: a blur this wide hides the rhythm of the steps
 WALK_FROM = 0.28  # a second
@@ -43,7 +43,7 @@ def measure_gaits(
         (Gait.CROUCH, peak(height < np.where(running, RUN_CROUCH_BELOW, CROUCH_BELOW), STEP)),
     ):
         gaits[holds] |= gait
-    return gaits.astype(np.uint8)
+    return gaits.astype(GAIT_BITS)
 
 
 def cycle_gait(gaits: Ints, contacts: Flags) -> int:
@@ -51,8 +51,12 @@ def cycle_gait(gaits: Ints, contacts: Flags) -> int:
 
     A cartoon's pace says little, so it walks if it never leaves the ground.
     """
-    gait = int(np.bincount(gaits & ~np.uint8(Gait.JUMP | Gait.TURN)).argmax())
-    if gait & Gait.RUN and contacts.any(axis=(1, 2)).mean() > WALK_CONTACT:
+    gait = int(np.bincount(gaits & ~GAIT_BITS(Gait.JUMP | Gait.TURN)).argmax())
+    if (
+        gait & Gait.RUN
+        and not gait & OF_ANIMALS
+        and contacts.any(axis=(1, 2)).mean() > WALK_CONTACT
+    ):
         return gait ^ (Gait.RUN | Gait.WALK)
     return gait
 

@@ -23,8 +23,15 @@ class Gait(IntFlag):
     SIDESTEP = 32
     JUMP = 64
     CROUCH = 128
+    # Of animals only: two kinds of run, and two of crouch.
+    TROT = 256
+    GALLOP = 512
+    SIT = 1024
+    LIE = 2048
 
 
+GAIT_BITS = np.uint16  # the first release stored 8
+OF_ANIMALS = Gait.TROT | Gait.GALLOP | Gait.SIT | Gait.LIE
 UNUSUAL = Gait.BACKWARD | Gait.SIDESTEP | Gait.JUMP | Gait.CROUCH  # left out unless asked for
 USUAL_POSTURE = 0.14  # hip heights of `Frames.oddness` that nobody would notice
 
@@ -59,7 +66,7 @@ class Frames:
     sway: Ground  # of the hips from their line of travel
     velocity: Ground  # along that line, m/s
     facing: Ground
-    feet: Ground  # (frames, 2) the ankles from the hips, with the facing along X
+    feet: Ground  # (frames, legs) the ankles from the hips, with the facing along X
     ground: Floats  # the height of the floor underfoot: a capture's is seldom quite level
     contacts: Flags  # (frames, side, 2) the heel, and the ball, is planted
     gaits: Ints

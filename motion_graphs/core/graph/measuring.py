@@ -2,16 +2,18 @@
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
+from functools import partial
 from itertools import pairwise
 
 import numpy as np
 
 from ..base.arrays import Flags, Floats, Ground
 from ..base.signals import slope, smooth
-from ..base.skeleton import Poses, WorldPoses, at_height, from_above, to_world
+from ..base.skeleton import Poses, WorldPoses, at_height, from_above, rest_heads, to_world
 from ..library.game_loops import single_precision
 from ..library.library_model import Clip, Library
-from ..library.sampling import concatenate, facing, foot_points, play
+from ..library.sampling import concatenate, contact_points, facing, girdles, play
+from .animal_gaits import footfall_gaits, height_gaits
 from .contacts import find_contacts, find_slow, floor_heights, foot_speeds, ground_heights
 from .gaits import STEP, find_still, measure_gaits
 from .glitches import jolts, sweeps
@@ -79,8 +81,8 @@ def measure(norms: Norms | None, library: Library) -> Measured:
     place, faces = from_above(heads[:, body.hips]), facing(body, heads)
     line = by_clip(lambda hips: smooth(hips, STEP * 0.8, keep_slope=True), place)
     velocity = by_clip(slope, line) * RATE
-    points = foot_points(body, world)
-    feet = (from_above(points[:, :, 0]) - place[:, None]) * faces.conj()[:, None]
+    points, ankles = contact_points(body, world), heads[:, [leg.ankle for leg in body.legs]]
+    feet = (from_above(ankles) - place[:, None]) * faces.conj()[:, None]
     speeds = by_clip(lambda clip: foot_speeds(clip, RATE), points)
     keyed = np.repeat([bool(clip.drift) for clip in library.clips], np.diff(clips)[:, 0])
     slow = find_slow(speeds, np.abs(velocity), size, keyed)
@@ -96,7 +98,14 @@ def measure(norms: Norms | None, library: Library) -> Measured:
     crown = norms.crown if norms else int(np.median(main[..., 2], axis=0).argmax())
     height = norms.height if norms else float(np.percentile(main[:, crown, 2], 75))
     top, hips = main[:, crown, 2] / height, (heads[:, body.hips, 2] - ground) / size
+    if body.four_legged:  # it carries its head as it likes
+        standing = girdles(body, rest_heads(library.skeleton))[-1, 2]
+        top = (girdles(body, heads)[:, -1, 2] - ground) / standing
     gaits = by_clip(measure_gaits, velocity / size, faces, feet / size, hips, top)
+    if body.four_legged:
+        down = contacts.any(axis=2)
+        gaits = by_clip(partial(footfall_gaits, size=size), gaits, np.abs(velocity), feet, down)
+        gaits = by_clip(height_gaits, gaits, hips, top)
     posture = by_clip(lambda clip: smooth(clip, POSTURE_SECONDS * RATE), _held(main, place, faces))
     frames = Frames(
         place=place.astype("c8"),

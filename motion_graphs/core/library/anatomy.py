@@ -8,7 +8,8 @@ from ..base import quat
 from ..base.arrays import Flags, Floats, Ints, Quats
 from ..base.skeleton import subtree
 from .floor import BALL_HEIGHT
-from .foot_shape import UP, FootShape, find_foot
+from .foot_shape import UP, FootShape, find_foot, find_paw
+from .four_legs import postures
 from .library_model import Body
 from .limbs import Limbs
 from .mirror_pairs import find_twins
@@ -17,6 +18,7 @@ from .survey import Survey, frame_of, lineage, usual_rotation
 from .symmetry import find_mirror_fix
 
 UPRIGHT = 0.7  # leg lengths from the ankles up to the thighs, for someone on their feet
+TALL = 0.8  # of an animal's full height, from which it is not crouching
 STANDING_REACH = 0.99  # of a leg's length: knees are never quite locked
 PELVIS_SIZE = 0.5  # leg lengths: a joint fixed this near above the hips is part of the body
 FARTHEST_PART = 2.5  # leg lengths from the hips: beyond a raised hand
@@ -35,7 +37,7 @@ ARM_WEIGHTS = (0.4, 0.3, 0.3)  # shoulder, elbow, wrist
 class Anatomy:
     body: Body
     limbs: Limbs
-    feet: tuple[FootShape, FootShape]
+    feet: tuple[FootShape, ...]
     trunk: int  # the joint that the whole body hangs from: the hips, or one just above them
     spine: list[int]  # from the trunk up to the head
     usual: Quats  # (joints, 4) world rotations in the mean upright pose, facing -Y
@@ -44,20 +46,28 @@ class Anatomy:
 
 def find_anatomy(survey: Survey, limbs: Limbs, skin: Skin | None = None) -> Anatomy:
     skeleton, world, leg = survey.skeleton, survey.world, limbs.leg_length
-    left_leg, right_leg = limbs.legs
-    left = quat.normalize(world.heads[:, left_leg.top] - world.heads[:, right_leg.top])
-    bare = (find_foot(survey, *own, left) for own in zip(limbs.legs, limbs.toes, strict=True))
-    first, second = (replace(foot, limb=shod(foot.limb, skin or {}, foot.flat)) for foot in bare)
-    feet = first, second
+    tops = world.heads[:, [own.top for own in limbs.legs]]
+    if limbs.four_legged:
+        left = quat.normalize(quat.cross(UP, (tops[:, 2:] - tops[:, :2]).sum(axis=1)))
+        frames, up = _on_all_fours(survey, limbs), UP
+        feet = tuple(find_paw(survey, own, left, frames) for own in limbs.legs)
+    else:
+        left = quat.normalize(tops[:, 0] - tops[:, 1])
+        frames, up = _on_two_feet(survey, limbs)
+        bare = (find_foot(survey, *own, left) for own in zip(limbs.legs, limbs.toes, strict=True))
+        feet = tuple(replace(foot, limb=shod(foot.limb, skin or {}, foot.flat)) for foot in bare)
     trunk = _trunk(survey, limbs)
     travels = _travels(survey, limbs, trunk)
-    usual, heads = _usual_pose(survey, limbs, left, travels)
+    usual, heads = _usual_pose(survey, limbs, frames, frame_of(left[frames], up), travels)
     twins = find_twins(skeleton, limbs, heads, heads + quat.rotate(usual, skeleton.tips))
     fix = find_mirror_fix(survey, twins, feet, usual, travels, leg)
 
-    ankle_height = np.mean([-quat.rotate(foot.flat, foot.limb.ball)[2] for foot in feet])
-    hip_height = (BALL_HEIGHT + STANDING_REACH) * leg + ankle_height + heads[limbs.hips, 2]
-    body = Body(limbs.hips, (feet[0].limb, feet[1].limb), float(hip_height), travels, twins, fix)
+    ankle_height = np.mean([-quat.rotate(foot.flat, foot.limb.ball)[2] for foot in feet[:2]])
+    # An animal stands on bent legs.
+    reach = -heads[limbs.legs[0].end, 2] if limbs.four_legged else STANDING_REACH * leg
+    hip_height = BALL_HEIGHT * leg + reach + ankle_height + heads[limbs.hips, 2]
+    legs = tuple(foot.limb for foot in feet)
+    body = Body(limbs.hips, legs, float(hip_height), travels, twins, fix)
     spine = _spine(skeleton.parents, limbs, trunk, body, heads)
     return Anatomy(body, limbs, feet, trunk, spine, usual, _weights(survey, limbs, body, spine))
 
@@ -73,7 +83,10 @@ def _trunk(survey: Survey, limbs: Limbs) -> int:
 
 def _travels(survey: Survey, limbs: Limbs, trunk: int) -> Flags:
     heads = survey.world.heads / limbs.leg_length
-    near = np.percentile(quat.length(heads - heads[:, [limbs.hips]]), 95, axis=0) < FARTHEST_PART
+    ends = heads[:, None, [limbs.hips, *(leg.top for leg in limbs.legs[2:3])]]
+    near = (
+        np.percentile(quat.length(heads[:, :, None] - ends).min(axis=2), 95, axis=0) < FARTHEST_PART
+    )
     travels = near & (np.ptp(heads, axis=0).max(axis=1) > MOTIONLESS)
     travels[lineage(survey.skeleton.parents, trunk)] = False  # even a root that some clips move
     travels[trunk] = True
@@ -83,8 +96,17 @@ def _travels(survey: Survey, limbs: Limbs, trunk: int) -> Flags:
     return travels
 
 
-def _usual_pose(survey: Survey, limbs: Limbs, left: Floats, travels: Flags) -> tuple[Quats, Floats]:
-    """World rotations, and heads from between the thighs, with the body facing -Y."""
+def _on_all_fours(survey: Survey, limbs: Limbs) -> Flags:
+    """The frames on which an animal is up on its legs."""
+    heads = survey.world.heads
+    frames = postures(heads, limbs.legs)[0]
+    rises = np.array([heads[:, leg.top, 2] - heads[:, leg.end, 2] for leg in limbs.legs]).min(0)
+    frames = frames if frames.any() else ~frames
+    return frames & (rises >= TALL * np.percentile(rises[frames], 75))
+
+
+def _on_two_feet(survey: Survey, limbs: Limbs) -> tuple[Flags, Floats]:
+    """The frames on which a person stands tall, or else all; and which way is up in them."""
     world = survey.world
     thighs, ankles = (
         world.heads[:, joints].mean(axis=1)
@@ -93,10 +115,16 @@ def _usual_pose(survey: Survey, limbs: Limbs, left: Floats, travels: Flags) -> t
     rise = (thighs - ankles)[:, 2] / limbs.leg_length
     upright = rise > UPRIGHT
     if upright.any():
-        frames, up = upright & (rise >= np.median(rise[upright])), UP
-    else:
-        frames, up = np.ones_like(upright), thighs - ankles
-    undo = quat.inverse(frame_of(left[frames], up))[:, None]
+        return upright & (rise >= np.median(rise[upright])), UP
+    return np.ones_like(upright), thighs - ankles
+
+
+def _usual_pose(
+    survey: Survey, limbs: Limbs, frames: Flags, facings: Quats, travels: Flags
+) -> tuple[Quats, Floats]:
+    """World rotations, and heads from between the thighs, with the body facing -Y."""
+    world, undo = survey.world, quat.inverse(facings)[:, None]
+    thighs = world.heads[:, [leg.top for leg in limbs.legs[:2]]].mean(axis=1)
     rotations = world.rotations[frames]
     rotations = np.where(travels[:, None], quat.multiply(undo, rotations), rotations)
     heads = quat.rotate(undo, (world.heads - thighs[:, None])[frames])
@@ -104,15 +132,16 @@ def _usual_pose(survey: Survey, limbs: Limbs, left: Floats, travels: Flags) -> t
 
 
 def _spine(parents: Ints, limbs: Limbs, trunk: int, body: Body, heads: Floats) -> list[int]:
-    """The joints along the centre line, through the chest, to the highest joint."""
+    """The joints along the centre line, through the chest, to the top of the head."""
     central = (body.twins == np.arange(len(parents))) & body.travels & subtree(parents, trunk)
     for joint in np.flatnonzero(central)[1:]:
         central[joint] = central[parents[joint]]
     chest = trunk
-    for arm in limbs.arms[:1]:
+    for arm in (limbs.arms + limbs.legs[2:])[:1]:
         chest = max((joint for joint in lineage(parents, arm.top) if central[joint]), default=trunk)
     above = np.flatnonzero(central & subtree(parents, chest))
-    way = lineage(parents, int(max(above, key=lambda joint: heads[joint, 2], default=trunk)))
+    heights = heads[:, 2] - limbs.four_legged * heads[:, 1]  # an animal holds its head forward
+    way = lineage(parents, int(max(above, key=lambda joint: heights[joint], default=trunk)))
     return way[way.index(trunk) :]
 
 
@@ -127,4 +156,6 @@ def _weights(survey: Survey, limbs: Limbs, body: Body, spine: list[int]) -> Floa
     for leg in body.legs:
         weights[[leg.thigh, leg.knee, leg.ankle]] = LEG_WEIGHTS
         weights[leg.toe] = TOE_WEIGHT
+        if leg.hock >= 0:
+            weights[leg.hock] = LEG_WEIGHTS[1]
     return weights

@@ -13,6 +13,7 @@ from ..base.pool import ALONE, Pool
 from ..base.skeleton import Poses
 from ..base.wording import listed
 from .anatomy import find_anatomy
+from .animal_size import animal_unit
 from .capture import Capture
 from .floor import leg_length, levelled
 from .game_loops import all_looped, single_precision
@@ -20,7 +21,7 @@ from .library_model import Clip, Library
 from .limbs import Limbs, find_limbs
 from .names import unique_names, unnumbered
 from .rest import against_rest, empty_library
-from .same_skeleton import by_skeleton, same_tree, scale_to_join
+from .same_skeleton import by_skeleton, limbs_in, same_tree, scale_to_join
 from .sampling import carriers
 from .soles import Skin
 from .survey import survey
@@ -130,21 +131,28 @@ def _add_group(
 ) -> None:
     """Adds captures of one skeleton to the result that has it, or as a new one."""
     seen = survey(group)
-    limbs = find_limbs(seen)
+    limbs = limbs_in(seen, [result.library for result in results])
     turn = turn_upright(find_up(seen, limbs) if up == "AUTO" else up)
-    unit = unit or real_unit(limbs.leg_length, group[0].metres_per_unit)
+    guess = f"{group[0].name}: its unit is unknown, so it is scaled to an adult's size"
+    doubts: tuple[Notice, ...] = ()
+    if unit:
+        scale = unit
+    elif limbs.four_legged:
+        # Whatever its strides suggest, it takes the size of a library that it can join.
+        scale, doubts = animal_unit(group, limbs)
+    else:
+        unit = real_unit(limbs.leg_length, group[0].metres_per_unit)
+        scale = unit or USUAL_LEG / limbs.leg_length
+        doubts = () if unit else (Notice("unknown_unit", guess),)
     group, tilts = untilted(group, _legs(limbs), limbs.leg_length, turn)
     seen = survey(group) if tilts else seen
 
     scales = [scale_to_join(result.library, seen, limbs, unit) for result in results]
     if not any(scales):
-        scale = unit or USUAL_LEG / limbs.leg_length
         upright = seen.turned(turn, scale)
         anatomy = find_anatomy(upright, limbs.scaled(scale))
         source = replace(upright.skeleton, names=unique_names(seen.skeleton.names))
-        guess = f"{group[0].name}: its unit is unknown, so it is scaled to an adult's size"
-        notices = () if unit else (Notice("unknown_unit", guess),)
-        results.append(Assembled(empty_library(source, anatomy), 0, False, notices))
+        results.append(Assembled(empty_library(source, anatomy), 0, False, doubts))
         scales.append(scale)
 
     place = int(np.flatnonzero(scales)[0])

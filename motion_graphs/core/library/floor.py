@@ -3,8 +3,10 @@
 import numpy as np
 
 from ..base import quat
-from ..base.skeleton import Poses, Skeleton, rest_heads, subtree, to_world
+from ..base.arrays import Floats
+from ..base.skeleton import Poses, Skeleton, WorldPoses, rest_heads, subtree, to_world
 from .library_model import Body
+from .sampling import foot_points
 from .soles import lowest_skin
 from .survey import lineage
 
@@ -22,14 +24,14 @@ FEWEST_PLANTED = 0.1  # of the frames; a loop that runs on the spot has fewer
 
 def leg_length(skeleton: Skeleton, body: Body) -> float:
     heads = rest_heads(skeleton)
-    bones = [np.diff(heads[[leg.thigh, leg.knee, leg.ankle]], axis=0) for leg in body.legs]
-    return float(quat.length(np.array(bones)).sum() / 2)
+    bones = [np.diff(heads[leg.long_bones], axis=0) for leg in body.legs[:2]]
+    return float(quat.length(np.concatenate(bones)).sum() / 2)
 
 
 def ball_height(skeleton: Skeleton, body: Body) -> float:
     """The ball of the foot's height over the floor: the rest pose's, if that stands on it."""
     heads, leg = rest_heads(skeleton), leg_length(skeleton, body)
-    at_rest = float(np.mean([heads[limb.ankle, 2] + limb.ball[2] for limb in body.legs]))
+    at_rest = float(np.mean([heads[limb.ankle, 2] + limb.ball[2] for limb in body.legs[:2]]))
     return at_rest if -1e-3 * leg < at_rest < HIGHEST_BALL * leg else BALL_HEIGHT * leg
 
 
@@ -55,10 +57,14 @@ def _planted_height(skeleton: Skeleton, body: Body, poses: Poses, fps: float) ->
     ankles, reach = [limb.ankle for limb in body.legs], np.array([limb.ball for limb in body.legs])
     balls = world.heads[:, ankles] + quat.rotate(world.rotations[:, ankles], reach)
     heights = balls[..., 2].copy()
+    if body.four_legged:
+        heights = _paw_heights(skeleton, body, world)
     for side, limb in enumerate(body.legs):
         if limb.sole is not None:  # then it is the skin that must come to rest on the floor
             heights[:, side] = lowest_skin(limb, world) + ball_height(skeleton, body)
     parts = subtree(skeleton.parents, body.hips) & body.travels
+    if body.four_legged:  # it keeps its paws on the floor as it lies, and a tail may go through
+        parts = np.arange(len(parts)) == body.hips
     lowest = np.minimum(world.heads[:, parts, 2].min(axis=1), heights.min(axis=1))
     bearing = (heights < lowest[:, None] + BEARING * leg) & (
         world.heads[:, [body.hips], 2] - heights > ON_THE_FEET * leg
@@ -74,3 +80,10 @@ def _planted_height(skeleton: Skeleton, body: Body, poses: Poses, fps: float) ->
     sides = [side[down] for side, down in zip(heights.T, planted.T, strict=True) if down.any()]
     levels = [float(np.median(side)) for side in sides]
     return min(sum(levels) / len(levels), min(levels) + DEEPEST_FOOT * leg)
+
+
+def _paw_heights(skeleton: Skeleton, body: Body, world: WorldPoses) -> Floats:
+    """(frames, legs), less how much higher than a hind paw's each one's joint is at rest."""
+    heads = rest_heads(skeleton)
+    rest = np.array([heads[leg.ankle, 2] + leg.ball[2] for leg in body.legs])
+    return foot_points(body, world)[:, :, 1, 2] - rest + rest[:2].mean()

@@ -6,9 +6,10 @@ import numpy as np
 
 from ..base import quat
 from ..base.arrays import Flags, Floats, Quats
+from .chains import SHORTEST_FOOT, Chain
 from .library_model import Limb
-from .limbs import SHORTEST_FOOT, Chain, foot_vectors
-from .survey import Survey, frame_of
+from .limbs import foot_vectors
+from .survey import Survey, frame_of, usual_rotation
 
 UP = np.array([0.0, 0.0, 1.0])
 STANDING_SHIN = 0.85  # the upward share of a shin's direction, over a foot that may be flat
@@ -17,6 +18,7 @@ LOWEST_SHARE = 30  # percent of a clip's frames: a walking foot is flat for abou
 USUAL_BALL = (0.15, 0.06)
 BALL_ALONG_FOOT = 0.75  # of the way from the ankle to the tip of the toes
 BENT_BACK = -0.7  # the cosine between the hip line and the hinge of a knee locked past straight
+PAW_OVER_FLOOR = 0.45  # leg lengths: an ankle that is lower is standing on a floor at 0
 STRAIGHT_KNEE = 0.01  # the squared sine of a bend too slight to show its direction
 
 
@@ -57,6 +59,33 @@ def find_foot(survey: Survey, leg: Chain, toe: int, left: Floats) -> FootShape:
     hinge = survey.seen_from(above_knee, bends - thigh * quat.dot(bends, thigh)[:, None])
     limb = Limb(leg.top, leg.middle, leg.end, toe, ball, quat.normalize(hinge.mean(axis=0)))
     return FootShape(limb, quat.inverse(frame_of(quat.cross(up, ahead), up)))
+
+
+def find_paw(survey: Survey, leg: Chain, left: Floats, standing: Flags) -> FootShape:
+    """Measures one leg of an animal, on the frames where it stands."""
+    world, left = survey.world[np.flatnonzero(standing)], left[standing]
+    top, middle, ankle = (world.heads[:, joint] for joint in leg.joints)
+    low = ankle[:, 2] <= np.percentile(ankle[:, 2], 2 * LOWEST_SHARE)
+    turns = quat.multiply(quat.inverse(frame_of(left, UP)), world.rotations[:, leg.end])
+    flat = usual_rotation(turns[low, None])[0]
+    ball = np.median(survey.seen_from(leg.end, foot_vectors(survey, leg.end, leg.paw)), axis=0)
+    height, drop = np.median(ankle[low, 2]), -quat.rotate(flat, ball)[2]
+    # An importer may point a last bone anywhere.
+    if (
+        leg.paw == leg.end
+        and 0 < height < PAW_OVER_FLOOR * leg.length
+        and not 0.5 < drop / height < 1.3
+    ):
+        ball = quat.rotate(quat.inverse(flat), -UP * height)
+
+    # A stifle and an elbow fold opposite ways, in the plane of the body.
+    lower = world.heads[:, leg.hock] if leg.hock >= 0 else ankle
+    folds = quat.cross(quat.normalize(middle - top), quat.normalize(lower - middle))
+    folds = folds + STRAIGHT_KNEE * left
+    folds = folds + left * np.sign(quat.dot(folds, left).mean())
+    above = world.rotations[:, survey.skeleton.parents[leg.middle]]
+    hinge = quat.normalize(quat.rotate(quat.inverse(above), folds).mean(axis=0))
+    return FootShape(Limb(leg.top, leg.middle, leg.end, leg.paw, ball, hinge, hock=leg.hock), flat)
 
 
 def _lowest(survey: Survey, among: Flags, heights: Floats) -> Flags:

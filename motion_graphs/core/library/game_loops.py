@@ -49,7 +49,7 @@ def looped(library: Library, clip: Clip) -> Clip:
     world = WorldPoses(world.rotations, world.heads.astype(float))
     treadmill = find_treadmill(library, world, clip.fps)
     drift = treadmill.belt if treadmill else 0j
-    period = _period(_shapes(library, world.heads), bool(drift))
+    period = _period(_shapes(library, world.heads), bool(drift), body.four_legged)
     if treadmill and not (drift and period):
         least = LUNGE if period == count - 1 else 0 if treadmill.pinned else SLIP
         if treadmill.reach > least:
@@ -99,7 +99,7 @@ def _shapes(library: Library, heads: Floats) -> Floats:
     return (heads - hips)[:, library.weights > 0] / library.body.hip_height
 
 
-def _period(shapes: Floats, on_the_spot: bool) -> int:
+def _period(shapes: Floats, on_the_spot: bool, animal: bool) -> int:
     """Frames to a lap, or 0. A loop's last frame is its first again, or the one before that."""
     gap, step = np.abs(shapes[0] - shapes[-1]).max(), np.abs(np.diff(shapes, axis=0)).max()
     if gap < max(SEAM, on_the_spot * ROUGH_SEAM * step):
@@ -107,6 +107,8 @@ def _period(shapes: Floats, on_the_spot: bool) -> int:
     # Then the step across the seam is like those beside it, to within the usual jolt.
     seam = np.concatenate([shapes[-2:], shapes[:2]])
     jolts, usual = (np.abs(np.diff(own, 2, axis=0)).max(axis=(0, 2)) for own in (seam, shapes))
+    if on_the_spot and animal:  # no capture of one is on the spot, so any fair seam was meant
+        return len(shapes) * bool(gap <= SEAM_JOLT * step)
     if on_the_spot:
         return len(shapes) * bool(jolts.max() <= SEAM_JOLT * usual.max() + SEAM / 4)
     # A capture that travels may end near its first pose by chance, so the whole body must agree.

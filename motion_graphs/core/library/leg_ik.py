@@ -1,9 +1,12 @@
 """Leg IK that keeps the capture's knee: it bends about its own hinge, and never snaps straight."""
 
+from itertools import pairwise
+
 import numpy as np
 
 from ..base import quat
 from ..base.arrays import Floats, Quats
+from ..base.signals import ease
 from ..base.skeleton import WorldPoses, from_above, subtree
 from .library_model import Library, Limb
 
@@ -11,10 +14,16 @@ from .library_model import Library, Limb
 # bound as slack runs out, so a share of the capture's own is kept, and always a little.
 KEPT_SLACK = 0.4
 LEAST_SLACK = 0.0025  # of the leg's length: a knee bent by 8 degrees
+FOLDED = np.radians(30)  # at a hock or a wrist, from which it gives as freely as the knee
 
 
 class LegIK:
-    """One leg on every frame. About the hinge, only what is square to it opens or closes."""
+    """One leg on every frame. About the hinge, only what is square to it opens or closes.
+
+    An animal's hock folds against its stifle, so that the third long bone keeps its angle to the
+    thigh: the two then count as one bone, and the solution is that of two. A wrist that is straight
+    stays so, and its third bone goes with the second.
+    """
 
     def __init__(self, library: Library, world: WorldPoses, limb: Limb, freedom: Floats) -> None:
         """With no freedom, a frame's knee may stay as straight as it is."""
@@ -22,6 +31,13 @@ class LegIK:
         hip, knee, ankle = (world.heads[:, joint] for joint in (limb.thigh, limb.knee, limb.ankle))
         self.thigh, self.shin = thigh, shin = knee - hip, ankle - knee
         self.hinge = hinge = quat.rotate(world.rotations[:, self.parents[limb.knee]], limb.hinge)
+        if limb.hock >= 0:
+            self.cannon = ankle - world.heads[:, limb.hock]
+            self.shin = shin - self.cannon
+            upper, lower = quat.normalize(self.shin), quat.normalize(self.cannon)
+            fold = np.arctan2(quat.dot(quat.cross(lower, upper), hinge), quat.dot(lower, upper))
+            self.folding = ease(fold / FOLDED)[:, None]
+            thigh, shin = thigh + self.folding * self.cannon, shin - self.folding * self.cannon
         along = quat.dot(thigh, hinge) * quat.dot(shin, hinge)
         cosine: Floats = quat.dot(thigh, shin) - along
         sine = quat.dot(quat.cross(thigh, shin), hinge)
@@ -42,20 +58,26 @@ class LegIK:
     def reach(self, world: WorldPoses, goal: Floats, foot_turn: Quats) -> None:
         """Put the ankle at goal, or softly short of it, with the foot turned by so much."""
         limb, parents, heads, rotations = self.limb, self.parents, world.heads, world.rotations
-        hip, knee, ankle = (heads[:, j].copy() for j in (limb.thigh, limb.knee, limb.ankle))
+        hip = heads[:, limb.thigh].copy()
         wanted, give = quat.length(goal - hip), self.kept / 2 + 1e-9
         over = np.maximum(wanted - self.longest, 0)
         length = wanted - over + give * np.tanh(over / give)
         flex = np.arccos(np.clip((length**2 - self.fixed) / self.swing, -1, 1))
-        bend = quat.from_rotation_vector(self.hinge * (flex - self.flex)[:, None])
-        bent = self.thigh + quat.rotate(bend, self.shin)
-        aim = quat.between(bent, goal - hip)
+        angles = self.hinge * (flex - self.flex)[:, None]
+        bends = [quat.from_rotation_vector(angles)]
+        ends = [self.thigh, self.thigh + quat.rotate(bends[0], self.shin)]
+        if limb.hock >= 0:
+            bends.append(quat.from_rotation_vector(angles * (1 - self.folding)))
+            ends.append(ends[1] + quat.rotate(bends[1], self.cannon))
+        aim = quat.between(ends[-1], goal - hip)
 
-        foot, lower = subtree(parents, limb.ankle), subtree(parents, limb.knee)
-        for joints, turn, pivot, moved in (
-            (subtree(parents, limb.thigh) & ~lower, aim, hip, hip),
-            (lower & ~foot, quat.multiply(aim, bend), knee, hip + quat.rotate(aim, self.thigh)),
-            (foot, foot_turn, ankle, hip + quat.rotate(aim, bent)),
+        below = [subtree(parents, joint) for joint in limb.long_bones]
+        for joints, turn, pivot, moved in zip(
+            [*(own & ~lower for own, lower in pairwise(below)), below[-1]],
+            [aim, *(quat.multiply(aim, bend) for bend in bends), foot_turn],
+            heads[:, limb.long_bones].swapaxes(0, 1),
+            [hip, *(hip + quat.rotate(aim, end) for end in ends)],
+            strict=True,
         ):
             around = quat.rotate(turn[:, None], heads[:, joints] - pivot[:, None])
             heads[:, joints] = moved[:, None] + around

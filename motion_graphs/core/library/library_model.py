@@ -8,7 +8,11 @@ from ..base.skeleton import Poses, Skeleton
 
 @dataclass(frozen=True, eq=False)
 class Limb:
-    """One leg's joints. Twist joints may lie between them."""
+    """One leg's joints. Twist joints may lie between them.
+
+    In an animal, the knee is a stifle or an elbow, the ankle is where the paw begins, and the ball
+    is the point of the paw that it stands on.
+    """
 
     thigh: int
     knee: int
@@ -19,19 +23,29 @@ class Limb:
     # (points, 3) the outline of the foot's skin from the ankle, and of the toes' from the toe.
     sole: Floats | None = None
     toe_sole: Floats | None = None
+    hock: int = -1  # where an animal's third long bone begins, between the knee and the ankle
+
+    @property
+    def long_bones(self) -> list[int]:
+        """The joints at their ends."""
+        return [joint for joint in (self.thigh, self.knee, self.hock, self.ankle) if joint >= 0]
 
 
 @dataclass(frozen=True, eq=False)
 class Body:
     """Which joint is what, found from structure and motion."""
 
-    hips: int  # the last joint that both legs hang from
-    legs: tuple[Limb, Limb]  # left, right
+    hips: int  # the last joint that both legs hang from, or both hind legs
+    legs: tuple[Limb, ...]  # left and right; then, in an animal, fore left and fore right
     hip_height: float  # metres from the floor, standing: the scale of every other length
     travels: Flags  # (joints,) goes along with the hips, unlike a dummy root or an idle helper
     twins: Ints  # (joints,) the same joint on the other side; itself on the centre line
     # (joints, 4) a joint's mirrored world rotation is its twin's, reflected in X, times this.
     mirror_fix: Quats
+
+    @property
+    def four_legged(self) -> bool:
+        return len(self.legs) == 4
 
 
 @dataclass(frozen=True)

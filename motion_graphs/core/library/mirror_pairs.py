@@ -9,7 +9,8 @@ import numpy as np
 from ..base import quat
 from ..base.arrays import Floats, Ints
 from ..base.skeleton import Skeleton
-from .limbs import ALIKE, Limbs
+from .chains import ALIKE
+from .limbs import Limbs
 from .names import other_sides
 from .survey import children_of, lineage, reaches
 
@@ -24,7 +25,8 @@ def find_twins(skeleton: Skeleton, limbs: Limbs, usual: Floats, usual_tips: Floa
     children, reach = children_of(parents), reaches(skeleton) / limbs.leg_length
     lengths = quat.length(skeleton.offsets) / limbs.leg_length
     known = set()
-    for left, right in filter(None, (limbs.legs, limbs.arms)):
+    chains = limbs.legs + limbs.arms
+    for left, right in zip(chains[::2], chains[1::2], strict=True):
         ways = lineage(parents, left.end), lineage(parents, right.end)
         known |= {frozenset(pair) for pair in zip(*ways, strict=False) if pair[0] != pair[1]}
 

@@ -7,6 +7,8 @@ NAME_BYTES = 63  # the longest name of a bone or an action in Blender 4
 
 _LEG = re.compile(r"leg|thigh|knee|shin|calf|femur|tibia|foot|ankle|足|ひざ", re.IGNORECASE)
 _ARM = re.compile(r"arm(?!ature)|elbow|hand|wrist|humerus|radius|腕|ひじ", re.IGNORECASE)
+_FORE = re.compile(r"front|fore|arm(?!ature)|hand|finger|humerus|scapula|clav", re.IGNORECASE)
+_HIND = re.compile(r"back|hind|rear|thigh|upleg|femur|pelvis|hock", re.IGNORECASE)
 _LIMB_END = re.compile(r"hand|foot|ankle", re.IGNORECASE)
 _CONTROL = re.compile(r"(?<![a-z])ik(?![a-z])|IK|ＩＫ|(?i:control|ctrl|pole|target)")  # noqa: RUF001
 _SIDE_WORDS = (("left", "right"), ("Left", "Right"), ("LEFT", "RIGHT"), ("左", "右"))
@@ -17,6 +19,12 @@ _OTHER_LETTER = {"l": "r", "r": "l", "L": "R", "R": "L"}
 def limb_hint(names: Iterable[str]) -> int:
     """1 where a limb's names suggest a leg, -1 an arm, and 0 neither."""
     votes = sum(bool(_LEG.search(name)) - bool(_ARM.search(name)) for name in names)
+    return (votes > 0) - (votes < 0)
+
+
+def girdle_hint(names: Iterable[str]) -> int:
+    """1 where the names of an animal's leg suggest a fore leg, -1 a hind leg, and 0 neither."""
+    votes = sum(bool(_FORE.search(name)) - bool(_HIND.search(name)) for name in names)
     return (votes > 0) - (votes < 0)
 
 

@@ -27,8 +27,11 @@ FOREARM = np.array([1.0, -0.2, -1.0])
 
 def empty_library(source: Skeleton, anatomy: Anatomy) -> Library:
     """A library with a rest pose and no clips. `source` is in metres, with its file's axes."""
-    rest = _own_rest(source, anatomy)
-    if rest is None:
+    if anatomy.body.four_legged:
+        rest = _symmetric(anatomy.body, anatomy.usual)
+    elif (own := _own_rest(source, anatomy)) is not None:
+        rest = own
+    else:
         rest = _standing_rest(source, anatomy)
     idle = ~anatomy.body.travels
     rest[idle] = anatomy.usual[idle]
@@ -91,12 +94,7 @@ def _own_rest(source: Skeleton, anatomy: Anatomy) -> Quats | None:
 def _standing_rest(source: Skeleton, anatomy: Anatomy) -> Quats:
     """The usual pose with its back and limbs straightened, and made symmetric."""
     body, parents = anatomy.body, source.parents
-
-    def symmetric(pose: Quats) -> Quats:
-        mirrored = quat.multiply(reflect(pose[body.twins]), body.mirror_fix)
-        return quat.mix(pose, mirrored, np.full(len(pose), 0.5))
-
-    rest = symmetric(anatomy.usual)
+    rest = _symmetric(body, anatomy.usual)
 
     def bone(start: int, end: int) -> Floats:
         heads = rest_heads(_posed(source, rest))
@@ -119,12 +117,17 @@ def _standing_rest(source: Skeleton, anatomy: Anatomy) -> Quats:
         side = FLIP if bone(body.twins[arm.top], arm.top)[0] < 0 else 1
         turn(arm.top, quat.between(bone(arm.top, arm.middle), UPPER_ARM * side))
         turn(arm.middle, quat.between(bone(arm.middle, arm.end), FOREARM * side))
-    return symmetric(rest)
+    return _symmetric(body, rest)
+
+
+def _symmetric(body: Body, pose: Quats) -> Quats:
+    mirrored = quat.multiply(reflect(pose[body.twins]), body.mirror_fix)
+    return quat.mix(pose, mirrored, np.full(len(pose), 0.5))
 
 
 def _body_at_rest(body: Body, source: Skeleton, rest: Quats) -> Body:
     """The same body, for joints whose axes are the world's in that rest pose."""
-    left, right = (
+    legs = tuple(
         replace(
             leg,
             ball=quat.rotate(rest[leg.ankle], leg.ball),
@@ -134,7 +137,7 @@ def _body_at_rest(body: Body, source: Skeleton, rest: Quats) -> Body:
     )
     mirrored = quat.multiply(reflect(rest[body.twins]), body.mirror_fix)
     fix = quat.multiply(mirrored, quat.inverse(rest))
-    return replace(body, legs=(left, right), mirror_fix=fix)
+    return replace(body, legs=legs, mirror_fix=fix)
 
 
 def _on_the_floor(skeleton: Skeleton, body: Body, anatomy: Anatomy) -> Skeleton:
@@ -142,7 +145,7 @@ def _on_the_floor(skeleton: Skeleton, body: Body, anatomy: Anatomy) -> Skeleton:
     offsets = skeleton.offsets.copy()
     offsets[lineage(skeleton.parents, anatomy.trunk)[:-1]] = 0
     heads = rest_heads(replace(skeleton, offsets=offsets))
-    balls = np.mean([heads[leg.ankle, 2] + leg.ball[2] for leg in body.legs])
+    balls = np.mean([heads[leg.ankle, 2] + leg.ball[2] for leg in body.legs[:2]])
     floor = balls - BALL_HEIGHT * anatomy.limbs.leg_length
     offsets[anatomy.trunk] -= [*heads[body.hips, :2], floor]
     return replace(skeleton, offsets=offsets)

@@ -10,6 +10,7 @@ from ..base.arrays import Flags, Floats
 from ..base.errors import LibraryError
 from ..base.skeleton import Poses, Skeleton
 from .capture import Capture
+from .chains import Chain
 from .floor import leg_length
 from .library_model import Library
 from .limbs import Limbs, find_limbs
@@ -48,6 +49,23 @@ def by_skeleton(captures: Sequence[Capture]) -> list[list[Capture]]:
                 bones = seen.rigid
             groups.append(_Group(seen.skeleton, bones, [capture]))
     return [group.captures for group in groups]
+
+
+def limbs_in(seen: Survey, libraries: Sequence[Library]) -> Limbs:
+    """Those of an animal's library on the same tree, if there is one: it may only lie here."""
+    names, lengths = unique_names(seen.skeleton.names), quat.length(seen.skeleton.offsets)
+    for library in libraries:
+        body, parents = library.body, library.skeleton.parents
+        if body.four_legged and same_tree(library.skeleton, replace(seen.skeleton, names=names)):
+            below = [
+                lineage(parents, leg.ankle)[len(lineage(parents, leg.thigh)) :] for leg in body.legs
+            ]
+            legs = tuple(
+                Chain(leg.thigh, leg.knee, leg.ankle, float(lengths[own].sum()), leg.hock, leg.toe)
+                for leg, own in zip(body.legs, below, strict=True)
+            )
+            return Limbs(body.hips, legs, tuple(leg.toe for leg in body.legs), ())
+    return find_limbs(seen)
 
 
 def scale_to_join(library: Library, seen: Survey, limbs: Limbs, unit: float) -> float:

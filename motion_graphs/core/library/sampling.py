@@ -9,10 +9,20 @@ import numpy as np
 from ..base import quat
 from ..base.arrays import Flags, Floats, Ground, Ints, Quats
 from ..base.signals import direction
-from ..base.skeleton import Poses, WorldPoses, from_above, rest_heads, subtree, to_local, to_world
+from ..base.skeleton import (
+    Poses,
+    WorldPoses,
+    at_height,
+    from_above,
+    rest_heads,
+    subtree,
+    to_local,
+    to_world,
+)
 from .library_model import Body, Clip, Library
 from .mirror import mirror
 from .soles import lowest_skin
+from .survey import lineage
 
 
 def free_parents(library: Library) -> Ints:
@@ -34,8 +44,11 @@ def leg_joints(library: Library) -> Flags:
 
 
 def upper_body(library: Library) -> Flags:
-    """All that hangs from the hips, but the legs."""
-    return ~leg_joints(library) & (free_parents(library) >= 0)
+    """All that hangs from the hips, but the legs, and the back that carries any fore legs."""
+    flags = ~leg_joints(library) & (free_parents(library) >= 0)
+    for leg in library.body.legs[2:]:
+        flags[lineage(library.skeleton.parents, leg.thigh)] = False
+    return flags
 
 
 def interpolate(poses: Poses, at: Floats) -> Poses:
@@ -100,8 +113,34 @@ def moved(body: Body, world: WorldPoses, shifts: Floats, turns: Quats | None = N
     return WorldPoses(rotations, heads)
 
 
+def girdles(body: Body, heads: Floats) -> Floats:
+    """(..., pairs, 3) midway between the tops of each pair of legs."""
+    tops = heads[..., [leg.thigh for leg in body.legs], :]
+    return (tops[..., ::2, :] + tops[..., 1::2, :]) / 2
+
+
+def lifted(body: Body, world: WorldPoses, lifts: Floats) -> tuple[WorldPoses, Quats]:
+    """With each girdle raised by its own (frames, pairs); and the pitch of the body that takes."""
+    pitch = pitch_for(body, world.heads, lifts)
+    turns = quat.from_rotation_vector(pitch)
+    rises = lifts[:, :1] * np.array([0.0, 0.0, 1.0])
+    return moved(body, world, rises, turns if body.four_legged else None), turns
+
+
+def pitch_for(body: Body, heads: Floats, lifts: Floats) -> Floats:
+    """(frames, 3) rotation vectors about the hips, which make up the difference in the lifts."""
+    back = girdles(body, heads)[:, -1] - heads[:, body.hips]
+    length = np.maximum(quat.length(back), 1e-9)
+    rise = np.arcsin(np.clip((back[:, 2] + lifts[:, -1] - lifts[:, 0]) / length, -1, 1))
+    rise -= np.arcsin(np.clip(back[:, 2] / length, -1, 1))
+    return at_height(-1j * direction(from_above(back)) * rise)
+
+
 def facing(body: Body, heads: Floats) -> Ground:
-    """Square to the line between the thighs."""
+    """Square to the line between the thighs; or along an animal, from those to its shoulders."""
+    if body.four_legged:
+        hind, fore = np.moveaxis(from_above(girdles(body, heads)), -1, 0)
+        return direction(fore - hind)
     left, right = body.legs
     return direction(-1j * from_above(heads[..., left.thigh, :] - heads[..., right.thigh, :]))
 
@@ -117,12 +156,18 @@ def foot_points(body: Body, world: WorldPoses) -> Floats:
     return np.stack([world.heads[:, ankles], balls], axis=2)
 
 
+def contact_points(body: Body, world: WorldPoses) -> Floats:
+    """As `foot_points`, but an animal walks on its toes, so both points are its ball."""
+    points = foot_points(body, world)
+    return points[:, :, [1, 1]] if body.four_legged else points
+
+
 def clearances(body: Body, world: WorldPoses, floor: Floats) -> Floats:
     """(frames, side) each foot's height over the floor: its skin's, or else its heel's or ball's.
 
     `floor` (side, 2) is how high the ankle and the ball of a flat foot are.
     """
-    heights = (foot_points(body, world)[..., 2] - floor).min(axis=2)
+    heights = (contact_points(body, world)[..., 2] - floor).min(axis=2)
     for side, leg in enumerate(body.legs):
         if leg.sole is not None:
             heights[:, side] = lowest_skin(leg, world)

@@ -79,6 +79,12 @@ def lineage(parents: Ints, joint: int) -> list[int]:
     return chain[::-1]
 
 
+def fork(parents: Ints, one: int, other: int) -> int:
+    """The last joint that both hang from."""
+    above = lineage(parents, other)
+    return [joint for joint in lineage(parents, one) if joint in above][-1]
+
+
 def children_of(parents: Ints) -> list[list[int]]:
     """Each joint's children. One more list at the end, at index -1, holds the roots."""
     children: list[list[int]] = [[] for _ in range(len(parents) + 1)]

@@ -33,7 +33,7 @@ _QUARTER_TURNS = quat.from_matrix(np.array([m for m in _SIGNED if np.linalg.det(
 def find_mirror_fix(
     survey: Survey,
     twins: Ints,
-    feet: tuple[FootShape, FootShape],
+    feet: tuple[FootShape, ...],
     usual: Quats,
     travels: Flags,
     leg: float,
@@ -49,7 +49,8 @@ def find_mirror_fix(
     sums = GUESS_WEIGHT * quat.to_matrix(guess)
     own, wanted = offsets[bones], offsets[twins[bones]] * FLIP
     np.add.at(sums, parents[bones], wanted[:, :, None] * own[:, None, :])
-    for foot, other in feet, feet[::-1]:
+    for side, foot in enumerate(feet):
+        other = feet[side ^ 1]
         # An axis of turning keeps its X in a mirror, and flips the rest.
         hinges = np.outer(-other.limb.hinge * FLIP, foot.limb.hinge)
         sums[parents[foot.limb.knee]] += HINGE_WEIGHT * hinges
@@ -74,7 +75,7 @@ def _from_pose(pose: Quats, twins: Ints) -> Quats:
 
 
 def _first_guess(
-    survey: Survey, twins: Ints, feet: tuple[FootShape, FootShape], usual: Quats, bones: Ints
+    survey: Survey, twins: Ints, feet: tuple[FootShape, ...], usual: Quats, bones: Ints
 ) -> Quats:
     """Prefers the rig's own symmetry to the motion's, as an actor may favour one hand."""
     parents, offsets = survey.skeleton.parents, survey.skeleton.offsets

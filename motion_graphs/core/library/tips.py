@@ -38,7 +38,11 @@ def bone_tips(skeleton: Skeleton, body: Body, spine: list[int]) -> Floats:
                 way = way * [0, 1, 1]  # between a pair of joints, not toward one of them
             tips[joint] = tips[child] if is_short(way) else way
 
-    if len(spine) > 2 and quat.normalize(tips[spine[-1]])[2] < UPRIGHT_HEAD:
+    if (
+        len(spine) > 2
+        and not body.four_legged
+        and quat.normalize(tips[spine[-1]])[2] < UPRIGHT_HEAD
+    ):
         tips[spine[-1]] = 0  # some exporters end every bone along X, wherever it points
     for leg in body.legs:
         if is_short(tips[leg.toe]):
@@ -47,7 +51,7 @@ def bone_tips(skeleton: Skeleton, body: Body, spine: list[int]) -> Floats:
         if joint < spine[0] and subtree(parents, joint)[spine[0]]:
             tips[joint] = [0, ROOT * size, 0]
         elif is_short(tips[joint]):
-            if joint in spine or parent < 0:
+            if (joint in spine and not body.four_legged) or parent < 0:
                 tips[joint] = [0, 0, (HEAD if reach[joint] < HEAD * 2 * size else STUB) * size]
             else:
                 length = min(STUB * size, float(quat.length(tips[parent])))

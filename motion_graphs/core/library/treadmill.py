@@ -11,13 +11,15 @@ from ..base.signals import direction, running_sum, smooth, spans
 from ..base.skeleton import WorldPoses, at_height, from_above
 from .floor import ball_height
 from .library_model import Library
-from .sampling import foot_points
+from .sampling import contact_points
 from .survey import spread
 
 ON_THE_SPOT = 0.3  # the most that the hips wander, in a clip without travel
 PINNED = 1e-3  # the most that they move, where a tool has fixed them
 ON_THE_FEET = 0.35  # from the feet up to the hips: less is swimming, rolling or sitting
 BEARING = 0.05  # over the floor, for a heel or a ball to be on it
+PAW_BEARING = 0.04  # over its own lowest, for a paw
+TURNING = np.radians(20)  # between one paw's way and the others', in a turn on the spot
 JOLT = 0.004  # seconds squared: a change of 1 m/s is as unlikely as 4 cm too high for 0.1 s
 SLOWEST = 0.25  # a second: planted feet that move more slowly are only shuffling
 RUNNING = 1.5  # a second: any slower, and some foot is on the ground for most of the time
@@ -84,7 +86,7 @@ class Treadmill:
 def find_treadmill(library: Library, world: WorldPoses, fps: float) -> Treadmill | None:
     """None unless the clip stays on the spot and on its feet, and they move."""
     body, size = library.body, library.body.hip_height
-    hips, points = world.heads[:, body.hips], foot_points(body, world)
+    hips, points = world.heads[:, body.hips], contact_points(body, world)
     rise = np.percentile(hips[:, 2] - points[..., 2].min(axis=(1, 2)), 25)
     wander = float(np.ptp(hips[:, :2], axis=0).max())
     if wander > ON_THE_SPOT * size or rise < ON_THE_FEET * size:
@@ -93,6 +95,8 @@ def find_treadmill(library: Library, world: WorldPoses, fps: float) -> Treadmill
     pinned = level and wander < PINNED * size
     if np.ptp(points, axis=0).max() < (PINNED if pinned else ON_THE_SPOT) * size:
         return None
+    if body.four_legged:
+        return _under_paws(points[:, :, 1], size, fps, pinned)
     heights = points[..., 2] + np.array([[leg.ball[2], 0] for leg in body.legs])
     heights = heights.reshape(len(world), -1) - ball_height(library.skeleton, body)
     lowest = heights.min(axis=1)
@@ -111,6 +115,23 @@ def find_treadmill(library: Library, world: WorldPoses, fps: float) -> Treadmill
     if not grounded.any():
         return None
     return Treadmill(size, fps, velocities, grounded, -lowest if level else None, pinned)
+
+
+def _under_paws(paws: Floats, size: float, fps: float, pinned: bool) -> Treadmill | None:
+    """Keyed paws seldom agree on a pace, so it is the mean of theirs, if all go one way."""
+    heights = (paws[1:, :, 2] + paws[:-1, :, 2]) / 2
+    low = heights < heights.min(axis=0) + PAW_BEARING * size
+    velocities = -np.diff(from_above(paws), axis=0) * fps
+    way = direction((velocities * low).sum())
+    # A paw also skims the floor as it comes forward.
+    bearing = low & ((velocities * way.conj()).real > 0)
+    each = (velocities * bearing).sum(axis=0) / np.maximum(bearing.sum(axis=0), 1)
+    belt = complex(each.mean())
+    if abs(belt) < SLOWEST * size or (bearing.sum(axis=0) < low.sum(axis=0) / 2).any():
+        return None
+    if np.abs(np.angle(each / belt)).max() > TURNING:
+        return None
+    return Treadmill(size, fps, np.full(len(low), belt), np.ones(len(low), bool), None, pinned)
 
 
 def _commonest(velocities: Ground) -> complex:

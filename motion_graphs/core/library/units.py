@@ -6,6 +6,7 @@ from ..base import quat
 from ..base.arrays import Quats
 from ..base.errors import LibraryError
 from ..base.skeleton import subtree
+from .four_legs import postures
 from .limbs import Limbs
 from .survey import Survey
 
@@ -32,7 +33,10 @@ ROUNDED_RATES = (15, 24, 30, 48, 60, 72, 90, 120, 240)  # their frame times neve
 
 def find_up(survey: Survey, limbs: Limbs) -> str:
     """The up axis, from the motion alone: a file's rest pose may have another."""
-    heads, (left, right) = survey.world.heads, limbs.legs
+    heads, (left, right) = survey.world.heads, limbs.legs[:2]
+    if limbs.four_legged and (frames := postures(heads, limbs.legs)[0]).any():
+        rising = sum(heads[frames, leg.top] - heads[frames, leg.end] for leg in limbs.legs).sum(0)
+        return max(UP_AXES, key=lambda axis: rising @ UP_AXES[axis])
     legs = heads[:, [left.top, right.top]] - heads[:, [left.end, right.end]]
     rising = quat.normalize(legs.mean(axis=1)).mean(axis=0)
     standing = max(UP_AXES, key=lambda axis: rising @ UP_AXES[axis])

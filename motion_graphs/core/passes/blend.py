@@ -12,7 +12,7 @@ from ..library.library_model import Library
 from ..library.sampling import (
     carriers,
     concatenate,
-    foot_points,
+    contact_points,
     free_parents,
     mix,
     move,
@@ -36,7 +36,9 @@ class Blended:
 
     def as_motion(self, library: Library, graph: Graph, fps: float) -> Motion:
         world = to_world(free_parents(library), self.poses)
-        stances = find_stances(self.contacts, self.grounded, foot_points(library.body, world), fps)
+        stances = find_stances(
+            self.contacts, self.grounded, contact_points(library.body, world), fps
+        )
         return Motion(world.rotations, world.heads, library, graph.floor, fps, stances)
 
 

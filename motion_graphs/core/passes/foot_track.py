@@ -8,7 +8,8 @@ from ..base import quat
 from ..base.arrays import Floats, Quats
 from ..base.signals import direction
 from ..base.skeleton import at_height, from_above
-from .footholds import ACROSS, HEEL, TOE, UP
+from ..library.sampling import facing
+from .footholds import ACROSS, HEEL, PAW, TOE, UP
 from .motion import Motion
 
 HIND_POINTS, TOE_POINTS = 6, 2  # along each edge of a sole: the nose of a step fits between fewer
@@ -68,13 +69,17 @@ def flat_foot(motion: Motion, side: int, frame: int, size: float) -> FlatFoot:
     drop = floor[0] - floor[1]
     length = np.sqrt(max(quat.dot(ball - ankle, ball - ankle) - drop**2, 0))
     level = quat.between(ball - ankle, length * ahead - drop * UP)
+    counts = HIND_POINTS, TOE_POINTS
+    if motion.rig.body.four_legged:  # a paw stands as it is
+        ahead, size = at_height(facing(motion.rig.body, pose.heads[0])), PAW * size
+        level, length, counts = quat.IDENTITY, 0.0, (1, 1)
     foot, toe = (quat.multiply(level, turns[0]) for turns in (track.feet, track.toes))
     edges = np.outer([-1, 1], ACROSS * size * quat.cross(UP, ahead)) - floor[1] * UP
     hind, fore = (
         (along[:, None, None] * ahead + edges).reshape(-1, 3)
         for along in (
-            np.linspace(-length - HEEL * size, 0, HIND_POINTS),
-            np.linspace(0, TOE * size, TOE_POINTS + 1)[1:],
+            np.linspace(-length - HEEL * size, 0, counts[0]),
+            np.linspace(0, TOE * size, counts[1] + 1)[1:],
         )
     )
     return FlatFoot(at_height(from_above(ball), floor[1]), foot, toe, ahead, hind, fore)

@@ -8,11 +8,14 @@ from numpy.lib.stride_tricks import sliding_window_view
 from ..base import quat
 from ..base.arrays import Floats, Quats
 from ..base.signals import direction
-from ..base.skeleton import at_height, from_above
+from ..base.skeleton import WorldPoses, at_height, from_above
 from ..environment.surface import STOREY, Terrain
+from ..library.library_model import Body
+from ..library.sampling import contact_points, facing
 
 # In hip heights: a shoe behind the ankle and ahead of the ball, and the room left at its ends.
 HEEL, TOE, ROOM = 0.07, 0.085, 0.09
+PAW = 0.45  # the size of a paw, as a share of a shoe's
 STRIKE = 0.02  # behind the ankle, where a heel bears weight
 ALONG, ACROSS = 0.015, 0.045  # hip heights between soundings; a sole is three of them wide
 MOST_ALONG, MOST_ACROSS = 14, 2  # soundings by which a foot may be shifted
@@ -37,12 +40,15 @@ class Foothold:
         return self.place + quat.rotate(self.tilt, point - self.pivot)
 
 
-def soles(points: Floats, floor: Floats, size: float) -> Floats:
+def soles(body: Body, world: WorldPoses, floor: Floats, size: float) -> Floats:
     """(frames, side, 4, 3) under the heel's end, the ankle, the ball and the toe's end.
 
-    `points` are the ankles and balls, and `floor` their heights in a flat foot.
+    `floor` has the heights of the ankle and the ball in a flat foot.
     """
-    ankle, ball = np.moveaxis(points - floor[..., None] * UP, 2, 0)
+    ankle, ball = np.moveaxis(contact_points(body, world) - floor[..., None] * UP, 2, 0)
+    if body.four_legged:
+        size *= PAW
+        ankle = ball - at_height(HEEL * size * facing(body, world.heads))[:, None]
     ahead = quat.normalize(ball - ankle)
     # The toes bend to stay level as the heel rises.
     toes = np.where(ahead[..., 2:] > 0, ahead, at_height(direction(from_above(ahead))))
@@ -50,10 +56,15 @@ def soles(points: Floats, floor: Floats, size: float) -> Floats:
 
 
 def find_foothold(
-    terrain: Terrain, sole: Floats, level: float, nudge: complex = 0j, fixed: bool = False
+    terrain: Terrain,
+    sole: Floats,
+    level: float,
+    nudge: complex = 0j,
+    fixed: bool = False,
+    shoe: float = 1.0,
 ) -> Foothold:
     """For a (4, 3) sole: `nudge` from where it is, or as near as it fits unless it is `fixed`."""
-    size, (_, ankle, ball, _) = terrain.size, from_above(sole)
+    size, (_, ankle, ball, _) = shoe * terrain.size, from_above(sole)
     middle, ahead = (ankle + ball) / 2, complex(direction(ball - ankle))
     half = abs(ball - ankle) / 2 / size
     along, weights = soundings(half), _bearing(half)
@@ -65,7 +76,7 @@ def find_foothold(
         x = soundings(half, rows)
         y = ACROSS * np.arange(-1 - columns, columns + 2)
         found = terrain.heights(middle + nudge + ahead * size * (x[:, None] + 1j * y), level)
-        void = level if np.isnan(found).all() else level - STOREY * size
+        void = level if np.isnan(found).all() else level - STOREY * terrain.size
         patches = sliding_window_view(np.nan_to_num(found, nan=void), offsets.shape)
         grades, heights, gaps = _rest(patches, offsets, weights, SINK * size)
         shifts = size * (

@@ -12,13 +12,14 @@ from ..environment.level import trace
 from ..environment.surface import Terrain
 from ..library.leg_ik import LegIK, raise_foot
 from ..library.library_model import Library
-from ..library.sampling import foot_points, moved
+from ..library.sampling import moved
 from .context import HeldEnd, TakeContext
 from .footfalls import SWING_SECONDS
 from .footholds import SINK, soles
 from .ground_fit import apply, fit_of_poses
 from .handoff import meet
 from .motion import Motion
+from .paw_fit import fit_paws
 from .plant import freedom
 from .sit import footing
 from .walk_fit import fit_walk
@@ -49,7 +50,8 @@ def follow_ground(motion: Motion, context: TakeContext) -> Motion:
         heights = heights[(np.arange(count) - motion.lap.start) % (len(heights) - 1)]
     opening = before.fit.at(-1) if before and before.fit else None
     closing = after.fit.at(0) if after and after.fit else None
-    fit, stances = fit_walk(walked, terrain, heights, (opening, closing), _marks(walked, context))
+    find_fit = fit_paws if motion.rig.body.four_legged else fit_walk
+    fit, stances = find_fit(walked, terrain, heights, (opening, closing), _marks(walked, context))
     poses = apply(motion.rig, walked, fit)
     if before or after:
         poses = _rejoined(walked.posed(poses), terrain, before, after)
@@ -75,7 +77,7 @@ def held_end(
     if terrain is None:
         return HeldEnd(poses, poses)
     first = poses[: 1 + round(LONGEST_FLIGHT * fps)]
-    sole = soles(foot_points(rig.body, first), floor, terrain.size)[:, :, 1:3]
+    sole = soles(rig.body, first, floor, terrain.size)[:, :, 1:3]
     gaps = np.nan_to_num(sole[..., 2] - terrain.heights(from_above(sole), sole[..., 2]), nan=np.inf)
     # An ending that is not on the ground was made on a level floor; a lead-in may be in mid-stride.
     if frame == 0 and np.abs(gaps.min(axis=(1, 2))).min() > STANDING * terrain.size:
@@ -108,7 +110,7 @@ def _rejoined(
         wanted = quat.mix(turn, motion.rotations[:, ankle], planted[:, side])
         leg.reach(eased, goals[:, side], quat.multiply(wanted, quat.inverse(turn)))
 
-    sole = soles(foot_points(rig.body, eased), motion.floor, terrain.size)[:, :, 1:3]
+    sole = soles(rig.body, eased, motion.floor, terrain.size)[:, :, 1:3]
     depths = np.nan_to_num(terrain.heights(from_above(sole), sole[..., 2]) - sole[..., 2])
     depths = np.where(depths < DEEPEST * terrain.size, depths - SINK * terrain.size, 0)
     lifts = smooth(peak(depths.max(axis=2).clip(0), LIFT_SECONDS * fps), 0.7 * LIFT_SECONDS * fps)

@@ -10,8 +10,8 @@ from ..base.skeleton import WorldPoses, from_above
 from ..environment.surface import Terrain
 from ..library.leg_ik import LegIK, turn_branch
 from ..library.library_model import Library, Limb
-from ..library.sampling import foot_points, moved
-from .footholds import UP, find_foothold, soles
+from ..library.sampling import foot_points, moved, pitch_for
+from .footholds import PAW, UP, find_foothold, soles
 
 STAIR_KNEE = np.radians(14)  # the straightest on stairs, which a leg comes to at each step
 
@@ -41,11 +41,13 @@ def fit_of_poses(
 ) -> Fit | None:
     """The fit that poses already have, going by one frame. None if that is not on the ground."""
     size = terrain.size
-    sole = soles(foot_points(library.body, poses), floor, size)[frame]
+    sole = soles(library.body, poses, floor, size)[frame]
     lowest = float(sole[:, 1:3, 2].min())
     if np.isnan(terrain.heights(from_above(sole), lowest)).all():
         return None
-    holds = [find_foothold(terrain, own, lowest, fixed=True) for own in sole]
+    shoe = PAW if library.body.four_legged else 1.0
+    levels = sole[:, 1:3, 2].min(axis=1) if library.body.four_legged else [lowest] * 2
+    holds = [find_foothold(terrain, *own, 0j, True, shoe) for own in zip(sole, levels, strict=True)]
     ankles = foot_points(library.body, poses)[frame, :, 0]
     places, turns = (
         np.array([getattr(hold, name) for hold in holds]) for name in ("place", "tilt")
@@ -54,9 +56,12 @@ def fit_of_poses(
     places[:, 2] = np.minimum(places[:, 2], sole[:, 1:3, 2].mean(axis=1))
     flat = places * [1, 1, 0] + quat.rotate(quat.inverse(turns), ankles - places)
     moves = (ankles - flat) * UP
-    lift = _out_of_reach(library, poses[np.array([frame])], (ankles - moves)[None], np.zeros(1))[0]
-    lift = max(lift, moves[:, 2].min())
-    parts = lift, *np.zeros((2, 3)), 0.0, moves, quat.to_rotation_vector(turns), np.zeros((2, 3))
+    pose, rises = poses[np.array([frame])], moves[:, 2].reshape(-1, 2)
+    lifts = np.maximum(
+        _out_of_reach(library, pose, (ankles - moves)[None], np.zeros(1)), rises.min(1)
+    )
+    lean = -pitch_for(library.body, pose.heads, -lifts)[0]
+    parts = lifts[0, 0], np.zeros(3), lean, 0.0, moves, quat.to_rotation_vector(turns), 0 * moves
     return Fit(*(np.broadcast_to(part, (len(poses), *np.shape(part))) for part in parts))
 
 
@@ -67,13 +72,13 @@ def apply(library: Library, motion: WorldPoses, fit: Fit) -> WorldPoses:
     turns = quat.multiply(quat.multiply(rolls, tilts), upright[:, None])
     for side, limb in enumerate(library.body.legs):
         _leg(library, world, limb, fit.stairs).reach(world, goals[:, side], turns[:, side])
-        if limb.toe != limb.ankle:
+        if limb.toe != limb.ankle and not library.body.four_legged:
             turn_branch(library, world, limb.toe, quat.inverse(rolls[:, side]))
     return world
 
 
 def too_high(library: Library, motion: WorldPoses, fit: Fit) -> Floats:
-    """(frames,) how far the fit has the hips above the legs' reach; negative if they may rise."""
+    """(frames, pairs) how far the fit has each girdle above its legs' reach, or below."""
     world, ankles = _carried(library, motion, fit), _ankles(library, motion, fit)
     return _out_of_reach(library, world, ankles, fit.stairs)
 
@@ -98,6 +103,7 @@ def _carried(library: Library, motion: WorldPoses, fit: Fit) -> WorldPoses:
 
 
 def _out_of_reach(library: Library, world: WorldPoses, ankles: Floats, stairs: Floats) -> Floats:
-    """How far the hips are too high, for the leg that is worse off."""
+    """How far each girdle is too high, for the leg that is worse off."""
     legs = (_leg(library, world, limb, stairs) for limb in library.body.legs)
-    return np.maximum(*(leg.too_high(world, ankles[:, side]) for side, leg in enumerate(legs)))
+    excess = np.transpose([leg.too_high(world, ankles[:, side]) for side, leg in enumerate(legs)])
+    return np.maximum(excess[:, ::2], excess[:, 1::2])

@@ -10,7 +10,7 @@ from ..base.signals import slope
 from ..base.skeleton import Poses, WorldPoses, at_height, from_above, joined, to_local, to_world
 from ..graph.contacts import find_contacts, find_slow, foot_speeds
 from ..library.library_model import Body
-from ..library.sampling import facing, foot_points, free_parents, moved
+from ..library.sampling import contact_points, facing, free_parents, moved
 from .context import TakeContext
 from .motion import Motion
 from .stances import find_stances
@@ -85,7 +85,7 @@ def _brought_to(body: Body, action: WorldPoses, heads: Floats) -> WorldPoses:
 def _stances_of(motion: Motion, action: WorldPoses) -> Flags:
     """An action's contacts are measured as a clip's are."""
     body, fps = motion.rig.body, motion.fps
-    feet, size = foot_points(body, action), body.hip_height
+    feet, size = contact_points(body, action), body.hip_height
     pace = np.abs(slope(from_above(action.heads[:, body.hips]))) * fps
     slow = find_slow(foot_speeds(feet, fps), pace, size)
     contacts = find_contacts(feet[..., 2] - motion.floor, slow, size)

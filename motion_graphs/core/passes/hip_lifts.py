@@ -25,7 +25,7 @@ def hip_lifts(motion: Motion, fit: Fit, uneven: Floats, size: float) -> Floats:
     """
     library, fps, lifts = motion.rig, motion.fps, fit.lifts
     slack = smooth(np.minimum(SLACK * uneven, MOST_SLACK * size), RIDE_SECONDS * fps)
-    excess = too_high(library, motion, fit) + slack * (1 - fit.stairs)
+    excess = too_high(library, motion, fit)[:, 0] + slack * (1 - fit.stairs)
     spare = np.maximum(-peak(excess, STAND_SECONDS * fps), 0)
     rise = smooth(np.minimum(spare, uneven), RISE_SECONDS * fps)
     lifts, excess = lifts + rise, excess + rise

@@ -7,8 +7,7 @@ from ..base.signals import ease, smooth
 from ..base.skeleton import WorldPoses
 from ..library.leg_ik import LegIK
 from ..library.library_model import Library, Limb
-from ..library.retarget.body_parts import ARM, Parts
-from ..library.retarget.figure import limbs_of
+from ..library.retarget.body_parts import ARM, Parts, limbs_of
 
 RESTING, FREE = 0.45, 0.75  # thigh lengths from a wrist to the thigh's bone
 BLUR = 0.08  # seconds

@@ -38,5 +38,5 @@ class Motion(WorldPoses):
     def lead(self) -> Floats:
         """How far the left ankle is ahead of the right."""
         body = self.rig.body
-        left, right = (from_above(self.heads[:, leg.ankle]) for leg in body.legs)
+        left, right = (from_above(self.heads[:, leg.ankle]) for leg in body.legs[:2])
         return ((left - right) * facing(body, self.heads).conj()).real

@@ -12,13 +12,14 @@ from ..base.arrays import Flags, Floats
 from ..base.signals import ease, peak, running_sum, smooth, spans
 from ..base.skeleton import WorldPoses, at_height, from_above, joined
 from ..library.leg_ik import LegIK
-from ..library.sampling import clearances, facing
+from ..library.sampling import clearances, facing, lifted
 from .context import TakeContext
 from .motion import Motion
 from .stances import planted_frames
 
 CARRY_SECONDS = 0.05  # a correction's speed dies away over about this long, outside a stance
 MOST_SETTLE, MOST_DROP, SINK = 0.04, 0.08, 0.005  # hip heights: a foot, the hips, into the floor
+MOST_PRESS, PRESS_SECONDS = 0.12, 0.2  # hip heights, for a paw; and how soon it is let go
 GIVE_BACK_SECONDS = 0.2  # of a swing, about, that a foot needs to make up a slide unseen
 REACHING = 0.2  # seconds before and after a stance in which the leg is stretched for it
 LEG_GAP, PASSING = 0.06, 0.14  # hip heights: between the legs' middles, while this near in passing
@@ -41,41 +42,54 @@ def _planted(world: Motion, held: tuple[bool, bool]) -> WorldPoses:
     library, stances, floor, fps = world.rig, world.stances, world.floor, world.fps
     body, size, points = library.body, library.body.hip_height, world.feet
     free = freedom(len(world), held, 3 * DROP_SECONDS * fps)
-    goals, turns, drop = [], [], np.zeros(len(world))
+    goals, turns, drop = [], [], np.zeros((len(world), len(body.legs) // 2))
     legs = [LegIK(library, world, limb, free) for limb in body.legs]
-    for side in range(2):
+    for side, limb in enumerate(body.legs):
         heel, ball = stances[:, side].T
         down = heel | ball
         ankle = from_above(points[:, side, 0])
         sole = from_above(points[:, side, 1]) - ankle
         twist = np.angle(sole[1:] * sole[:-1].conj())
+        if body.four_legged:  # a paw may point straight down
+            paw = world.rotations[:, limb.ankle]
+            twist = quat.to_rotation_vector(quat.multiply(paw[1:], quat.inverse(paw[:-1])))[:, 2]
         yaw = _cancel(np.where(heel & ball, twist, 0), down, held, fps)
         slide = np.where(ball, np.diff(ankle + sole * np.exp(1j * yaw)), np.diff(ankle))
         shift = _cancel(slide, down, held, fps)
         clearance = clearances(body, world, floor)[:, side]
-        height = points[:, side, 0, 2] + free * _settle(clearance, down, size, fps)
+        settle = _press if body.four_legged else _settle
+        height = points[:, side, 0, 2] + free * settle(clearance, down, size, fps)
         goals.append(at_height(ankle + shift, height))
         turns.append(quat.about_axis(2, yaw))
 
-    apart = free[:, None, None] * _passing_room(world, np.stack(goals, axis=1))
+    pairs = [slice(first, first + 2) for first in range(0, len(legs), 2)]
+    apart = np.hstack([_passing_room(world, np.stack(goals[own], axis=1), own) for own in pairs])
     for side, leg in enumerate(legs):
-        goals[side] += apart[:, side]
+        goals[side] += free[:, None] * apart[:, side]
         reaching = peak(planted_frames(stances[:, side].any(axis=1)), REACHING * fps)
-        drop = np.maximum(drop, leg.too_high(world, goals[side]) * reaching)
+        own = drop[:, side // 2]
+        own[:] = np.maximum(own, leg.too_high(world, goals[side]) * reaching)
 
     drop = np.minimum(drop, MOST_DROP * size)
     drop = smooth(peak(drop, DROP_SECONDS * fps), DROP_SECONDS * fps * 0.55)
-    planted = WorldPoses(world.rotations.copy(), world.heads.copy())
-    planted.heads[:, body.travels, 2] -= (free * drop)[:, None]
+    planted, pitch = lifted(body, world, -free[:, None] * drop)
+    if body.four_legged:
+        legs = [LegIK(library, planted, limb, free) for limb in body.legs]
+        turns = [quat.multiply(turn, quat.inverse(pitch)) for turn in turns]
     for leg, goal, turn in zip(legs, goals, turns, strict=True):
         leg.reach(planted, goal, turn)
     return planted
 
 
-def _passing_room(world: Motion, ankles: Floats) -> Floats:
+def _passing_room(world: Motion, ankles: Floats, pair: slice) -> Floats:
     """(frames, side, 3) the move that takes a swinging foot round the other leg, not through it."""
-    body, size, fps, feet = world.rig.body, world.rig.body.hip_height, world.fps, world.feet
-    knees, moved = world.heads[:, [leg.knee for leg in body.legs]], ankles - feet[:, :, 0]
+    body, size, fps, feet = (
+        world.rig.body,
+        world.rig.body.hip_height,
+        world.fps,
+        world.feet[:, pair],
+    )
+    knees, moved = world.heads[:, [leg.knee for leg in body.legs[pair]]], ankles - feet[:, :, 0]
     shins = [ankles + share * (knees + moved / 2 - ankles) for share in (0, 0.25, 0.5)]
     points = np.stack([*shins, feet[:, :, 1] + moved], axis=2)
     between, left = points[:, 0, :, None] - points[:, 1, None], 1j * facing(body, world.heads)
@@ -83,7 +97,9 @@ def _passing_room(world: Motion, ankles: Floats) -> Floats:
     passing = 1 - ease(np.hypot(flat.imag, between[..., 2]) / (PASSING * size) * 2 - 1)
     lack = (np.clip(LEG_GAP * size - flat.real, 0, LEG_GAP * size) * passing).max(axis=(1, 2))
     lack = smooth(peak(lack, 2 * CARRY_SECONDS * fps), CARRY_SECONDS * fps)
-    swinging = ~np.transpose([planted_frames(down) for down in world.stances.any(axis=2).T])
+    swinging = ~np.transpose(
+        [planted_frames(down) for down in world.stances[:, pair].any(axis=2).T]
+    )
     share = smooth(1.0 * ~peak(~swinging, CARRY_SECONDS * fps), CARRY_SECONDS * fps / 2) * swinging
     return at_height((lack * left)[:, None] * share * [1, -1])
 
@@ -142,5 +158,28 @@ def _settle(clearance: Floats, down: Flags, size: float, fps: float) -> Floats:
         lift[first : stop + 1] = -np.median(clearance[first : stop + 1])
     lift = np.clip(lift, -MOST_SETTLE * size, MOST_SETTLE * size)
     lift = _across_swings(lift, planted_frames(down), np.zeros(len(down)), fps)
+    return _out_of_the_floor(clearance, lift, size, fps)
+
+
+def _press(clearance: Floats, down: Flags, size: float, fps: float) -> Floats:
+    """The same for a paw, which has no heel to roll from: it is on the floor for all its stance."""
+    lift = np.clip(-clearance, -MOST_PRESS * size, MOST_PRESS * size)
+    planted = planted_frames(down)
+    lift = _across_swings(lift * down.any(), planted, np.diff(lift) * down, fps)
+    # Only the ends of a stance need it, and the swing keeps its height.
+    lift *= 1 - ease(_frames_from(planted) / (PRESS_SECONDS * fps))
+    return _out_of_the_floor(clearance, lift, size, fps)
+
+
+def _frames_from(flags: Flags) -> Floats:
+    """How far each frame is from the nearest that is flagged."""
+    frames = np.arange(len(flags), dtype=float)
+    since = frames - np.maximum.accumulate(np.where(flags, frames, -np.inf))
+    return np.minimum(
+        since, np.minimum.accumulate(np.where(flags, frames, np.inf)[::-1])[::-1] - frames
+    )
+
+
+def _out_of_the_floor(clearance: Floats, lift: Floats, size: float, fps: float) -> Floats:
     sunk = np.maximum(-(clearance + lift) - SINK * size, 0)
     return lift + smooth(peak(sunk, CARRY_SECONDS * fps), CARRY_SECONDS * fps)

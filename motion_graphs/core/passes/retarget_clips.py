@@ -28,10 +28,10 @@ def retarget_clips(source: Figure, target: Figure, clips: list[Clip]) -> list[Ca
 
 def _scaled(figure: Figure, scale: float) -> Figure:
     skeleton, body = figure.skeleton, figure.library.body
-    left, right = (resized(leg, scale) for leg in body.legs)
+    legs = tuple(resized(leg, scale) for leg in body.legs)
     library = replace(
         figure.library,
         skeleton=replace(skeleton, offsets=skeleton.offsets * scale, tips=skeleton.tips * scale),
-        body=replace(body, legs=(left, right), hip_height=body.hip_height * scale),
+        body=replace(body, legs=legs, hip_height=body.hip_height * scale),
     )
     return replace(figure, library=library, floor=np.multiply(figure.floor, scale))

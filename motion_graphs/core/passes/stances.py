@@ -8,6 +8,7 @@ from ..base.skeleton import from_above
 
 SURE = 0.7  # a blend of a planted foot and a moving one is moving
 NEARLY_STILL, CRAWL = 0.6, 0.5  # of the feet's mean speed, or m/s
+SWUNG = 3.0  # m/s: a foot that goes faster has left the ground, however briefly
 SHORTEST_SWING, SHORTEST_STANCE = 0.11, 0.06  # seconds
 
 
@@ -19,7 +20,7 @@ def find_stances(contacts: Floats, grounded: Flags, feet: Floats, fps: float) ->
     down = (contacts[1:] + contacts[:-1]) / 2 > SURE
     speed = np.abs(np.diff(from_above(feet), axis=0))
     slower = speed == speed.min(axis=2, keepdims=True)
-    for side in range(2):
+    for side in range(down.shape[1]):
         # A runner's stance may be too brief for the frames on both sides to have seen it.
         likely = (contacts[1:, side] + contacts[:-1, side]).max(axis=1) > 0.9
         for first, stop in zip(*spans(likely), strict=True):
@@ -31,9 +32,10 @@ def find_stances(contacts: Floats, grounded: Flags, feet: Floats, fps: float) ->
         NEARLY_STILL * speed.mean(axis=(1, 2)), CRAWL / fps
     )
     down |= afloat[:, None, None] & (speed == speed.min(axis=(1, 2), keepdims=True))
-    for side in range(2):
+    for side in range(down.shape[1]):
         for first, stop in zip(*spans(~down[:, side].any(axis=1)), strict=True):
-            if first > 0 and stop < len(down) and stop - first < SHORTEST_SWING * fps:
+            brief = first > 0 and stop < len(down) and stop - first < SHORTEST_SWING * fps
+            if brief and speed[first:stop, side].min(axis=1).mean() * fps < SWUNG:
                 down[first:stop, side] = slower[first:stop, side]
     return down
 

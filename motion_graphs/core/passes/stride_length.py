@@ -7,7 +7,7 @@ from ..base.arrays import Floats, Ground, Quats
 from ..base.signals import direction, slope, smooth
 from ..base.skeleton import WorldPoses, at_height, from_above, to_local, to_world
 from ..library.leg_ik import LegIK, turn_branch
-from ..library.sampling import free_parents, upper_body
+from ..library.sampling import free_parents, girdles, upper_body
 from ..search.states import STEP, UNDER_WAY
 from .context import TakeContext
 from .motion import Motion
@@ -28,6 +28,8 @@ def scale_strides(motion: Motion, context: TakeContext) -> Motion:
     going = np.interp(np.abs(velocity), (0, UNDER_WAY[1]), (0, 1))
     scale = 1 + going * (smooth(shares[leg], STEP * 0.6) - 1)
     world, body, feet = _swinging(motion, scale), motion.rig.body, motion.feet
+    if body.four_legged:
+        return motion.posed(_paws(motion, world, direction(velocity), scale))
     goals, turns = zip(*(_foot(motion, s, direction(velocity), scale) for s in (0, 1)), strict=True)
 
     # The hips go as high as leaves a standing knee bent as it was.
@@ -67,6 +69,18 @@ def _foot(motion: Motion, side: int, heading: Ground, scale: Floats) -> tuple[Fl
     lift = np.maximum(pivot[:, 2] - floor[0], 0)
     pivot += at_height((scale - 1) * ahead * heading, (np.sqrt(scale) - 1) * lift)
     return pivot + on_ball * (flat - quat.rotate(turn, sole)), turn
+
+
+def _paws(motion: Motion, world: WorldPoses, heading: Ground, scale: Floats) -> WorldPoses:
+    """Each reaches so many times as far from under its own girdle. Bent legs have room for that."""
+    body, feet = motion.rig.body, motion.feet
+    ahead = from_above(feet[:, :, 1] - girdles(body, motion.heads).repeat(2, axis=1))
+    ahead = (ahead * heading.conj()[:, None]).real
+    unturned = np.tile(quat.IDENTITY, (len(world), 1))
+    for side, limb in enumerate(body.legs):
+        goal = feet[:, side, 0] + at_height((scale - 1) * ahead[:, side] * heading)
+        LegIK(motion.rig, world, limb, np.zeros(len(world))).reach(world, goal, unturned)
+    return world
 
 
 def _swinging(motion: Motion, scale: Floats) -> WorldPoses:

@@ -16,6 +16,7 @@ from ..search.step_moves import SETTLE, WIND_UP, corners
 from ..search.walk import Footwork
 from .context import TakeContext
 from .motion import Motion
+from .step_paws import step_paws
 
 SHARED_WITHIN = 1.1  # seconds: a stop's or a start's step that is further off is left as it is
 RETIMED = 1.4  # times that, within which it then lies in the take
@@ -26,9 +27,10 @@ HANDOVER = 0.15  # seconds over which a standing foot goes from the capture's po
 
 def take_steps(motion: Motion, context: TakeContext) -> Motion:
     for footwork in context.walk.footwork:
-        manner = context.repertoire.manner
-        assert manner is not None
         first, last = np.searchsorted(context.ticks, [footwork.first, footwork.last - 1e-6])
+        if (manner := context.repertoire.manner) is None:
+            motion = step_paws(motion, int(first), min(int(last), len(motion) - 1))
+            continue
         footwork = replace(
             footwork,
             after_stop=footwork.after_stop and _steps_near(context, footwork.first, -1),

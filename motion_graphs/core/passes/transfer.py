@@ -9,11 +9,12 @@ from ..base.arrays import Floats
 from ..base.skeleton import WorldPoses, rest_heads, subtree
 from ..library.foot_shape import UP
 from ..library.leg_ik import raise_foot, turn_branch
-from ..library.retarget.body_parts import ARM
-from ..library.retarget.figure import FORWARD, Figure, limbs_of
+from ..library.retarget.body_parts import ARM, limbs_of
+from ..library.retarget.figure import FORWARD, Figure
 from ..library.retarget.posing import repose
 from ..library.sampling import clearances
 from ..library.soles import lowest_skin
+from .paw_transfer import onto_paws
 
 TOE_LENGTH = (
     0.08  # hip heights from the ball to the tip of the shoe, where there is no skin to go by
@@ -29,6 +30,8 @@ class Transfer:
 
     def forth(self, poses: WorldPoses) -> WorldPoses:
         world = repose(self.source, self.target, poses, self.twist)
+        if self.target.library.body.four_legged:
+            return onto_paws(self.source, self.target, poses, world)
         soles, library = sole_heights(self.source, poses), self.target.library
         for side, limb in enumerate(library.body.legs):
             if limb.toe != limb.ankle:

@@ -12,7 +12,7 @@ from ..environment.surface import Terrain
 from ..library.library_model import Library
 from ..library.sampling import facing
 from .foot_track import captured_track
-from .footfalls import beyond_ends, find_footfalls, risers_between
+from .footfalls import Footfall, beyond_ends, find_footfalls, risers_between
 from .footholds import UP, Foothold, find_foothold, soles
 from .ground_fit import Fit, apply
 from .hip_lifts import RIDE_SECONDS, hip_lifts
@@ -46,7 +46,7 @@ def fit_walk(
     `ends` are the fits, of one frame each, that the first frame and the last must have.
     """
     library, fps, size = motion.rig, motion.fps, terrain.size
-    sole = soles(motion.feet, motion.floor, size)
+    sole = soles(library.body, motion, motion.floor, size)
     uphill, climbs = _grades(motion.hips, levels, size, fps)
     strides, shifts = _strides(motion, terrain, sole, levels, uphill, ends, marks)
     lifts = smooth((strides[0].rises + strides[1].rises) / 2, RIDE_SECONDS * fps)
@@ -57,7 +57,7 @@ def fit_walk(
             lifts = _pinned(lifts, frame, end.lifts, PIN_SECONDS * fps)
             leans = _pinned(leans, frame, end.leans, PIN_SECONDS * fps)
     stairs = smooth(np.maximum(strides[0].stairs, strides[1].stairs), RIDE_SECONDS * fps)
-    fit = Fit(lifts, at_height(shifts), leans, stairs, *_foot_parts(motion, strides))
+    fit = Fit(lifts, at_height(shifts), leans, stairs, *foot_parts(motion, strides))
     uneven = peak(np.abs(strides[0].rises - strides[1].rises), GRADE_SECONDS * fps)
     fit = replace(fit, lifts=hip_lifts(motion, fit, uneven, size))
 
@@ -66,10 +66,7 @@ def fit_walk(
     moves = fit.moves - (1 - stepping) * _toes_first(sole, rolls, motion.stances, fps)
     both = quat.multiply(*(quat.from_rotation_vector(own) for own in (rolls, fit.rolls)))
     fit = replace(fit, rolls=quat.to_rotation_vector(both), moves=moves)
-    for end, frame in zip(ends, (0, -1), strict=True):
-        if end:
-            pairs = zip(fit.parts(), end.parts(), strict=True)
-            fit = Fit(*(_pinned(own, frame, to, RIDE_SECONDS * fps) for own, to in pairs))
+    fit = pinned_fit(fit, ends, fps)
     # On stairs the ball is down for all of a stance, and the heel only in the midst of it.
     on_balls = np.stack([motion.stances.all(axis=2), motion.stances.any(axis=2)], axis=2)
     return fit, np.where(stepping[1:] > 0.5, on_balls, motion.stances)
@@ -99,11 +96,9 @@ def _strides(
 
     holds = []
     for fall, level, nudge in zip(falls, plan.levels, plan.nudges, strict=True):
-        own, end = sole[fall.rest, fall.side], ends[fall.first > 0]
-        if end and fall.in_air and fall.fixed:
-            holds.append(_foothold(end, fall.side, ankles[fall.rest, fall.side], own))
-        else:
-            holds.append(find_foothold(terrain, own, level, nudge, fall.fixed))
+        own = sole[fall.rest, fall.side]
+        held = held_foothold(motion, fall, own, ends)
+        holds.append(held or find_foothold(terrain, own, level, nudge, fall.fixed))
     falls, holds = beyond_ends(terrain, falls, holds, sole, fps)
     risers = risers_between(terrain, np.array([hold.place for hold in holds]))
     stairs, strides = on_stairs(falls, risers), []
@@ -115,7 +110,7 @@ def _strides(
     return strides, plan.shifts
 
 
-def _foot_parts(motion: Motion, strides: list[Stride]) -> tuple[Floats, Floats, Floats]:
+def foot_parts(motion: Motion, strides: list[Stride]) -> tuple[Floats, Floats, Floats]:
     """The moves, tilts and rolls that put the feet on their tracks."""
     parts = []
     for side, own in enumerate(strides):
@@ -129,15 +124,28 @@ def _foot_parts(motion: Motion, strides: list[Stride]) -> tuple[Floats, Floats, 
     return moves, tilts, rolls
 
 
+def pinned_fit(fit: Fit, ends: tuple[Fit | None, Fit | None], fps: float) -> Fit:
+    for end, frame in zip(ends, (0, -1), strict=True):
+        if end:
+            pairs = zip(fit.parts(), end.parts(), strict=True)
+            fit = Fit(*(_pinned(own, frame, to, RIDE_SECONDS * fps) for own, to in pairs))
+    return fit
+
+
 def _pinned(values: Floats, frame: int, to: Floats, frames: float) -> Floats:
     """With this value on the first frame (0) or the last (-1), and their own so many away."""
     fade = 1 - ease(np.arange(len(values)) / min(frames, max(len(values) - 1, 1)))
     return values + np.multiply.outer(fade[::-1] if frame else fade, to - values[frame])
 
 
-def _foothold(fit: Fit, side: int, ankle: Floats, sole: Floats) -> Foothold:
-    """One that moves the foot as a frame's fit does."""
-    pivot = ankle - sole[1:3, 2].min() * UP
+def held_foothold(
+    motion: Motion, fall: Footfall, sole: Floats, ends: tuple[Fit | None, Fit | None]
+) -> Foothold | None:
+    """For a foot in mid-swing at a held end: one that moves it as that end's fit does."""
+    fit, side = ends[fall.first > 0], fall.side
+    if not (fit and fall.in_air and fall.fixed):
+        return None
+    pivot = motion.heads[fall.rest, motion.rig.body.legs[side].ankle] - sole[1:3, 2].min() * UP
     return Foothold(pivot, pivot + fit.moves[side], quat.from_rotation_vector(fit.tilts[side]))
 
 

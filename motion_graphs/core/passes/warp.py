@@ -6,6 +6,7 @@ from ..base import quat
 from ..base.arrays import Flags, Floats, Ground, Ints
 from ..base.signals import ease, running_sum, slope, smooth, through
 from ..base.skeleton import at_height
+from ..footwork.paw_steps import detour
 from ..graph.graph_model import RATE
 from ..library.leg_ik import turn_branch
 from ..library.sampling import facing, moved
@@ -15,6 +16,7 @@ from ..search.states import STEP
 from ..search.walk import Mark, Walk
 from .context import TakeContext
 from .motion import Motion
+from .spine import bend_spine
 
 # Blurs, in seconds.
 RETIME_BLUR, PIN_BLUR = 0.25, 0.2
@@ -62,6 +64,10 @@ def warp(motion: Motion, context: TakeContext) -> Motion:
     bending, stepped = slope(yaw), np.zeros(len(ticks), complex)
     for footwork in walk.footwork:
         done = ease((ticks - footwork.first) / (footwork.last - footwork.first))
+        if body.four_legged:
+            at = int(np.argmax(done > 0))
+            gap = footwork.shift / facing(body, motion.heads[at]) * np.exp(-1j * yaw[at])
+            yaw = yaw + detour(complex(gap), footwork.turn, body.hip_height, done)
         yaw, stepped = yaw + done * footwork.turn, stepped + done * footwork.shift
     steps = np.diff(own) * strides * np.exp(0.5j * (yaw[1:] + yaw[:-1]))
     hips = own[0] + running_sum(steps) + stepped
@@ -97,6 +103,8 @@ def warp(motion: Motion, context: TakeContext) -> Motion:
     # It leans into a bend that the capture did not have, with the soles kept level.
     lean = quat.from_rotation_vector(at_height(1j * added * fps**2 * LEAN / GRAVITY))
     world = moved(body, motion, at_height(hips - own), quat.multiply(lean, quat.about_axis(2, yaw)))
+    if body.four_legged:
+        bend_spine(motion.rig, world, yaw, fps, context.request.loop)
     for leg in body.legs:
         turn_branch(motion.rig, world, leg.ankle, quat.inverse(lean))
     return motion.posed(world)

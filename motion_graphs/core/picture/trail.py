@@ -8,11 +8,13 @@ import numpy as np
 from ..base.arrays import Floats, Ints
 from ..base.signals import direction, smooth
 from ..base.skeleton import at_height, from_above
+from ..library.sampling import facing
 from ..pipeline import Take
 from ..report import Report
 
 SETTLING = 0.1  # seconds from a heel's strike until the foot is flat
 FOOT = 0.14  # hip heights from under the ankle to the ball
+PAW = 0.6  # of that
 FLOOR_BLUR = 0.3  # seconds
 
 
@@ -31,8 +33,8 @@ class Trail:
 def trail_of(take: Take, to_object: Callable[[Floats], Floats]) -> Trail:
     motion, report, request = take.motion, take.report, take.context.request
     feet, last, hips = motion.feet, len(motion) - 1, motion.hips
-    frames = np.array([frame for side in report.footfalls for frame in side], int)
-    sides = np.repeat([0, 1], [len(side) for side in report.footfalls])
+    frames = np.array([frame for side in report.all_footfalls for frame in side], int)
+    sides = np.repeat(range(feet.shape[1]), [len(side) for side in report.all_footfalls])
     order = np.argsort(frames)
     frames, sides = np.minimum(frames[order], last), sides[order]
     flat = feet[np.minimum(frames + round(SETTLING * request.fps), last), sides]
@@ -44,6 +46,8 @@ def trail_of(take: Take, to_object: Callable[[Floats], Floats]) -> Trail:
     ankles, balls = from_above(flat).T
     foot = FOOT * motion.rig.body.hip_height
     ahead = foot * direction(balls - ankles)
+    if motion.rig.body.four_legged:
+        ahead = PAW * foot * facing(motion.rig.body, motion.heads[frames])
     prints = np.stack([balls - ahead, balls, balls - ahead * (1 + 1j)], axis=1)
 
     at = np.minimum([arrival.take_frame for arrival in report.arrivals], last).astype(int)

@@ -150,7 +150,7 @@ class Planner:
                 # It must still be standing afterwards, to be free to set off in any direction.
                 turns = following and (self.itinerary.path is None or segment.visit.facing)
                 ending = (
-                    waiting_frames(self.repertoire) if turns and self.repertoire.manner else None
+                    waiting_frames(self.repertoire) if turns and self.repertoire.steps else None
                 )
                 self._wait(segment, segment.stands, segment.leaving, ending)
             self.done += 1

@@ -1,6 +1,7 @@
 """What a library can do, by name: travel in some way, stand, perform a clip, or match a pose."""
 
 from collections.abc import Iterator
+from copy import copy
 from dataclasses import dataclass, replace
 from functools import cached_property, lru_cache
 
@@ -61,6 +62,7 @@ class Repertoire:
         if clean is not graph.frames.clean:  # a tag counts at once, with no rebuild
             graph = replace(graph, frames=replace(graph.frames, clean=clean))
         self.library, self.graph, self.manner = library, graph, manner
+        self.steps = manner is not None  # it can be given made steps
         self.tagging = Tagging(library, graph)
         if captured:
             self.gaits: dict[Gait, GaitShapes] = captured.gaits
@@ -73,8 +75,12 @@ class Repertoire:
     def with_footwork(self) -> "Repertoire":
         """With a made stand, starts and stops, if there is a walk to make them from."""
         walking = self.plain & self.tagging.frames("walk")
-        if self.manner or not walking.any():
+        if self.steps or not walking.any():
             return self
+        if self.library.body.four_legged:  # steps are laid over its own stand, and no clip is made
+            stepping = copy(self)
+            stepping.steps = self.standing is not None
+            return stepping
         walking = self._style(walking, self.plain).home
         manner = measure_manner(self.library, self.graph, walking)
         if manner is None:
@@ -286,13 +292,13 @@ class Repertoire:
         body, frames = self.library.body, self.graph.frames
         ground = from_above(poses.heads[:, [leg.ankle for leg in body.legs] + [body.hips]])
         undo = facing(body, poses.heads[at]).conj()
-        feet, velocity = (ground[at, :2] - ground[at, 2]) * undo, slope(ground)[at] * fps * undo
+        feet, velocity = (ground[at, :-1] - ground[at, -1]) * undo, slope(ground)[at] * fps * undo
         own = (
             frames.place[:, None]
             + np.c_[frames.feet, np.zeros(len(frames.feet))] * frames.facing[:, None]
         )
         lag = np.abs(slope(own) * RATE * frames.facing.conj()[:, None] - velocity)
-        lag /= [OFF_FOOT_SPEED, OFF_FOOT_SPEED, OFF_HIPS_SPEED]
+        lag /= [OFF_FOOT_SPEED] * len(feet) + [OFF_HIPS_SPEED]
         return (lag**2).sum(axis=1) + ((np.abs(frames.feet - feet) / OFF_FOOT) ** 2).sum(axis=1)
 
 

@@ -40,7 +40,7 @@ def begins_standing(
     """Whether a walk that is free to begin in motion is better begun from a stand."""
     visit = segment.visit
     free = request.before is None and itinerary.path is None
-    if not (repertoire.manner and free and visit.place is not None):
+    if not (repertoire.steps and free and visit.place is not None):
         return False
     if not (repertoire.still & np.isfinite(segment.style.homeward.cost)).any():
         return False

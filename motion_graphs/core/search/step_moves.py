@@ -10,6 +10,7 @@ import numpy as np
 from ..base.arrays import Floats, Ground
 from ..base.signals import peak
 from ..footwork.footprints import StepPlan, plan_round, plan_steps
+from ..footwork.paw_steps import stepping_seconds
 from ..footwork.stepping import step_times
 from ..graph.graph_model import RATE, Gait
 from .beam import Beam
@@ -56,6 +57,8 @@ def all_the_way(leg: Leg) -> StepMove | None:
     if not (_can_step(leg) and leg.is_free):
         return None
     far = abs(gap) if visit.way is None else np.abs(np.diff(visit.way)).sum() / ROUND
+    if leg.repertoire.manner is None and len(corners(leg.itinerary.room, visit.way)):
+        return None  # an animal's steps go straight there
     if far > NEAR * size / (1 if halts or visit.facing else 2):
         return None
     via = tuple((corners(leg.itinerary.room, visit.way) - leg.start.place) / course / size)
@@ -107,7 +110,7 @@ def set_off(leg: Leg) -> StepMove | None:
 def on_arrival(leg: Leg) -> StepMove | None:
     segment, visit, path = leg.segment, leg.segment.visit, leg.itinerary.path
     closes_loop = leg.request.loop and leg.then is None
-    if not (leg.repertoire.manner and segment.halts and visit.facing) or closes_loop:
+    if not (leg.repertoire.steps and segment.halts and visit.facing) or closes_loop:
         return None
     coming = leg.gap if visit.way is None else -_heading(visit.way[::-1])
     if path is not None:
@@ -124,7 +127,7 @@ def turns_about(leg: Leg, following: Segment) -> bool:
     segment, visit, onward = leg.segment, leg.segment.visit, following.visit
     free = leg.is_free and not (segment.halts or visit.facing or visit.seconds or onward.seconds)
     walks = segment.style.graph.frames.gaits[segment.style.home] & Gait.WALK > 0
-    if not (leg.repertoire.manner and free and walks.mean() > 0.5):
+    if not (leg.repertoire.steps and free and walks.mean() > 0.5):
         return False
     going = complex(onward.place or 0) - complex(visit.place or 0)
     going = going if onward.way is None else _heading(onward.way)
@@ -226,9 +229,12 @@ def _heading(way: Ground) -> complex:
 
 
 def _can_step(leg: Leg) -> bool:
-    return leg.repertoire.manner is not None and bool(leg.repertoire.still[leg.states.frame[0]])
+    return leg.repertoire.steps and bool(leg.repertoire.still[leg.states.frame[0]])
 
 
 def _frames(leg: Leg, prints: StepPlan, seconds: float) -> int:
-    assert leg.repertoire.manner is not None
-    return round((step_times(leg.repertoire.manner, prints).sum() + seconds) * RATE)
+    library, manner = leg.repertoire.library, leg.repertoire.manner
+    if manner is None:
+        gap, turn = prints.places[-1] * library.body.hip_height, prints.headings[-1]
+        return round(stepping_seconds(library, complex(gap), float(turn)) * RATE)
+    return round((step_times(manner, prints).sum() + seconds) * RATE)

@@ -9,11 +9,19 @@ import numpy as np
 from ..base.arrays import Flags, Ints
 from ..base.errors import RequestError
 from ..base.signals import peak, spans
-from ..graph.graph_model import RATE, UNUSUAL, Gait, Graph
+from ..graph.graph_model import GAIT_BITS, OF_ANIMALS, RATE, UNUSUAL, Gait, Graph
 from ..library.library_model import Clip, Library
 
 GAITS = {str(gait.name).lower(): gait for gait in Gait}
+# Of a person, the animals' gaits are words like any other: a clip may be named for sitting.
+MEASURED = {tag for tag, gait in GAITS.items() if not gait & OF_ANIMALS}
 PACES = Gait.STAND | Gait.WALK | Gait.RUN
+KIND_OF = {
+    Gait.TROT: Gait.RUN,
+    Gait.GALLOP: Gait.RUN,
+    Gait.SIT: Gait.STAND | Gait.CROUCH,
+    Gait.LIE: Gait.STAND | Gait.CROUCH,
+}
 SYNONYMS = {
     word: tag
     for tag, words in {
@@ -66,7 +74,7 @@ def _name_words(name: str) -> frozenset[str]:
 @lru_cache(maxsize=4096)
 def name_tags(name: str) -> frozenset[str]:
     """Of "Male1_B19_WalkToPickUpBox": male, pick, up and box. Gaits are measured instead."""
-    return _name_words(name) - FILLERS - GAITS.keys()
+    return _name_words(name) - FILLERS - MEASURED
 
 
 def _names_an_idle(name: str) -> bool:
@@ -83,6 +91,9 @@ class Selection:
 class Tagging:
     def __init__(self, library: Library, graph: Graph) -> None:
         self.graph, self.hip_height = graph, library.body.hip_height
+        self.measured = {
+            tag: GAITS[tag] for tag in GAITS if library.body.four_legged or tag in MEASURED
+        }
         by_key = {clip.key: clip for clip in library.clips}
         self.clips = [by_key.get(key) for key in graph.tracks.keys.tolist()]
         # For each tag, its runs of frames.
@@ -101,7 +112,7 @@ class Tagging:
         def frame(of_clip: int) -> int:
             return first + round((of_clip / clip.fps - tracks.starts[track]) * RATE)
 
-        tagged = [(tag, slice(first, stop)) for tag in name_tags(clip.name)]
+        tagged = [(tag, slice(first, stop)) for tag in name_tags(clip.name) - self.measured.keys()]
         for own in clip.tags:
             end = stop if own.last < 0 else min(stop, max(first, frame(own.last) + 1))
             rows = slice(max(first, frame(own.first)), end)
@@ -113,18 +124,18 @@ class Tagging:
     @cached_property
     def gaits(self) -> Ints:
         """As measured, unless the user says otherwise."""
-        gaits = self.graph.frames.gaits.copy()
-        for tag, gait in GAITS.items():
+        gaits = self.graph.frames.gaits.astype(GAIT_BITS)
+        for tag, gait in self.measured.items():
             for rows in self.runs.get(tag, ()):
-                if gait & PACES:
-                    gaits[rows] &= np.uint8(Gait.TURN)
-        for tag, gait in GAITS.items():
+                if gait & (PACES | OF_ANIMALS):
+                    gaits[rows] &= GAIT_BITS(Gait.TURN)
+        for tag, gait in self.measured.items():
             for rows in self.runs.get(tag, ()):
-                gaits[rows] |= np.uint8(gait)
+                gaits[rows] |= GAIT_BITS(gait | KIND_OF.get(gait, 0))
         return gaits
 
     def frames(self, tag: str) -> Flags:
-        return self.gaits & GAITS[tag] > 0 if tag in GAITS else self.tagged(tag)
+        return self.gaits & GAITS[tag] > 0 if tag in self.measured else self.tagged(tag)
 
     def tagged(self, tag: str) -> Flags:
         """By a clip's name or by the user, and not by measurement."""
@@ -147,7 +158,7 @@ class Tagging:
     def known(self) -> list[str]:
         present = np.bitwise_or.reduce(self.gaits)
         gaits = [tag for tag, gait in GAITS.items() if present & gait]
-        return gaits + sorted(self.runs.keys() - GAITS.keys())
+        return gaits + sorted(self.runs.keys() - self.measured.keys())
 
     def parse(self, text: str) -> tuple[set[str], set[str]]:
         """The tags that must hold, and those that must not."""
@@ -155,7 +166,7 @@ class Tagging:
         barred: set[str] = set()
         for word in split_tags(text):
             tag = tag_of(word.removeprefix("-"))
-            if tag not in GAITS and tag not in self.runs:
+            if tag not in self.measured and tag not in self.runs:
                 known = ", ".join(self.known)
                 raise RequestError(f'unknown tag "{word.removeprefix("-")}". Known tags: {known}')
             (barred if word.startswith("-") else required).add(tag)
@@ -190,7 +201,7 @@ class Tagging:
         unusual = {tag for tag, gait in GAITS.items() if gait & UNUSUAL}
         named = [len(unusual & _name_words(clip.name)) if clip else 0 for clip in self.clips]
         counts = np.array(named)[self.graph.track]
-        for tag in self.runs.keys() - NEUTRAL - GAITS.keys():
+        for tag in self.runs.keys() - NEUTRAL - self.measured.keys():
             counts += self.frames(tag)
         return counts
 
@@ -204,14 +215,18 @@ class Tagging:
 
     def select(self, text: str) -> Selection:
         required, barred = self.parse(text)
+        # To ask for a sit is to ask for the crouch that it is a kind of.
+        named = required | {
+            "crouch" for tag in required & self.measured.keys() if tag in ("sit", "lie")
+        }
         wanted = matched = self.matching(required, barred) & self.usable
-        by_name = bool(required - GAITS.keys())
+        by_name = bool(required - self.measured.keys())
         for tags, frames in self._left_out:
             # To ask for "skip" is to ask for the jumps that a skip is made of.
             share = frames[matched].mean() if by_name and matched.any() else 0
             if share > min(max(MARKS_A_NAME, 2 * frames.mean()), 0.9) and (wanted & frames).any():
                 wanted = wanted & frames
-            elif required.isdisjoint(tags):
+            elif named.isdisjoint(tags):
                 wanted = wanted & ~frames
         if not wanted.any():
             known = ", ".join(self.known)

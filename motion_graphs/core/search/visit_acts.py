@@ -110,6 +110,8 @@ def sit_act(
     """With both its ways. A row keeps only its first way down, and its last way up."""
     library, graph, seat = repertoire.library, repertoire.graph, visit.seat
     assert seat is not None
+    if library.body.four_legged:
+        raise RequestError('an animal takes no seat: untick Sit, and Perform "sit" or "lie" there')
     sits, asked = sits_of(library, graph), None
     if not (request.polish and repertoire.manner):
         cure = "add a clip that walks" if request.polish else "turn polish on"

@@ -10,7 +10,7 @@ from ....core.base.errors import LibraryError
 from ....core.base.notices import Notice
 from ....core.library.assemble import Assembled, adopt
 from ....core.library.library_model import Clip, Library
-from ....core.library.retarget.figure import Figure, library_figure
+from ....core.library.retarget.figure import Figure, check_same_legs, library_figure
 from ....core.library.retarget.mapping import check_parts, find_parts
 from ....core.passes import retarget_clips as core
 from ...data import storage
@@ -68,6 +68,7 @@ def add_retargeted(armature: Object, library: Library) -> ImportReport:
 def _add(armature: Object, source: Figure, chosen: list[Clip], name: str) -> ImportReport:
     scenes.finish_editing(armature)
     target = figure_of(armature)
+    check_same_legs(source, target, name, armature.name)
     captures = core.retarget_clips(source, target, chosen)
     result = adopt(captures, storage.load_library(armature), skip_known=True, retargeted=True)
     result = _with_trims_and_tags(result, chosen)

@@ -6,8 +6,9 @@ from ...base import quat
 from ...base.arrays import Floats
 from ...base.skeleton import rest_heads
 from ..library_model import Library, Limb
-from ..retarget.figure import limbs_of
+from ..retarget.body_parts import limbs_of
 from ..retarget.mapping import find_parts
+from .animal_parts import animal_mesh
 from .landmarks import Sole, find_soles, find_spine
 from .shapes import LathedPiece, Outline, SkinnedMesh, ball, join, turned
 
@@ -132,8 +133,10 @@ class _MannequinBuilder:
 
 
 def mannequin_mesh(library: Library) -> SkinnedMesh:
-    builder, spine = _MannequinBuilder(library), find_spine(library)
-    limbs = limbs_of(find_parts(library.skeleton, library.body))
+    parts = find_parts(library.skeleton, library.body)
+    if library.body.four_legged:
+        return animal_mesh(library, parts)
+    builder, spine, limbs = _MannequinBuilder(library), find_spine(library), limbs_of(parts)
     arms = [joints for part, joints in limbs.items() if part.endswith("upper_arm")]
     builder.trunk(spine, arms)
     for arm in arms:

@@ -10,6 +10,7 @@ PARTS = (
     "chest",
     "neck",
     "head",
+    "tail",
     *(f"{side}_{part}" for side in SIDES for part in ("shoulder", *ARM, *LEG, "toe")),
 )
 NEEDED = ("hips", *(f"{side}_{part}" for side in SIDES for part in LEG))
@@ -45,6 +46,12 @@ _WORD = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+|[左右]|[^\W\d_a-zA-Z左右]+
 _SIDE_OF = {"l": 0, "left": 0, "左": 0, "r": 1, "right": 1, "右": 1}
 _FILLERS = frozenset({"bend", "fk", "jnt", "joint", "bone", "bind", "def", "x", "c"})
 _TWIST = re.compile("twist|roll|捩", re.IGNORECASE)
+
+
+def limbs_of(parts: Parts) -> dict[str, list[int]]:
+    """The three joints of each limb, by its top part."""
+    limbs = [[f"{side}_{part}" for part in limb] for limb in (LEG, ARM) for side in SIDES]
+    return {own[0]: [parts[part] for part in own] for own in limbs if parts.keys() >= set(own)}
 
 
 def label(part: str) -> str:

@@ -1,21 +1,23 @@
 """A skeleton, with all that a retarget must know of it: its parts, and how it stands."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from ...base import quat
 from ...base.arrays import Flags, Floats, Quats
+from ...base.errors import LibraryError
 from ...base.skeleton import Skeleton, WorldPoses, rest_heads, subtree
 from ..capture import Capture
+from ..chains import Chain
 from ..floor import BALL_HEIGHT, ball_height
 from ..foot_shape import BALL_ALONG_FOOT, UP, USUAL_BALL, find_foot
 from ..library_model import Body, Library, Limb
-from ..limbs import Chain
 from ..soles import Skin, lowest_skin, resized, shod
 from ..survey import Survey, frame_of, lineage, survey, usual_rotation
 from ..symmetry import FLIP
-from .body_parts import ARM, LEG, SIDES, Parts
+from .animal_figure import animal_legs, on_four_legs
+from .body_parts import LEG, SIDES, Parts, limbs_of
 
 FORWARD = np.array([0.0, -1.0, 0.0])
 SQUARE = 0.985  # the cosine within which a rest pose is taken to face along an axis
@@ -43,12 +45,6 @@ class Figure:
         return self.library.skeleton
 
 
-def limbs_of(parts: Parts) -> dict[str, list[int]]:
-    """The three joints of each limb, by its top part."""
-    limbs = [[f"{side}_{part}" for part in limb] for limb in (LEG, ARM) for side in SIDES]
-    return {own[0]: [parts[part] for part in own] for own in limbs if parts.keys() >= set(own)}
-
-
 def leg_length(skeleton: Skeleton, parts: Parts) -> float:
     legs = rest_heads(skeleton)[[[parts[f"{side}_{part}"] for part in LEG] for side in SIDES]]
     return float(quat.length(np.diff(legs, axis=1)).sum() / 2)
@@ -63,7 +59,11 @@ def upright(skeleton: Skeleton, parts: Parts) -> Quats:
         vector = quat.normalize(vector)
         return np.round(vector) if np.abs(vector).max() > SQUARE else vector
 
-    return quat.inverse(frame_of(squared(thighs[0] - thighs[1]), squared((thighs - feet).sum(0))))
+    left, up = squared(thighs[0] - thighs[1]), (thighs - feet).sum(axis=0)
+    if on_four_legs(skeleton, parts):
+        up = quat.cross(heads[parts["left_hand"]] - feet[0], left)
+        up = up * np.sign(up @ (thighs - feet).sum(axis=0))
+    return quat.inverse(frame_of(left, squared(up)))
 
 
 def trunk_of(skeleton: Skeleton, parts: Parts) -> int:
@@ -81,17 +81,20 @@ def character_figure(skeleton: Skeleton, parts: Parts, skin: Skin | None = None)
     count, turn, leg = len(skeleton.names), upright(skeleton, parts), leg_length(skeleton, parts)
     heads = rest_heads(skeleton)
     hinges = {part: _rest_hinge(heads[own], turn, part) for part, own in limbs_of(parts).items()}
-    left, right = (_leg(skeleton, parts, side, turn, hinges[f"{side}_thigh"]) for side in SIDES)
-    left, right = (shod(own, skin or {}, turn) for own in (left, right))
-    feet = np.array([[heads[own.ankle], heads[own.ankle] + own.ball] for own in (left, right)])
+    if on_four_legs(skeleton, parts):
+        legs = animal_legs(skeleton, parts, turn)
+    else:
+        bare = (_leg(skeleton, parts, side, turn, hinges[f"{side}_thigh"]) for side in SIDES)
+        legs = tuple(shod(own, skin or {}, turn) for own in bare)
+    feet = np.array([[heads[own.ankle], heads[own.ankle] + own.ball] for own in legs])
     floor = quat.rotate(turn, feet)[..., 2]
     lift = 0.0
-    if left.sole is not None and right.sole is not None:
+    if all(own.sole is not None for own in legs):
         rest = WorldPoses(np.tile(turn, (1, count, 1)), quat.rotate(turn, heads)[None])
-        lift = -min(float(lowest_skin(own, rest)[0]) for own in (left, right))
+        lift = -min(float(lowest_skin(own, rest)[0]) for own in legs)
         if abs(lift) < NEAR_THE_FLOOR * leg:
             shift, lift = quat.rotate(quat.inverse(turn), UP * lift), 0.0
-            left, right = (resized(own, shift=shift) for own in (left, right))
+            legs = tuple(resized(own, shift=shift) for own in legs)
     elif not SOLES[0] * leg < floor[:, 1].min() < SOLES[1] * leg:
         lift = BALL_HEIGHT * leg - floor[:, 1].min()
     travels: Flags = subtree(skeleton.parents, trunk_of(skeleton, parts))
@@ -102,7 +105,9 @@ def character_figure(skeleton: Skeleton, parts: Parts, skin: Skin | None = None)
         travels[joint] |= travels[skeleton.parents[joint]]
     height = float(quat.rotate(turn, heads[parts["hips"]])[2] + lift)
     unturned = np.tile(quat.IDENTITY, (count, 1))
-    body = Body(parts["hips"], (left, right), height, travels, np.arange(count), unturned)
+    body = Body(parts["hips"], legs, height, travels, np.arange(count), unturned)
+    if body.four_legged:
+        floor = floor[:, [1, 1]]
     library = Library(skeleton, body, (), np.zeros(count), unturned)
     wrists = {
         side: heads[parts[f"{side}_hand"]] - heads[parts[f"{side}_forearm"]]
@@ -116,6 +121,11 @@ def library_figure(library: Library, parts: Parts) -> Figure:
     """A figure from the clips, as a capture's rest pose is a poor guide to its neutral angles."""
     skeleton, body = library.skeleton, library.body
     at_rest = character_figure(skeleton, parts)
+    if body.four_legged:  # whose rest pose is its usual one
+        balls = [rest_heads(skeleton)[leg.ankle, 2] + leg.ball[2] for leg in body.legs]
+        floor = np.array(balls) - np.mean(balls[:2]) + ball_height(skeleton, body)
+        ease = np.tile(quat.IDENTITY, (len(skeleton.names), 1))
+        return replace(at_rest, library=library, ease=ease, floor=np.c_[floor, floor])
     ease, hinges, heights = at_rest.ease.copy(), dict(at_rest.hinges), np.empty((2, 2))
     seen = survey([Capture(c.name, c.fps, skeleton, c.poses) for c in library.clips])
     heads, length = seen.world.heads, leg_length(skeleton, parts)
@@ -197,3 +207,13 @@ def _leg(skeleton: Skeleton, parts: Parts, side: str, turn: Quats, hinge: Floats
         ball = np.array([0, -(ahead or USUAL_BALL[0] * length), -USUAL_BALL[1] * length])
         ball = quat.rotate(quat.inverse(turn), ball)
     return Limb(thigh, knee, ankle, toe, ball, hinge)
+
+
+def check_same_legs(source: Figure, target: Figure, source_name: str, target_name: str) -> None:
+    theirs, ours = ("four" if own.library.body.four_legged else "two" for own in (source, target))
+    if theirs != ours:
+        hint = ". If it has four, map its fore legs as its arms in its Bone Map" * (ours == "two")
+        raise LibraryError(
+            f'"{source_name}" walks on {theirs} legs and "{target_name}" on {ours}: motion cannot'
+            f" be retargeted between the two{hint}"
+        )

@@ -6,6 +6,7 @@ from ...base import quat
 from ...base.notices import UNMET, Notice
 from ...base.skeleton import Skeleton, rest_heads, subtree
 from ..survey import lineage
+from .animal_figure import on_four_legs
 from .body_parts import LEG, SIDES, Parts
 from .figure import leg_length, upright
 
@@ -33,7 +34,11 @@ def map_notices(skeleton: Skeleton, parts: Parts, rig: str) -> tuple[Notice, ...
         cause = f'they are not its lowest part, as "{names[depths.argmax()]}" is far below them'
     else:
         top = parts.get("head", parts.get("chest"))
-        if top is None or quat.normalize(heads[top] - heads[parts["hips"]])[2] > UPRIGHT_BACK:
+        if (
+            top is None
+            or on_four_legs(skeleton, parts)
+            or quat.normalize(heads[top] - heads[parts["hips"]])[2] > UPRIGHT_BACK
+        ):
             return ()
         text = f'{start}: its body is not upright, up to "{names[top]}". Check its Bone Map'
         return (Notice("bone_map", text),)

@@ -8,9 +8,11 @@ from ...base import quat
 from ...base.errors import LibraryError
 from ...base.skeleton import Poses, Skeleton, rest_heads, subtree
 from ..capture import Capture
+from ..chains import SHORTEST_FOOT
 from ..library_model import Body
-from ..limbs import SHORTEST_FOOT, Limbs, find_limbs
+from ..limbs import Limbs, find_limbs
 from ..survey import children_of, lineage, reaches, survey
+from .animal_figure import find_tail, on_four_legs
 from .body_parts import (
     ARM,
     CHAINS,
@@ -41,7 +43,12 @@ def find_parts(skeleton: Skeleton, body: Body | None = None) -> Parts:
             parts |= {f"{name}_{part}": joint for part, joint in zip(limb, joints, strict=False)}
     if body:
         parts |= leg_parts(body)
-    if len(parts) < 2 * len(LEG + ARM) and (limbs := _limbs_by_shape(skeleton)):
+    # An animal's bones are named in too many ways to go by.
+    named = len(parts) >= 2 * len(LEG + ARM) and not on_four_legs(skeleton, parts)
+    limbs = None if named or (body and body.four_legged) else _limbs_by_shape(skeleton)
+    if limbs and limbs.four_legged and not body:
+        parts = _limb_parts([leg.joints for leg in limbs.legs])
+    elif limbs and not limbs.four_legged:
         _add_unnamed(skeleton, parts, limbs)
     # With one whole leg and the other's thigh, only the rest of that leg is left to choose.
     for joint, name in enumerate(skeleton.names):
@@ -49,16 +56,25 @@ def find_parts(skeleton: Skeleton, body: Body | None = None) -> Parts:
             parts.setdefault(f"{SIDES[own]}_thigh", joint)
     if {"left_thigh", "right_thigh"} <= parts.keys() and {"left_foot", "right_foot"} & parts.keys():
         _add_trunk(skeleton, parts)
+    if on_four_legs(skeleton, parts) and "hips" in parts:
+        tail = find_tail(skeleton, parts)
+        parts = {part: joint for part, joint in parts.items() if not part.endswith("toe")}
+        return parts if tail is None else parts | {"tail": tail}
     return unswapped(skeleton, parts, trust_legs=body is not None)
 
 
 def leg_parts(body: Body) -> Parts:
-    parts = {"hips": body.hips}
-    for side, leg in zip(SIDES, body.legs, strict=True):
-        parts |= {f"{side}_thigh": leg.thigh, f"{side}_shin": leg.knee, f"{side}_foot": leg.ankle}
-        if leg.toe != leg.ankle:
+    parts = {"hips": body.hips} | _limb_parts([[g.thigh, g.knee, g.ankle] for g in body.legs])
+    for side, leg in zip(SIDES, body.legs, strict=False):
+        if leg.toe != leg.ankle and not body.four_legged:
             parts[f"{side}_toe"] = leg.toe
     return parts
+
+
+def _limb_parts(legs: list[list[int]]) -> Parts:
+    """An animal's fore legs are its arms."""
+    names = [f"{side}_{part}" for limb in (LEG, ARM) for side in SIDES for part in limb]
+    return dict(zip(names, (joint for leg in legs for joint in leg), strict=False))
 
 
 def check_parts(skeleton: Skeleton, parts: Parts, rig: str) -> None:

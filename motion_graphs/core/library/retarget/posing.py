@@ -12,8 +12,9 @@ from ...base.arrays import Floats, Quats
 from ...base.skeleton import Poses, WorldPoses, rest_heads, subtree, to_world
 from ..sampling import carriers, free_parents
 from ..survey import frame_of, lineage
-from .body_parts import SIDES, is_twist
-from .figure import FORWARD, Figure, limbs_of, trunk_of
+from .animal_figure import way_out
+from .body_parts import SIDES, is_twist, limbs_of
+from .figure import FORWARD, Figure, trunk_of
 from .mapping import find_fingers
 
 CLEAR_FOLD = 0.35  # the sine of a fold that shows its plane as surely as the joint's own axes do
@@ -66,7 +67,11 @@ def _turns(source: Figure, target: Figure, motion: WorldPoses, twist: bool) -> T
     copied[trunk_of(target.skeleton, target.parts)] = copied[target.parts["hips"]]
     copied |= _back(source, target, changes, "hips", "chest")
     copied |= _back(source, target, changes, "neck", "head")
+    if target.library.body.four_legged:
+        copied |= _hocks_and_tail(source, target, changes)
     turns = {joint: quat.multiply(own, target.ease[joint]) for joint, own in copied.items()}
+    if target.library.body.four_legged:  # its legs are then fitted to its paws
+        return turns
     limbs = limbs_of(source.parts).keys() & limbs_of(target.parts).keys()
     for part in limbs:
         turns |= _limb(source, target, motion, part)
@@ -81,23 +86,45 @@ def _back(source: Figure, target: Figure, changes: Quats, low: str, high: str) -
     """Each joint between two parts turns as the source does that far along."""
     if not {low, high} <= source.parts.keys() & target.parts.keys():
         return {}
-    (theirs, known), (ours, wanted) = (_stations(own, low, high) for own in (source, target))
-    turns = {}
-    for joint, at in zip(ours, np.interp(wanted, known, np.arange(len(known))), strict=True):
-        a, b = theirs[int(at)], theirs[min(int(at) + 1, len(theirs) - 1)]
-        turns[joint] = quat.mix(changes[:, a], changes[:, b], np.full(len(changes), at % 1))
+    theirs, ours = (_way(own, low, high) for own in (source, target))
+    turns = _along(source, target, changes, theirs, ours)
     return {joint: turns[joint] for joint in ours[1:-1]}
 
 
-def _stations(figure: Figure, low: str, high: str) -> tuple[list[int], Floats]:
-    """The joints from one part to the other, and how far along the middle of each bone is."""
+def _hocks_and_tail(source: Figure, target: Figure, changes: Quats) -> Turns:
+    legs = zip(source.library.body.legs, target.library.body.legs, strict=True)
+    turns = {own.hock: changes[:, leg.long_bones[2]] for leg, own in legs if own.hock >= 0}
+    if "tail" in source.parts and "tail" in target.parts:
+        theirs, ours = (way_out(own.skeleton, own.parts["tail"]) for own in (source, target))
+        turns |= _along(source, target, changes, theirs, ours)
+    return turns
+
+
+def _along(
+    source: Figure, target: Figure, changes: Quats, theirs: list[int], ours: list[int]
+) -> Turns:
+    known, wanted, turns = _stations(source, theirs), _stations(target, ours), {}
+    for joint, at in zip(ours, np.interp(wanted, known, np.arange(len(known))), strict=True):
+        a, b = theirs[int(at)], theirs[min(int(at) + 1, len(theirs) - 1)]
+        turns[joint] = quat.mix(changes[:, a], changes[:, b], np.full(len(changes), at % 1))
+    return turns
+
+
+def _way(figure: Figure, low: str, high: str) -> list[int]:
+    """The joints from one part to the other."""
     parents, first = figure.skeleton.parents, figure.parts[low]
     before = lineage(parents, first)
-    way = [first, *(j for j in lineage(parents, figure.parts[high]) if j not in before)]
+    return [first, *(j for j in lineage(parents, figure.parts[high]) if j not in before)]
+
+
+def _stations(figure: Figure, way: list[int]) -> Floats:
+    """How far along the middle of each bone is."""
+    if len(way) < 2:
+        return np.array([0.5])
     lengths = quat.length(np.diff(rest_heads(figure.skeleton)[way], axis=0))
     lengths = np.r_[lengths, lengths[-1:]] + 1e-9
     middles = np.cumsum(lengths) - lengths / 2
-    return way, (middles - middles[0]) / (middles[-1] - middles[0])
+    return (middles - middles[0]) / (middles[-1] - middles[0])
 
 
 def _limb(source: Figure, target: Figure, motion: WorldPoses, part: str) -> Turns:
