@@ -8,13 +8,13 @@ from .act_checks import act_arrival, placed_notices, seat_hits
 from .acting.cue_checks import cue_notices
 from .advice import LegCheck, stand_in_notices
 from .base.arrays import Flags, Floats, Ground
-from .base.notices import UNMET, Notice, all_met
+from .base.notices import UNMET, WARNING, Notice, all_met
 from .base.signals import spans
 from .base.skeleton import from_above
-from .environment.floor_plan import collisions
+from .environment.floor_plan import BODY, collisions
 from .environment.level import steep_places, walls_crossed, where
 from .graph.graph_model import RATE, Gait
-from .library.sampling import contact_points
+from .library.sampling import contact_points, girdles, nose_of
 from .passes.context import TakeContext
 from .passes.motion import Motion
 from .report import Arrival, Piece, Report, with_pieces
@@ -57,6 +57,7 @@ def measure(motion: Motion, context: TakeContext) -> Report:
         notices.append(Notice("foot_slide", text, UNMET))
     notices += cue_notices(motion, context.cues, scale)
     notices += _obstacle_notices(motion.hips[walked][on_way], context)
+    notices += _forequarter_notices(motion, context)
     notices += _ground_notices(motion, context, sorted(falls[0] + falls[1]))
     return (
         Report(
@@ -170,6 +171,24 @@ def _obstacle_notices(hips: Ground, context: TakeContext) -> list[Notice]:
         ]
     cure = "draw it round, or use a route"
     return [Notice("obstacle", f"The path runs into an obstacle at {at}: {cure}") for at in places]
+
+
+def _forequarter_notices(motion: Motion, context: TakeContext) -> list[Notice]:
+    environment, request, body = context.environment, context.request, motion.rig.body
+    if not (body.four_legged and environment and len(environment.obstacles)):
+        return []
+    paws = motion.feet[:, 2:, 1, 2].min(axis=1) + BODY * environment.size
+    nose, chest = motion.heads[:, nose_of(motion.rig)], girdles(body, motion.heads)[:, 1]
+    severity = WARNING if request.path is not None and request.drawn else UNMET
+    for part, track, heights in ("chest", chest, paws), ("head", nose, nose[:, 2]):
+        for place in collisions(environment, from_above(track), request.scale, heights)[:1]:
+            ahead = environment.body_length * request.scale
+            text = (
+                f"The {part} runs into an obstacle at {where(place, request.scale)}: leave"
+                f" {ahead:.1f} m ahead of the hips, and room to turn"
+            )
+            return [Notice("obstacle", text, severity)]
+    return []
 
 
 def _ground_notices(motion: Motion, context: TakeContext, footfalls: list[int]) -> list[Notice]:

@@ -52,6 +52,7 @@ class FloorPlan:
     cell: float
     clearance: float  # to keep between the hips and any blocked cell
     fenced: bool = False  # all beyond the cells is blocked too
+    body_length: float = 0.0  # ahead of the hips, which must keep clear too
 
 
 @dataclass(frozen=True, eq=False)

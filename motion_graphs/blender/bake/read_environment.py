@@ -15,6 +15,7 @@ from ...core.base.skeleton import at_height, from_above
 from ...core.environment.floor_plan import Area, Environment
 from ...core.environment.level import WIDEST_GAP
 from ...core.environment.surface import Terrain
+from ...core.library.sampling import body_length
 from ...core.search.room import BlockedError
 from ..data.shot_options import PATH, ROUTE, Options, Shot
 from ..scene import curves, scenes
@@ -52,6 +53,7 @@ class ShotSet:
             performer.to_library(obstacles),
             _area(performer, options.area) if options.area and shot.goal != PATH else None,
             terrain,
+            body_length(performer.shape),
         )
 
     def environment(self, curve: Any = None) -> Environment:

@@ -15,7 +15,7 @@ from ...core.base.arrays import Floats, Ints
 from ...core.base.errors import LibraryError
 from ...core.base.notices import Notice
 from ...core.base.skeleton import WorldPoses, at_height, rest_heads
-from ...core.library.library_model import Body
+from ...core.library.library_model import Body, Library
 from ...core.library.retarget.figure import Figure
 from ...core.passes.ground_track import GroundTrack, ground_track
 from ...core.passes.transfer import Transfer
@@ -80,9 +80,13 @@ class Performer:
         return self._fitting.transfer
 
     @property
+    def shape(self) -> Library:
+        """The skeleton and the body that its poses are read and written on."""
+        return self._fitting.shape
+
+    @property
     def body(self) -> Body:
-        """Of the skeleton that its poses are read and written on."""
-        return self._fitting.shape.body
+        return self.shape.body
 
     @property
     def figure(self) -> Figure:

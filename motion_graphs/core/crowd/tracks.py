@@ -8,6 +8,9 @@ from typing import NamedTuple
 import numpy as np
 
 from ..base.arrays import Floats, Ground
+from ..base.signals import direction, distance_along
+
+FAR = 100.0  # metres: longer than any animal
 
 
 @dataclass(frozen=True, eq=False)
@@ -25,14 +28,33 @@ class Track:
     undecided: tuple[float, float] = (0.0, 0.0)
     moments: Floats = field(default_factory=lambda: np.zeros((2, 0)))  # see `lockstep._moments`
     pieces: tuple[tuple[int, bool, int], ...] = ()  # each one's clip, mirroring and first frame
+    length: float = 0.0  # of an animal, ahead of its hips
     _sampled: dict[tuple[float, float], Ground] = field(default_factory=dict, init=False)
 
     @cached_property
     def box(self) -> tuple[float, float, float, float]:
-        return _box(self.places)
+        return _box(np.concatenate([part.places for part in self.parts]))
+
+    @cached_property
+    def parts(self) -> list["Track"]:
+        """Those of its hips, and of an animal's middle and nose."""
+        return [self, *(self.ahead(share * self.length) for share in (0.5, 1) if self.length)]
+
+    def ahead(self, metres: float) -> "Track":
+        """Of a point so far along its way. At either end, that goes straight on."""
+        along, line = distance_along(self.places), self.places
+        ends = np.interp([0, self.length, along[-1] - self.length, along[-1]], along, line)
+        back, on = direction(np.diff(ends)[::2]) * FAR
+        along, line = (
+            np.r_[-FAR, along, along[-1] + FAR],
+            np.r_[line[0] - back, line, line[-1] + on],
+        )
+        return replace(self, places=np.interp(along[1:-1] + metres, along, line), length=0.0)
 
     def scaled(self, factor: float) -> "Track":
-        return self if factor == 1 else replace(self, places=self.places * factor)
+        if factor == 1:
+            return self
+        return replace(self, places=self.places * factor, length=self.length * factor)
 
     def every(self, seconds: float, count: int, since: float = 0.0) -> Ground:
         """Its places at even times. They are cached, as every other member asks for them."""
@@ -65,7 +87,7 @@ def passing_near(places: Ground, tracks: Sequence[Track], reach: float) -> list[
 
 class Meeting(NamedTuple):
     other: Track
-    gap: float  # between the hips
+    gap: float  # between the hips, or between animals' backbones
     seconds: float
     place: complex
 
@@ -79,7 +101,11 @@ def meetings(track: Track, others: Sequence[Track], fps: float) -> list[Meeting]
         first = min(track.times[0], other.times[0])
         count = round((last - first) * fps) + 1
         own = track.every(1 / fps, count, first)
-        gaps = np.abs(other.every(1 / fps, count, first) - own)
+        ours, theirs = (
+            np.array([part.every(1 / fps, count, first) for part in one.parts])
+            for one in (track, other)
+        )
+        gaps = np.abs(ours[:, None] - theirs).min(axis=(0, 1))
         at = int(gaps.argmin())
         found.append(Meeting(other, float(gaps[at]), float(first + at / fps), complex(own[at])))
     return sorted(found, key=lambda meeting: meeting.gap)

@@ -9,6 +9,7 @@ from ..base.arrays import Floats, Ground
 from ..base.errors import RequestError
 from ..base.signals import distance_along, running_sum
 from ..environment.steepness import along_path
+from ..library.sampling import body_length
 from ..request import Request, Waypoint
 from ..search.gradient import climbing
 from ..search.itinerary import RELAXED, lay_out
@@ -55,6 +56,7 @@ class Walker:
     pacing: PaceRange
     timed: bool  # its clips can keep its pace, so it can be told when to be where
     rest: int = 0  # frames by which it halts before its seconds are up
+    length: float = 0.0  # see `body_length`
 
     @classmethod
     def of(cls, repertoire: Repertoire, member: Member, turn: float, draw: int = 0) -> "Walker":
@@ -97,7 +99,7 @@ class Walker:
             eagerness=EAGER * haste if request.seconds else 0.0,
             early=early,
         )
-        return cls(member, path, pacing, timed, rest)
+        return cls(member, path, pacing, timed, rest, body_length(repertoire.library))
 
     def intention(self) -> Track:
         """How it sets off and arrives, for those who plan before it to leave room for."""
@@ -109,16 +111,21 @@ class Walker:
 
     def track(self, times: Floats, places: Ground) -> Track:
         request = self.member.request
-        return Track(self.member.name, times, places * request.scale, request.loop)
+        track = Track(self.member.name, times, places, request.loop, length=self.length)
+        return track.scaled(request.scale)
 
     def plan(
         self, others: Sequence[Track], clearance: float, reach: float, patient: bool = False
     ) -> Plan:
         asked = self.member.request
         lanes = Lanes.along(self.path, reach, self.member.room, along_path(asked.slopes))
-        felt = (clearance + ELBOW_ROOM) * asked.scale
+        felt = (clearance + ELBOW_ROOM + 2 * self.length) * asked.scale
         near = passing_near(lanes.places * asked.scale, others, felt)
         others = [other.scaled(1 / asked.scale) for other in near]
+        if self.length:
+            # Its nose arrives before its hips, so they must also miss what is behind another.
+            shares = -1, -0.5, 0, 0.5, 1
+            others = [other.ahead(share * self.length) for other in others for share in shares]
         schedule = give_way(lanes, self.pacing, others, clearance, asked.loop, patient)
         line, stations = lanes.detour(schedule.lanes)
         deadline = self.pacing.deadline

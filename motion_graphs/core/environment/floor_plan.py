@@ -38,6 +38,7 @@ class Environment:
     obstacles: Floats  # (n, 3, 3) triangles
     area: Area | None = None
     terrain: Terrain | None = None
+    body_length: float = 0.0  # from an animal's hips to its nose
 
 
 def floor_plan(
@@ -78,15 +79,24 @@ def floor_plan(
             )
         blocked |= outside
     fenced = cropped or edges or area is not None
-    return FloorPlan(blocked, grid.origin, grid.cell, environment.clearance, fenced)
+    return FloorPlan(
+        blocked, grid.origin, grid.cell, environment.clearance, fenced, environment.body_length
+    )
 
 
-def collisions(environment: Environment, track: Ground, scale: float) -> list[complex]:
-    """The first few places where a track runs into the obstacles."""
+def collisions(
+    environment: Environment, track: Ground, scale: float, heights: Floats | None = None
+) -> list[complex]:
+    """The first few places where a track runs into the obstacles.
+
+    With `heights` it is that of a part of the body, which passes over what is well below it.
+    """
     along = distance_along(track)
-    track = np.interp(np.arange(0, along[-1] + CELL / 2, CELL), along, track)
-    levels = np.zeros(len(track))
-    if environment.terrain:
+    stations = np.arange(0, along[-1] + CELL / 2, CELL)
+    track, levels = np.interp(stations, along, track), np.zeros(len(stations))
+    if heights is not None:
+        levels = np.interp(stations, along, heights) - (ANKLE + BODY) * environment.size
+    elif environment.terrain:
         levels = trace(environment.terrain, track, scale).at_points
     triangles, hit = _in_the_way(environment), np.zeros(len(track), bool)
     reach = min(BODY * environment.size, environment.clearance)

@@ -11,10 +11,12 @@ from ..base.skeleton import from_above
 # In hip heights, and hip heights a second. Captured feet creep, and more so the faster they land.
 CREEP = 0.22
 CREEP_PER_PACE = 0.13
+PAW_CREEP_PER_PACE = 0.3  # its stance is so brief that a frame's speed takes in some of its swing
 # A foot that was keyed on the spot goes back at an uneven pace. A leg can make up so much of that.
 KEYED_CREEP_PER_PACE, MOST_KEYED_CREEP = 0.7, 2.5
 CLEARANCE = np.array([0.045, 0.06])  # of the ankle and the ball over their flat-footed heights
-PAW_CLEARANCE = 0.065  # a paw has no flat sole, and rolls as it bears weight
+# A paw may land with its toes up. One that was keyed shows its stance by its height alone.
+PAW_CLEARANCE, KEYED_PAW_CLEARANCE = 0.14, 0.065
 GROUND_BLUR = 0.45  # seconds
 MOST_UNEVEN = 0.1  # past this it is a step or a seat, not a floor out of level
 
@@ -39,7 +41,8 @@ def find_slow(
 ) -> Flags:
     """`keyed` flags the frames of cycles that were keyed on the spot."""
     uneven = np.minimum(KEYED_CREEP_PER_PACE * pace, MOST_KEYED_CREEP * hip_height)
-    creep = CREEP * hip_height + np.maximum(CREEP_PER_PACE * pace, keyed * uneven)
+    per_pace = PAW_CREEP_PER_PACE if speeds.shape[1] == 4 else CREEP_PER_PACE
+    creep = CREEP * hip_height + np.maximum(per_pace * pace, keyed * uneven)
     return speeds < creep[:, None, None]
 
 
@@ -51,9 +54,13 @@ def ground_heights(clearance: Floats, slow: Flags, fps: float, hip_height: float
     return total / (smooth(seen.astype(float), GROUND_BLUR * fps) + 0.01)
 
 
-def find_contacts(clearance: Floats, slow: Flags, hip_height: float) -> Flags:
+def find_contacts(
+    clearance: Floats, slow: Flags, hip_height: float, keyed: Flags | bool = False
+) -> Flags:
     """(frames, side, 2) which ankles and balls are planted: slow, and near the floor."""
-    most = PAW_CLEARANCE if clearance.shape[1] == 4 else CLEARANCE
+    most = CLEARANCE
+    if clearance.shape[1] == 4:
+        most = np.where(keyed, KEYED_PAW_CLEARANCE, PAW_CLEARANCE).reshape(-1, 1, 1)
     return slow & (clearance < most * hip_height)
 
 

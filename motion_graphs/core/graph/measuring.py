@@ -91,7 +91,7 @@ def measure(norms: Norms | None, library: Library) -> Measured:
     ground = by_clip(lambda low, flags: ground_heights(low, flags, RATE, size), clearance, slow)
     points[..., 2] -= ground[:, None, None]
     floor = norms.floor if norms else floor_heights(points, speeds, size)
-    contacts = find_contacts(points[..., 2] - floor, slow, size)
+    contacts = find_contacts(points[..., 2] - floor, slow, size, keyed)
 
     main = heads[:, main_joints(library)]
     main[..., 2] -= ground[:, None]

@@ -50,7 +50,9 @@ def find_anatomy(survey: Survey, limbs: Limbs, skin: Skin | None = None) -> Anat
     if limbs.four_legged:
         left = quat.normalize(quat.cross(UP, (tops[:, 2:] - tops[:, :2]).sum(axis=1)))
         frames, up = _on_all_fours(survey, limbs), UP
-        feet = tuple(find_paw(survey, own, left, frames) for own in limbs.legs)
+        feet = tuple(
+            find_paw(survey, limbs.legs[n], limbs.legs[n ^ 1], left, frames) for n in range(4)
+        )
     else:
         left = quat.normalize(tops[:, 0] - tops[:, 1])
         frames, up = _on_two_feet(survey, limbs)

@@ -9,7 +9,7 @@ from ..base.arrays import Flags, Floats, Quats
 from .chains import SHORTEST_FOOT, Chain
 from .library_model import Limb
 from .limbs import foot_vectors
-from .survey import Survey, frame_of, usual_rotation
+from .survey import Survey, frame_of, socket_of, usual_rotation
 
 UP = np.array([0.0, 0.0, 1.0])
 STANDING_SHIN = 0.85  # the upward share of a shin's direction, over a foot that may be flat
@@ -61,7 +61,7 @@ def find_foot(survey: Survey, leg: Chain, toe: int, left: Floats) -> FootShape:
     return FootShape(limb, quat.inverse(frame_of(quat.cross(up, ahead), up)))
 
 
-def find_paw(survey: Survey, leg: Chain, left: Floats, standing: Flags) -> FootShape:
+def find_paw(survey: Survey, leg: Chain, twin: Chain, left: Floats, standing: Flags) -> FootShape:
     """Measures one leg of an animal, on the frames where it stands."""
     world, left = survey.world[np.flatnonzero(standing)], left[standing]
     top, middle, ankle = (world.heads[:, joint] for joint in leg.joints)
@@ -85,7 +85,9 @@ def find_paw(survey: Survey, leg: Chain, left: Floats, standing: Flags) -> FootS
     folds = folds + left * np.sign(quat.dot(folds, left).mean())
     above = world.rotations[:, survey.skeleton.parents[leg.middle]]
     hinge = quat.normalize(quat.rotate(quat.inverse(above), folds).mean(axis=0))
-    return FootShape(Limb(leg.top, leg.middle, leg.end, leg.paw, ball, hinge, hock=leg.hock), flat)
+    socket = socket_of(survey.skeleton.parents, leg.top, twin.top)
+    limb = Limb(leg.top, leg.middle, leg.end, leg.paw, ball, hinge, hock=leg.hock, socket=socket)
+    return FootShape(limb, flat)
 
 
 def _lowest(survey: Survey, among: Flags, heights: Floats) -> Flags:

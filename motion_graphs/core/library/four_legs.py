@@ -53,7 +53,7 @@ def find_four_legs(survey: Survey, pairs: Sequence[Pair]) -> tuple[Chain, ...]:
     one, other, standing = found
     frames = heads[standing[:-1].nonzero()[0]] if standing[:-1].any() else heads[-1:]
     ways = [_way_down(survey, leg, twin) for a, b in (one, other) for leg, twin in ((a, b), (b, a))]
-    up = quat.normalize(sum(frames[:, way[0]] - frames[:, way[-1]] for way in ways))
+    up = quat.normalize(np.sum([frames[:, way[0]] - frames[:, way[-1]] for way in ways], axis=0))
     if _comes_first(survey, ways[:2], ways[2:], frames, up) > 0:
         ways = ways[2:] + ways[:2]
     paws = frames[:, [way[-1] for way in ways]]
@@ -157,7 +157,7 @@ def _comes_first(
     forks = [lineage(parents, parents[own[0][0]]) for own in (one, other)]
     hangs = (forks[1][-1] in forks[0]) - (forks[0][-1] in forks[1])
     onward = quat.normalize(heads[:, one[0][1]] - heads[:, other[0][1]])
-    paws = quat.normalize(sum(heads[:, way[-1]] - heads[:, way[-2]] for way in one + other))
+    paws = quat.normalize(np.sum([heads[:, way[-1]] - heads[:, way[-2]] for way in one + other], 0))
     pointing = quat.dot(paws - up * quat.dot(paws, up)[:, None], onward).mean()
     return 2 * (named[0] - named[1]) + hangs + float(pointing) / 2
 

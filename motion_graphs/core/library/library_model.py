@@ -24,6 +24,7 @@ class Limb:
     sole: Floats | None = None
     toe_sole: Floats | None = None
     hock: int = -1  # where an animal's third long bone begins, between the knee and the ankle
+    socket: int = -1  # an animal's shoulder blade, or half of its pelvis, which carries the thigh
 
     @property
     def long_bones(self) -> list[int]:

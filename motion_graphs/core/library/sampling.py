@@ -44,9 +44,9 @@ def leg_joints(library: Library) -> Flags:
 
 
 def upper_body(library: Library) -> Flags:
-    """All that hangs from the hips, but the legs, and the back that carries any fore legs."""
+    """All that hangs from the hips, but the legs, and all that carries an animal's."""
     flags = ~leg_joints(library) & (free_parents(library) >= 0)
-    for leg in library.body.legs[2:]:
+    for leg in library.body.legs if library.body.four_legged else ():
         flags[lineage(library.skeleton.parents, leg.thigh)] = False
     return flags
 
@@ -172,3 +172,18 @@ def clearances(body: Body, world: WorldPoses, floor: Floats) -> Floats:
         if leg.sole is not None:
             heights[:, side] = lowest_skin(leg, world)
     return heights
+
+
+def nose_of(library: Library) -> int:
+    """The joint that an animal at rest has furthest ahead, of those that carry no leg."""
+    heads, loose = rest_heads(library.skeleton), upper_body(library)
+    ahead = (from_above(heads) * facing(library.body, heads).conj()).real
+    return int(np.where(loose, ahead, -np.inf).argmax())
+
+
+def body_length(library: Library) -> float:
+    """Metres from the hips to an animal's nose, seen from above. A person has none."""
+    if not library.body.four_legged:
+        return 0.0
+    heads = from_above(rest_heads(library.skeleton))
+    return float(abs(heads[nose_of(library)] - heads[library.body.hips]))

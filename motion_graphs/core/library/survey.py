@@ -85,6 +85,11 @@ def fork(parents: Ints, one: int, other: int) -> int:
     return [joint for joint in lineage(parents, one) if joint in above][-1]
 
 
+def socket_of(parents: Ints, top: int, twin: int) -> int:
+    """The joint that carries one limb and not its twin, or -1."""
+    return -1 if parents[top] == fork(parents, top, twin) else int(parents[top])
+
+
 def children_of(parents: Ints) -> list[list[int]]:
     """Each joint's children. One more list at the end, at index -1, holds the roots."""
     children: list[list[int]] = [[] for _ in range(len(parents) + 1)]

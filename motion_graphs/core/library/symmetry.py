@@ -57,6 +57,8 @@ def find_mirror_fix(
         knees = (_knee_hinge(survey, other) * -FLIP, _knee_hinge(survey, foot))
         sums[foot.limb.knee] += HINGE_WEIGHT * np.outer(*knees)
         soles = (quat.rotate(quat.inverse(side.flat), UP) for side in (other, foot))
+        if len(feet) == 4:  # a paw has no sole to keep flat
+            soles = (quat.normalize(side.limb.ball) for side in (other, foot))
         sums[foot.limb.ankle] += SOLE_WEIGHT * np.outer(next(soles) * FLIP, next(soles))
     u, _, vt = np.linalg.svd(sums)
     u[:, :, 2] *= np.sign(np.linalg.det(u @ vt))[:, None]

@@ -35,7 +35,9 @@ def find_up(survey: Survey, limbs: Limbs) -> str:
     """The up axis, from the motion alone: a file's rest pose may have another."""
     heads, (left, right) = survey.world.heads, limbs.legs[:2]
     if limbs.four_legged and (frames := postures(heads, limbs.legs)[0]).any():
-        rising = sum(heads[frames, leg.top] - heads[frames, leg.end] for leg in limbs.legs).sum(0)
+        rising = np.sum(
+            [heads[frames, leg.top] - heads[frames, leg.end] for leg in limbs.legs], (0, 1)
+        )
         return max(UP_AXES, key=lambda axis: rising @ UP_AXES[axis])
     legs = heads[:, [left.top, right.top]] - heads[:, [left.end, right.end]]
     rising = quat.normalize(legs.mean(axis=1)).mean(axis=0)

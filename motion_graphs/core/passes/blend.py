@@ -11,6 +11,7 @@ from ..graph.graph_model import Gait, Graph
 from ..library.library_model import Library
 from ..library.sampling import (
     carriers,
+    clearances,
     concatenate,
     contact_points,
     free_parents,
@@ -22,9 +23,10 @@ from ..library.sampling import (
 from ..search.walk import Walk
 from .context import TakeContext
 from .motion import Motion
-from .stances import find_stances
+from .stances import SURE, find_stances
 
 FLIES_FROM = 2.1  # hip heights a second: a slower run barely leaves the ground
+HIGHEST_PAW = 0.09  # hip heights over the floor, for one that is planted
 GRID = np.linspace(0, 1, 33)  # across a blend
 
 
@@ -39,6 +41,12 @@ class Blended:
         stances = find_stances(
             self.contacts, self.grounded, contact_points(library.body, world), fps
         )
+        if library.body.four_legged:  # a brief stance must not be drawn out into the air
+            low = (
+                clearances(library.body, world, graph.floor) < HIGHEST_PAW * library.body.hip_height
+            )
+            low |= self.contacts[..., 1] > SURE
+            stances &= (low[1:] & low[:-1])[..., None]
         return Motion(world.rotations, world.heads, library, graph.floor, fps, stances)
 
 

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from ..base.arrays import Flags, Floats, Ints
+from ..base.arrays import Flags, Floats, Ground, Ints
 from ..base.signals import peak, smooth
 from ..base.skeleton import from_above
 from ..environment.surface import Terrain
@@ -15,9 +15,10 @@ from .ground_fit import Fit, too_high
 from .hip_lifts import DIP_SECONDS, RIDE_SECONDS
 from .motion import Motion
 from .strides import Footing, Stride, stride
-from .walk_fit import foot_parts, held_foothold, pinned_fit
+from .walk_fit import foot_parts, grades_along, held_foothold, pinned_fit
 
 SOUNDING_SECONDS = 0.2
+STEP_UPHILL = 0.45  # hip heights for a grade of 1: the legs stand between plumb and square to it
 SOUNDINGS = 3  # from the hips to a paw, each near enough to the last to be on its storey
 
 
@@ -38,7 +39,8 @@ def fit_paws(
         found = terrain.heights(places, under)
         under = np.where(np.isnan(found), under, found)
     under = np.transpose([np.interp(np.arange(count), frames, own) for own in under.T])
-    strides = _strides(motion, terrain, sole, under, ends)
+    nudges = STEP_UPHILL * terrain.size * grades_along(motion.hips, levels, terrain.size, fps)[0]
+    strides = _strides(motion, terrain, sole, under, nudges, ends)
     rises = np.transpose([own.rises for own in strides]).reshape(count, 2, 2).mean(axis=2)
     # A girdle is over the middle of a stance, and so rises as its paws do through their swings.
     lifts = smooth(rises, RIDE_SECONDS * fps * np.sqrt(terrain.size), keep_slope=True)
@@ -59,6 +61,7 @@ def _strides(
     terrain: Terrain,
     sole: Floats,
     under: Floats,
+    nudges: Ground,
     ends: tuple[Fit | None, Fit | None],
 ) -> list[Stride]:
     falls, strides = find_footfalls(motion.stances, sole, (bool(ends[0]), bool(ends[1]))), []
@@ -66,8 +69,9 @@ def _strides(
         own, holds = [fall for fall in falls if fall.side == side], []
         for fall in own:
             flat, level = sole[fall.rest, side], under[fall.rest, side]
+            nudge = 0j if fall.fixed else complex(nudges[fall.rest])
             held = held_foothold(motion, fall, flat, ends)
-            holds.append(held or find_foothold(terrain, flat, level, 0j, fall.fixed, PAW))
+            holds.append(held or find_foothold(terrain, flat, level, nudge, fall.fixed, PAW))
         footing = Footing(own, holds, np.zeros(len(own)), np.zeros((len(own), 2), bool))
         strides.append(stride(motion, terrain, footing, sole[:, side], under[:, side]))
     return strides

@@ -10,6 +10,8 @@ from ..library.retarget.figure import FORWARD, Figure
 from ..library.sampling import clearances, facing, foot_points, girdles, lifted
 
 TOES_UP = 0.15  # hip heights over the floor, from which a paw may tip back as it likes
+SOFTLY = 0.015  # hip heights of reach that are lacking, before a girdle sinks by much
+SOCKET_SHARE = 0.6  # of what a leg lacks, that its shoulder blade or pelvis makes up
 GIVE = np.radians(6)  # over which it comes to lie flat
 
 
@@ -26,7 +28,7 @@ def onto_paws(source: Figure, target: Figure, poses: WorldPoses, world: WorldPos
     places = from_above(foot_points(theirs, poses)[:, :, 1]) + apart
     places += 1j * faces[:, None] * (stance - their_stance)
     balls = at_height(places, target.floor[:, 1] + clear)
-    yaw = quat.about_axis(2, np.angle(1j * faces))
+    yaw, paws, goals = quat.about_axis(2, np.angle(1j * faces)), [], []
     for side, (their, limb) in enumerate(zip(theirs.legs, ours.legs, strict=True)):
         change = quat.multiply(
             poses.rotations[:, their.ankle], quat.inverse(source.ease[their.ankle])
@@ -37,9 +39,24 @@ def onto_paws(source: Figure, target: Figure, poses: WorldPoses, world: WorldPos
         least = -np.clip(clear[:, side] / (TOES_UP * ours.hip_height), 0, 1)
         roll = least + GIVE * np.logaddexp(0, (roll - least) / GIVE - 1)
         paw = quat.multiply(quat.multiply(yaw, quat.about_axis(0, roll)), target.ease[limb.ankle])
+        paws.append(paw)
+        goals.append(balls[:, side] - quat.rotate(paw, limb.ball))
+
+    # Straighter legs reach less far, so their girdle sinks between two that stride.
+    still, soft = np.zeros(len(world)), SOFTLY * ours.hip_height
+    legs = [LegIK(target.library, world, limb, still) for limb in ours.legs]
+    for leg, goal in zip(legs, goals, strict=True):
+        lack = soft * np.logaddexp(0, leg.too_far(world, goal) / soft)
+        leg.swing_socket(world, goal, SOCKET_SHARE * lack)
+    excess = np.transpose(
+        [leg.too_high(world, goal) for leg, goal in zip(legs, goals, strict=True)]
+    )
+    excess = (excess - clear.clip(0)).clip(0)
+    drops = np.hypot(np.hypot(excess[:, ::2], excess[:, 1::2]), soft) - soft
+    world = lifted(ours, world, -drops)[0]
+    for limb, paw, goal in zip(ours.legs, paws, goals, strict=True):
         turn = quat.multiply(paw, quat.inverse(world.rotations[:, limb.ankle]))
-        leg = LegIK(target.library, world, limb, np.zeros(len(world)))
-        leg.reach(world, balls[:, side] - quat.rotate(paw, limb.ball), turn)
+        LegIK(target.library, world, limb, still).reach(world, goal, turn)
     return world
 
 

@@ -8,10 +8,11 @@ from dataclasses import replace
 import numpy as np
 
 from ..base import quat
-from ..base.arrays import Flags, Floats
+from ..base.arrays import Flags, Floats, Quats
 from ..base.signals import ease, peak, running_sum, smooth, spans
 from ..base.skeleton import WorldPoses, at_height, from_above, joined
 from ..library.leg_ik import LegIK
+from ..library.library_model import Limb
 from ..library.sampling import clearances, facing, lifted
 from .context import TakeContext
 from .motion import Motion
@@ -19,7 +20,8 @@ from .stances import planted_frames
 
 CARRY_SECONDS = 0.05  # a correction's speed dies away over about this long, outside a stance
 MOST_SETTLE, MOST_DROP, SINK = 0.04, 0.08, 0.005  # hip heights: a foot, the hips, into the floor
-MOST_PRESS, PRESS_SECONDS = 0.12, 0.2  # hip heights, for a paw; and how soon it is let go
+MOST_GIRDLE_DROP = 0.14  # hip heights: an animal crouches into a turn
+MOST_PRESS, PRESS_SECONDS = 0.16, 0.2  # hip heights, for a paw; and how soon it is let go
 GIVE_BACK_SECONDS = 0.2  # of a swing, about, that a foot needs to make up a slide unseen
 REACHING = 0.2  # seconds before and after a stance in which the leg is stretched for it
 LEG_GAP, PASSING = 0.06, 0.14  # hip heights: between the legs' middles, while this near in passing
@@ -57,22 +59,30 @@ def _planted(world: Motion, held: tuple[bool, bool]) -> WorldPoses:
         slide = np.where(ball, np.diff(ankle + sole * np.exp(1j * yaw)), np.diff(ankle))
         shift = _cancel(slide, down, held, fps)
         clearance = clearances(body, world, floor)[:, side]
-        settle = _press if body.four_legged else _settle
-        height = points[:, side, 0, 2] + free * settle(clearance, down, size, fps)
-        goals.append(at_height(ankle + shift, height))
-        turns.append(quat.about_axis(2, yaw))
+        lift = free * (_press if body.four_legged else _settle)(clearance, down, size, fps)
+        goal, turn = at_height(ankle + shift, points[:, side, 0, 2] + lift), quat.about_axis(2, yaw)
+        if body.four_legged:
+            reach = points[:, side, 1] - points[:, side, 0]
+            pitched = quat.multiply(turn, _toes_down(world, limb, reach, lift))
+            goal, turn = goal + quat.rotate(turn, reach) - quat.rotate(pitched, reach), pitched
+        goals.append(goal)
+        turns.append(turn)
 
     pairs = [slice(first, first + 2) for first in range(0, len(legs), 2)]
     apart = np.hstack([_passing_room(world, np.stack(goals[own], axis=1), own) for own in pairs])
+    reached = WorldPoses(world.rotations.copy(), world.heads.copy())
     for side, leg in enumerate(legs):
         goals[side] += free[:, None] * apart[:, side]
+        if leg.limb.socket >= 0:
+            lack = peak(leg.too_far(world, goals[side]).clip(0), CARRY_SECONDS * fps)
+            leg.swing_socket(reached, goals[side], free * lack, CARRY_SECONDS * fps)
         reaching = peak(planted_frames(stances[:, side].any(axis=1)), REACHING * fps)
         own = drop[:, side // 2]
-        own[:] = np.maximum(own, leg.too_high(world, goals[side]) * reaching)
+        own[:] = np.maximum(own, leg.too_high(reached, goals[side]) * reaching)
 
-    drop = np.minimum(drop, MOST_DROP * size)
+    drop = np.minimum(drop, (MOST_GIRDLE_DROP if body.four_legged else MOST_DROP) * size)
     drop = smooth(peak(drop, DROP_SECONDS * fps), DROP_SECONDS * fps * 0.55)
-    planted, pitch = lifted(body, world, -free[:, None] * drop)
+    planted, pitch = lifted(body, reached, -free[:, None] * drop)
     if body.four_legged:
         legs = [LegIK(library, planted, limb, free) for limb in body.legs]
         turns = [quat.multiply(turn, quat.inverse(pitch)) for turn in turns]
@@ -158,7 +168,8 @@ def _settle(clearance: Floats, down: Flags, size: float, fps: float) -> Floats:
         lift[first : stop + 1] = -np.median(clearance[first : stop + 1])
     lift = np.clip(lift, -MOST_SETTLE * size, MOST_SETTLE * size)
     lift = _across_swings(lift, planted_frames(down), np.zeros(len(down)), fps)
-    return _out_of_the_floor(clearance, lift, size, fps)
+    sunk = np.maximum(-(clearance + lift) - SINK * size, 0)
+    return lift + smooth(peak(sunk, CARRY_SECONDS * fps), CARRY_SECONDS * fps)
 
 
 def _press(clearance: Floats, down: Flags, size: float, fps: float) -> Floats:
@@ -168,7 +179,16 @@ def _press(clearance: Floats, down: Flags, size: float, fps: float) -> Floats:
     lift = _across_swings(lift * down.any(), planted, np.diff(lift) * down, fps)
     # Only the ends of a stance need it, and the swing keeps its height.
     lift *= 1 - ease(_frames_from(planted) / (PRESS_SECONDS * fps))
-    return _out_of_the_floor(clearance, lift, size, fps)
+    return np.maximum(lift, -clearance)
+
+
+def _toes_down(world: Motion, limb: Limb, reach: Floats, lift: Floats) -> Quats:
+    """The pitch that lowers the ball of a paw with its toes up, where its heel would else sink."""
+    faces = facing(world.rig.body, world.heads)
+    own = np.arctan2(-reach[:, 2], (from_above(reach) * faces.conj()).real)
+    flat = np.arctan2(-limb.ball[2], abs(from_above(limb.ball)))
+    angles = np.minimum(np.clip(flat - own, 0, 1), np.maximum(-lift, 0) / quat.length(limb.ball))
+    return quat.from_rotation_vector(at_height(1j * faces * angles * (own > -1)))
 
 
 def _frames_from(flags: Flags) -> Floats:
@@ -178,8 +198,3 @@ def _frames_from(flags: Flags) -> Floats:
     return np.minimum(
         since, np.minimum.accumulate(np.where(flags, frames, np.inf)[::-1])[::-1] - frames
     )
-
-
-def _out_of_the_floor(clearance: Floats, lift: Floats, size: float, fps: float) -> Floats:
-    sunk = np.maximum(-(clearance + lift) - SINK * size, 0)
-    return lift + smooth(peak(sunk, CARRY_SECONDS * fps), CARRY_SECONDS * fps)

@@ -47,7 +47,7 @@ def fit_walk(
     """
     library, fps, size = motion.rig, motion.fps, terrain.size
     sole = soles(library.body, motion, motion.floor, size)
-    uphill, climbs = _grades(motion.hips, levels, size, fps)
+    uphill, climbs = grades_along(motion.hips, levels, size, fps)
     strides, shifts = _strides(motion, terrain, sole, levels, uphill, ends, marks)
     lifts = smooth((strides[0].rises + strides[1].rises) / 2, RIDE_SECONDS * fps)
     angles = smooth(LEAN * np.arctan(np.abs(uphill)) * climbs, RIDE_SECONDS * fps)
@@ -184,7 +184,7 @@ def _passing(hips: Ground, feet: Ground, fps: float) -> Ints:
     return np.take_along_axis(frames, nearest, axis=1)
 
 
-def _grades(hips: Ground, levels: Floats, size: float, fps: float) -> tuple[Ground, Flags]:
+def grades_along(hips: Ground, levels: Floats, size: float, fps: float) -> tuple[Ground, Flags]:
     """The rise over run along the way, as a vector that points uphill; and if the way is up."""
     velocity, climb = (smooth(slope(own) * fps, GRADE_SECONDS * fps) for own in (hips, levels))
     return climb * velocity / (np.abs(velocity) ** 2 + (SLOW * size) ** 2), climb > 0

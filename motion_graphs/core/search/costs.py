@@ -225,7 +225,8 @@ class Obstacles(CostTerm):
     tolerance: float = 0.025  # metres inside that
 
     def of_move(self, style: Style, states: States, moved: Moved) -> Cost:
-        return soft_square(np.maximum(self.margin - self.room.at(moved.line), 0) / self.tolerance)
+        lack = np.maximum(self.margin - self.room.around(moved.line, moved.course), 0)
+        return soft_square(lack / self.tolerance)
 
     def least_seconds(self, style: Style, states: States) -> Cost:
         if self.distances is None:

@@ -12,6 +12,7 @@ from ..request import FloorPlan
 
 COMFORT = 0.35  # metres that people leave beyond what they must, where they can
 SQUEEZE = 0.5  # a step with none of that to spare counts for this much more than its length
+BENDING = 0.5  # of the clearance, which a nose can do without
 HORIZON = 1.2  # metres beyond the clearance, past which room is not measured
 NEAR_MARK = 0.9  # metres within which a mark that stands close to an obstacle may be approached
 KNIGHT_MOVES = np.array([(x, y) for x in range(-2, 3) for y in range(-2, 3) if np.gcd(x, y) == 1])
@@ -68,6 +69,16 @@ class Room:
 
     def at(self, places: Ground) -> Floats:
         return self.spare[self.cells(places)]
+
+    def around(self, hips: Ground, course: Ground) -> Floats:
+        """The least for any part of a body. An animal's bends into a turn, and so needs less."""
+        spare, length = self.at(hips), self.plan.body_length
+        for share in (0.5, 1) if length else ():
+            ahead = (
+                self.at(hips + course * share * length) + share**2 * BENDING * self.plan.clearance
+            )
+            spare = np.minimum(spare, ahead)
+        return spare
 
     def is_blocked(self, place: complex) -> bool:
         x, y = self.cells(np.array(place))

@@ -6,13 +6,15 @@ from typing import Any
 from bpy.types import Menu, Object
 
 from ....core.base.errors import MotionGraphsError
-from ....core.library.retarget.body_parts import NEEDED, PARTS, SIDES, label
+from ....core.library.retarget.body_parts import ARM, NEEDED, PARTS, SIDES, label
 from ...bake import takes
 from ...data import storage
 from ...data.character_properties import settings
 from ...scene.performer import character_of
 from .. import current
 from ..common import LibraryCommand, Sidebar, button, form, note
+
+OF_AN_ANIMAL = {"foot": "hind paw", "upper_arm": "fore leg", "hand": "fore paw"}
 
 
 class MOTIONGRAPHS_MT_characters(Menu):
@@ -76,7 +78,7 @@ class MOTIONGRAPHS_PT_bone_map(Sidebar):
     bl_parent_id = "MOTIONGRAPHS_PT_character"
     bl_options = {"DEFAULT_CLOSED"}  # noqa: RUF012
 
-    def draw_map(self, layout: Any, rig: Object, parts: list[str]) -> None:
+    def draw_map(self, layout: Any, rig: Object, parts: list[str], animal: bool) -> None:
         own, data = settings(rig), rig.data
         button(layout, "map_bones", icon="VIEWZOOM").rig = rig.name
         for side in ("", *SIDES) if own.version else ():
@@ -85,15 +87,19 @@ class MOTIONGRAPHS_PT_bone_map(Sidebar):
                 if part.rpartition("_")[0].partition("_")[0] == side:
                     row, name = column.row(), getattr(own, part)
                     row.alert = name not in data.bones if name else part in NEEDED  # type: ignore[union-attr]
-                    row.prop_search(own, part, data, "bones")
+                    text = OF_AN_ANIMAL.get(part.removeprefix(f"{side}_")) if animal else None
+                    named = {"text": f"{side} {text}".title()} if text else {}
+                    row.prop_search(own, part, data, "bones", **named)
 
     def fill(self, context: Any, layout: Any) -> None:
         armature, view = current.require_library(), context.scene.motion_graphs_view
-        rig, parts = character_of(armature), list(PARTS)
+        rig, animal = character_of(armature), storage.load_library(armature).body.four_legged
+        parts = [part for part in PARTS if not part.endswith("toe" if animal else "tail")]
         if rig != armature:
             layout.row().prop(view, "map_of", expand=True)
         if rig != armature and view.map_of == "LIBRARY":
             # Its legs were found from its motion, and the graph depends on them.
             legs = {*NEEDED, *(part for part in PARTS if part.endswith(("toe", "root")))}
-            rig, parts = armature, [part for part in PARTS if part not in legs]
-        self.draw_map(layout, rig, parts)
+            legs |= {part for part in PARTS if animal and part.endswith(ARM)}
+            rig, parts = armature, [part for part in parts if part not in legs]
+        self.draw_map(layout, rig, parts, animal)

@@ -13,6 +13,7 @@ from ....core.base.capacity import MOST_ACTION_FRAMES, MOST_ACTION_POSES
 from ....core.base.errors import LibraryError
 from ....core.base.notices import WARNING, Notice
 from ....core.base.skeleton import Poses, Skeleton, to_local
+from ....core.library.animal_size import animal_unit
 from ....core.library.assemble import Assembled, adopt
 from ....core.library.capture import Capture
 from ....core.library.library_model import Library
@@ -32,6 +33,7 @@ from .. import current
 
 WRONG_UNIT = "wrong_unit"  # a notice's code
 _LEGS = (0.2, 3.0)  # metres from hip to ankle: a rig outside these is in the wrong unit
+_PAWS = 0.05  # the least for an animal
 _LONGEST_STEP = 1.5  # frames between keys that were sampled at another rate
 
 
@@ -87,17 +89,19 @@ def _new_library(armature: Object, chosen: Sequence[Action]) -> Assembled:
     captures = [_capture(armature, action, skeleton, binding, to_library) for action in chosen]
     limbs = find_limbs(survey(captures))
     leg, unit, notices = limbs.leg_length, 1.0, []
-    if not _LEGS[0] <= leg <= _LEGS[1]:
+    if not (_PAWS if limbs.four_legged else _LEGS[0]) <= leg <= _LEGS[1]:
         # Gaits are told apart by speed, so clips are kept at a person's size whatever the rig's.
         unit = real_unit(leg, 0) or USUAL_LEG / leg
+        unit = animal_unit(captures, limbs)[0] if limbs.four_legged else unit
         skeleton = replace(skeleton, offsets=skeleton.offsets * unit, tips=skeleton.tips * unit)
         captures = [
             replace(c, skeleton=skeleton, poses=Poses(c.poses.rotations, c.poses.offsets * unit))
             for c in captures
         ]
+        whose = "an animal's" if limbs.four_legged else "a person's"
         warning = (
             f'"{armature.name}" has legs {leg:.3g} m long, and takes steps to match:'
-            f" scale its object by {unit:.3g} for a person's size"
+            f" scale its object by {unit:.3g} for {whose} size"
         )
         notices.append(Notice(WRONG_UNIT, warning))
     legs = [(own.middle, own.end, toe) for own, toe in zip(limbs.legs, limbs.toes, strict=True)]

@@ -9,7 +9,7 @@ from ..chains import Chain
 from ..foot_shape import UP
 from ..four_legs import LONGEST_PAW, postures
 from ..library_model import Limb
-from ..survey import children_of, lineage, reaches
+from ..survey import children_of, lineage, reaches, socket_of
 from .body_parts import Parts, is_twist, limbs_of
 
 SHORTEST_TAIL = 0.1  # of the way from the hips to the chest
@@ -29,7 +29,7 @@ def animal_legs(skeleton: Skeleton, parts: Parts, turn: Quats) -> tuple[Limb, ..
     """`turn` stands the rest pose up. Each stands on the last joint of its paw."""
     heads, legs = rest_heads(skeleton), []
     left, up = quat.rotate(quat.inverse(turn), np.array([[1.0, 0, 0], UP]))
-    for index, (thigh, knee, ankle) in enumerate(limbs_of(parts).values()):
+    for index, (thigh, knee, ankle) in enumerate(limbs := list(limbs_of(parts).values())):
         below = lineage(skeleton.parents, ankle)[len(lineage(skeleton.parents, knee)) : -1]
         hock = next((j for j in reversed(below) if not is_twist(skeleton.names[j])), -1)
         length, way = quat.length(heads[ankle] - heads[thigh]), way_out(skeleton, ankle)
@@ -40,7 +40,11 @@ def animal_legs(skeleton: Skeleton, parts: Parts, turn: Quats) -> tuple[Limb, ..
         upper, lower = np.diff(heads[[thigh, knee, hock if hock >= 0 else ankle]], axis=0)
         # A straight leg folds as a stifle does, or as an elbow.
         fold = quat.cross(upper, lower) @ left + 0.01 * length**2 * (1 if index < 2 else -1)
-        legs.append(Limb(thigh, knee, ankle, toe, ball, left * np.sign(fold), hock=hock))
+        socket, hinge = (
+            socket_of(skeleton.parents, thigh, limbs[index ^ 1][0]),
+            left * np.sign(fold),
+        )
+        legs.append(Limb(thigh, knee, ankle, toe, ball, hinge, hock=hock, socket=socket))
     return tuple(legs)
 
 
@@ -56,7 +60,7 @@ def find_tail(skeleton: Skeleton, parts: Parts) -> int | None:
         for joint in np.flatnonzero(np.isin(parents, list(trunk))).tolist()
         if not subtree(parents, joint)[mapped].any() and parents[joint] >= 0
         if (heads[way_out(skeleton, joint)[-1]] - heads[parts["hips"]]) @ back
-        > SHORTEST_TAIL * back @ back
+        > SHORTEST_TAIL * (back @ back)
     }
     return max(merits, key=merits.__getitem__, default=None)
 

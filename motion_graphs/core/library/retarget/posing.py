@@ -68,7 +68,7 @@ def _turns(source: Figure, target: Figure, motion: WorldPoses, twist: bool) -> T
     copied |= _back(source, target, changes, "hips", "chest")
     copied |= _back(source, target, changes, "neck", "head")
     if target.library.body.four_legged:
-        copied |= _hocks_and_tail(source, target, changes)
+        copied |= _animal_joints(source, target, changes)
     turns = {joint: quat.multiply(own, target.ease[joint]) for joint, own in copied.items()}
     if target.library.body.four_legged:  # its legs are then fitted to its paws
         return turns
@@ -91,9 +91,11 @@ def _back(source: Figure, target: Figure, changes: Quats, low: str, high: str) -
     return {joint: turns[joint] for joint in ours[1:-1]}
 
 
-def _hocks_and_tail(source: Figure, target: Figure, changes: Quats) -> Turns:
-    legs = zip(source.library.body.legs, target.library.body.legs, strict=True)
+def _animal_joints(source: Figure, target: Figure, changes: Quats) -> Turns:
+    legs = list(zip(source.library.body.legs, target.library.body.legs, strict=True))
     turns = {own.hock: changes[:, leg.long_bones[2]] for leg, own in legs if own.hock >= 0}
+    above = source.skeleton.parents
+    turns |= {own.socket: changes[:, above[leg.thigh]] for leg, own in legs if own.socket >= 0}
     if "tail" in source.parts and "tail" in target.parts:
         theirs, ours = (way_out(own.skeleton, own.parts["tail"]) for own in (source, target))
         turns |= _along(source, target, changes, theirs, ours)
