@@ -4,10 +4,11 @@ Places are in the library's metres. Frames count from the take's first, and a ra
 ends; the easing lies outside it.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 
-from .base.arrays import Floats, Ints
+from .base.arrays import Flags, Floats, Ints
+from .base.notices import UNMET, Notice
 from .base.skeleton import WorldPoses
 from .library.retarget.figure import Figure
 
@@ -39,6 +40,7 @@ class Look(RangeCue):
     """With no `last` it holds until the next look, or to the end."""
 
     target: Prop
+    gives_way: bool = False  # its `last` was not asked for, so it may end sooner for the next look
 
 
 @dataclass(frozen=True, eq=False)
@@ -84,6 +86,14 @@ class Cues:
     poses: tuple[KeyPose, ...] = ()  # in the order of their frames
     # The height of the furniture under each of (points, 3), other than this prop. NaN for none.
     surface_under: Callable[[Floats, Prop], Floats] | None = None
+    # The name of what lies between any of (lines, 2, 3) pairs of points, on about this frame, other
+    # than this prop; and which lines it is on.
+    in_the_way: Callable[[Floats, Prop, int], tuple[str, Flags]] | None = None
     # The take is part of a longer one, so a cue that lies before it, or after it, is not its own.
     begins_late: bool = False
     ends_early: bool = False
+
+
+def is_unmet(name: str, notices: Iterable[Notice]) -> bool:
+    """Whether the cue of this name fell short. Whatever is said of a cue begins with its name."""
+    return any(own.severity == UNMET and own.text.startswith(name) for own in notices)

@@ -399,16 +399,189 @@ def test_the_head_does_not_snap_after_a_target_that_jumps(actor, hero):
     assert np.abs(np.diff(head, axis=0)).max() < 0.3
 
 
-def test_a_step_on_a_mark_in_the_air_is_not_met(actor):
-    api.add_step(actor, add_object("Stone", None, (0.1, -3, 0.3)))
+@pytest.mark.parametrize(("height", "way"), [(0.3, "above"), (-0.3, "below")])
+def test_a_step_on_a_mark_off_the_floor_is_not_met(actor, height, way):
+    api.add_step(actor, add_object("Stone", None, (0.1, -3, height)))
     report = walk(actor)
     assert not report.met
-    assert "above where the foot lands" in report.warnings[0]
+    assert f"m {way} where the foot lands" in report.warnings[0]
 
 
-def test_steps_that_cross_the_legs_are_not_met(actor, hero):
-    for foot, place in ("LEFT", (-0.05, -3.3)), ("RIGHT", (0.05, -4)), ("LEFT", (-0.05, -4.7)):
+@pytest.mark.parametrize(("across", "met"), [(0.15, True), (0.45, False)])
+def test_steps_across_the_line_are_met_unless_the_legs_cross(actor, hero, across, met):
+    for foot, place in (
+        ("LEFT", (-across, -3.3)),
+        ("RIGHT", (across, -4)),
+        ("LEFT", (-across, -4.7)),
+    ):
         api.add_step(actor, add_object("Stone", None, (*place, 0)), foot)
     report = walk(actor, 8)
+    left, right = (
+        np.linspace(*points(hero, [f"calf_{side}", f"foot_{side}"]).swapaxes(0, 1), 17)
+        for side in "lr"
+    )
+    assert (np.linalg.norm(left[:, None] - right, axis=-1).min() > 0.045) == report.met == met
+    assert met or "one leg pass through the other" in report.warnings[0]
+
+
+def test_a_mark_anywhere_in_a_stride_is_landed_on(actor, hero):
+    stone = add_object("Stone")
+    api.add_step(actor, stone)
+    for y in np.linspace(-1.8, -3, 7):
+        stone.location = -0.1, y, 0
+        assert walk(actor).met
+        ball = points(hero, ["ball_l"])[:, 0, :2]
+        assert np.linalg.norm(ball - (-0.1, y), axis=1).min() < 0.01
+
+
+def test_a_character_with_a_wide_stance_lands_on_its_mark(actor):
+    wide = add_character()
+    bpy.context.view_layer.objects.active = wide
+    bpy.ops.object.mode_set(mode="EDIT")
+    for side in "lr":
+        thigh = wide.data.edit_bones[f"thigh_{side}"]
+        leg, out = [thigh, *thigh.children_recursive], 3.5 * thigh.head.x
+        for bone, head, tail in [(bone, bone.head.x, bone.tail.x) for bone in leg]:
+            bone.head.x, bone.tail.x = head + out, tail + out
+    bpy.ops.object.mode_set(mode="OBJECT")
+    api.set_character(actor, wide)
+    api.add_step(actor, add_object("Stone", None, (0.3, -4, 0)))
+    assert walk(actor, 8).met
+    assert np.linalg.norm(points(wide, ["ball_l"])[:, 0, :2] - (0.3, -4), axis=1).min() < 0.01
+
+
+@pytest.mark.parametrize("later", [0, 5])
+def test_both_hands_reach_at_once(actor, hero, later):
+    pause_at_a_table(actor)
+    places = (0.2, -1.45, 0.9), (-0.1, -1.6, 0.8)
+    api.add_reach(actor, add_object("Cup", None, places[1]), 105)
+    api.add_reach(actor, add_object("Jug", None, places[0]), 105 + later, hand="LEFT")
+    assert api.follow_route(actor, **STILL).met
+    assert palm(actor, [105])[0] == pytest.approx(places[1], abs=0.02)
+    assert palm(actor, [105 + later], 0)[0] == pytest.approx(places[0], abs=0.02)
+
+
+@pytest.mark.parametrize("frame", [130, 185], ids=["standing", "walking"])
+def test_a_prop_goes_from_hand_to_hand(actor, hero, frame):
+    pause_at_a_table(actor)
+    cup = box("Cup", (-0.15, -1.45, 0.9), np.array([0.06, 0.06, 0.1]))
+    api.add_reach(actor, cup, 90, frame, carry=True)
+    api.add_reach(actor, cup, frame + 1, hand="LEFT", carry=True)
+    report = api.follow_route(actor, **STILL)
+    assert not report.notices
+    way = track(cup, range(frame - 5, frame + 6))[:, :3, 3]
+    assert way[:, 2].min() > 0.8
+    assert np.abs(np.diff(way, 2, axis=0)).max() < 0.01
+    end = [report.frames]
+    assert track(cup, end)[0, :3, 3] == pytest.approx(palm(actor, end, 0)[0], abs=0.02)
+
+
+def test_a_prop_is_put_on_the_floor_and_taken_up_again(actor, hero):
+    api.add_waypoint(actor, add_object("Mark", None, (0, -1, 0)), seconds=2.5, wait=6, face=True)
+    cup = box("Cup", (-0.15, -1.45, 0.9), np.array([0.06, 0.06, 0.1]))
+    api.add_reach(actor, cup, 90, 150, carry=True)
+    api.add_reach(actor, cup, 200, carry=True)
+    assert not api.follow_route(actor, **STILL).notices
+    down, up = track(cup, [170, 250])[:, 2, 3]
+    assert down == pytest.approx(0.05, abs=0.005)
+    assert up > 0.7
+
+
+@pytest.mark.parametrize("height", [0.8, 0.85])
+def test_a_prop_stands_on_the_table_where_its_spot_is(actor, height):
+    pause_at_a_table(actor)
+    box("Table", (0, -1.8, 0.78), np.array([1.2, 0.9, 0.04]))
+    cup = box("Cup", (-0.3, -1.45, 0.85), np.array([0.06, 0.06, 0.1]))
+    api.add_reach(actor, cup, 90, 125, carry=True)
+    api.add_reach(actor, add_object("Spot", None, (0, -1.5, height)), 125)
+    assert api.follow_route(actor, **STILL).met
+    assert track(cup, [140])[0, :3, 3] == pytest.approx((0, -1.5, 0.85), abs=0.005)
+
+
+def test_a_reach_through_a_door_is_met_only_if_it_is_open_by_then(actor):
+    pause_at_a_table(actor)
+    api.add_reach(actor, add_object("Jar", None, (-0.1, -1.55, 1.2)), 105)
+    door = box("Door", (0, -1.35, 1.3), np.array([1, 0.02, 0.8]))
+    report = api.follow_route(actor, **STILL)
     assert not report.met
-    assert "one leg pass through the other" in report.warnings[0]
+    assert 'has the arm through "Door" on frame 105' in report.warnings[0]
+    door.keyframe_insert("location", frame=1)
+    door.location.z = 3
+    door.keyframe_insert("location", frame=50)
+    bpy.context.scene.frame_set(1)
+    assert not api.rebake(actor).notices
+
+
+def test_one_missed_reach_does_not_hide_a_prop_that_stays_behind(actor, cup):
+    cup.constraints[0].enabled = False
+    api.add_reach(actor, add_object("Moon", None, (0, 0, 9)), 30, hand="LEFT")
+    assert any("from the hand: enable" in text for text in api.rebake(actor).warnings)
+
+
+def test_a_prop_that_leaves_the_hand_for_a_moment_is_not_met(actor, cup):
+    for frame, influence in (170, 1), (172, 0), (174, 1):
+        cup.constraints[0].influence = influence
+        cup.constraints[0].keyframe_insert("influence", frame=frame)
+    assert "from the hand" in api.rebake(actor).warnings[0]
+
+
+@pytest.mark.parametrize(("last", "met"), [(130, True), (180, False)])
+def test_a_rigid_body_may_be_keyed_to_fall_once_its_carry_ends(actor, cup, last, met):
+    api.clear_cues(actor)
+    api.add_reach(actor, cup, 105, last, carry=True)
+    bpy.context.view_layer.objects.active = cup
+    bpy.ops.rigidbody.object_add(type="ACTIVE")
+    for frame, animated in (1, True), (131, False):
+        cup.rigid_body.kinematic = animated
+        cup.rigid_body.keyframe_insert("kinematic", frame=frame)
+    for playhead in 1, 150:
+        bpy.context.scene.frame_set(playhead)
+        assert api.rebake(actor).met == met
+
+
+def test_a_rigid_body_under_a_carried_empty_is_not_met(actor):
+    pause_at_a_table(actor)
+    grip = add_object("Grip", None, (-0.15, -1.45, 0.9))
+    bpy.context.view_layer.objects.active = cup = box("Cup", (0, 0, 0), np.full(3, 0.1))
+    cup.parent = grip
+    bpy.ops.rigidbody.object_add(type="ACTIVE")
+    api.add_reach(actor, grip, 105, carry=True)
+    assert 'settings of "Cup"' in api.follow_route(actor, **STILL).warnings[0]
+
+
+def test_a_look_follows_what_is_constrained_to_a_carried_prop(actor, hero):
+    pause_at_a_table(actor)
+    cup, steam = add_object("Cup", None, (-0.15, -1.45, 0.9)), add_object("Steam")
+    steam.constraints.new("COPY_LOCATION").target = cup
+    api.add_reach(actor, cup, 105, carry=True)
+    api.add_look(actor, steam, 170, 190)
+    assert api.follow_route(actor, **STILL).met
+    head = matrices(hero, ["head"], [180])[0, 0]
+    rest = np.array(hero.matrix_world @ hero.data.bones["head"].matrix_local)
+    faces = head[:3, :3] @ np.linalg.inv(rest[:3, :3]) @ [0, -1, 0]
+    line = track(steam, [180])[0, :3, 3] - head[:3, 3]
+    assert faces @ line / np.linalg.norm(line) > np.cos(np.radians(5))
+
+
+def test_a_reach_for_what_the_character_wears_is_not_met_if_that_moves_away(actor, hero):
+    pause_at_a_table(actor)
+    api.follow_route(actor, **STILL)
+    hat = add_object("Hat")
+    hat.parent, hat.parent_type, hat.parent_bone = hero, "BONE", "head"
+    api.add_reach(actor, hat, 105)
+    report = api.rebake(actor)
+    assert np.linalg.norm(track(hat, [105])[0, :3, 3] - palm(actor, [105])[0]) > 0.03
+    assert not report.met
+    assert any("moves with the character" in text for text in report.warnings)
+
+
+@pytest.mark.parametrize(("last", "met"), [(None, True), (107, False)])
+def test_the_head_takes_its_time_from_one_side_to_the_other(actor, hero, last, met):
+    pause_at_a_table(actor)
+    api.add_look(actor, add_object("Left", None, (4, -1, 1.6)), 80, last)
+    api.add_look(actor, add_object("Right", None, (-4, -1, 1.6)), 115, 130)
+    report = api.follow_route(actor, **STILL)
+    assert report.met == met
+    assert met or "the next look comes too soon" in report.warnings[0]
+    faces = matrices(hero, ["head"])[:, 0, :3, :3] * 100
+    assert np.linalg.norm(np.diff(faces, axis=0), axis=1).max() * 30 < np.radians(560)

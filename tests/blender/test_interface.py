@@ -94,6 +94,14 @@ def test_a_cue_is_dragged_by_either_end_or_whole_and_the_walk_stays(actor, route
     assert strips(actor, CLIP) == clips
 
 
+def test_the_strip_of_a_cue_that_was_not_met_is_red(actor, route):
+    api.add_reach(actor, add_object("Moon", location=(0, 0, 9)), 30)
+    api.add_gesture(actor, "wave", 100, 120)
+    assert [own.faulty for own in strips(actor, CUE)] == [False, False]
+    api.rebake(actor)
+    assert [own.faulty for own in strips(actor, CUE)] == [True, False]
+
+
 def test_a_key_pose_has_one_strip_and_a_rebake_keeps_the_way_into_it(actor):
     api.reach_target(actor, add_object("Door", location=(0, -5, 0)), seed=3)
     blocking = takes.playing(actor)

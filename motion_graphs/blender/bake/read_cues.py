@@ -8,7 +8,8 @@ from typing import Any
 import numpy as np
 from bpy.types import Action, Object
 
-from ...core.base.arrays import Floats, Ints
+from ...core.base import quat
+from ...core.base.arrays import Flags, Floats, Ints
 from ...core.base.capacity import MOST_GROUND_VERTICES
 from ...core.base.errors import RequestError
 from ...core.base.notices import UNMET, Notice
@@ -19,13 +20,14 @@ from ..data.character_properties import settings
 from ..data.cue_properties import GESTURE, LOOK, POSE, REACH, SIDES, STEP, CueOptions
 from ..scene import actions, carrying, playback, scenes
 from ..scene.influences import may_move
-from ..scene.meshes import faces_of
+from ..scene.meshes import Faces, faces_of
 from ..scene.performer import Performer
 from ..scene.rays import Rays
 from ..scene.set_objects import furniture_near
 from ..scene.sketches import transformed
 
 NEVER = cue_properties.FURTHEST_FRAME  # the last frame of a carry that has none
+RIDES = ("CHILD_OF", "COPY_LOCATION", "COPY_TRANSFORMS")  # constraints that act as a parent does
 HAIR = 0.005  # metres above a point from which a ray sets out, as the point may lie on a surface
 
 
@@ -42,7 +44,8 @@ def cues_for(
     with carrying.put_back(performer.character):
         scenes.evaluate(*targets)
         for own in sorted(targets, key=lambda own: len(_above(own))):
-            parent = next((props[other] for other in _above(own) if other in carried), None)
+            above = (other for other in _above(own) if other in carried)
+            parent = next((props[other] for other in above if other in props), None)
             places = _places(performer, own, origin)
             props[own] = Prop(own.name, places, _foot(own) / performer.size, parent)
     poses = _poses(performer, [(name, cue) for name, cue in labelled if cue.kind == POSE], origin)
@@ -57,6 +60,7 @@ def cues_for(
         place = props[cue.target].places(np.zeros(1, int))[0]
         return StepOn(name, complex(*place[:2]), float(place[2]), SIDES.index(cue.foot))
 
+    objects = {prop: own for own, prop in props.items()}
     return Cues(
         performer.figure,
         origin,
@@ -65,7 +69,8 @@ def cues_for(
         each(GESTURE, lambda name, cue: Gesture(name, *span(cue), cue.clip, cue.part)),
         each(STEP, step),
         tuple(sorted(poses, key=lambda pose: pose.frame)),
-        partial(_surface_under, performer, {prop: own for own, prop in props.items()}),
+        partial(_surface_under, performer, objects),
+        partial(_in_the_way, performer, objects, carried, origin),
         begins_late,
         ends_early,
     )
@@ -104,7 +109,12 @@ def record_carries(
 
 
 def _above(own: Object) -> list[Object]:
-    return [own.parent, *_above(own.parent)] if own.parent else []
+    """What it goes along with, the nearest first."""
+    found: list[Any] = [own]
+    for rider in found:
+        links = [link.target for link in rider.constraints if link.type in RIDES and link.enabled]
+        found += [other for other in (*links, rider.parent) if other and other not in found]
+    return found[1:]
 
 
 def _places(performer: Performer, target: Object, origin: int) -> Callable[[Ints], Floats]:
@@ -168,3 +178,35 @@ def _surface_under(
     rays = Rays(replace(faces, points=performer.to_library(faces.points)))
     far, upward = rays.cast(performer.to_library(world), np.tile([0, 0, -1.0], (len(points), 1)))
     return np.where(np.isfinite(far) & (np.abs(upward) > 0.9), points[:, 2] + HAIR - far, np.nan)
+
+
+def _in_the_way(
+    performer: Performer,
+    objects: dict[Prop, Object],
+    carried: set[Any],
+    origin: int,
+    lines: Floats,
+    prop: Prop,
+    frame: int,
+) -> tuple[str, Flags]:
+    world, along = performer.to_world(lines), lines[:, 1] - lines[:, 0]
+    low, high = world.min(axis=(0, 1)), world.max(axis=(0, 1))
+    name, crossed = "", np.zeros(len(lines), bool)
+    for own in furniture_near(np.array([low, high]), performer.character, objects[prop]):
+        if carried & {own, *_above(own)}:
+            continue
+        try:
+            faces = faces_of([own], own.name, MOST_GROUND_VERTICES)
+        except RequestError:  # scenery that is too heavy to test is no reason to refuse a reach
+            continue
+        if may_move(own):  # such as a door, which may be open by then
+            then = playback.transforms(own, [origin + frame])[0, 0]
+            moved = transformed(faces.points, then @ np.linalg.pinv(np.array(own.matrix_world)))
+            faces = replace(faces, points=moved)
+        sides = np.c_[faces.points < low, faces.points > high]
+        near = faces.corners[~sides[faces.corners].all(axis=1).any(axis=1)]
+        if len(near):
+            rays = Rays(Faces(performer.to_library(faces.points), near))
+            hits = rays.cast(lines[:, 0], quat.normalize(along))[0] < quat.length(along)
+            name, crossed = own.name if hits.sum() > crossed.sum() else name, crossed | hits
+    return name, crossed

@@ -99,6 +99,8 @@ def _offsets(
         frames = np.arange(events[0] - 1, max(end + 1, scenes.current().frame_end) + 1)
     own = playback.transforms(prop, frames.tolist())[:, 0]
     own[:, :3, :3] /= np.maximum(np.linalg.norm(own[:, :3, :3], axis=1, keepdims=True), 1e-9)
+    # A hand keeps a prop until another has it, or it would hang for a frame as they walk on.
+    events[1::2] = [last + (last + 1 in events[::2]) for last in events[1::2]]
     bones, undone = playback.record(character, events), np.linalg.pinv(own)
     offsets, left = np.tile(np.eye(4), (len(frames), 1, 1)), None
     held = {carry.bone: np.zeros(len(frames)) for carry in carries}

@@ -7,7 +7,7 @@ from itertools import pairwise
 import numpy as np
 
 from ..base.skeleton import WorldPoses, joined, to_local, to_world
-from ..cues import Cues, KeyPose
+from ..cues import Cues, KeyPose, Look
 from ..library.sampling import free_parents
 from ..passes.context import TakeContext
 from ..passes.handoff import ease_from, ease_into
@@ -19,7 +19,7 @@ from .easing import window
 from .gesture import gesture
 from .key_poses import FURTHEST_POSE, gap_to, meet_poses
 from .lean import lean
-from .look import IN, OUT, Gaze, turn_chest, turn_head
+from .look import IN, OUT, Gaze, turn_chest, turn_head, turn_seconds
 from .pose_marks import mark_name
 from .reach import reach
 from .step_marks import land_on_steps
@@ -27,7 +27,6 @@ from .touches import Hand, Touch, held_place, plan_touches, whereabouts
 
 GLANCE = 0.75  # of the way that the head turns to what a hand reaches for; the eyes do the rest
 GLANCE_LEADS = 0.55  # of the hand's time
-QUICKEST_LOOK = 0.25  # seconds from one thing to the next
 
 
 def act(motion: Motion, context: TakeContext) -> Motion:
@@ -41,12 +40,13 @@ def act(motion: Motion, context: TakeContext) -> Motion:
         gesture(acted, context, actor, cue)
     touches = plan_touches(acted, cues)
     lean(acted, actor, touches)
-    turn_chest(acted, actor, _looks(acted, cues, _planned_hands(acted, touches)))
+    turn_chest(acted, actor, _looks(acted, actor, cues, _planned_hands(acted, touches)))
     for side, arm in enumerate(actor.arms):
         if arm and (reaches := [cue for cue in cues.reaches if cue.side == side]):
             reach(acted, actor, arm, reaches, [t for t in touches if t.cue.side == side])
     if actor.neck:
-        for gaze in _glances(acted, cues, touches) + _looks(acted, cues, hands_of(acted, actor)):
+        looks = _looks(acted, actor, cues, hands_of(acted, actor))
+        for gaze in _glances(acted, cues, touches) + looks:
             turn_head(acted, actor, gaze)
     stances = np.concatenate([acted.stances, motion.stances[count - 1 :]])
     return replace(motion.posed(_rejoined(acted, motion, context)), stances=stances)
@@ -80,17 +80,18 @@ def _planned_hands(motion: Motion, touches: list[Touch]) -> list[Hand]:
     return [Hand(palm, motion.rotations[:, motion.rig.body.hips]) for palm in palms]
 
 
-def _looks(motion: Motion, cues: Cues, hands: list[Hand]) -> list[Gaze]:
+def gaze_of(cues: Cues, hands: list[Hand], cue: Look) -> Gaze:
+    return Gaze(partial(whereabouts, cues, hands, cue.target), cue.first, end_of(cue))
+
+
+def _looks(motion: Motion, actor: Actor, cues: Cues, hands: list[Hand]) -> list[Gaze]:
     """One that soon follows another goes straight from it, and not by way of the walk's."""
-    gazes = [
-        Gaze(partial(whereabouts, cues, hands, cue.target), cue.first, end_of(cue))
-        for cue in cues.looks
-    ]
+    gazes = [gaze_of(cues, hands, cue) for cue in cues.looks]
     for index, (one, other) in enumerate(pairwise(cues.looks)):
         if (gap := (other.first - end_of(one)) / motion.fps) < IN + OUT:
-            gazes[index] = replace(gazes[index], last=other.first - OUT * motion.fps / 2)
-            gazes[index] = replace(gazes[index], last=max(gazes[index].last, end_of(one)))
-            lead = float(np.clip(gap, QUICKEST_LOOK, IN))
+            lead = max(min(gap, IN), turn_seconds(motion, actor, *gazes[index : index + 2]))
+            last = max(other.first - OUT * motion.fps / 2, end_of(one))
+            gazes[index] = replace(gazes[index], last=last)
             gazes[index + 1] = replace(gazes[index + 1], lead=lead)
     return gazes
 

@@ -23,7 +23,8 @@ def settled(cues: Cues, repertoire: Repertoire, fps: float) -> Cues:
     looks, reaches, gestures = _in_order(cues.looks), _in_order(cues.reaches), []
     for index, (look, following) in enumerate(pairwise(looks)):
         if look.last is None:
-            looks[index] = replace(look, last=max(following.first - round(IN * fps), look.first))
+            last = max(following.first - round(IN * fps), look.first)
+            looks[index] = replace(look, last=last, gives_way=True)
     reaches = [r if r.carry or r.last is not None else replace(r, last=r.first) for r in reaches]
     for cue in _in_order(cues.gestures):
         once = cue.first + round(excerpt_for(repertoire, cue).seconds * fps)

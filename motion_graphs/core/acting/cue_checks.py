@@ -8,26 +8,26 @@ import numpy as np
 from ..base import quat
 from ..base.arrays import Flags, Floats, Ints
 from ..base.notices import UNMET, Notice
-from ..base.signals import spans
-from ..base.skeleton import at_height, from_above
+from ..base.skeleton import from_above
 from ..cues import LEFT_ARM, RIGHT_ARM, Cues, KeyPose, Look, RangeCue, Reach, StepOn
 from ..library.retarget.body_parts import SIDES
+from ..library.sampling import clearances
 from ..passes.motion import Motion
-from .act import QUICKEST_LOOK, hands_of
+from .act import gaze_of, hands_of
 from .actor import Actor, actor_of
 from .clashes import end_of, overlap, uses_arm
 from .foot_pins import planted_balls
+from .furniture import furniture_notices
 from .key_poses import gap_to
-from .look import too_quick
-from .touches import HURRIED, Hand, Touch, floor_under, plan_touches, whereabouts
+from .look import too_quick, turn_seconds
+from .timing_words import longest_run
+from .touches import HURRIED, Hand, Touch, floor_under, plan_touches, taken_over, whereabouts
 
 ON_TARGET = np.radians(5)
 TOUCHING, ON_THE_MARK, IN_POSE = 0.02, 0.02, 0.01  # metres
-OVER_A_FOOT = 0.08  # metres above its ball, at which a mark is no longer on the floor
-STOOPS, THICK = (
-    0.2,
-    0.06,
-)  # hip heights: the head's drop, and from its joint or the chest's to the skin
+OVER_A_FOOT = (
+    0.08  # metres above its ball or below its sole, at which a mark is no longer on the floor
+)
 SHINS_MEET = 0.05  # hip heights between their middles; captured walks keep 0.065 or more
 HANDY = 0.75  # hip heights, seen from above, within which a thing can be reached
 
@@ -56,11 +56,11 @@ class _CueCheck:
             yield from self._look(look, hands)
         touches = plan_touches(self.motion, cues)
         for touch in touches:
-            palm = hands[touch.cue.side].palm
-            yield from (
-                self._drop(touch, palm) if touch.lets_go else self._touch(touch, touches, palm)
-            )
-            yield from self._through_furniture(touch)
+            if touch.lets_go:
+                yield from self._drop(touch, hands[touch.cue.side].palm)
+            else:
+                yield from self._touch(touch, touches, hands)
+            yield from furniture_notices(self.motion, cues, self.actor, touch)
         for step in cues.steps:
             yield from self._step(step)
         for pose in cues.poses:
@@ -71,10 +71,7 @@ class _CueCheck:
         return np.arange(max(first, 0), min(last + 1, len(self.motion)))
 
     def _when(self, frames: Ints, among: Flags) -> str:
-        """The longest run of them, as "frames 10 to 20"."""
-        first, stop = max(zip(*spans(among), strict=True), key=lambda run: run[1] - run[0])
-        first, last = self.cues.origin + frames[[first, stop - 1]]
-        return f"frame {first}" if first == last else f"frames {first} to {last}"
+        return longest_run(self.cues.origin + frames, among)
 
     def _outside(self, cue: RangeCue) -> Iterator[Notice]:
         cues, count = self.cues, len(self.motion)
@@ -88,15 +85,20 @@ class _CueCheck:
             yield Notice("cue_outside", text, UNMET)
 
     def _look(self, cue: Look, hands: list[Hand]) -> Iterator[Notice]:
-        frames = self._frames(cue.first, end_of(cue))
+        last, needs = end_of(cue), 0
+        if later := next((other for other in self.cues.looks if other.first > last), None):
+            gazes = (gaze_of(self.cues, hands, own) for own in (cue, later))
+            needs = int(np.ceil(turn_seconds(self.motion, self.actor, *gazes) * self.motion.fps))
+            last = max(min(last, later.first - needs), cue.first) if cue.gives_way else last
+        frames = self._frames(cue.first, last)
         poses, places = self.motion[frames], whereabouts(self.cues, hands, cue.target, frames)
         line = quat.normalize(places - poses.heads[:, self.actor.neck[-1]])
         off = np.arccos(quat.dot(line, self.actor.gaze(poses)).clip(-1, 1))
         if not (off > ON_TARGET).any():
             return
-        worst, needs = frames[off.argmax()], round(QUICKEST_LOOK * self.motion.fps)
+        worst = frames[off.argmax()]
         cause = "it is further round, up or down than a head turns. Face it more, or move the cue"
-        if any(0 < other.first - worst <= needs for other in self.cues.looks):
+        if later and later.first - worst < needs:
             cause = f"the next look comes too soon. Leave {needs} frames between them"
         elif too_quick(line, self.motion.fps)[off.argmax()] > 0.5:
             cause = "it moves faster than a head turns. End the cue before that, and add another"
@@ -119,6 +121,8 @@ class _CueCheck:
         cue, motion, frame = touch.cue, self.motion, touch.first
         if any(own.side == cue.side and own.first <= frame <= end_of(own) for own in self._aimed):
             return  # the animator chose the spot
+        if taken_over(self.cues, cue):
+            return
         under = floor_under(motion, frame)
         if self.cues.surface_under:
             under = np.fmax(under, self.cues.surface_under(palm[[frame]], cue.target)[0])
@@ -134,33 +138,28 @@ class _CueCheck:
     def _aimed(self) -> list[Reach]:
         return [cue for cue in self.cues.reaches if not cue.carry]
 
-    def _through_furniture(self, touch: Touch) -> Iterator[Notice]:
-        """The head and the chest come down in an arc, whatever is in their way."""
-        motion, size = self.motion, self.motion.rig.body.hip_height
-        frames = np.arange(len(motion))[touch.easing(len(motion))[0]]
-        joints = motion.heads[frames][:, [self.actor.chest, *self.actor.neck[-1:]]]
-        if not self.cues.surface_under or np.ptp(joints[:, -1, 2]) < STOOPS * size:
-            return
-        above = at_height(from_above(joints), joints[..., 2] + THICK * size).reshape(-1, 3)
-        under = self.cues.surface_under(above, touch.cue.target)
-        inside = (above[:, 2] - under < 2 * THICK * size).reshape(len(frames), -1).any(axis=1)
-        if inside.any():
-            text = (
-                f"{touch.cue.name}, bends through the furniture on {self._when(frames, inside)}:"
-                " stand further back or to its side, or move the object out"
-            )
-            yield Notice("reach", text, UNMET)
-
-    def _touch(self, touch: Touch, touches: list[Touch], palm: Floats) -> Iterator[Notice]:
+    def _touch(self, touch: Touch, touches: list[Touch], hands: list[Hand]) -> Iterator[Notice]:
         cue, frames, motion = touch.cue, self._frames(touch.first, touch.last), self.motion
-        off = quat.length(touch.places(frames) - palm[frames])
+        palm, places = hands[cue.side].palm, touch.places(frames)
+        if any(own.lets_go and cue.target.goes_with(own.cue.target) for own in touches):
+            places = whereabouts(self.cues, hands, cue.target, frames)  # where it was really left
+        off = quat.length(places - palm[frames])
         if not (off > TOUCHING).any():
             return
         worst, needs = frames[off.argmax()], round(HURRIED * motion.fps)
         every, size = np.arange(len(motion)), motion.rig.body.hip_height
-        place = touch.places(np.array([worst]))[0]
+        place = places[off.argmax()]
         handy = np.abs(from_above(place) - motion.hips) < HANDY * size
-        if any(0 < other.first - worst <= needs for other in touches):
+        both = any(
+            other.cue.side != cue.side and other.first - needs < worst < other.last + needs
+            for other in touches
+        )
+        if both and handy[worst]:
+            cause = (
+                "the body cannot bring both hands there. Move the two objects nearer to each"
+                f" other, or leave {needs} frames between the reaches"
+            )
+        elif any(0 < other.first - worst <= needs for other in touches):
             cause = f"the next reach comes too soon. Leave {needs} frames between them"
         elif handy[worst]:
             way = "high" if place[2] > palm[worst, 2] + off.max() / 2 else "low or too far behind"
@@ -198,10 +197,16 @@ class _CueCheck:
         motion, body = self.motion, self.motion.rig.body
         near = motion.heads[self._frames(frame - round(motion.fps), frame + round(motion.fps))]
         left, right = (np.linspace(near[:, leg.knee], near[:, leg.ankle], 17) for leg in body.legs)
+        sole = clearances(body, motion[frame : frame + 1], motion.floor)[0, cue.side]
         if (over := cue.height - motion.feet[frame, cue.side, 1, 2]) > OVER_A_FOOT:
             text = (
                 f"is {over * self.scale:.2f} m above where the foot lands: lower it, or make what"
                 " it stands on part of the Ground"
+            )
+        elif (under := sole - cue.height) > OVER_A_FOOT:
+            text = (
+                f"is {under * self.scale:.2f} m below where the foot lands: raise it, or make what"
+                " it stands on the Ground"
             )
         elif quat.length(left[:, None] - right).min() < SHINS_MEET * body.hip_height:
             text = "makes one leg pass through the other: change feet, or lead the walk over it"

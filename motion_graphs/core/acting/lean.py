@@ -6,18 +6,18 @@ People do all three together, so one effort, from 0 to 1, sets them all.
 import numpy as np
 
 from ..base import quat
-from ..base.arrays import Floats, Ground, Quats
+from ..base.arrays import Floats, Ground, Ints, Quats
 from ..base.signals import direction, ease, smooth
 from ..base.skeleton import WorldPoses, at_height, from_above
 from ..library.leg_ik import LegIK, turn_branch
 from ..library.sampling import facing
 from ..passes.motion import Motion
 from .actor import Actor, Arm
-from .easing import window
+from .easing import envelope, window
 from .touches import Touch
 
 EFFORTS = np.linspace(0, 1, 17)
-EASY_ARM = 0.93, 0.99  # of its length, with no effort and with all
+EASY_ARM = 0.93, 0.96  # of its length, with no effort and with all
 HOPELESS = 1.2  # arm's lengths out of reach, at which it only holds out a hand
 MOST_BEND, MOST_TWIST, SHOULDER_FIRST = np.radians([82, 45, 22])
 FORWARD_ONLY = -0.15, 0.6  # of that bend, backward and to the side
@@ -35,11 +35,14 @@ def lean(motion: Motion, actor: Actor, touches: list[Touch]) -> None:
     """In place. The feet stay."""
     moves = np.zeros((len(motion), 5))  # a bend ahead and left, a twist, a squat, and being upright
     ahead = facing(motion.rig.body, motion.heads)
+    latest: dict[int, Touch] = {}
     for touch in touches:
-        arm, held = actor.arms[touch.cue.side], window(len(motion), touch.first, touch.last)
-        assert arm is not None
-        places = touch.places(np.arange(held.start, held.stop))
-        needed = _needed(motion.posed(motion[held]), actor, arm, places)
+        held, latest[touch.cue.side] = window(len(motion), touch.first, touch.last), touch
+        poses, frames = motion.posed(motion[held]), np.arange(held.start, held.stop)
+        needed, other = _needed(poses, actor, [touch], frames), latest.get(1 - touch.cue.side)
+        if other and other.last > touch.first - touch.before:  # one body serves both hands
+            busy = envelope(frames, other.first, max(other.last, touch.first), 1, other.after)
+            needed += busy[:, None] * (_needed(poses, actor, [touch, other], frames) - needed)
         rows, share = touch.easing(len(motion))
         needed = needed.take(np.arange(rows.start, rows.stop) - held.start, 0, mode="clip")
         moves[rows] += share[:, None] * (smooth(needed, EFFORT_BLUR * motion.fps) - moves[rows])
@@ -49,8 +52,11 @@ def lean(motion: Motion, actor: Actor, touches: list[Touch]) -> None:
         _apply(motion.posed(motion[rows]), actor, moves[rows], ahead[rows])
 
 
-def _needed(poses: Motion, actor: Actor, arm: Arm, places: Floats) -> Floats:
-    """(frames, 5) the least moves that will do."""
+def _needed(poses: Motion, actor: Actor, touches: list[Touch], frames: Ints) -> Floats:
+    """(frames, 5) the least moves that will do for all of these, each of another hand."""
+    arms = [arm for touch in touches if (arm := actor.arms[touch.cue.side])]
+    each = np.array([touch.places(frames.clip(touch.first, touch.last)) for touch in touches])
+    places, outward = each.mean(axis=0), np.mean([arm.outward for arm in arms])
     body, size, count = poses.rig.body, poses.rig.body.hip_height, len(poses)
     ahead, feet = facing(body, poses.heads), poses.feet
     floor = (feet[..., 2] - poses.floor).min(axis=(1, 2))
@@ -61,7 +67,7 @@ def _needed(poses: Motion, actor: Actor, arm: Arm, places: Floats) -> Floats:
     low = ease((HANGING_HAND - height) / (HANGING_HAND - KNEE))
     bend = np.maximum(toward.real, FORWARD_ONLY[0]) + 1j * FORWARD_ONLY[1] * toward.imag
     bend *= 1 + FOLDS_OVER * low * (1 - upright)
-    twist = 0.4 * np.angle(toward) - arm.outward * SHOULDER_FIRST * toward.real.clip(0)
+    twist = 0.4 * np.angle(toward) - outward * SHOULDER_FIRST * toward.real.clip(0)
     twist, squat = twist.clip(-MOST_TWIST, MOST_TWIST), low * (hips - LOWEST_HIPS).clip(0) * upright
 
     def moves(effort: Floats) -> Floats:
@@ -73,13 +79,16 @@ def _needed(poses: Motion, actor: Actor, arm: Arm, places: Floats) -> Floats:
         return np.stack(parts, axis=-1)
 
     tried = moves(EFFORTS[:, None] + np.zeros(count))
-    spare = quat.length(places - _shoulder(poses, actor, arm, tried, ahead)) / arm.length
-    spare = np.interp(EFFORTS, (0, 1), EASY_ARM)[:, None] - spare
+    stretches = [
+        quat.length(own - _shoulder(poses, actor, arm, tried, ahead)) / arm.length
+        for arm, own in zip(arms, each, strict=True)
+    ]
+    spare = np.interp(EFFORTS, (0, 1), EASY_ARM)[:, None] - np.max(stretches, axis=0)
     # The first effort that is enough, or else the one that comes nearest.
     tries = 1 - ease(-spare.max(axis=0) / HOPELESS)
-    spare -= np.minimum(spare.max(axis=0) - 0.02, 0)
-    enough, frames = (spare >= 0).argmax(axis=0), np.arange(count)
-    over, under = spare[enough, frames], spare[np.maximum(enough - 1, 0), frames]
+    spare -= np.minimum(spare.max(axis=0) - 0.005, 0)
+    enough, rows = (spare >= 0).argmax(axis=0), np.arange(count)
+    over, under = spare[enough, rows], spare[np.maximum(enough - 1, 0), rows]
     effort = EFFORTS[enough] - (enough > 0) * EFFORTS[1] * over / (over - under + 1e-9)
     return moves(effort * tries)
 

@@ -25,6 +25,8 @@ KEPT_TILT = 0.6  # of the capture's, to the side
 IN, OUT = 0.5, 0.7  # seconds
 CHEST_BLUR, BEHIND_BLUR = 0.16, 0.22  # seconds: the chest's lag, and a swing to the other shoulder
 QUICKEST, CATCH_UP = np.radians(300), 0.11  # a second; and seconds of blur over what is quicker
+QUICKEST_LOOK = 0.25  # seconds from one thing to the next
+BRISK = np.radians(240)  # a second, on average, between them; it peaks at nearly twice that
 NEARLY_BEHIND = np.radians(25)  # beyond the limit, over which it stops following exactly
 
 
@@ -85,6 +87,17 @@ def turn_head(motion: Motion, actor: Actor, gaze: Gaze) -> None:
             turn_branch(
                 motion.rig, poses, joint, quat.from_rotation_vector(turn * part / len(joints))
             )
+
+
+def turn_seconds(motion: Motion, actor: Actor, one: Gaze, other: Gaze) -> float:
+    """That the head needs from the end of one to the start of the other."""
+    frames = np.array([one.last, other.first], int).clip(0, len(motion) - 1)
+    places = np.r_[one.places(frames[:1]), other.places(frames[1:])]
+    lines = places - motion.heads[frames, actor.neck[-1]]
+    # By way of the front, even if it is nearer round the back.
+    about = np.angle(from_above(lines) * facing(motion.rig.body, motion.heads[frames]).conj())
+    about = about.clip(-CHEST_ROUND - NECK_ROUND, CHEST_ROUND + NECK_ROUND)
+    return max(float(np.hypot(np.ptp(about), np.ptp(_rise(lines))) / BRISK), QUICKEST_LOOK)
 
 
 def too_quick(line: Floats, fps: float) -> Floats:

@@ -12,12 +12,14 @@ from ..cues import StepOn
 from ..library.sampling import moved
 from ..passes.context import TakeContext
 from ..passes.motion import Motion
+from ..passes.retarget import retarget
 from ..passes.warp import IDLE_PACE, PIN_BLUR, mark_frames
 from .foot_pins import FootPin, pin_feet, planted_balls
 
 # Hip heights.
 FURTHEST_ASIDE, FURTHEST = 0.7, 1.5  # from a footfall to a mark that it is moved onto
 FOOT_ALONE, FOOT_AT_MOST = 0.06, 0.3  # that a foot goes wide with no help from the hips
+CRAMPED = 10.0  # how much more a shift counts against a footfall, where there is no room for it
 SPREAD, LEAST_SPREAD = 10.0, 2.5  # a shift is spread over this many times itself, each way
 MOST_STRETCH = 0.28  # of the way to a mark that the hips must meet
 TURNS_FROM, TURN_BLUR = 0.3, 0.15  # a second, below which it has no course; seconds
@@ -27,6 +29,7 @@ REMEMBERED = 3.0  # hip heights over which one step's shift carries on to the ne
 @dataclass(frozen=True)
 class _Chosen:
     frame: int
+    side: int
     shift: complex
 
 
@@ -39,13 +42,14 @@ def stride_to_steps(motion: Motion, context: TakeContext) -> Motion:
     marks = zip(mark_frames(context.walk.marks, fps), context.walk.marks, strict=True)
     fixed = [0, *(frame for frame, mark in marks if mark.place is not None)]
     fixed += [len(motion) - 1] * (context.after is not None or context.request.loop)
-    chosen, knots = _choose(motion, context.cues.steps, along), dict.fromkeys(fixed, 0j)
+    room = MOST_STRETCH * np.abs(along[:, None] - along[fixed]).min(axis=1)
+    # It is the character's foot that lands, and its stance may be much wider than the actor's.
+    chosen = _choose(retarget(motion, context), context.cues.steps, along, room)
+    knots = dict.fromkeys(fixed, 0j)
     for step in chosen:
-        course = direction(slope(hips)[step.frame])
-        aside = np.clip((step.shift / course).imag, -FOOT_ALONE * size, FOOT_ALONE * size)
-        shift = step.shift - 1j * aside * course
-        room = MOST_STRETCH * np.abs(along[fixed] - along[step.frame]).min()
-        knots.setdefault(step.frame, shift * min(room / (abs(shift) + 1e-9), 1))
+        outward = direction(slope(hips)[step.frame]) * (-1j if step.side else 1j)
+        shift = step.shift - outward * np.clip((step.shift / outward).real, 0, FOOT_ALONE * size)
+        knots.setdefault(step.frame, shift * min(room[step.frame] / (abs(shift) + 1e-9), 1))
     steps = np.array([step.frame for step in chosen], int)
     spreads = np.maximum(SPREAD * np.abs([step.shift for step in chosen]), LEAST_SPREAD * size)
     for frame in np.searchsorted(along, np.r_[along[steps] - spreads, along[steps] + spreads]):
@@ -64,11 +68,16 @@ def stride_to_steps(motion: Motion, context: TakeContext) -> Motion:
     return motion.posed(moved(body, motion, at_height(shifts), quat.about_axis(2, turns)))
 
 
-def _choose(motion: Motion, steps: tuple[StepOn, ...], along: Floats) -> list[_Chosen]:
-    """A footfall for each mark that the walk passes, keeping the strides as even as can be."""
+def _choose(
+    motion: Motion, steps: tuple[StepOn, ...], along: Floats, room: Floats
+) -> list[_Chosen]:
+    """A footfall for each mark that the walk passes, keeping the strides as even as can be.
+
+    `room` is how far the hips may be moved on each frame.
+    """
     size, balls = motion.rig.body.hip_height, [planted_balls(motion, side) for side in range(2)]
     passing = [int(np.abs(motion.hips - step.place).argmin()) for step in steps]
-    chosen = [_Chosen(-1, 0j)]
+    chosen = [_Chosen(-1, 0, 0j)]
     for frame, step in sorted(zip(passing, steps, strict=True), key=lambda pair: pair[0]):
         (frames, places), last = balls[step.side], chosen[-1]
         carried = last.shift * np.exp(
@@ -77,7 +86,8 @@ def _choose(motion: Motion, steps: tuple[StepOn, ...], along: Floats) -> list[_C
         off = np.where(frames > last.frame, np.abs(step.place - places - carried), np.inf)
         passes = abs(motion.hips[frame] - step.place) < FURTHEST_ASIDE * size
         if passes and off.min(initial=np.inf) < FURTHEST * size:
-            chosen.append(_Chosen(int(frames[off.argmin()]), step.place - places[off.argmin()]))
+            best = (off + CRAMPED * (np.abs(step.place - places) - room[frames]).clip(0)).argmin()
+            chosen.append(_Chosen(int(frames[best]), step.side, step.place - places[best]))
     return chosen[1:]
 
 

@@ -6,6 +6,7 @@ import numpy as np
 from bpy.types import Action, Object
 
 from ....core.base.errors import MotionGraphsError, RequestError
+from ....core.cues import is_unmet
 from ....core.picture.palette import DARK, rgb
 from ....core.picture.timeline_strips import (
     ARRIVAL,
@@ -97,10 +98,14 @@ def _cue_strips(armature: Object, take: Action, report: Report) -> list[TimeStri
             last = max(first, end) if cue.carry else first
         if cue.enabled and first is not None:
             text = cue_properties.title(cue).replace('"', "")
-            faulty = bool(cue_properties.fault(index + 1, cue))
+            faulty = bool(cue_properties.fault(index + 1, cue)) or _fell_short(index, cue, report)
             own = () if cue.kind in (POSE, STEP) else grips
             strips.append(TimeStrip(CUE, text, first, last, _TINTS[cue.kind], index, own, faulty))
     return strips
+
+
+def _fell_short(index: int, cue: Any, report: Report) -> bool:
+    return is_unmet(cue_properties.label(index + 1, cue), report.notices)
 
 
 def _footfall(cue: Any, take: Action, report: Report) -> int | None:
