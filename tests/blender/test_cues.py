@@ -512,6 +512,14 @@ def test_a_reach_through_a_door_is_met_only_if_it_is_open_by_then(actor):
     assert not api.rebake(actor).notices
 
 
+@pytest.mark.parametrize(("height", "met"), [(1.0, True), (0.88, False)])
+def test_a_hand_may_lie_on_a_counter_but_not_go_through_it(actor, hero, height, met):
+    pause_at_a_table(actor)
+    box("Counter", (0, -1.6, 0.98), np.array([1.2, 0.8, 0.04]))
+    api.add_reach(actor, add_object("Key", None, (-0.1, -1.5, height)), 105)
+    assert api.follow_route(actor, **STILL).met == met
+
+
 def test_one_missed_reach_does_not_hide_a_prop_that_stays_behind(actor, cup):
     cup.constraints[0].enabled = False
     api.add_reach(actor, add_object("Moon", None, (0, 0, 9)), 30, hand="LEFT")

@@ -15,6 +15,9 @@ from .touches import Touch
 
 # Hip heights: the head's drop, and from its joint or the chest's to the skin.
 STOOPS, THICK = 0.2, 0.06
+RESTS_ON = (
+    0.04  # hip heights: an arm that is no deeper in a table only follows a palm that is on it
+)
 
 
 def furniture_notices(motion: Motion, cues: Cues, actor: Actor, touch: Touch) -> Iterator[Notice]:
@@ -29,8 +32,9 @@ def furniture_notices(motion: Motion, cues: Cues, actor: Actor, touch: Touch) ->
     elif cues.in_the_way and (arm := actor.arms[cue.side]):
         joints = motion.heads[frames][:, [arm.limb.thigh, arm.limb.knee, arm.limb.ankle]]
         bones = np.stack([joints[:, :-1], joints[:, 1:]], axis=2).reshape(-1, 2, 3)
-        name, crosses = cues.in_the_way(bones, cue.target, max(touch.first, 0))
-        inside = crosses.reshape(len(frames), -1).any(axis=1)
+        lifted = bones + np.array([0, 0, RESTS_ON * motion.rig.body.hip_height])
+        name, crosses = cues.in_the_way(np.r_[bones, lifted], cue.target, max(touch.first, 0))
+        inside = crosses.reshape(2, len(frames), -1).any(axis=2).all(axis=0)
         there = inside & (touch.first <= frames) & (frames <= touch.last)
         if there.any():
             text = (
