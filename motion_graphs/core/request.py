@@ -65,6 +65,8 @@ class Request:
     path: Ground | None = None  # a polyline; a closed one repeats its first point
     waypoints: tuple[Waypoint, ...] = ()
     roams: bool = False  # it wanders on from the last of them, which can only be key poses
+    # From `before` into `after` with no more ado: straight ahead, or on the spot of a waypoint.
+    direct: bool = False
     seconds: float = 0.0
     speed: float = 0.0
     tags: str = ""

@@ -54,3 +54,17 @@ def cycle_track(
     aside = np.angle((1j * facing(body, motion.heads) * np.exp(-1j * courses)).mean())
     places = at_height(np.interp(shares, knots, path.points))
     return GroundTrack(places, courses + STRAFE * np.round(aside / STRAFE))
+
+
+def direct_track(body: Body, motion: WorldPoses, fps: float, ends: GroundTrack) -> GroundTrack:
+    """Straight from the first of two places and headings to the second, in step with the hips."""
+    own = ground_track(body, motion, fps)
+    way, turn = ends.places[1] - ends.places[0], ends.headings[1] - ends.headings[0]
+    places = ends.places[0] + _shares(own.places @ way)[:, None] * way
+    return GroundTrack(places, ends.headings[0] + _shares(own.headings * turn) * turn)
+
+
+def _shares(values: Floats) -> Floats:
+    """From 0 to 1 as the values rise, and never back."""
+    risen = np.maximum.accumulate(np.minimum(values, values[-1])) - values[0]
+    return risen / risen[-1] if risen[-1] > 0 else np.zeros(len(values))

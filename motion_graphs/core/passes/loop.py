@@ -33,7 +33,9 @@ def lay_laps(motion: Motion, context: TakeContext) -> Motion:
     # The warp leaves the body leaning and heading a little differently at the two ends.
     own = to_local(parents, motion)
     following = to_local(parents, laps_on(body, motion[:2], lap, np.ones(2, int)))
-    rotations = ease_into(own, following, fps, in_step=False).rotations
+    # A limb in mid-stride changes its speed on any frame, but in a stand that would show.
+    stands = bool(motion.stances.any(axis=2).all())
+    rotations = ease_into(own, following, fps, in_step=stands).rotations
     closed = to_world(parents, Poses(rotations, ease_into(own, following, fps).offsets))
     return replace(
         motion.posed(laps_on(body, closed[rows], lap, laps)),

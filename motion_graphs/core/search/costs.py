@@ -106,6 +106,17 @@ class Stillness(CostTerm):
 
 
 @dataclass(frozen=True)
+class OneStand(CostTerm):
+    """An idle that leaves the clip it began in, for others that may fidget."""
+
+    first: int  # frame
+    cost: float = 3.0  # per second
+
+    def of_frames(self, style: Style) -> Cost:
+        return self.cost * (style.graph.track != style.graph.track[self.first])
+
+
+@dataclass(frozen=True)
 class Dawdling(CostTerm):
     """Not setting off. Where the way is awkward, those that put it off would fill the beam."""
 

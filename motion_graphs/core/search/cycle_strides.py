@@ -32,7 +32,8 @@ class Landings:
         graph = style.graph
         lifts, lands = spans(~graph.frames.contacts[:, 0].any(axis=1))
         lands = lands[(lands - lifts >= SWING) & (lands < len(graph.track))]
-        lands = lands[style.wanted[lands] & (graph.track[lands - SWING] == graph.track[lands])]
+        captured = style.wanted & ~graph.made
+        lands = lands[captured[lands] & (graph.track[lands - SWING] == graph.track[lands])]
         whole = np.flatnonzero(lands[1:] <= style.inner.run_end[lands[:-1]])
         along = running_sum(graph.frames.pace) / RATE
         metres = np.diff(along[lands])[whole]

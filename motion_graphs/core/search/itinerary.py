@@ -96,6 +96,8 @@ def lay_out(request: Request, body: Body) -> Itinerary:
         in_place = abs(keyed - (last.seat.place if last.seat else last.place)) < KEYED_IN_PLACE
         if in_place and not last.seat:
             visits[-1] = replace(last, place=keyed, facing=complex(facing(body, heads)))
+    if request.direct and request.after is not None and last.place is None:
+        visits[-1] = replace(last, facing=complex(facing(body, request.after.heads[0])))
     if path is None and last.place is not None:
         visits = _measured(start, faces, visits)
         last = visits[-1]

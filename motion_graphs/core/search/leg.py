@@ -186,7 +186,10 @@ class Leg:
         request, segment, visit = self.request, self.segment, self.segment.visit
         room, leeway = self.itinerary.room, self._leeway
         # A loop must end in step, and so needs a deadline's give in its length.
-        wanders = visit.place is None and not request.loop
+        wanders = visit.place is None and not (request.loop or request.direct)
+        # But an idle has no step to be in, and can end on any frame that is like its first.
+        idles = request.loop and segment.idles
+        by_frames = wanders or (idles and segment.likeness is not None)
         pace = self._pace(length)
         most_miss = float(np.clip(leeway.most_miss_per_metre * length, *leeway.most_miss))
         if request.loop and segment.likeness is not None:  # it is a whole number of strides long
@@ -203,10 +206,11 @@ class Leg:
             None if request.loop else costs.Repeats(),
             costs.Pace(pace, pace_tolerance, leeway.slowing * segment.halts),
             costs.SteadyRun(pace),
+            costs.OneStand(self.first_frame) if idles else None,
             costs.Dawdling() if visit.place is not None and not self.seconds else None,
             costs.Miss(guide, leeway.miss + leeway.miss_per_metre * min(length, 8)),
             self._facing(MOST_OFF_FACING if must_face else np.inf),
-            deadline if self.seconds and not wanders else None,
+            deadline if self.seconds and not by_frames else None,
             costs.Obstacles(room, visit.distances, most_miss) if room else None,
             None if segment.likeness is None else costs.EndPose(segment.likeness),
             self.earlier.familiar(self.states) if self.earlier else None,
@@ -217,7 +221,7 @@ class Leg:
             terms,
             pace,
             length,
-            frames=max(1, round(self.seconds * RATE)) if wanders else 0,
+            frames=max(1, round(self.seconds * RATE)) if by_frames else 0,
             most_miss=most_miss,
             from_rest=abs(self.gap) * self.is_standing,
             bending=leeway.bending,
@@ -279,6 +283,8 @@ class Leg:
         guide = ForAWhile(self.seconds, max(pace, 0.1))
         if self.request.loop:
             return replace(guide, heading=self.itinerary.facing)
+        if self.request.direct:
+            return ForAWhile(0, 0, heading=self.request.facing)
         if pace > 0.3:  # a stand has no course to change
             guide = guide.drifting(self.start.course, self.request.seed)
         return Swerving(guide, CostToGo.of(room, turn_radius(pace))) if room else guide

@@ -215,6 +215,10 @@ class Planner:
             # The clock is about to restart, so every end that goes on must have the same time.
             outcome = replace(outcome, ends=outcome.ends[np.arange(1)])
         mark = self._mark(segment, reached=outcome.met or not problem.misses(outcome.ends)[0])
+        if self.request.direct and visit.place is None:
+            start, ahead = self.itinerary.start, self.request.facing
+            gone = float(((outcome.ends.place[0] - start) / ahead).real)
+            mark = replace(mark, place=start + gone * ahead)
         due = 0.0 if found.spare else visit.seconds
         self.parts += found.earlier
         mark = replace(mark, due=due, needs=found.needs, ended=found.ended)

@@ -13,7 +13,7 @@ from ..request import Request
 from .itinerary import WANDER_SECONDS, Itinerary
 from .pacing import Pacing, jogging_pace, natural_pace, pacing_for
 from .pose_costs import IntoPose
-from .repertoire import SETTLED, Performance, Repertoire
+from .repertoire import ON_THE_SPOT, SETTLED, Performance, Repertoire
 from .rows import Row, RowMaker
 from .style import Approach, Style
 from .tags import asks_for_a_jog
@@ -21,6 +21,7 @@ from .visits import Visit
 
 HALT_SECONDS = 0.8  # lost to each stop, and to each start
 ALIKE = 4.0  # cost above the closest match to a pose, within which a frame may hand off to it
+EXACTING = 4.0  # times that cost, where the hand-off is all that a take is for
 RELAYINGS = 3  # a longer wait may part a row of clips, whose blends then take time of their own
 NO_STAND = "the graph has no standing that this motion can {}: add a clip with a {} in it"
 
@@ -44,6 +45,12 @@ class Segment:
     stands: int = 0  # frames of its wait that are stood
     into_pose: IntoPose | None = None  # if it ends in a key pose, and is short
     opening: Floats | None = None  # cost of each frame's difference from a first key pose
+
+    @property
+    def idles(self) -> bool:
+        """It has nowhere to be, and its motion is plain standing."""
+        stands = self.style.paces[1] < ON_THE_SPOT and not self.style.any_posture
+        return stands and self.visit.place is None
 
     @property
     def stay(self) -> float:
@@ -152,7 +159,8 @@ def _deadlines(
     A time that follows on at a waypoint, as the take's end does, is counted back to the walk
     there. If that has a time already, the wait before it takes up the difference.
     """
-    whole = request.seconds or (WANDER_SECONDS if segments[-1].visit.place is None else 0)
+    wanders = segments[-1].visit.place is None and not request.direct
+    whole = request.seconds or WANDER_SECONDS * wanders
     times, spare = [0.0] * len(segments), [0.0] * len(segments)
     walked, since, begun = 0, 0.0, segments[0].visit.stays
     for index, segment in enumerate([*segments, None]):
@@ -207,6 +215,7 @@ def _with_ending(
         leaving = following.style.homeward
     elif request.after is not None:
         likeness = repertoire.likeness(request.after, 0, request.fps)
+        likeness *= EXACTING if request.direct else 1
         reachable = style.outer.reached_from(style.home) & style.allowed
         ending = reachable & (likeness <= likeness[reachable].min() + ALIKE)
     elif request.stop:

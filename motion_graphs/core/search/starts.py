@@ -17,7 +17,7 @@ from .cycle_strides import Landings
 from .itinerary import Itinerary
 from .repertoire import SETTLED, Repertoire
 from .segments import NO_STAND, Segment
-from .states import STEP, States, moves_of
+from .states import STEP, UNDER_WAY, States, moves_of
 from .step_moves import NEAR
 from .style import Style
 
@@ -29,6 +29,8 @@ ANCHORS_WEIGHED = 40  # the best frames for a loop, whose joints are then checke
 # Hip heights between a joint on a loop's last frame and on its first: the most, and what costs 1.
 WIDEST_SEAM, FAIR_SEAM = 0.07, 0.015
 SEAM_LOOKS_AHEAD = 0.07  # seconds of the feet's velocity that must agree as well
+PATCHING = 2.0  # cost of each second of a loop on the spot that its first clip does not last
+GLIMPSES, FIDGET = 12, 0.04  # poses of such a clip, and the hip heights between them that cost 1
 A_JOLT = 3.0  # times the usual acceleration
 FORESIGHT = RATE  # frames looked ahead along a clip, to see whether it turns the right way
 FORESEEN_TURN = np.radians(35)  # the wrong turn that costs 1
@@ -66,6 +68,8 @@ def first_states(
         frames = frames[np.argsort(score + rank_in_group(tracks, score))[: 2 * STARTS]]
     elif request.before is not None:
         cost = repertoire.likeness(request.before, -1, request.fps)
+        if request.direct:
+            usable = _settled(repertoire, request, segment, usable)
         frames = np.flatnonzero(usable)
         frames = frames[np.argsort(cost[frames] + style.homeward.cost[frames] / 4)[: STARTS // 6]]
     elif request.start_still:
@@ -88,6 +92,18 @@ def first_states(
     if request.start_still and request.before is None:
         states.free = states.frame + SETTLED
     return states
+
+
+def _settled(repertoire: Repertoire, request: Request, segment: Segment, usable: Flags) -> Flags:
+    """A turn begins in a stand, and a stop in its gait, however like those other moments are."""
+    assert request.before is not None
+    step = np.ptp(request.before.heads[-2:, repertoire.library.body.hips], axis=0)
+    settled = usable
+    if segment.visit.place is not None:
+        settled = usable & repertoire.waiting
+    elif quat.length(step) * request.fps > UNDER_WAY[1]:
+        settled = usable & segment.style.wanted & ~repertoire.graph.made
+    return settled if settled.any() else usable
 
 
 def states_on(
@@ -138,6 +154,8 @@ def loop_anchors(
     cost = ((frames.pace - pace) / (Pace.tolerance * max(pace, 0.5))) ** 2 + style.frame_costs
     cost += (frames.gaits & Gait.TURN > 0) - np.log(np.minimum(entries, exits) + 1e-3)
     cost += 0.5 * np.random.default_rng(request.seed).random(size)
+    if segment.idles:
+        return _calmest(repertoire, segment, among, cost)[:count]
     if itinerary.lap and not halted:
         # Cycles that all begin on one foot can be blended.
         strides, way = Landings.of(style), sum(visit.length for visit in itinerary.visits)
@@ -152,6 +170,22 @@ def loop_anchors(
         anchors.append(int(np.where(among, cost, np.inf).argmin()))
         among = among & (style.graph.track != style.graph.track[anchors[-1]])
     return anchors
+
+
+def _calmest(repertoire: Repertoire, segment: Segment, among: Flags, cost: Floats) -> list[int]:
+    """For an idle, a frame of each stand: first those that last, and in which no limb fidgets."""
+    style, graph = segment.style, segment.style.graph
+    frames = np.flatnonzero(among)
+    lasts = np.minimum((style.inner.run_end[frames] - frames) / RATE, segment.visit.seconds)
+    cost = cost[frames] - PATCHING * lasts
+    rows = np.argsort(cost + np.where(rank_in_group(graph.track[frames], cost), np.inf, 0))
+    rows = np.sort(rows[: min(ANCHORS_WEIGHED, len(np.unique(graph.track[frames])))])
+    at = (frames[rows, None] + RATE * lasts[rows, None] * np.linspace(0, 1, GLIMPSES)).ravel()
+    poses = poses_at(repertoire.library, graph, at, np.ones(len(at), complex))
+    heads = to_world(free_parents(repertoire.library), poses).heads
+    heads = heads[:, main_joints(repertoire.library)].reshape(len(rows), GLIMPSES, -1)
+    fidgets = np.ptp(heads, axis=1).max(axis=1) / (FIDGET * style.hip_height)
+    return list(map(int, frames[rows][np.argsort(cost[rows] + fidgets)]))
 
 
 def seam_costs(repertoire: Repertoire, style: Style, anchor: int) -> Floats:

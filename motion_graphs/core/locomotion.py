@@ -1,0 +1,144 @@
+"""A game's locomotion set: cycles, and the starts, stops and turns that join them.
+
+Each is an ordinary request. Those that join two cycles hand off from the first pose of one and into
+the first pose of the other, so an engine can cut between them.
+"""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, replace
+from functools import partial
+
+import numpy as np
+
+from .base.errors import RequestError
+from .base.laps import Lap
+from .base.notices import UNMET
+from .base.skeleton import WorldPoses, at_height
+from .graph.graph_model import Graph
+from .library.library_model import Library
+from .passes.ground_track import GroundTrack, direct_track
+from .passes.loop import laps_on
+from .passes.transfer import Transfer
+from .pipeline import Take, make_take
+from .request import Request, Waypoint
+from .search.cycle_strides import Landings
+from .search.repertoire import repertoire_of
+
+IDLE, IDLE_SECONDS = "Idle", 4.0
+# Degrees that a curving cycle turns in its stride: about 40 a second, and so many make a circle.
+GAITS = {"Walk": 45, "Run": 30}
+SIDES = {"Left": 1, "Right": -1}
+TURNS = 90, 180
+NAMES = (
+    IDLE,
+    *(f"{gait} {kind}".strip() for gait in GAITS for kind in ("", *SIDES, "Start", "Stop")),
+    *(f"Turn {side} {degrees}" for degrees in TURNS for side in SIDES),
+)
+SAME_LANDING = 0.15  # seconds
+SHORT_OF_ABOUT = 1e-3  # radians: a turn of exactly 180° has no side
+ARC_POINTS = 40
+
+
+@dataclass(frozen=True, eq=False)
+class SetMaker:
+    library: Library
+    graph: Graph
+    base: Request  # where the character stands, and the tags and the seed of the whole set
+    character: Transfer | None
+
+    def takes(self) -> Iterator[tuple[str, Take | str]]:
+        """Each by its name, or else why the library cannot do it."""
+        repertoire_of(self.library, self.graph).tagging.parse(self.base.tags)  # or refuses them
+        made: dict[str, Take] = {}
+        for name, make, needs in self._recipes():
+            if lacking := [own for own in needs if own not in made]:
+                yield name, f'it needs "{lacking[0]}"'
+                continue
+            try:
+                take = make(*(made[own] for own in needs))
+            except RequestError as refusal:
+                yield name, str(refusal)
+                continue
+            faults = [notice.text for notice in take.report.notices if notice.severity == UNMET]
+            made |= {} if faults else {name: take}
+            yield name, faults[0] if faults else take
+
+    def _recipes(self) -> Iterator[tuple[str, Callable[..., Take], tuple[str, ...]]]:
+        """Each name, what makes it, and the takes that it is made from."""
+        yield IDLE, self._idle, ()
+        for gait, degrees in GAITS.items():
+            yield gait, partial(self._straight, gait), ()
+            for side, sign in SIDES.items():
+                yield f"{gait} {side}", partial(self._curving, sign * np.radians(degrees)), (gait,)
+            yield f"{gait} Start", partial(self._between, gait), (IDLE, gait)
+            yield f"{gait} Stop", partial(self._between, gait), (gait, IDLE)
+        for degrees in TURNS:
+            for side, sign in SIDES.items():
+                turn = partial(self._turn, sign * np.radians(degrees))
+                yield f"Turn {side} {degrees}", turn, (IDLE,)
+
+    def _take(self, request: Request) -> Take:
+        return make_take(self.library, self.graph, request, character=self.character)
+
+    def _tags(self, gait: str) -> str:
+        return f"{gait.lower()} {self.base.tags}".strip()
+
+    def _idle(self) -> Take:
+        request = replace(self.base, tags="stand", seconds=IDLE_SECONDS, loop=True)
+        return self._rooted(self._take(request), self.base.start)
+
+    def _straight(self, gait: str) -> Take:
+        base, tags = self.base, self._tags(gait)
+        style = repertoire_of(self.library, self.graph).with_footwork.travel(tags)
+        stride = Landings.of(style).usual(style.paces[1])
+        if not stride:
+            raise RequestError(f'no clip has a whole stride of "{tags}"')
+        path = base.start + base.facing * np.array([0, stride])
+        return self._take(replace(base, tags=tags, path=path, loop=True))
+
+    def _curving(self, turn: float, straight: Take) -> Take:
+        """As long as the straight one, in time too, so that the two stay in step in a blend."""
+        asked = straight.context.request
+        assert asked.path is not None
+        bends = np.exp(1j * np.linspace(0, turn, ARC_POINTS))
+        path = asked.start + (asked.path[-1] - asked.start) * (bends - 1) / (1j * turn)
+        return self._take(replace(asked, path=path, seconds=straight.report.seconds))
+
+    def _between(self, gait: str, first: Take, last: Take) -> Take:
+        before, after = _into_first_pose(first), _into_first_pose(last)
+        request = replace(self.base, tags=self._tags(gait), before=before, after=after, direct=True)
+        take = _landing_once(self._take(request), last)
+        return self._rooted(take, self.base.start + take.motion.hips[-1] - last.motion.hips[0])
+
+    def _turn(self, turn: float, idle: Take) -> Take:
+        base, before = self.base, _into_first_pose(idle)
+        about = np.exp(1j * (turn - np.sign(turn) * SHORT_OF_ABOUT))
+        lap = Lap(about, base.start * (1 - about))
+        after = laps_on(idle.motion.rig.body, idle.motion[:1], lap, np.ones(1, int))
+        mark = Waypoint("", base.start, base.facing * about)
+        request = replace(base, tags="", waypoints=(mark,), before=before, after=after, direct=True)
+        return self._rooted(self._take(request), base.start, turn)
+
+    def _rooted(self, take: Take, end: complex, turn: float = 0.0) -> Take:
+        """With a root that goes straight from where the character stands to `end`."""
+        heading = np.angle(1j * self.base.facing) + np.array([0, turn])
+        ends = GroundTrack(at_height(np.array([self.base.start, end])), heading)
+        motion = take.motion
+        return replace(take, root=direct_track(motion.rig.body, motion, motion.fps, ends))
+
+
+def _landing_once(take: Take, cycle: Take) -> Take:
+    """The landing that a cycle begins with is a footfall of the take before it, and no other's."""
+    (left, right), margin = take.report.footfalls, SAME_LANDING * take.motion.fps
+    later = take.report.frames - cycle.report.frames
+    left = tuple(frame for frame in left if frame > margin)
+    for frame in cycle.report.footfalls[0][-1:]:
+        if all(own < frame + later - margin for own in left):
+            left = (*left, frame + later)
+    return replace(take, report=replace(take.report, footfalls=(left, right)))
+
+
+def _into_first_pose(cycle: Take) -> WorldPoses:
+    """The cycle's first pose, after the frame that leads into it."""
+    lap, body = cycle.context.lap or Lap(), cycle.motion.rig.body
+    return laps_on(body, cycle.motion[-2:], lap, np.full(2, -1))
