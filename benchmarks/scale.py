@@ -24,7 +24,7 @@ from motion_graphs import api
 from motion_graphs.blender.data import storage
 from motion_graphs.blender.features.clips import importing
 from motion_graphs.blender.scene import rig
-from motion_graphs.cli.outputs import operator
+from motion_graphs.blender.scene.file_operators import file_operator
 from motion_graphs.cli.shot_runner import ShotRunner
 from motion_graphs.core.base.pool import cores
 from motion_graphs.core.base.skeleton import at_height, to_world
@@ -101,7 +101,7 @@ def baseline(armature: Any, frames: int) -> float:
 def _blender_import(files: list[Path]) -> float:
     """Seconds a frame."""
     empty_scene()
-    load = operator("import_anim", "bvh")
+    load = file_operator("import_anim", "bvh")
     with redirect_stdout(io.StringIO()):
         seconds, _ = _timed(lambda: [load(filepath=str(file)) for file in files])
     return seconds / sum(np.ptp(action.frame_range[:]) + 1 for action in bpy.data.actions)

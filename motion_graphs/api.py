@@ -12,6 +12,7 @@ from bpy.types import ID, Action, Collection, Object
 
 from .blender.bake import crowds, shots, takes
 from .blender.bake.crowds import CrowdMember, CrowdReport, rebake_member
+from .blender.bake.locomotion_set import LocomotionReport, bake_locomotion
 from .blender.data import cue_properties, route_properties
 from .blender.data.cue_properties import GESTURE, LOOK, POSE, REACH, STEP, CueOptions
 from .blender.data.route_properties import WaypointOptions
@@ -28,6 +29,7 @@ from .blender.features.clips.importing import load_sample
 from .blender.features.clips.merging import retarget_clips
 from .blender.features.clips.tagging import tag_clip
 from .blender.features.export.graph_export import GraphExportReport, export_graph
+from .blender.features.export.take_export import ExportReport, export_takes
 from .blender.features.graph.building import ClipUse, GraphReport, build_graph
 from .blender.features.graph.graph_commands import (
     ClipFrame,
@@ -51,12 +53,14 @@ __all__ = [
     "ClipUse",
     "CrowdMember",
     "CrowdReport",
+    "ExportReport",
     "FileError",
     "GraphError",
     "GraphExportReport",
     "GraphReport",
     "ImportReport",
     "LibraryError",
+    "LocomotionReport",
     "MotionGraphsError",
     "Notice",
     "Piece",
@@ -72,6 +76,7 @@ __all__ = [
     "add_waypoint",
     "another_take",
     "bake_crowd",
+    "bake_locomotion",
     "ban_transition",
     "build_graph",
     "chase",
@@ -80,6 +85,7 @@ __all__ = [
     "clear_route",
     "disable_transition",
     "export_graph",
+    "export_takes",
     "follow_path",
     "follow_route",
     "import_clips",

@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any, NoReturn
 
 from ..core.base.errors import RequestError
+from ..core.formats.engines import ENGINES
 from ..core.formats.shot_orders import OPTIONS
 
 VERSION = "0.1.0"  # as in pyproject.toml and the manifest
@@ -28,6 +29,10 @@ _EXAMPLES = {
         "bake library.blend --path points.csv -o walk.glb --preview walk.png",
         "bake library.blend --target 4,-2 --seconds 4 --stop -o door.fbx --json",
         "bake library.blend shots.toml -o 'takes/{take}.bvh' --part 1/8",
+    ],
+    "locomotion": [
+        "locomotion library.blend --character hero.glb --engine godot -o hero_set.glb",
+        "locomotion library.blend --engine unreal -o 'set/{take}.fbx'",
     ],
     "export-graph": [
         "export-graph library.blend -o hero.glb",
@@ -61,6 +66,7 @@ def parse(program: str, arguments: list[str]) -> argparse.Namespace:
     for name, summary, add_flags in (
         ("build", "import motion capture, and build its graph", _build_flags),
         ("bake", "bake one take, or those of a shot file", _bake_flags),
+        ("locomotion", "bake a game's idle, cycles, starts, stops and turns", _locomotion_flags),
         ("export-graph", "write the graph as a .glb, for a game to steer", _export_graph_flags),
         ("info", "describe a file's libraries and takes", _info_flags),
     ):
@@ -108,15 +114,32 @@ def _build_flags(parser: argparse.ArgumentParser) -> None:
     add("--fps", type=_rate, help="the scene's frame rate (30, or that of --onto)")
 
 
-def _bake_flags(parser: argparse.ArgumentParser) -> None:
+def _takes_flags(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
     add("blend", type=Path, metavar="LIBRARY.blend")
-    add("shots", type=Path, nargs="?", metavar="SHOTS.toml", help="a shot file, in place of a goal")
     kinds = ".blend, .glb, .fbx or .bvh. With {take} in it, one file for each take"
     add("-o", "--output", type=Path, required=True, metavar="OUT", help=kinds)
-    add("--preview", type=Path, metavar="FILE", help="also render a .png or .mp4; takes {take}")
+    engines = [name.lower() for name in ENGINES]
+    add("--engine", type=str.lower, choices=engines, help="give OUT root motion as it wants it")
     add("--library", metavar="NAME", help="the armature whose clips are used (the current one)")
     add("--fps", type=_rate, help="the frame rate (the scene's)")
+
+
+def _locomotion_flags(parser: argparse.ArgumentParser) -> None:
+    _takes_flags(parser)
+    add = parser.add_argument
+    add("--tags", default="", help="the style of the walk and the run (the plain ones)")
+    add("--seed", type=int, default=0, metavar="N", help=OPTIONS["seed"].help)
+    for name in "character", "travel", "thin":
+        option = OPTIONS[name]
+        add(f"--{name}", type=option.kind, metavar=option.shown_as, help=option.help)
+
+
+def _bake_flags(parser: argparse.ArgumentParser) -> None:
+    _takes_flags(parser)
+    add = parser.add_argument
+    add("shots", type=Path, nargs="?", metavar="SHOTS.toml", help="a shot file, in place of a goal")
+    add("--preview", type=Path, metavar="FILE", help="also render a .png or .mp4; takes {take}")
     add("--take", action="append", metavar="NAME", help="only this take of the shot file; repeats")
     add("--part", type=_part, metavar="I/N", help="only takes I, I + N, ... of the shot file")
     add = parser.add_argument_group("goal").add_mutually_exclusive_group().add_argument

@@ -1,8 +1,9 @@
-"""build, bake, export-graph and info. Each gives its result as plain data."""
+"""The commands. Each gives its result as plain data."""
 
 import math
 import os
 from argparse import Namespace
+from collections import defaultdict
 from dataclasses import asdict
 from pathlib import Path
 from typing import Any
@@ -16,15 +17,18 @@ from ..blender.data import storage
 from ..blender.data.properties import stored
 from ..blender.features import current
 from ..blender.features.clips import importing
+from ..blender.features.export.exported_character import skins
 from ..blender.registration import register
 from ..blender.scene import curves, scenes
 from ..blender.scene.mannequin_mesh import add_mannequin
 from ..core.base.capacity import require_memory
+from ..core.base.drafts import atomic_file
 from ..core.base.errors import FileError, LibraryError, is_machine_fault
 from ..core.base.notices import UNMET, texts
-from . import outputs, preview
-from .plan import OutputFile, naming_take, require_file
-from .shot_runner import ShotRunner, check_names, named, skins
+from . import outputs, preview, scenery
+from .outputs import BakedTake
+from .plan import OutputFile, engine_of, file_for, naming_take, require_file
+from .shot_runner import ShotRunner, check_names, named
 from .summary import Messages
 
 NEW_FILE_FPS = 30
@@ -72,7 +76,7 @@ def build(flags: Namespace, messages: Messages) -> dict[str, Any]:
     for warning in warnings:
         messages.say(f"warning: {warning}")
     messages.progress(1, f"Writing {flags.output.name}")
-    outputs.write(flags.output, [])
+    outputs.write(flags.output, imported.armature, [])
     described = [_describe(armature) for armature in _libraries()]
     return {"libraries": described, "warnings": warnings, "outputs": [str(flags.output)]}
 
@@ -104,7 +108,7 @@ def bake(flags: Namespace, output_files: list[OutputFile], messages: Messages) -
         # Each file starts afresh, so it is the same whichever others are made with it.
         _open(flags.blend)
         _set_rate(flags.fps)
-        runner, played = ShotRunner(_library(flags)), []
+        runner, played = ShotRunner(_library(flags), for_engine=bool(flags.engine)), []
         if not baked:
             _check_all(flags, output_files)
         for spec in output.specs:
@@ -120,13 +124,43 @@ def bake(flags: Namespace, output_files: list[OutputFile], messages: Messages) -
             _take_name(spec.name, take.action, saved=output.file.suffix.lower() == ".blend")
             described["name"] = take.action.name
         messages.progress(len(baked) / count, f"Writing {output.file.name}")
-        outputs.write(output.file, played)
-        messages.written.append(str(output.file))
+        _write(output.file, runner.armature, played, flags, messages)
         for take, file in zip(played, output.previews, strict=False):
             preview.render(take, file, messages.progress)
             messages.written.append(str(file))
     met = all(take["met"] for take in baked)
     return {"met": met, "takes": baked, "outputs": messages.written}
+
+
+def locomotion(flags: Namespace, messages: Messages) -> dict[str, Any]:
+    _open(flags.blend)
+    _set_rate(flags.fps)
+    armature, names = _library(flags), ("character", "travel", "thin")
+    options = {name: value for name in names if (value := getattr(flags, name)) is not None}
+    character, notices = ShotRunner(armature).choose_character(options)
+    messages.progress(0, "Baking the locomotion set")
+    report = api.bake_locomotion(armature, tags=flags.tags, seed=flags.seed)
+    for warning in (*texts(notices), *report.warnings):
+        messages.say(f"warning: {warning}")
+    files, baked = defaultdict(list), []
+    for name, action in report.actions.items():
+        _take_name(name, action, saved=flags.output.suffix.lower() == ".blend")
+        file, around = file_for(flags.output, name), scenery.of(character, action)
+        files[file].append(BakedTake(character, skins(character), action, around))
+        baked.append(_describe_take(action, report.reports[name]) | {"output": str(file)})
+    for file, played in files.items():
+        messages.progress(len(messages.written) / len(files), f"Writing {file.name}")
+        _write(file, armature, played, flags, messages)
+    found = {"met": report.met, "takes": baked, "left_out": report.left_out}
+    return found | {"outputs": messages.written}
+
+
+def _write(
+    file: Path, library: Object, played: list[BakedTake], flags: Namespace, messages: Messages
+) -> None:
+    for warning in outputs.write(file, library, played, engine_of(flags)):
+        messages.say(f"warning: {warning}")
+    messages.written.append(str(file))
 
 
 def _check_all(flags: Namespace, output_files: list[OutputFile]) -> None:
@@ -151,7 +185,7 @@ def export_graph(flags: Namespace, messages: Messages) -> dict[str, Any]:
     notices = ShotRunner(armature).choose_character({"character": flags.character or ""})[1]
     messages.progress(0, f"Writing {flags.output.name}")
     budget = {} if flags.budget is None else {"budget": flags.budget}
-    with outputs.atomic_file(flags.output) as draft:
+    with atomic_file(flags.output) as draft:
         graph = asdict(api.export_graph(armature, draft, **budget))
     del graph["filepath"]
     graph["notices"] = [*map(asdict, notices), *graph["notices"]]

@@ -6,7 +6,9 @@ from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass, replace
 from pathlib import Path
 
+from ..core.base.drafts import check_output
 from ..core.base.errors import FileError, RequestError, concerning
+from ..core.formats.engines import ENGINES, Engine
 from ..core.formats.path_points import point_of, read_points
 from ..core.formats.shot_file import NO_EXTEND, path_of, read_shots
 from ..core.formats.shot_orders import OPTIONS, MarkSpec, TakeSpec, layered
@@ -24,7 +26,7 @@ class OutputFile:
 
 def output_files(flags: Namespace) -> list[OutputFile]:
     specs = [_with_points(flags.shots, spec) for spec in _specs(flags)]
-    kind = check_output(flags.output, (".blend", ".glb", ".fbx", ".bvh"))
+    kind = _check_takes_file(flags)
     if flags.preview:
         check_output(flags.preview, (".png", ".mp4"))
     for single in (flags.output if kind == ".bvh" else None, flags.preview):
@@ -34,12 +36,31 @@ def output_files(flags: Namespace) -> list[OutputFile]:
     groups = [[spec] for spec in specs] if EACH in str(flags.output) else [specs]
     return [
         OutputFile(
-            _file_for(flags.output, group[0]),
+            file_for(flags.output, group[0].name),
             tuple(group),
-            tuple(_file_for(flags.preview, spec) for spec in group if flags.preview),
+            tuple(file_for(flags.preview, spec.name) for spec in group if flags.preview),
         )
         for group in filter(None, groups)
     ]
+
+
+def engine_of(flags: Namespace) -> Engine | None:
+    return ENGINES[flags.engine.upper()] if flags.engine else None
+
+
+def _check_takes_file(flags: Namespace) -> str:
+    if engine := engine_of(flags):
+        with concerning(f"--engine {flags.engine}"):
+            return check_output(flags.output, (engine.suffix,))
+    return check_output(flags.output, (".blend", ".glb", ".fbx", ".bvh"))
+
+
+def check_locomotion(flags: Namespace) -> None:
+    kind, each = _check_takes_file(flags), EACH in str(flags.output)
+    if kind == ".bvh" and not each:
+        raise RequestError(f"{flags.output.name} can hold one take: put {EACH} in its name")
+    if kind == ".blend" and each:
+        raise RequestError(f"A .blend holds the whole set: take {EACH} out of its name")
 
 
 def check_build(flags: Namespace) -> None:
@@ -61,24 +82,13 @@ def require_file(file: Path) -> None:
         raise FileError(f"{file}: there is no such file")
 
 
-def check_output(file: Path, suffixes: tuple[str, ...]) -> str:
-    if file.suffix.lower() not in suffixes:
-        raise FileError(f"{file}: end the name with {' or '.join(suffixes)}")
-    if file.is_dir():
-        raise FileError(f"{file} is a folder: give a file's name")
-    for above in file.parents:
-        if above.is_file():
-            raise FileError(f"{file}: {above} is a file, where a folder is needed")
-    return file.suffix.lower()
-
-
-def _file_for(pattern: Path, spec: TakeSpec) -> Path:
-    if EACH in str(pattern) and (found := _UNSAFE_NAME.search(spec.name)):
+def file_for(pattern: Path, name: str) -> Path:
+    if EACH in str(pattern) and (found := _UNSAFE_NAME.search(name)):
         fault = "a dot at either end" if found[0] == "." else repr(found[0])
         raise RequestError(
-            f'The take "{spec.name}" cannot give its name to a file, as it has {fault}: rename it'
+            f'The take "{name}" cannot give its name to a file, as it has {fault}: rename it'
         )
-    return Path(str(pattern).replace(EACH, spec.name or "take"))
+    return Path(str(pattern).replace(EACH, name or "take"))
 
 
 def _specs(flags: Namespace) -> list[TakeSpec]:

@@ -15,11 +15,12 @@ from ..blender.data import storage
 from ..blender.scene import actions, scenes, space
 from ..blender.scene.mannequin_mesh import add_mannequin
 from ..core.base.arrays import Floats, Ground
+from ..core.base.drafts import atomic_file
 from ..core.base.errors import RequestError
 from ..core.base.signals import distance_along, smooth
 from ..core.base.skeleton import at_height, from_above
 from . import scenery
-from .outputs import BakedTake, atomic_file
+from .outputs import BakedTake
 from .scenery import link_object
 
 _PICTURE, _FILM = (1280, 720), (640, 360)  # pixels

@@ -10,11 +10,11 @@ from bpy.types import Object
 from .. import api
 from ..blender.scene import clip_actions, scenes
 from ..blender.scene.fbx_import import import_fbx
+from ..blender.scene.file_operators import file_operator
 from ..blender.scene.gltf_import import import_gltf
 from ..core.base.errors import FileError, concerning
 from ..core.base.notices import Notice
 from ..core.library.units import USUAL_LEG, real_unit
-from .outputs import operator
 from .plan import require_file
 
 _SOURCE = "motion_graphs_source"  # a property of the rig: the digest of its file
@@ -59,10 +59,10 @@ def _import(file: Path) -> list[Any]:
     with clip_actions.keeping_scene_time(), concerning(str(file)):
         try:
             if file.suffix.lower() == ".fbx":
-                operator("import_scene", "fbx")  # switches the importer on
+                file_operator("import_scene", "fbx")  # switches the importer on
                 import_fbx(file.absolute(), animation=False)
             else:
-                operator("import_scene", "gltf")
+                file_operator("import_scene", "gltf")
                 import_gltf(file.absolute())
         except RuntimeError:
             raise FileError("Blender cannot import it") from None

@@ -9,6 +9,7 @@ from contextlib import redirect_stdout, suppress
 from typing import Any, TextIO
 
 from ..core.base.capacity import shortage
+from ..core.base.drafts import check_output
 from ..core.base.errors import MotionGraphsError, is_machine_fault
 from ..core.jobs.worker import watched_by
 from . import plan, stopping, summary
@@ -87,7 +88,9 @@ def _run_command(flags: Namespace, messages: Messages) -> dict[str, Any]:
     if flags.command == "build":
         plan.check_build(flags)
     if flags.command == "export-graph":
-        plan.check_output(flags.output, (".glb",))
+        check_output(flags.output, (".glb",))
+    if flags.command == "locomotion":
+        plan.check_locomotion(flags)
     try:
         with stopping.signals_deferred():
             import bpy  # noqa: F401
@@ -105,4 +108,6 @@ def _run_command(flags: Namespace, messages: Messages) -> dict[str, Any]:
         return commands.bake(flags, files, messages)
     if flags.command == "export-graph":
         return commands.export_graph(flags, messages)
+    if flags.command == "locomotion":
+        return commands.locomotion(flags, messages)
     return commands.info(flags)

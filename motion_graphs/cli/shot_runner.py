@@ -14,7 +14,8 @@ from ..blender.bake import takes
 from ..blender.data import cue_properties
 from ..blender.data.character_properties import settings
 from ..blender.data.cue_properties import CueOptions
-from ..blender.scene import curves, scenes
+from ..blender.features.export.exported_character import skins
+from ..blender.scene import root_motion, scenes
 from ..blender.scene.performer import character_of
 from ..core.base.errors import RequestError
 from ..core.base.notices import Notice, texts
@@ -31,13 +32,6 @@ def named(name: str, among: Iterable[Any], what: str) -> Any:
         advice = "; it has " + ", ".join(f'"{other}"' for other in near) if near else ""
         raise RequestError(f'The file has no {what} named "{name}"{advice}')
     return found[name]
-
-
-def skins(character: Object) -> list[Object]:
-    """The meshes that go with a rig."""
-    meshes = (item for item in scenes.current().objects if item.type == "MESH")
-    own = set(character.children_recursive)
-    return [m for m in meshes if not m.hide_render and (m in own or m.find_armature() == character)]
 
 
 def check_names(spec: TakeSpec, earlier: Sequence[TakeSpec]) -> None:
@@ -73,8 +67,9 @@ def _linked(option: str, name: str) -> Any:
 class ShotRunner:
     """Bakes takes in turn. One take's character, travel, route or cues do not affect the next."""
 
-    def __init__(self, armature: Object) -> None:
-        self.armature = armature
+    def __init__(self, armature: Object, for_engine: bool = False) -> None:
+        """`for_engine` gives takes root motion, unless they ask for another travel."""
+        self.armature, self._for_engine = armature, for_engine
         self._rigs = {"": character_of(armature)}
         self._outputs: dict[Object, dict[str, Any]] = {}
         self._rerouted: set[Object] = set()
@@ -96,8 +91,6 @@ class ShotRunner:
         if spec.path is not None:
             assert not isinstance(spec.path, Path)
             curve = _curve(spec.path, f"{spec.name} Path".strip())
-            if options.get("loop") and not isinstance(spec.path, str):
-                _require_closed(curve)
             report = api.follow_path(self.armature, curve, tolerance, **options)
         elif spec.target is not None:
             target = _object(spec.target, f"{spec.name} Target".strip())
@@ -129,6 +122,8 @@ class ShotRunner:
         own = settings(character)
         now = {"travel": own.travel, "thin": own.thin * scenes.metres_per_unit()}
         first = self._outputs.setdefault(character, now)
+        if self._for_engine:
+            first = first | {"travel": root_motion.for_engine(character, first["travel"])}
         wanted = {key: options.pop(key, value) for key, value in first.items()}
         if wanted != now:
             api.set_output(self.armature, travel=wanted["travel"].upper(), thin=wanted["thin"])
@@ -190,9 +185,3 @@ def _curve(path: tuple[Point, ...] | str, name: str) -> Object:
     spline.points.add(len(points) - 1)
     spline.points.foreach_set("co", [part for point in points for part in (*_in_scene(point), 1)])
     return scenery.link_object(scenes.current(), data, name)
-
-
-def _require_closed(curve: Object) -> None:
-    line = curves.ground_line(curve, closing=True)[0]
-    if line[0] != line[-1]:
-        raise RequestError("A loop needs a closed path: repeat the first point as the last")

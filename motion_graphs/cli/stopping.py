@@ -14,34 +14,10 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
-from ..core.base.folders import remove_folder
+from ..core.base.drafts import remove_drafts, removed_afterwards
 
 _SIGNALS = [getattr(signal, n) for n in ("SIGINT", "SIGTERM", "SIGHUP") if hasattr(signal, n)]
 _SIGNALLED = 128  # plus the signal's number, as a shell has it
-_to_remove: list[Path] = []
-
-
-@contextmanager
-def removed_afterwards(stem: Path) -> Iterator[None]:
-    """Removes every file and folder whose path begins with `stem`, afterwards or on a signal."""
-    _to_remove.append(stem)
-    try:
-        yield
-    finally:
-        _remove(stem)
-        _to_remove.remove(stem)
-
-
-def _remove(stem: Path) -> None:
-    every = []
-    with suppress(OSError):  # with no memory left, even this fails
-        every = list(stem.parent.glob(f"{stem.name}*"))
-    for found in every:
-        with suppress(OSError):
-            if found.is_dir():
-                remove_folder(found)
-            else:
-                found.unlink()
 
 
 @contextmanager
@@ -72,8 +48,7 @@ def ending_on_signals(on_stop: Callable[[int], None]) -> Iterator[None]:
                 with suppress(OSError, subprocess.TimeoutExpired):
                     child.kill()
                     child.wait(1)
-            for stem in _to_remove:
-                _remove(stem)
+            remove_drafts()
             remove_blenders_folder()
             on_stop(_SIGNALLED + number)
         finally:

@@ -59,6 +59,8 @@ def lines(result: dict[str, Any]) -> Iterator[str]:
             f" miss {100 * take['miss']:.1f} cm, foot slide {100 * take['foot_slide']:.1f} cm/s"
             + ("" if take["met"] else ", NOT MET")
         )
+    if result.get("left_out"):
+        yield f"Left out: {', '.join(result['left_out'])}"
     if graph := result.get("graph"):
         yield (
             f"{graph['seconds']:.0f} s of motion, {count(graph['transitions'], 'transition')},"

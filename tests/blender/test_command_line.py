@@ -10,7 +10,8 @@ import pytest
 
 from benchmarks.set_pieces import add_obstacles
 from motion_graphs.blender.data.shot_options import Options
-from motion_graphs.cli import outputs
+from motion_graphs.blender.scene.file_operators import file_operator
+from motion_graphs.core.base.drafts import atomic_file
 from motion_graphs.core.base.skeleton import to_world
 from motion_graphs.core.formats.files import read_captures
 from motion_graphs.core.formats.shot_orders import OPTIONS
@@ -28,7 +29,7 @@ def blend(shared, empty, tmp_path, tmp_path_factory, monkeypatch):
 
 def imported_rig(glb):
     bpy.ops.wm.read_homefile(use_empty=True)
-    outputs.operator("import_scene", "gltf")(filepath=glb)
+    file_operator("import_scene", "gltf")(filepath=glb)
     return next(item for item in bpy.data.objects if item.type == "ARMATURE")
 
 
@@ -86,7 +87,7 @@ def test_one_file_holds_all_the_takes_of_a_shot_file_and_no_clip(blend):
     assert [take["name"] for take in command("info", "all.blend")["takes"]] == ["in", "out"]
     assert animations_in("all.glb") == ["in", "out"]
     bpy.ops.wm.read_homefile(use_empty=True)
-    outputs.operator("import_scene", "fbx")(filepath="all.fbx")
+    file_operator("import_scene", "fbx")(filepath="all.fbx")
     assert sorted(action.name.split("|")[1] for action in bpy.data.actions) == ["in", "out"]
 
 
@@ -167,7 +168,6 @@ def test_only_the_chosen_takes_need_their_files(blend):
         ('"out"', '"out"\ncharacter = "lost.glb"', "lost.glb: there is no such file", []),
         ('"out"', '"out"\ntags = "juggle"', 'take "out": ', ["in.bvh"]),
         ('"out"', '"out?"', "as it has '?'", []),
-        ('"in"', '"in"\nloop = true', "repeat the first point", []),
     ],
 )
 def test_a_bad_take_is_found_early_or_else_what_was_written_is_listed(
@@ -214,7 +214,7 @@ def test_bad_input_is_status_2_and_writes_nothing(blend, words, cause):
 def test_a_failed_write_leaves_the_old_file(tmp_path):
     file = tmp_path / "take.glb"
     file.write_text("old")
-    with pytest.raises(OSError, match="could not be written"), outputs.atomic_file(file) as draft:
+    with pytest.raises(OSError, match="could not be written"), atomic_file(file) as draft:
         draft.write_text("half")
         raise OSError("the disk is full")
     assert [(path, path.read_text()) for path in tmp_path.iterdir()] == [(file, "old")]

@@ -123,7 +123,7 @@ def test_one_long_clip_is_not_keyed_until_it_is_previewed(empty, tmp_path):
     ("lack", "words", "cause"),
     [
         ("memory", "bake FILE --wander --seconds 3000 -o a.blend", "not enough memory"),
-        ("disk", "bake FILE --wander --seconds 20 -o a.glb", "a.glb could not be written: File"),
+        ("disk", "bake FILE --wander --seconds 60 -o a.glb", "a.glb could not be written: File"),
         ("disk", "build --onto FILE -o a.blend", "no room on the disk|could not be written"),
         ("stdout", "info FILE", "result could not be written: No space"),
     ],

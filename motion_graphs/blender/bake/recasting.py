@@ -11,7 +11,7 @@ from ..data import changes, cue_properties, route_properties
 from ..data.declarations import values_of
 from ..data.properties import stored
 from ..data.route_properties import FIELDS, WaypointOptions
-from ..data.shot_options import PATH, ROUTE, STEER
+from ..data.shot_options import PATH, ROUTE, UNDIRECTED
 from ..data.shot_properties import of_take
 from ..scene import actions, scenes
 from ..scene.performer import character_of
@@ -31,7 +31,11 @@ def take_left(armature: Object) -> Action | None:
     if state.recast_library != armature or not scenes.contains(state.recast_from):
         return None
     take = None if takes.playing(armature) else actions.take_of(state.recast_from)
-    return take if take and of_take(take).goal != STEER and len(stored(take).parts) == 1 else None
+    return (
+        take
+        if take and of_take(take).goal not in UNDIRECTED and len(stored(take).parts) == 1
+        else None
+    )
 
 
 @contextmanager

@@ -24,7 +24,7 @@ from ..data import blobs, changes, home, shot_properties, storage
 from ..data.character_properties import settings
 from ..data.graph_edits import edited_graph
 from ..data.properties import stored
-from ..data.shot_options import CHASE, PATH, STEER, WANDER, Shot, check
+from ..data.shot_options import CHASE, LOCOMOTION, PATH, STEER, WANDER, Shot, check
 from ..scene import actions, layering, root_motion, scenes
 from ..scene.performer import Performer, character_of, performer_of
 from . import chase, make_request, recasting, since_baked, takes
@@ -58,6 +58,7 @@ def rebake(armature: Object, *, another: bool = False) -> Report:
             return _bake(armature, shot_properties.read(shot_properties.of_take(left)), like=left)
     action = takes.require_playing(armature) if another else takes.require_own(armature)
     record, shot = stored(action), shot_properties.read(shot_properties.of_take(action))
+    _refuse_one_of_a_set(action)
     if shot.goal == STEER:
         raise RequestError(f'"{action.name}" was steered live, so only a range can be redone')
     earlier = blobs.read(record.earlier, Report) if len(record.parts) > 1 else None
@@ -85,6 +86,7 @@ def redo_range(armature: Object, first: int, last: int, seed: int | None) -> Rep
     if seed < 0:
         raise RequestError(f"seed is {seed}: give 0 or more")
     shot = shot_properties.read(shot_properties.of_take(action))
+    _refuse_one_of_a_set(action)
     takes.check_reworkable(action)
     walks_on_the_spot = shot.goal == WANDER and shot.options.loop and any(report.footfalls)
     if walks_on_the_spot or settings(character).travel == "NONE":
@@ -226,6 +228,14 @@ def _baking_at(character: Object, frame: int | None, hide_take: bool = False) ->
         if frame is not None:
             stack.enter_context(scenes.at_frame(frame))
         yield
+
+
+def _refuse_one_of_a_set(take: Action) -> None:
+    if shot_properties.of_take(take).goal == LOCOMOTION:
+        raise RequestError(
+            f'"{take.name}" is fitted to the rest of its locomotion set: bake the set again, with'
+            " another seed for other takes"
+        )
 
 
 def _lead_in(performer: Performer, first: int) -> WorldPoses:

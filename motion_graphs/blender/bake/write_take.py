@@ -19,7 +19,7 @@ from ...core.seams import seam_notices
 from ..data import blobs, changes, shot_properties
 from ..data.character_properties import settings
 from ..data.properties import stored
-from ..data.shot_options import ROUTE, STEER, WANDER, Shot
+from ..data.shot_options import LOCOMOTION, ROUTE, STEER, WANDER, Shot
 from ..scene import keys, markers, scenes
 from ..scene.performer import Performer
 from . import since_baked, takes
@@ -64,10 +64,13 @@ class TakeWriter:
         """The frame of the take where the new motion begins."""
         return self.kept.first if self.kept else 0
 
-    def write(self, over: Action | None = None, as_copy: bool = False) -> Action:
+    def write(self, over: Action | None = None, as_copy: bool = False, name: str = "") -> Action:
         """Keys the take as a new action, or over an older take, and stores what was asked for."""
         if over is None:
-            name = f"Take {self.shot.guide.name if self.shot.guide else _NAMES[self.shot.goal]}"
+            name = (
+                name
+                or f"Take {self.shot.guide.name if self.shot.guide else _NAMES[self.shot.goal]}"
+            )
             self.action = self.performer.write(
                 name, self.take.motion, self.frame_start, self.take.root
             )
@@ -188,6 +191,7 @@ def finish(*writers: TakeWriter) -> list[Report]:
         # A redone range keeps to the old marks. All are read before any is stored, since storing
         # one has Blender evaluate the scene again.
         renewed = [w for w in writers if w.kept is None or w.kept.is_continued]
+        renewed = [w for w in renewed if w.shot.goal != LOCOMOTION]  # which has no marks or cues
         layouts = [layout_digest(w.performer.character, w.shot) for w in renewed]
         for writer, layout in zip(renewed, layouts, strict=True):
             stored(writer.action).layout = layout

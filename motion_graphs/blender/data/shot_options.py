@@ -15,7 +15,8 @@ from .declarations import declarations_of, declare
 from .references import offering
 
 PATH, TARGET, ROUTE, WANDER = "follow_path", "reach_target", "follow_route", "random_walk"
-CHASE, STEER = "chase", "steer"
+CHASE, STEER, LOCOMOTION = "chase", "steer", "locomotion"
+UNDIRECTED = STEER, LOCOMOTION  # such a take has no settings of its own to be baked again from
 CLEARANCE = 0.35  # metres: the arms clear a wall, and the hips pass through a doorway of 1 m
 MAIN, ENDS, SET = "main", "ends", "set"  # the panel's sections
 

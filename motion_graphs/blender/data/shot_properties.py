@@ -16,6 +16,7 @@ from .shot_options import (
     CHASE,
     GOAL_OPTIONS,
     LINKS,
+    LOCOMOTION,
     OPTIONS,
     PATH,
     ROUTE,
@@ -62,6 +63,7 @@ class MOTIONGRAPHS_PG_shot(PropertyGroup):
             (WANDER, "Wander", "Walk about, with nowhere to be", 2),
             (CHASE, "Chase", "Keep after a moving object", 4),
             (STEER, "Steer", "Recorded live", 5),
+            (LOCOMOTION, "Locomotion", "One of a locomotion set", 6),
         ],
     )
     curve: _setting(

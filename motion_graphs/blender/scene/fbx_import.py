@@ -6,6 +6,7 @@ from typing import Any
 import bpy
 
 from ...core.base.errors import FileError
+from . import scenes
 
 _BINARY = b"Kaydara FBX Binary  \x00\x1a\x00"  # and then the version, in four bytes
 _OLDEST_USUAL = 7100  # the version of 2011
@@ -13,6 +14,24 @@ _HEADER_BYTES = 4096
 
 
 def import_fbx(path: Path, animation: bool = True) -> None:
+    before = set(bpy.data.objects)
+    _import(path, animation)
+    for new in set(bpy.data.objects) - before:
+        if new.type == "ARMATURE":
+            _disconnect(new)
+
+
+def _disconnect(armature: Any) -> None:
+    """Blender connects a bone that is in line with its parent. Hips could then not leave a root."""
+    if any(bone.use_connect for bone in armature.data.bones):
+        scenes.activate(armature)
+        bpy.ops.object.mode_set(mode="EDIT")
+        for bone in armature.data.edit_bones:
+            bone.use_connect = False
+        scenes.leave_mode()
+
+
+def _import(path: Path, animation: bool) -> None:
     operators: Any = bpy.ops
     try:
         with path.open("rb") as file:

@@ -74,7 +74,14 @@ def record_objects(objects: Sequence[Object], frames: Iterable[float]) -> Floats
 def record_action(
     armature: Any, action: Action, frames: Iterable[float], placed: Floats | None = None
 ) -> Floats:
-    """As `record`, with the action playing alone. All is put back."""
+    """As `record`, with the action playing alone."""
+    with playing_alone(armature, action):
+        return record_all([armature], list(frames), placed)[0]
+
+
+@contextmanager
+def playing_alone(armature: Any, action: Action) -> Iterator[None]:
+    """With no NLA. All is put back afterwards."""
     with ExitStack() as undo:
         undo.callback(scenes.view_layer().update)
         if armature.animation_data is None:
@@ -86,7 +93,7 @@ def record_action(
         scenes.restore_later(undo, animation, *_PLAYING)
         animation.use_nla = False
         actions.assign(armature, action)
-        return record_all([armature], list(frames), placed)[0]
+        yield
 
 
 def joint_poses(

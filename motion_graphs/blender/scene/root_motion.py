@@ -42,8 +42,15 @@ def root_bone(character: Object) -> str:
         return name
     raise RequestError(
         f'"{character.name}" has no root bone to travel on: add one above its hips and choose it'
-        " in the Bone Map, or put the travel on the object"
+        " in the Bone Map, or put the travel on the object, from which Export makes a root bone"
     )
+
+
+def for_engine(character: Object, travel: str) -> str:
+    """That travel, unless it is on the hips, where an engine finds no root motion."""
+    if travel != "HIPS":
+        return travel
+    return "ROOT" if bone_map.bone_map(character).get("root") else "OBJECT"
 
 
 def suit_skin(character: Object) -> None:

@@ -9,7 +9,7 @@ class MotionGraphsError(Exception):
 
 
 class FileError(MotionGraphsError):
-    """A file that cannot be read as motion capture."""
+    """A file that cannot be read as motion capture, or cannot be written."""
 
 
 class LibraryError(MotionGraphsError):

@@ -12,7 +12,7 @@ from ...bake import make_request, takes
 from ...bake.crowds import rebake
 from ...data import changes, shot_properties
 from ...data.properties import stored
-from ...data.shot_options import STEER
+from ...data.shot_options import UNDIRECTED
 from ...scene.performer import character_of
 from ...scene.set_objects import pieces_of
 from .. import current, screens
@@ -79,7 +79,7 @@ def _followed() -> Object | None:
     if not stored(bpy.context.scene).auto or (armature := current.library()) is None:
         return None
     take = takes.playing(armature)
-    return armature if take and shot_properties.of_take(take).goal != STEER else None
+    return armature if take and shot_properties.of_take(take).goal not in UNDIRECTED else None
 
 
 def _schedule() -> None:

@@ -10,7 +10,7 @@ from ...data import route_properties
 from ...data.declarations import as_typed, setting
 from ...data.properties import stored
 from ...data.scene_properties import MOTIONGRAPHS_PG_view
-from ...data.shot_options import STEER
+from ...data.shot_options import UNDIRECTED
 from ...data.shot_properties import MOTIONGRAPHS_PG_shot, of_take
 from ...scene import scenes
 from ...scene.performer import character_of
@@ -33,7 +33,7 @@ def take_in_hand() -> Action | None:
     """The playing take, if it has settings that a rebake would use."""
     armature = current.library()
     take = takes.playing(armature) if armature else None
-    return take if take and of_take(take).goal != STEER else None
+    return take if take and of_take(take).goal not in UNDIRECTED else None
 
 
 def origin() -> int:

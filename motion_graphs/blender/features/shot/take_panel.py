@@ -8,7 +8,7 @@ from ....core.report import Report
 from ...bake import recasting, takes
 from ...data import shot_properties
 from ...data.properties import stored
-from ...data.shot_options import LINKS, STEER
+from ...data.shot_options import LINKS, UNDIRECTED
 from ...scene import actions, markers
 from ...scene.performer import character_of
 from .. import current
@@ -67,7 +67,7 @@ def draw_outcome(layout: Any, context: Any) -> None:
         button(layout, "rebake", f'Rebake "{left.name}" on This Rig', translate=False)
     if take is None:
         return
-    if shot_properties.of_take(take).goal != STEER:
+    if shot_properties.of_take(take).goal not in UNDIRECTED:
         row = layout.row(align=True)
         button(row, "rebake")
         auto_button = row.row(align=True)

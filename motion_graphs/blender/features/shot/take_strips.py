@@ -22,7 +22,7 @@ from ...bake import crowds, takes
 from ...data import changes, cue_properties, memo, route_properties
 from ...data.cue_properties import GESTURE, LOOK, POSE, REACH, SIDES, STEP
 from ...data.properties import stored
-from ...data.shot_options import PATH, ROUTE, STEER
+from ...data.shot_options import PATH, ROUTE, UNDIRECTED
 from ...data.shot_properties import of_take
 from ...scene import scenes
 from ...scene.performer import character_of
@@ -68,7 +68,7 @@ def _arrival_strips(armature: Object, take: Action, report: Report) -> list[Time
         if waypoint is None and arrival.met and first in posed:
             continue  # a key pose has its own strip
         waits = frames_in(waypoint.wait) if waypoint and not waypoint.perform else 0
-        ends_take = index == len(arrivals) - 1 and of_take(take).goal != STEER
+        ends_take = index == len(arrivals) - 1 and of_take(take).goal not in UNDIRECTED
         grips = (FIRST, LAST, WHOLE) if waits else (FIRST,) if waypoint or ends_take else ()
         text = f"{arrival.name or 'End'}  {first}"
         strips.append(
@@ -78,7 +78,7 @@ def _arrival_strips(armature: Object, take: Action, report: Report) -> list[Time
 
 
 def _cue_strips(armature: Object, take: Action, report: Report) -> list[TimeStrip]:
-    if of_take(take).goal == STEER:
+    if of_take(take).goal in UNDIRECTED:
         return []
     cues, strips = cue_properties.of(character_of(armature)).cues, []
     end, clips = stored(take).frame_start + report.frames - 1, stored(armature.data).clips
