@@ -17,6 +17,7 @@ from ...core.crowd.tracks import Track
 from ...core.crowd.walkers import Member
 from ...core.environment.floor_plan import Environment
 from ...core.library.library_model import Library
+from ...core.library.sampling import body_length
 from ...core.report import Report
 from ...core.surveying import path_slopes
 from ..data import blobs, changes, member_properties, shot_properties, storage
@@ -164,6 +165,8 @@ def _prepared(
         for other in member_properties.in_scene()
         if other not in baked
     )
+    length = body_length(library) * roles[0].asked.request.scale
+    others = tuple(replace(other, length=length) for other in others)
     job = CrowdJob(library, edited_graph(armature), tuple(role.asked for role in roles), others)
     return CrowdShot(armature, character, title, first, roles, job)
 

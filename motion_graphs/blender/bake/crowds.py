@@ -39,7 +39,7 @@ class CrowdMember:
 class CrowdReport:
     collection: Collection
     members: tuple[CrowdMember, ...]
-    closest: float  # metres between the hips of any two; infinite for one alone
+    closest: float  # metres between the hips, or backbones, of any two; infinite for one alone
     warnings: tuple[str, ...]
 
 

@@ -49,6 +49,8 @@ class Actor:
 
     @property
     def chest(self) -> int:
+        if self.neck and self.figure.library.body.four_legged:
+            return int(self.figure.skeleton.parents[self.neck[0]])
         return (self.spine or [self.trunk])[-1]
 
 
@@ -62,6 +64,8 @@ def actor_of(figure: Figure) -> Actor:
     shoulders |= set(lineage(parents, parts.get("chest", parts["hips"])))
     spine = [joint for joint in way if joint in shoulders - below]
     neck = [joint for joint in way if joint not in shoulders | below]
+    if figure.library.body.four_legged:  # its back stands on its fore legs, so only its neck acts
+        spine, arms = [], (None, None)
     return Actor(figure, trunk_of(figure.skeleton, parts), spine, neck, arms)
 
 

@@ -89,6 +89,11 @@ def _shared_by_gestures(one: Gesture, other: Gesture) -> str:
 
 def _check_body(cues: Cues) -> None:
     actor = actor_of(cues.figure)
+    for cue in (*cues.reaches, *cues.gestures) if cues.figure.library.body.four_legged else ():
+        raise RequestError(
+            f"{cue.name}: an animal stands on its fore legs, and has no arms. Remove the cue, or"
+            " Perform a clip at a waypoint"
+        )
     lacking = [(cue.name, "head") for cue in cues.looks if not actor.neck]
     for side in (side for side, arm in enumerate(actor.arms) if arm is None):
         names = [cue.name for cue in cues.reaches if cue.side == side]

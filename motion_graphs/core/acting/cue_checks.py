@@ -196,7 +196,9 @@ class _CueCheck:
     def _landing(self, cue: StepOn, frame: int) -> Iterator[Notice]:
         motion, body = self.motion, self.motion.rig.body
         near = motion.heads[self._frames(frame - round(motion.fps), frame + round(motion.fps))]
-        left, right = (np.linspace(near[:, leg.knee], near[:, leg.ankle], 17) for leg in body.legs)
+        left, right = (
+            np.linspace(near[:, leg.knee], near[:, leg.ankle], 17) for leg in body.legs[:2]
+        )
         sole = clearances(body, motion[frame : frame + 1], motion.floor)[0, cue.side]
         if (over := cue.height - motion.feet[frame, cue.side, 1, 2]) > OVER_A_FOOT:
             text = (

@@ -93,7 +93,7 @@ def _choose(
 
 def land_on_steps(motion: Motion, context: TakeContext, steps: tuple[StepOn, ...]) -> Motion:
     """After the feet are planted."""
-    pins: list[dict[int, FootPin]] = [{}, {}]
+    pins: list[dict[int, FootPin]] = [{} for _ in motion.rig.body.legs]
     for step in steps:
         frames, places = planted_balls(motion, step.side)
         off = np.abs(places - step.place)

@@ -75,7 +75,7 @@ class BridgeBuilder:
             stops = bool(captured.leading_to(stand)[walk].any())
             starts = bool(captured.leading_to(walk)[stand].any())
         hubs = hubs or [self._loop(self.frames.clean)]
-        if len(self.phases) > 1:
+        if self.frames.four_legged:
             self._join_neighbours()
         for a, b in combinations(hubs, 2):
             # To get from a run to a walk by way of a halt is no change of gait.

@@ -32,7 +32,7 @@ class Matcher:
         self.before[clean], self.after[clean] = clean - firsts[stretch], stops[stretch] - 1 - clean
         self.fits = (self.before >= half) & (self.after >= half)
         self.leeway = np.maximum(1, frames.pace / (WALKING_PACE * analysis.hip_height))
-        if frames.feet.shape[1] == 4:
+        if frames.four_legged:
             self.leeway = np.minimum(self.leeway, MOST_FOR_PAWS)
         self.windows = Windows.of(analysis.points, analysis.weights, frames.place, self.fits, half)
 

@@ -74,6 +74,10 @@ class Frames:
     clean: Flags  # no glitch here
     oddness: Floats  # metres from the library's usual posture in this gait
 
+    @property
+    def four_legged(self) -> bool:
+        return self.feet.shape[1] == 4
+
     @cached_property
     def pace(self) -> Floats:
         return np.abs(self.velocity)

@@ -38,7 +38,7 @@ def animal_unit(captures: Sequence[Capture], limbs: Limbs) -> tuple[float, tuple
         return float(np.exp(abs(np.log(length * unit / likely))))
 
     unit = min(fitting, key=lambda own: off(own) * UNITS[own], default=likely / length)
-    if estimate and fitting and off(unit) <= min(DOUBTFUL, *map(off, fitting)):
+    if estimate and UNITS.get(unit) == 1 and off(unit) <= min(DOUBTFUL, *map(off, fitting)):
         return unit, ()
     text = (
         f"{captures[0].name}: its unit is in doubt, and was taken as {unit:.3g} m, which gives hind"

@@ -15,6 +15,7 @@ from ..base.wording import listed
 from .anatomy import find_anatomy
 from .animal_size import animal_unit
 from .capture import Capture
+from .end_paws import NoPawsError, capture_with_paws
 from .floor import leg_length, levelled
 from .game_loops import all_looped, single_precision
 from .library_model import Clip, Library
@@ -131,7 +132,11 @@ def _add_group(
 ) -> None:
     """Adds captures of one skeleton to the result that has it, or as a new one."""
     seen = survey(group)
-    limbs = limbs_in(seen, [result.library for result in results])
+    try:
+        limbs = limbs_in(seen, [result.library for result in results])
+    except NoPawsError as error:  # a file's skeleton is ours to add to
+        group = [capture_with_paws(capture, error.shins) for capture in group]
+        limbs = find_limbs(seen := survey(group))
     turn = turn_upright(find_up(seen, limbs) if up == "AUTO" else up)
     guess = f"{group[0].name}: its unit is unknown, so it is scaled to an adult's size"
     doubts: tuple[Notice, ...] = ()

@@ -9,6 +9,7 @@ from ..base import quat
 from ..base.arrays import Floats
 from ..base.errors import LibraryError
 from .chains import NAME_BONUS, SHORTEST_FOOT, Chain, Pair, can_pair, find_chains
+from .end_paws import NoPawsError, possible_shins, survey_with_paws
 from .four_legs import check_leg_count, find_four_legs
 from .names import ends_a_limb, limb_hint, other_sides
 from .survey import Survey, children_of, fork, lineage, reaches
@@ -44,9 +45,49 @@ class Limbs:
 
 def find_limbs(survey: Survey) -> Limbs:
     names, parents = survey.skeleton.names, survey.skeleton.parents
-    chains = find_chains(survey)
+    chains, merits = _find_pairs(survey)
     hints = {chain: limb_hint(names[joint] for joint in chain.joints) for chain in chains}
-    pairs = [pair for pair in combinations(chains, 2) if can_pair(survey, *pair)]
+    pairs = list(merits)
+
+    if legs := find_four_legs(survey, pairs):
+        check_leg_count(survey, legs, pairs)
+        return Limbs(fork(parents, legs[0].top, legs[1].top), legs, tuple(c.paw for c in legs), ())
+
+    if len(shins := possible_shins(survey)) > 1:
+        pawed = survey_with_paws(survey, shins)
+        ends = np.array(
+            [leg.end for leg in find_four_legs(pawed, list(_find_pairs(pawed)[1]))], int
+        )
+        if (ends >= len(names)).any():
+            raise NoPawsError(
+                survey.skeleton, shins[np.sort(ends[ends >= len(names)]) - len(names)]
+            )
+
+    possible = [pair for pair in pairs if hints[pair[0]] >= 0 and hints[pair[1]] >= 0]
+    if not possible:
+        tops = [names[c.top] for c in chains if hints[c] > 0 and ends_a_limb(names[c.end])]
+        found = f'only one leg (at "{tops[0]}")' if len(tops) == 1 else "no pair of legs"
+        raise LibraryError(
+            f'The skeleton "{names[0]}" has {found}: walking needs two of about one length, '
+            "each with a thigh, a knee and an ankle, that hang from the same hips"
+        )
+    a, b = max(possible, key=lambda pair: merits[pair] * NAME_BONUS ** hints[pair[0]])
+    toes = _toe(survey, a), _toe(survey, b)
+    if not _is_left(survey, a, b, toes):
+        a, b, toes = b, a, toes[::-1]
+    check_leg_count(survey, (a, b), pairs)
+
+    def is_arm(chain: Chain) -> bool:
+        apart = not {a.top, b.top} & set(lineage(parents, chain.end))
+        return apart and hints[chain] <= 0 and chain.length > SHORTEST_ARM * a.length
+
+    arms = [pair for pair in pairs if all(map(is_arm, pair))]
+    return Limbs(fork(parents, a.top, b.top), (a, b), toes, arms[0] if arms else ())
+
+
+def _find_pairs(survey: Survey) -> tuple[dict[Chain, float], dict[Pair, float]]:
+    """The chains and their pairs, each with its merit. The best pair is first."""
+    names, chains = survey.skeleton.names, find_chains(survey)
 
     def merit(pair: Pair) -> float:
         a, b = pair
@@ -58,31 +99,8 @@ def find_limbs(survey: Survey) -> Limbs:
         bonus = NAME_BONUS if twin_names else 1
         return min(chains[a], chains[b]) * likeness * steadiness * bonus
 
-    pairs.sort(key=merit, reverse=True)
-    if legs := find_four_legs(survey, pairs):
-        check_leg_count(survey, legs, pairs)
-        return Limbs(fork(parents, legs[0].top, legs[1].top), legs, tuple(c.paw for c in legs), ())
-
-    possible = [pair for pair in pairs if hints[pair[0]] >= 0 and hints[pair[1]] >= 0]
-    if not possible:
-        tops = [names[c.top] for c in chains if hints[c] > 0 and ends_a_limb(names[c.end])]
-        found = f'only one leg (at "{tops[0]}")' if len(tops) == 1 else "no pair of legs"
-        raise LibraryError(
-            f'The skeleton "{names[0]}" has {found}: walking needs two of about one length, '
-            "each with a thigh, a knee and an ankle, that hang from the same hips"
-        )
-    a, b = max(possible, key=lambda pair: merit(pair) * NAME_BONUS ** hints[pair[0]])
-    toes = _toe(survey, a), _toe(survey, b)
-    if not _is_left(survey, a, b, toes):
-        a, b, toes = b, a, toes[::-1]
-    check_leg_count(survey, (a, b), pairs)
-
-    def is_arm(chain: Chain) -> bool:
-        apart = not {a.top, b.top} & set(lineage(parents, chain.end))
-        return apart and hints[chain] <= 0 and chain.length > SHORTEST_ARM * a.length
-
-    arms = [pair for pair in pairs if all(map(is_arm, pair))]
-    return Limbs(fork(parents, a.top, b.top), (a, b), toes, max(arms, key=merit) if arms else ())
+    merits = {pair: merit(pair) for pair in combinations(chains, 2) if can_pair(survey, *pair)}
+    return chains, dict(sorted(merits.items(), key=lambda item: -item[1]))
 
 
 def _toe(survey: Survey, leg: Chain) -> int:

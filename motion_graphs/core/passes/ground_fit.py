@@ -55,7 +55,8 @@ def fit_of_poses(
     # A foot that hangs over an edge is no lower than it is.
     places[:, 2] = np.minimum(places[:, 2], sole[:, 1:3, 2].mean(axis=1))
     flat = places * [1, 1, 0] + quat.rotate(quat.inverse(turns), ankles - places)
-    moves = (ankles - flat) * UP
+    # A paw tilts about its ball, which may be far below its ankle.
+    moves = (ankles - flat) * (1 if library.body.four_legged else UP)
     pose, rises = poses[np.array([frame])], moves[:, 2].reshape(-1, 2)
     lifts = np.maximum(
         _out_of_reach(library, pose, (ankles - moves)[None], np.zeros(1)), rises.min(1)

@@ -21,6 +21,7 @@ from .stances import planted_frames
 CARRY_SECONDS = 0.05  # a correction's speed dies away over about this long, outside a stance
 MOST_SETTLE, MOST_DROP, SINK = 0.04, 0.08, 0.005  # hip heights: a foot, the hips, into the floor
 MOST_GIRDLE_DROP = 0.14  # hip heights: an animal crouches into a turn
+SUNK_HEEL = 0.6  # of a paw's slope at rest, to which it may give under a load
 MOST_PRESS, PRESS_SECONDS = 0.16, 0.2  # hip heights, for a paw; and how soon it is let go
 GIVE_BACK_SECONDS = 0.2  # of a swing, about, that a foot needs to make up a slide unseen
 REACHING = 0.2  # seconds before and after a stance in which the leg is stretched for it
@@ -187,7 +188,8 @@ def _toes_down(world: Motion, limb: Limb, reach: Floats, lift: Floats) -> Quats:
     faces = facing(world.rig.body, world.heads)
     own = np.arctan2(-reach[:, 2], (from_above(reach) * faces.conj()).real)
     flat = np.arctan2(-limb.ball[2], abs(from_above(limb.ball)))
-    angles = np.minimum(np.clip(flat - own, 0, 1), np.maximum(-lift, 0) / quat.length(limb.ball))
+    length = max(quat.length(limb.ball), 1e-6)
+    angles = np.minimum(np.clip(SUNK_HEEL * flat - own, 0, 1), np.maximum(-lift, 0) / length)
     return quat.from_rotation_vector(at_height(1j * faces * angles * (own > -1)))
 
 

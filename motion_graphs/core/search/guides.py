@@ -162,7 +162,8 @@ class Swerving(Guide):
     def steer(self, moved: Moved) -> Guidance:
         own, room = self.guide.steer(moved), self.ahead.room
         bends = np.clip(own.bend + SWERVES * moved.most_bend, -moved.most_bend, moved.most_bend)
-        costs = self.weight * self.ahead.at(moved.line, moved.course * np.exp(1j * bends))
+        front = moved.line + moved.course * room.plan.body_length  # an animal steers by its nose
+        costs = self.weight * self.ahead.at(front, moved.course * np.exp(1j * bends))
         best = (costs + self.swerving * np.abs(SWERVES)).argmin(axis=0), np.arange(len(own.bend))
         outlook = np.where(room.at(moved.line) < -room.touching, np.inf, own.outlook + costs[best])
         return own._replace(bend=bends[best], outlook=outlook)

@@ -19,6 +19,7 @@ from .style import COSTS, Approach, Style
 
 # At these paces, these radians a second. A runner leans, and so can be bent faster.
 MOST_BEND = (0.7, 1.4, 2.5, 5.5), (1.3, 0.9, 1.2, 1.9)
+SUPPLE = 1.4  # times that, for an animal, whose back takes up a bend
 MOST_BEND_PER_METRE = 3.0  # of steps, so that a stand neither spins nor sways its way round
 MOST_OFF_FACING = np.radians(45)  # that polish can turn away
 # Polish hides a miss in the steps taken: these metres with none, or this share of those walked.
@@ -80,6 +81,7 @@ class SearchProblem:
         style, frame, moves = self.style, states.frame, moves_of(self.style.graph)
         pace = style.graph.frames.pace[frame]
         most_rate = self.bending * np.interp(pace, *MOST_BEND)
+        most_rate *= SUPPLE if self.style.graph.frames.four_legged else 1
         stepped = metres * ~style.graph.frames.still[frame]
         most_bend = np.minimum(stepped * MOST_BEND_PER_METRE, most_rate * STEP / RATE)
         line = states.place - states.turn * moves.sway[frame]
