@@ -25,8 +25,9 @@ from .search.cycle_strides import Landings
 from .search.repertoire import repertoire_of
 
 IDLE, IDLE_SECONDS = "Idle", 4.0
-# Degrees that a curving cycle turns in its stride: about 40 a second, and so many make a circle.
-GAITS = {"Walk": 45, "Run": 30}
+GAITS = "Walk", "Run"
+# A curving cycle turns about so many degrees a second, by one of these, which add up to a circle.
+CURVING, CURVES = 40, np.array([10, 15, 20, 30, 45])
 SIDES = {"Left": 1, "Right": -1}
 TURNS = 90, 180
 NAMES = (
@@ -66,10 +67,10 @@ class SetMaker:
     def _recipes(self) -> Iterator[tuple[str, Callable[..., Take], tuple[str, ...]]]:
         """Each name, what makes it, and the takes that it is made from."""
         yield IDLE, self._idle, ()
-        for gait, degrees in GAITS.items():
+        for gait in GAITS:
             yield gait, partial(self._straight, gait), ()
             for side, sign in SIDES.items():
-                yield f"{gait} {side}", partial(self._curving, sign * np.radians(degrees)), (gait,)
+                yield f"{gait} {side}", partial(self._curving, sign), (gait,)
             yield f"{gait} Start", partial(self._between, gait), (IDLE, gait)
             yield f"{gait} Stop", partial(self._between, gait), (gait, IDLE)
         for degrees in TURNS:
@@ -96,10 +97,11 @@ class SetMaker:
         path = base.start + base.facing * np.array([0, stride])
         return self._take(replace(base, tags=tags, path=path, loop=True))
 
-    def _curving(self, turn: float, straight: Take) -> Take:
+    def _curving(self, side: int, straight: Take) -> Take:
         """As long as the straight one, in time too, so that the two stay in step in a blend."""
         asked = straight.context.request
         assert asked.path is not None
+        turn = side * np.radians(CURVES[np.abs(CURVES - CURVING * straight.report.seconds).argmin()])
         bends = np.exp(1j * np.linspace(0, turn, ARC_POINTS))
         path = asked.start + (asked.path[-1] - asked.start) * (bends - 1) / (1j * turn)
         return self._take(replace(asked, path=path, seconds=straight.report.seconds))
