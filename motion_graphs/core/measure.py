@@ -38,7 +38,9 @@ def measure(motion: Motion, context: TakeContext) -> Report:
     # The rest is the rig's own animation, or a crowd's standing.
     walked = slice(request.delay, request.delay + len(context.ticks))
     stances = motion.stances[: walked.stop - 1 + request.rest]
-    falls = [f[f > 0].tolist() for f in (spans(s)[0] for s in stances.any(axis=2).T)]
+    # A foot may land on a loop's last frame, which is its first again.
+    down = np.concatenate([stances, stances[: int(request.loop)]]).any(axis=2)
+    falls = [f[f > 0].tolist() for f in (spans(own)[0] for own in down.T)]
     arrivals, notices = _arrivals(motion, context)
 
     on_way = ~context.walk.at_seats(context.ticks, SHARED_STEP)
