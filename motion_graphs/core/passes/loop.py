@@ -37,9 +37,12 @@ def lay_laps(motion: Motion, context: TakeContext) -> Motion:
     stands = bool(motion.stances.any(axis=2).all())
     rotations = ease_into(own, following, fps, in_step=stands).rotations
     closed = to_world(parents, Poses(rotations, ease_into(own, following, fps).offsets))
+    # A landing on the last frame looked like a stance too brief to see, and was drawn out.
+    stances = motion.stances.copy()
+    stances[-1] &= stances[-2:].any(axis=2).all(axis=0)[:, None] | (context.lap is None)
     return replace(
         motion.posed(laps_on(body, closed[rows], lap, laps)),
-        stances=motion.stances[rows[:-1]],
+        stances=stances[rows[:-1]],
         lap=slice(margin, margin + len(motion)),
         treadmill=lap.shift / (len(motion) - 1) if context.request.wanders else 0j,
     )
