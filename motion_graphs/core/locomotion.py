@@ -101,7 +101,9 @@ class SetMaker:
         """As long as the straight one, in time too, so that the two stay in step in a blend."""
         asked = straight.context.request
         assert asked.path is not None
-        turn = side * np.radians(CURVES[np.abs(CURVES - CURVING * straight.report.seconds).argmin()])
+        turn = side * np.radians(
+            CURVES[np.abs(CURVES - CURVING * straight.report.seconds).argmin()]
+        )
         bends = np.exp(1j * np.linspace(0, turn, ARC_POINTS))
         path = asked.start + (asked.path[-1] - asked.start) * (bends - 1) / (1j * turn)
         return self._take(replace(asked, path=path, seconds=straight.report.seconds))

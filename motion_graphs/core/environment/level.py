@@ -10,6 +10,7 @@ from ..base.errors import RequestError
 from ..base.signals import distance_along, peak, spans
 from .surface import Terrain
 
+AT_ONCE, SAME_HEIGHT = 24, 1e-4  # soundings; metres
 SPACING = 0.03  # metres between soundings
 WIDEST_GAP = 0.25  # metres: a foot spans the gap between planks, or overhangs an edge
 STEEPEST, HIGHEST_STEP = 20.0, 0.18  # degrees and metres: past these, level walking looks wrong
@@ -50,13 +51,18 @@ def trace(terrain: Terrain, track: Ground, scale: float) -> Level:
             " neither above nor below it: move the start, or extend the ground"
         )
     heights, slopes, last = np.empty(len(places)), np.zeros(len(places)), 0
-    for index in range(len(places)):
-        found, slope = terrain.probe(places[index : index + 1], level)
-        if not np.isnan(found[0]):
-            level, slopes[index], last = float(found[0]), slope[0], index
-        elif stations[index] - stations[last] > WIDEST_GAP:
-            raise _off_ground(terrain, places[last], places[index], level, scale)
-        heights[index] = level
+    index = 0
+    while index < len(places):
+        # Each is sought from the last one's level. A run of guesses holds until one proves wrong.
+        guesses = terrain.heights(ahead := places[index : index + AT_ONCE], level)
+        found, slope = terrain.probe(ahead, np.r_[level, np.nan_to_num(guesses[:-1], nan=level)])
+        count = 1 + int(np.cumprod(np.abs(found - guesses)[:-1] < SAME_HEIGHT).sum())
+        for height, steepness in zip(found[:count].tolist(), slope.tolist(), strict=False):
+            if not np.isnan(height):
+                level, slopes[index], last = height, steepness, index
+            elif stations[index] - stations[last] > WIDEST_GAP:
+                raise _off_ground(terrain, places[last], places[index], level, scale)
+            heights[index], index = level, index + 1
     return Level(places, heights, slopes, np.interp(along, stations, heights))
 
 

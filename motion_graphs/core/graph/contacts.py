@@ -32,8 +32,9 @@ def floor_heights(points: Floats, speeds: Floats, hip_height: float) -> Floats:
     for side in range(len(floor)):
         speed, heights = speeds[:, side].max(axis=1), points[:, side, :, 2]
         resting = speed <= max(CREEP * hip_height, float(np.percentile(speed, 10)))
-        floor[side] = np.percentile(heights[resting], 40, axis=0)
-    return floor
+        floor[side] = np.percentile(heights[resting], 40 if len(floor) == 2 else 15, axis=0)
+    # A paw is lowest under a load, and has no flat stance by which one could differ from its twin.
+    return floor if len(floor) == 2 else (floor + floor[[1, 0, 3, 2]]) / 2
 
 
 def find_slow(

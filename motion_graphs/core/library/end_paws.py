@@ -11,7 +11,7 @@ from ..base.skeleton import Poses, Skeleton, WorldPoses
 from .capture import Capture
 from .survey import Survey
 
-LONG = 0.4  # of the skeleton's longest bone, for both bones of such a leg
+LONG = 0.25  # of the skeleton's longest bone, for both bones of such a leg
 STUB = 0.05  # of the lower bone, for the paw's own
 
 

@@ -11,6 +11,7 @@ from .soles import lowest_skin
 from .survey import lineage
 
 BALL_HEIGHT = 0.025  # leg lengths from the sole up to the joint at the ball of the foot
+PAD_HEIGHT = 0.012  # and up to that of a paw
 HIGHEST_BALL = 0.1  # leg lengths: a rest pose with its balls higher is not standing on the floor
 LOOK_RATE = 30  # frames a second
 MOST_LOOKS = 3000  # pairs of frames in one clip

@@ -23,6 +23,7 @@ UPRIGHT = -0.75  # between the back and the legs of someone on two feet
 SHORTEST_BACK, LONGEST_BACK = 0.45, 4.0  # times the way from the back down to the end of a leg
 LEVEL = 0.55  # of that way, by which the ends of two legs may differ in height
 STANDS_SOMETIMES = 0.04  # of the frames: a dog may lie down for most of a capture
+DOUBT = 8  # times as much, for a skeleton whose rest pose is a person's
 PAW_HEIGHT = 0.21  # of a leg's height: a hock is higher, and a fetlock lower
 LONGEST_PAW = 0.35  # likewise
 AS_LOW = 0.03  # likewise: of two joints of a paw, the nearer bears the weight
@@ -43,8 +44,9 @@ def find_four_legs(survey: Survey, pairs: Sequence[Pair]) -> tuple[Chain, ...]:
     ):
         standing, upright = postures(heads, (*one, *other))
         rests_so, share = standing[-1], standing[:-1].mean()
-        # Someone who bends to the floor, or crawls, is upright at rest or for longer.
-        stands = share >= max(STANDS_SOMETIMES, upright[:-1].mean()) and not upright[-1]
+        # Someone who bends to the floor is upright for longer, and mostly at rest too.
+        doubt = DOUBT if upright[-1] else 1
+        stands = share >= doubt * max(STANDS_SOMETIMES, upright[:-1].mean())
         merit = (share + rests_so) * min(one[0].length, other[0].length)
         if (stands or rests_so) and merit > most:
             found, most = (one, other, standing), merit

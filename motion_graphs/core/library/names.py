@@ -37,6 +37,10 @@ def is_control(name: str) -> bool:
     return bool(_CONTROL.search(name))
 
 
+def is_pole(name: str) -> bool:
+    return "pole" in name.casefold()
+
+
 def other_sides(name: str) -> dict[str, bool]:
     """What the same joint may be called on the other side; with each, whether this is the left."""
     others = {}

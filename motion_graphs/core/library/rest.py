@@ -8,7 +8,7 @@ from ..base import quat
 from ..base.arrays import Floats, Quats
 from ..base.skeleton import Poses, Skeleton, rest_heads, subtree
 from .anatomy import Anatomy
-from .floor import BALL_HEIGHT
+from .floor import BALL_HEIGHT, PAD_HEIGHT
 from .foot_shape import UP
 from .library_model import Body, Library
 from .mirror import reflect
@@ -146,6 +146,6 @@ def _on_the_floor(skeleton: Skeleton, body: Body, anatomy: Anatomy) -> Skeleton:
     offsets[lineage(skeleton.parents, anatomy.trunk)[:-1]] = 0
     heads = rest_heads(replace(skeleton, offsets=offsets))
     balls = np.mean([heads[leg.ankle, 2] + leg.ball[2] for leg in body.legs[:2]])
-    floor = balls - BALL_HEIGHT * anatomy.limbs.leg_length
+    floor = balls - (PAD_HEIGHT if body.four_legged else BALL_HEIGHT) * anatomy.limbs.leg_length
     offsets[anatomy.trunk] -= [*heads[body.hips, :2], floor]
     return replace(skeleton, offsets=offsets)

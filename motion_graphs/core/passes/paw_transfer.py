@@ -7,7 +7,7 @@ from ..base.arrays import Floats, Ground
 from ..base.skeleton import WorldPoses, at_height, from_above, rest_heads
 from ..library.leg_ik import LegIK
 from ..library.retarget.figure import FORWARD, Figure
-from ..library.sampling import clearances, facing, foot_points, girdles, lifted
+from ..library.sampling import clearances, facing, foot_points, girdles, lifted, moved
 
 TOES_UP = 0.15  # hip heights over the floor, from which a paw may tip back as it likes
 SOFTLY = 0.015  # hip heights of reach that are lacking, before a girdle sinks by much
@@ -20,10 +20,14 @@ def onto_paws(source: Figure, target: Figure, poses: WorldPoses, world: WorldPos
     its way from where it stands at rest."""
     theirs, ours = source.library.body, target.library.body
     (their_heights, their_stance), (heights, stance) = _standing(source), _standing(target)
+    # Backs that are jointed differently bend differently, but must run the same way.
+    faces = facing(theirs, poses.heads)
+    astray = quat.about_axis(2, np.angle(faces / facing(ours, world.heads)))
+    world = moved(ours, world, np.zeros((len(world), 3)), astray)
     wanted = girdles(theirs, poses.heads)[..., 2] * heights / their_heights
     world = lifted(ours, world, wanted - girdles(ours, world.heads)[..., 2])[0]
 
-    faces, clear = facing(theirs, poses.heads), clearances(theirs, poses, source.floor)
+    clear = clearances(theirs, poses, source.floor)
     apart = from_above(girdles(ours, world.heads) - girdles(theirs, poses.heads)).repeat(2, axis=1)
     places = from_above(foot_points(theirs, poses)[:, :, 1]) + apart
     places += 1j * faces[:, None] * (stance - their_stance)

@@ -8,21 +8,19 @@ from dataclasses import replace
 import numpy as np
 
 from ..base import quat
-from ..base.arrays import Flags, Floats, Quats
+from ..base.arrays import Flags, Floats
 from ..base.signals import ease, peak, running_sum, smooth, spans
 from ..base.skeleton import WorldPoses, at_height, from_above, joined
 from ..library.leg_ik import LegIK
-from ..library.library_model import Limb
 from ..library.sampling import clearances, facing, lifted
 from .context import TakeContext
 from .motion import Motion
-from .stances import planted_frames
+from .paw_press import press, toes_down
+from .stances import CARRY_SECONDS, across_swings, planted_frames
 
-CARRY_SECONDS = 0.05  # a correction's speed dies away over about this long, outside a stance
 MOST_SETTLE, MOST_DROP, SINK = 0.04, 0.08, 0.005  # hip heights: a foot, the hips, into the floor
 MOST_GIRDLE_DROP = 0.14  # hip heights: an animal crouches into a turn
-SUNK_HEEL = 0.6  # of a paw's slope at rest, to which it may give under a load
-MOST_PRESS, PRESS_SECONDS = 0.16, 0.2  # hip heights, for a paw; and how soon it is let go
+SOCKET_SECONDS = 0.08  # a shoulder blade or a pelvis swings this long before a leg needs it
 GIVE_BACK_SECONDS = 0.2  # of a swing, about, that a foot needs to make up a slide unseen
 REACHING = 0.2  # seconds before and after a stance in which the leg is stretched for it
 LEG_GAP, PASSING = 0.06, 0.14  # hip heights: between the legs' middles, while this near in passing
@@ -60,11 +58,11 @@ def _planted(world: Motion, held: tuple[bool, bool]) -> WorldPoses:
         slide = np.where(ball, np.diff(ankle + sole * np.exp(1j * yaw)), np.diff(ankle))
         shift = _cancel(slide, down, held, fps)
         clearance = clearances(body, world, floor)[:, side]
-        lift = free * (_press if body.four_legged else _settle)(clearance, down, size, fps)
+        lift = free * (press if body.four_legged else _settle)(clearance, down, size, fps)
         goal, turn = at_height(ankle + shift, points[:, side, 0, 2] + lift), quat.about_axis(2, yaw)
         if body.four_legged:
             reach = points[:, side, 1] - points[:, side, 0]
-            pitched = quat.multiply(turn, _toes_down(world, limb, reach, lift))
+            pitched = quat.multiply(turn, toes_down(world, limb, reach, lift))
             goal, turn = goal + quat.rotate(turn, reach) - quat.rotate(pitched, reach), pitched
         goals.append(goal)
         turns.append(turn)
@@ -75,8 +73,8 @@ def _planted(world: Motion, held: tuple[bool, bool]) -> WorldPoses:
     for side, leg in enumerate(legs):
         goals[side] += free[:, None] * apart[:, side]
         if leg.limb.socket >= 0:
-            lack = peak(leg.too_far(world, goals[side]).clip(0), CARRY_SECONDS * fps)
-            leg.swing_socket(reached, goals[side], free * lack, CARRY_SECONDS * fps)
+            lack = peak(leg.too_far(world, goals[side]).clip(0), SOCKET_SECONDS * fps)
+            leg.swing_socket(reached, goals[side], free * lack, SOCKET_SECONDS * fps)
         reaching = peak(planted_frames(stances[:, side].any(axis=1)), REACHING * fps)
         own = drop[:, side // 2]
         own[:] = np.maximum(own, leg.too_high(reached, goals[side]) * reaching)
@@ -140,26 +138,7 @@ def _cancel(slide: Floats, down: Flags, held: tuple[bool, bool], fps: float) -> 
         offset[first : stop + 1] = part - base
     known = planted_frames(down)
     known[[0, -1]] |= held
-    return _across_swings(offset, known, -slide * down, fps)
-
-
-def _across_swings(values: Floats, known: Flags, slopes: Floats, fps: float) -> Floats:
-    """Ease from each stance's last value to the next one's first, with no kink at either."""
-    if not known.any():
-        return values
-    frames, at = np.arange(len(values)), np.flatnonzero(known)
-    following = np.searchsorted(at, frames)
-    before, after = at[np.maximum(following - 1, 0)], at[np.minimum(following, len(at) - 1)]
-    share = ease((frames - before) / np.maximum(after - before, 1))
-    padded = np.r_[0, slopes, 0]
-
-    def carried(away: Floats) -> Floats:
-        return np.maximum(away, 0) * np.exp(-np.abs(away) / (CARRY_SECONDS * fps))
-
-    leaving = values[before] + padded[before] * carried(frames - before)
-    landing = values[after] - padded[after + 1] * carried(after - frames)
-    share = np.where(frames < at[0], 1, np.where(frames > at[-1], 0, share))
-    return np.where(known, values, leaving + (landing - leaving) * share)
+    return across_swings(offset, known, -slide * down, fps)
 
 
 def _settle(clearance: Floats, down: Flags, size: float, fps: float) -> Floats:
@@ -168,35 +147,6 @@ def _settle(clearance: Floats, down: Flags, size: float, fps: float) -> Floats:
     for first, stop in zip(*spans(down), strict=True):
         lift[first : stop + 1] = -np.median(clearance[first : stop + 1])
     lift = np.clip(lift, -MOST_SETTLE * size, MOST_SETTLE * size)
-    lift = _across_swings(lift, planted_frames(down), np.zeros(len(down)), fps)
+    lift = across_swings(lift, planted_frames(down), np.zeros(len(down)), fps)
     sunk = np.maximum(-(clearance + lift) - SINK * size, 0)
     return lift + smooth(peak(sunk, CARRY_SECONDS * fps), CARRY_SECONDS * fps)
-
-
-def _press(clearance: Floats, down: Flags, size: float, fps: float) -> Floats:
-    """The same for a paw, which has no heel to roll from: it is on the floor for all its stance."""
-    lift = np.clip(-clearance, -MOST_PRESS * size, MOST_PRESS * size)
-    planted = planted_frames(down)
-    lift = _across_swings(lift * down.any(), planted, np.diff(lift) * down, fps)
-    # Only the ends of a stance need it, and the swing keeps its height.
-    lift *= 1 - ease(_frames_from(planted) / (PRESS_SECONDS * fps))
-    return np.maximum(lift, -clearance)
-
-
-def _toes_down(world: Motion, limb: Limb, reach: Floats, lift: Floats) -> Quats:
-    """The pitch that lowers the ball of a paw with its toes up, where its heel would else sink."""
-    faces = facing(world.rig.body, world.heads)
-    own = np.arctan2(-reach[:, 2], (from_above(reach) * faces.conj()).real)
-    flat = np.arctan2(-limb.ball[2], abs(from_above(limb.ball)))
-    length = max(quat.length(limb.ball), 1e-6)
-    angles = np.minimum(np.clip(SUNK_HEEL * flat - own, 0, 1), np.maximum(-lift, 0) / length)
-    return quat.from_rotation_vector(at_height(1j * faces * angles * (own > -1)))
-
-
-def _frames_from(flags: Flags) -> Floats:
-    """How far each frame is from the nearest that is flagged."""
-    frames = np.arange(len(flags), dtype=float)
-    since = frames - np.maximum.accumulate(np.where(flags, frames, -np.inf))
-    return np.minimum(
-        since, np.minimum.accumulate(np.where(flags, frames, np.inf)[::-1])[::-1] - frames
-    )

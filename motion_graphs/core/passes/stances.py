@@ -3,9 +3,10 @@
 import numpy as np
 
 from ..base.arrays import Flags, Floats
-from ..base.signals import spans
+from ..base.signals import ease, spans
 from ..base.skeleton import from_above
 
+CARRY_SECONDS = 0.05  # a correction's speed dies away over about this long, outside a stance
 SURE = 0.7  # a blend of a planted foot and a moving one is moving
 NEARLY_STILL, CRAWL = 0.6, 0.5  # of the feet's mean speed, or m/s
 SWUNG = 3.0  # m/s: a foot that goes faster has left the ground, however briefly
@@ -43,3 +44,22 @@ def find_stances(contacts: Floats, grounded: Flags, feet: Floats, fps: float) ->
 def planted_frames(steps: Flags) -> Flags:
     """From flags on the steps between frames, to flags on the frames at both ends of each."""
     return np.r_[steps, False] | np.r_[False, steps]
+
+
+def across_swings(values: Floats, known: Flags, slopes: Floats, fps: float) -> Floats:
+    """Ease from each stance's last value to the next one's first, with no kink at either."""
+    if not known.any():
+        return values
+    frames, at = np.arange(len(values)), np.flatnonzero(known)
+    following = np.searchsorted(at, frames)
+    before, after = at[np.maximum(following - 1, 0)], at[np.minimum(following, len(at) - 1)]
+    share = ease((frames - before) / np.maximum(after - before, 1))
+    padded = np.r_[0, slopes, 0]
+
+    def carried(away: Floats) -> Floats:
+        return np.maximum(away, 0) * np.exp(-np.abs(away) / (CARRY_SECONDS * fps))
+
+    leaving = values[before] + padded[before] * carried(frames - before)
+    landing = values[after] - padded[after + 1] * carried(after - frames)
+    share = np.where(frames < at[0], 1, np.where(frames > at[-1], 0, share))
+    return np.where(known, values, leaving + (landing - leaving) * share)

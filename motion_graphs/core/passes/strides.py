@@ -52,7 +52,9 @@ def stride(
     falls, size, fps, count = footing.falls, terrain.size, motion.fps, len(motion)
     side = falls[0].side
     captured, limb = captured_track(motion, side), motion.rig.body.legs[side]
-    flats = [flat_foot(motion, side, fall.rest, size) for fall in falls]
+    # A paw is a point, so that one of its stances will do for all.
+    alike = len(falls) if motion.rig.body.four_legged else 1
+    flats = [flat_foot(motion, side, fall.rest, size) for fall in falls[::alike]] * alike
     track = _laid(motion, footing, captured, sole, size)
     rises = track.balls[:, 2] - captured.balls[:, 2]
     stairs = stair_share(falls, footing.stairs, count, fps)

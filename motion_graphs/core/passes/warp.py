@@ -77,7 +77,8 @@ def warp(motion: Motion, context: TakeContext) -> Motion:
     if path is not None:
         progress = np.interp(ticks, np.arange(len(bent)), walk.progress)
         on_it = [(at, mark) for at, mark in marks if not seated[at]]
-        drawn, turned = _onto_path(hips, motion.lead, progress, path, on_it, fps)
+        passes = PASSES * (2 if body.four_legged else 1)  # a gallop swings wide of a bend
+        drawn, turned = _onto_path(hips, motion.lead, progress, path, on_it, fps, passes)
         hips, yaw = hips + _held(drawn - hips, seated), yaw + _held(turned, seated)
 
     along = running_sum(np.abs(np.diff(smooth(hips, PIN_BLUR * fps, True))) + IDLE_PACE / fps)
@@ -104,7 +105,7 @@ def warp(motion: Motion, context: TakeContext) -> Motion:
     lean = quat.from_rotation_vector(at_height(1j * added * fps**2 * LEAN / GRAVITY))
     world = moved(body, motion, at_height(hips - own), quat.multiply(lean, quat.about_axis(2, yaw)))
     if body.four_legged:
-        bend_spine(motion.rig, world, yaw, fps, context.request.loop)
+        bend_spine(motion.rig, world, yaw, context)
     for leg in body.legs:
         turn_branch(motion.rig, world, leg.ankle, quat.inverse(lean))
     return motion.posed(world)
@@ -145,6 +146,7 @@ def _onto_path(
     path: Path,
     marks: list[tuple[int, Mark]],
     fps: float,
+    passes: int,
 ) -> tuple[Ground, Floats]:
     """The hips, drawn toward the path and slid along it to the marks, and the turn that takes."""
     blur = PATH_BLUR * fps
@@ -166,7 +168,7 @@ def _onto_path(
     yaw = smooth(np.angle(new_tangent / tangent), blur, keep_slope=True)
     hips = hips + smooth(new_point - point, blur / 2, keep_slope=True)
 
-    for _ in range(PASSES):
+    for _ in range(passes):
         slid = projected(hips, slid)
         point, tangent = path.at(slid)
         aside = ((hips - point) * tangent.conj()).imag

@@ -45,7 +45,7 @@ def find_parts(skeleton: Skeleton, body: Body | None = None) -> Parts:
         parts |= leg_parts(body)
     # An animal's bones are named in too many ways to go by.
     named = len(parts) >= 2 * len(LEG + ARM) and not on_four_legs(skeleton, parts)
-    limbs = None if named or (body and body.four_legged) else _limbs_by_shape(skeleton)
+    limbs = None if named or (body and body.four_legged) else limbs_by_shape(skeleton)
     if limbs and limbs.four_legged and not body:
         parts = _limb_parts([leg.joints for leg in limbs.legs])
     elif limbs and not limbs.four_legged:
@@ -147,7 +147,7 @@ def _handless_arm(skeleton: Skeleton, side: int) -> list[int]:
     return list(max(found)[1:]) if found else []
 
 
-def _limbs_by_shape(skeleton: Skeleton) -> Limbs | None:
+def limbs_by_shape(skeleton: Skeleton) -> Limbs | None:
     rest = Poses(np.tile(quat.IDENTITY, (1, len(skeleton.names), 1)), skeleton.offsets[None])
     try:
         return find_limbs(survey([Capture("", 1.0, skeleton, rest)]))

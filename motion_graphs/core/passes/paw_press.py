@@ -1,0 +1,44 @@
+"""Presses a paw to the floor. It has no heel to roll from, so it is down for all of its stance."""
+
+import numpy as np
+
+from ..base import quat
+from ..base.arrays import Flags, Floats, Quats
+from ..base.signals import ease
+from ..base.skeleton import at_height, from_above
+from ..library.library_model import Limb
+from ..library.sampling import facing
+from .motion import Motion
+from .stances import across_swings, planted_frames
+
+MOST_PRESS, PRESS_SECONDS = 0.16, 0.2  # hip heights; and how soon it is let go
+SUNK_HEEL = 0.6  # of a paw's slope at rest, to which it may give under a load
+
+
+def press(clearance: Floats, down: Flags, size: float, fps: float) -> Floats:
+    """The lift that does so, and keeps each swing out of the floor."""
+    lift = np.clip(-clearance, -MOST_PRESS * size, MOST_PRESS * size)
+    planted = planted_frames(down)
+    lift = across_swings(lift * down.any(), planted, np.diff(lift) * down, fps)
+    # Only the ends of a stance need it, and the swing keeps its height.
+    lift *= 1 - ease(_frames_from(planted) / (PRESS_SECONDS * fps))
+    return np.maximum(lift, -clearance)
+
+
+def toes_down(world: Motion, limb: Limb, reach: Floats, lift: Floats) -> Quats:
+    """The pitch that lowers the ball of a paw with its toes up, where its heel would else sink."""
+    faces = facing(world.rig.body, world.heads)
+    own = np.arctan2(-reach[:, 2], (from_above(reach) * faces.conj()).real)
+    flat = np.arctan2(-limb.ball[2], abs(from_above(limb.ball)))
+    length = max(quat.length(limb.ball), 1e-6)
+    angles = np.minimum(np.clip(SUNK_HEEL * flat - own, 0, 1), np.maximum(-lift, 0) / length)
+    return quat.from_rotation_vector(at_height(1j * faces * angles * (own > -1)))
+
+
+def _frames_from(flags: Flags) -> Floats:
+    """How far each frame is from the nearest that is flagged."""
+    frames = np.arange(len(flags), dtype=float)
+    since = frames - np.maximum.accumulate(np.where(flags, frames, -np.inf))
+    return np.minimum(
+        since, np.minimum.accumulate(np.where(flags, frames, np.inf)[::-1])[::-1] - frames
+    )
