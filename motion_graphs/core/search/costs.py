@@ -10,7 +10,7 @@ import numpy as np
 
 from ..base.arrays import Flags, Floats, Ints
 from ..base.signals import peak
-from ..graph.graph_model import RATE, Gait
+from ..graph.graph_model import OF_ANIMALS, RATE, Gait
 from .guides import Guide, Moved, soft_square
 from .room import SQUEEZE, Room
 from .states import STEP, States
@@ -141,7 +141,8 @@ class SteadyRun(CostTerm):
     def of_frames(self, style: Style) -> Cost:
         slowest = -peak(-style.graph.hips_speed, STEP // 2)
         dip = np.maximum(self.usual_dip * self.pace - slowest, 0) / max(self.pace, 0.5)
-        running = style.wanted & (style.graph.frames.gaits & Gait.RUN > 0)
+        # An animal that slows from a gallop to a trot has not stumbled.
+        running = style.wanted & (style.graph.frames.gaits & (Gait.RUN | OF_ANIMALS) == Gait.RUN)
         return np.minimum(soft_square(dip / self.tolerance, 4), self.most) * running
 
 

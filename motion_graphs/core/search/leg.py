@@ -27,6 +27,7 @@ from .visits import Visit
 from .walk import Footwork, Mark
 
 SHORT_MOVE = 2.5  # metres: a shorter leg is all leading in and out
+TROT_OR_GALLOP = 3.0  # times the give in the pace of a run that may be either
 STRIDE = 1.0  # seconds, at most
 NARROW = Beam(130)  # enough along a path, and for a wait
 
@@ -197,6 +198,8 @@ class Leg:
         most_miss = min(most_miss, leeway.most_miss_on_a_set if room else np.inf)
         asked = request.speed or segment.pacing.speed
         pace_tolerance = costs.Pace.tolerance * (0.5 if asked else 1.6 if wanders else 1)
+        if segment.style.runs_two_ways and not asked:
+            pace_tolerance *= TROT_OR_GALLOP
         insists = visit.tags and length > SHORT_MOVE and segment.style.inner.endless.any()
         most_retiming = 0 if self.is_hopeless(length) else leeway.most_retiming
         deadline = costs.Deadline(self.seconds, leeway.retiming, most_retiming)

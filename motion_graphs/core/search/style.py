@@ -138,6 +138,11 @@ class Style:
         return slow, usual, fast
 
     @cached_property
+    def runs_two_ways(self) -> bool:
+        gaits = Gait(int(np.bitwise_or.reduce(self.graph.frames.gaits[self.home])))
+        return Gait.TROT | Gait.GALLOP in gaits
+
+    @cached_property
     def homeward(self) -> Approach:
         return self.approach(self.home)
 

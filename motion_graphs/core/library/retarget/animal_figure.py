@@ -1,17 +1,20 @@
-"""What a rig's rest pose says of an animal: whether it is one, its legs and its tail."""
+"""What a retarget must know of an animal: that it is one, its legs, its tail and its carriage."""
 
 import numpy as np
 
 from ...base import quat
 from ...base.arrays import Floats, Quats
-from ...base.skeleton import Skeleton, rest_heads, subtree
+from ...base.skeleton import Skeleton, rest_heads, subtree, to_world
 from ..chains import Chain
 from ..foot_shape import UP
 from ..four_legs import LONGEST_PAW, postures
-from ..library_model import Limb
-from ..survey import children_of, lineage, reaches, socket_of
+from ..library_model import Library, Limb
+from ..sampling import facing, upper_body
+from ..survey import SURVEY_CLIPS, children_of, lineage, reaches, socket_of, spread
 from .body_parts import Parts, is_twist, limbs_of
 
+LOOKS, UNDER_WAY = 30, 0.7  # frames of a clip; hip heights a second
+ON_THE_MOVE = 0.7  # of the way from how it is held at rest
 SHORTEST_TAIL = 0.1  # of the way from the hips to the chest
 
 
@@ -46,6 +49,21 @@ def animal_legs(skeleton: Skeleton, parts: Parts, turn: Quats) -> tuple[Limb, ..
         )
         legs.append(Limb(thigh, knee, ankle, toe, ball, hinge, hock=hock, socket=socket))
     return tuple(legs)
+
+
+def carriage(library: Library) -> Quats:
+    """`Figure.ease`: the rest pose, with the head and tail held more as they are on the move."""
+    body, parents, seen = library.body, library.skeleton.parents, []
+    for clip in (library.clips[index] for index in spread(len(library.clips), SURVEY_CLIPS)):
+        frames = spread(len(clip.poses) - 1, LOOKS)
+        now, then = (to_world(parents, clip.poses[own]) for own in (frames, frames + 1))
+        pace = quat.length(then.heads - now.heads)[:, body.hips] * clip.fps / body.hip_height
+        undo = quat.about_axis(2, -np.angle(1j * facing(body, now.heads)))
+        seen += list(quat.multiply(undo[:, None], now.rotations)[pace > UNDER_WAY])
+    ease, loose = np.tile(quat.IDENTITY, (len(parents), 1)), upper_body(library)
+    if seen:
+        ease[loose] = quat.mix(ease, quat.mean(np.array(seen)), np.array(ON_THE_MOVE))[loose]
+    return ease
 
 
 def find_tail(skeleton: Skeleton, parts: Parts) -> int | None:

@@ -16,7 +16,7 @@ from ..library_model import Body, Library, Limb
 from ..soles import Skin, lowest_skin, resized, shod
 from ..survey import Survey, frame_of, lineage, survey, usual_rotation
 from ..symmetry import FLIP
-from .animal_figure import animal_legs, on_four_legs
+from .animal_figure import animal_legs, carriage, on_four_legs
 from .body_parts import LEG, SIDES, Parts, limbs_of
 
 FORWARD = np.array([0.0, -1.0, 0.0])
@@ -124,8 +124,7 @@ def library_figure(library: Library, parts: Parts) -> Figure:
     if body.four_legged:  # whose rest pose is its usual one
         balls = [rest_heads(skeleton)[leg.ankle, 2] + leg.ball[2] for leg in body.legs]
         floor = np.array(balls) - np.mean(balls[:2]) + ball_height(skeleton, body)
-        ease = np.tile(quat.IDENTITY, (len(skeleton.names), 1))
-        return replace(at_rest, library=library, ease=ease, floor=np.c_[floor, floor])
+        return replace(at_rest, library=library, ease=carriage(library), floor=np.c_[floor, floor])
     ease, hinges, heights = at_rest.ease.copy(), dict(at_rest.hinges), np.empty((2, 2))
     seen = survey([Capture(c.name, c.fps, skeleton, c.poses) for c in library.clips])
     heads, length = seen.world.heads, leg_length(skeleton, parts)

@@ -78,7 +78,7 @@ def _with_loose_paws(skeleton: Skeleton) -> Ints | None:
     onward = quat.dot(quat.normalize(ways), quat.normalize(heads[leaves] - heads[parents[leaves]]))
     fits = (shares > LOWER_BONE[0]) & (shares < LOWER_BONE[1]) & (onward > 0)
     fits &= np.array([not is_pole(skeleton.names[joint]) for joint in loose], bool)[:, None]
-    gaps, paws = np.where(fits, quat.length(ways) * (2 - onward), np.inf), []
+    gaps, paws = np.where(fits, quat.length(ways) * (2 - onward), np.inf), list[int]()
     while np.isfinite(gaps).any() and len(paws) < 4:
         paw, leaf = np.unravel_index(gaps.argmin(), gaps.shape)
         parents[loose[paw]], gaps[paw], gaps[:, leaf] = leaves[leaf], np.inf, np.inf
