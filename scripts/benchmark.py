@@ -6,7 +6,17 @@ import sys
 from provision import ROOT, SCRIPTS, python_with, run
 
 TOPICS: tuple[str, ...] = ("audition", "walks", "shots", "reworking", "acting", "sitting", "notes")
-TOPICS += ("characters", "animals", "sets", "crowd", "cycles", "view", "scale", "plain_numpy")
+TOPICS += (
+    "characters",
+    "animals",
+    "sets",
+    "crowd",
+    "cycles",
+    "view",
+    "godot",
+    "scale",
+    "plain_numpy",
+)
 
 
 def main() -> int:

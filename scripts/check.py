@@ -1,7 +1,8 @@
 """Installs what it needs, then runs ruff, mypy and every test.
 
 The built zip is tested in a real Blender: the one that BLENDER_EXECUTABLE names, or else the one
-on the PATH. Tests that lack Blender or their data are skipped, unless CI is set: then they fail.
+on the PATH. The player is tested in the Godot that GODOT_EXECUTABLE names, or the PATH has.
+Tests that lack a program or their data are skipped, unless CI is set: then they fail.
 The options add other platforms, as .ci/run does.
 """
 

@@ -37,13 +37,23 @@ def shared():
     return folder
 
 
+def program(name):
+    variable = f"{name.upper()}_EXECUTABLE"
+    found = shutil.which(os.environ.get(variable) or name.lower())
+    if not found:
+        unavailable(f"needs {name}: put it on the PATH, or set {variable}")
+    return Path(found)
+
+
 @pytest.fixture(scope="session")
 def blender_executable():
     """A real Blender, as opposed to the bpy module."""
-    found = shutil.which(os.environ.get("BLENDER_EXECUTABLE") or "blender")
-    if not found:
-        unavailable("needs Blender: put it on the PATH, or set BLENDER_EXECUTABLE")
-    return Path(found)
+    return program("Blender")
+
+
+@pytest.fixture(scope="session")
+def godot():
+    return program("Godot")
 
 
 @pytest.hookimpl(wrapper=True, tryfirst=True)

@@ -7,6 +7,7 @@ import numpy as np
 
 from ..base.arrays import Floats, Ground, Ints
 from ..base.signals import running_sum, spans
+from ..graph.edits import moment_of
 from ..graph.graph_model import RATE
 from .planted_clips import PlantedClip
 from .playable import Playable
@@ -29,10 +30,8 @@ def graph_extras(playable: Playable, clips: list[PlantedClip], scale: float) -> 
         "hip_height": round(steering.hip_height * scale, 4),
         "bend": round(float(BEND), 4),
         "full_bend_from": round(FULL_BEND_FROM * steering.hip_height * scale, 4),
-        "start": int(points.origin[playable.policies[0].steady[0]]),
-        "clips": [
-            {"first": int(number[own.frames[0]]), "frames": len(own.frames)} for own in clips
-        ],
+        "start": playable.policies[0].steady,
+        "clips": [_clip(playable, clip, number) for clip in clips],
         "frames": _frames(playable, clips, scale),
         "tags": {tag: runs.tolist() for tag, runs in tags.items() if len(runs)},
         "transitions": _transitions(playable, points.join[taken], number, scale),
@@ -40,7 +39,19 @@ def graph_extras(playable: Playable, clips: list[PlantedClip], scale: float) -> 
             "frame": number[points.frames].tolist(),
             "first": earlier[points.firsts].tolist(),
         },
-        "tables": [_table(playable, policy, option, scale) for policy in playable.policies],
+        "tables": [_table(policy, option, scale) for policy in playable.policies],
+    }
+
+
+def _clip(playable: Playable, clip: PlantedClip, number: Ints) -> dict[str, Any]:
+    first, repertoire = int(clip.frames[0]), playable.repertoire
+    moment, source = moment_of(repertoire.graph, first), repertoire.library.clips
+    return {
+        "first": int(number[first]),
+        "frames": len(clip.frames),
+        "source": next(own.name for own in source if own.key == moment.key),
+        "seconds": round(moment.seconds, 4),
+        "mirrored": moment.mirrored,
     }
 
 
@@ -75,14 +86,11 @@ def _transitions(playable: Playable, rows: Ints, number: Ints, scale: float) -> 
     }
 
 
-def _table(playable: Playable, policy: Policy, option: Ints, scale: float) -> dict[str, Any]:
-    steering, intent = playable.steering, policy.intent
-    metres = steering.points.total(steering.root.pace)[policy.steady].sum() / RATE
-    pace = metres / steering.seconds[policy.steady].sum() if intent.pace else 0
+def _table(policy: Policy, option: Ints, scale: float) -> dict[str, Any]:
     return {
-        "plain": not intent.tag,
-        "tags": list(intent.words),
-        "pace": round(float(pace * scale), 3),
+        "plain": not policy.intent.tag,
+        "tags": list(policy.intent.words),
+        "pace": round(policy.pace * scale, 3),
         "directions": policy.edges.shape[1],
         "options": base64.b64encode(option[policy.edges].astype("u1").tobytes()).decode(),
     }

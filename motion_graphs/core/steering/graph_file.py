@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from itertools import product
 from typing import Any
 
 import numpy as np
@@ -16,9 +17,11 @@ from ..formats.glb import Glb, node_value, rotations_of
 from ..graph.edits import Cut
 from ..graph.graph_model import RATE
 from ..graph.measuring import main_joints
+from ..library.survey import lineage
 from ..passes.transfer import Transfer
 from ..search.repertoire import Repertoire
 from .graph_extras import KEY, graph_extras
+from .intents import GAITS
 from .planted_clips import PlantedClip, planted_clips
 from .playable import GameGraph, Playable, Unplayable
 
@@ -28,7 +31,7 @@ JOINT_BYTES, OTHER_BYTES = 8, 150  # a first, low guess at what each frame adds 
 MOST_FRAMES = 60_000  # half an hour: the steering of more would take gigabytes to solve
 UNDERSHOOT = 0.96  # of the frames that would just fit, so that a second try is the last
 BATCH = 2000  # frames that are posed at once
-STILL = {"translation": 1e-4, "rotation": 1e-4}  # metres, and parts of a quaternion
+STILL = 1e-4  # metres, or parts of a quaternion
 
 Tracks = dict[tuple[int, str], Floats]
 
@@ -83,20 +86,25 @@ def graph_file(
 def _written(playable: Playable, character: GameCharacter) -> tuple[bytes, dict[str, Any], float]:
     glb, clips = Glb.read(character.glb), list(planted_clips(playable, character.transfer))
     looks = len(glb.binary)
-    bones = _bone_tracks(glb, character, joined(*(clip.poses for clip in clips)))
+    bones, carriers = _bone_tracks(glb, character, joined(*(clip.poses for clip in clips)))
     root, first = glb.add_parent({"name": "Travel"}), 0
     for clip in clips:
         rows = slice(first, first := first + len(clip.frames))
         tracks = {key: values[rows] for key, values in bones.items()}
         glb.add_animation(clip.name, RATE, tracks | _travel(playable, clip, root, character.scale))
-    extras = graph_extras(playable, clips, character.scale) | {"legs": character.legs}
-    glb.document["extras"] = {KEY: extras | {"root": root}}
+    extras = graph_extras(playable, clips, character.scale) | {"root": root, "carriers": carriers}
+    floor = character.transfer.target.floor if character.transfer else playable.steering.graph.floor
+    heights = np.multiply(floor, character.scale).tolist()
+    extras["legs"] = [
+        leg | {"floor": own} for leg, own in zip(character.legs, heights, strict=True)
+    ]
+    glb.document["extras"] = {KEY: extras}
     data = glb.packed()
     return data, extras, (len(data) - looks) / MEGABYTE
 
 
-def _bone_tracks(glb: Glb, character: GameCharacter, poses: WorldPoses) -> Tracks:
-    """Those that change. Any other is set on its node."""
+def _bone_tracks(glb: Glb, character: GameCharacter, poses: WorldPoses) -> tuple[Tracks, list[int]]:
+    """The tracks that change, and the topmost joints that move. Any other is set on its node."""
     joints, parents = character.joints, glb.parents
     rest = np.array([glb.world_matrix(node) for node in joints])
     above = np.array([glb.world_matrix(parents[node]) for node in joints])
@@ -108,19 +116,21 @@ def _bone_tracks(glb: Glb, character: GameCharacter, poses: WorldPoses) -> Track
         local = np.linalg.solve(carried, world)
         places.append(local[..., :3, 3].astype("f4"))
         turns.append(rotations_of(local).astype("f4"))
-    metres = np.linalg.norm(above[:, :3, 0], axis=1)
-    tracks = {}
-    for path, values, units in (
-        ("rotation", quat.unflip(np.concatenate(turns)), 1),
-        ("translation", np.concatenate(places), metres),
-    ):
-        changes = np.ptp(values, axis=0).max(axis=1) * units > STILL[path]
-        for row, node in enumerate(joints):
-            if changes[row]:
-                tracks[node, path] = values[:, row]
-            else:
-                glb.document["nodes"][node][path] = node_value(path, values[0, row])
-    return tracks
+    values = {"rotation": quat.unflip(np.concatenate(turns)), "translation": np.concatenate(places)}
+    units = {"rotation": 1, "translation": np.linalg.norm(above[:, :3, 0], axis=1)}
+    changes = {
+        path: np.ptp(values[path], axis=0).max(axis=1) * units[path] > STILL for path in units
+    }
+    moves, tracks = changes["rotation"] | changes["translation"], {}
+    carriers = [
+        row for row in np.flatnonzero(moves) if moves[lineage(np.array(rows), row)].sum() == 1
+    ]
+    for (row, node), path in product(enumerate(joints), values):
+        if changes[path][row] or row in carriers:
+            tracks[node, path] = values[path][:, row]
+        else:
+            glb.document["nodes"][node][path] = node_value(path, values[path][0, row])
+    return tracks, [joints[row] for row in carriers]
 
 
 def _travel(playable: Playable, clip: PlantedClip, node: int, scale: float) -> Tracks:
@@ -135,20 +145,21 @@ def _travel(playable: Playable, clip: PlantedClip, node: int, scale: float) -> T
 
 
 def _notices(graph: GameGraph, playable: Playable, pruned: bool, budget: float) -> list[Notice]:
-    kept, notices = {policy.intent.name for policy in playable.policies}, []
+    notices, advice = [], ", or raise the budget" * pruned
     if pruned:
         seconds, whole = playable.shown.sum() / RATE, graph.repertoire.tagging.usable.sum() / RATE
-        text = f"To fit {budget:g} MB, it keeps {seconds:.0f} s of {whole:.0f} s, mirrored or not"
+        text = f"To fit {budget:g} MB, it keeps {seconds:.0f} s of {whole:.0f} s with mirror images"
         notices.append(Notice("pruned", text))
+    intents = [policy.intent for policy in playable.policies]
+    kept = {own.gait for own in intents if not own.tag}
+    kept |= {word for own in intents for word in own.words if word not in GAITS}
     if "stand" not in kept:
-        text = (
-            "The character cannot stop: add a clip that stands" + ", or raise the budget" * pruned
-        )
+        text = f"The character cannot stop: add a clip that stands{advice}"
         notices.append(Notice("no_stand", text))
-    if lost := sorted({intent.name for intent in graph.intents} - kept - {"stand"}):
+    if lost := sorted({own.tag or own.gait for own in graph.intents} - kept - {"stand"}):
         text = (
-            f"A game cannot ask for {listed(lost, 8)}, as the exported graph cannot keep that up"
-            f" and come back: add more of it{', or raise the budget' * pruned}"
+            f"A game cannot ask for {listed(lost, 8)}, as the graph cannot keep that up and come"
+            f" back from it: add more such motion{advice}"
         )
         notices.append(Notice("left_out", text))
     return notices

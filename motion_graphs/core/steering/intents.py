@@ -26,10 +26,6 @@ class Intent:
     style: Style
     words: tuple[str, ...]  # all that ask for it
 
-    @property
-    def name(self) -> str:
-        return f"{self.tag} {self.gait}".strip()
-
 
 def intents_of(repertoire: Repertoire) -> list[Intent]:
     """The plain ones first. Tags that ask for the same frames share one."""

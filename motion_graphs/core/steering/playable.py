@@ -9,7 +9,6 @@ import numpy as np
 from ..base.arrays import Flags
 from ..base.errors import RequestError
 from ..graph.edits import Cut
-from ..graph.graph_model import RATE
 from ..search.repertoire import Repertoire
 from .choice_points import choice_points
 from .intents import intents_of
@@ -22,6 +21,7 @@ KEPT_UP, KEPT_UP_TAGGED = (
     0.7,
     0.3,
 )  # the share of its time in which an intent must be met, once steady
+SAME_PACE = 0.05
 NO_TRAVEL = "it has no plain walk or run that can go on for ever"
 NO_TURN = "it has no walk or run that turns and then goes on"
 
@@ -74,11 +74,13 @@ class GameGraph:
         steering, policies = SteeringSolver(graph, self.root, points, is_shortcut, size), []
         for intent in self.intents:
             policy = steering.solve(intent, directed=bool(intent.pace and not intent.tag))
-            met = points.total(intent.style.wanted)[policy.steady].sum() / RATE
-            least = KEPT_UP_TAGGED if intent.tag else KEPT_UP
-            if met >= least * steering.seconds[policy.steady].sum():
+            if policy.met >= (KEPT_UP_TAGGED if intent.tag else KEPT_UP):
                 policies.append(policy)
-        self._require_steering([o for o in reached if any(p.intent is o.intent for p in policies)])
+        served = [policy.intent.style for policy in policies]
+        self._require_steering([own for own in reached if own.intent.style in served])
+        policies = [
+            own for own, last in zip(policies, [None, *policies], strict=False) if _adds(own, last)
+        ]
         return Playable(repertoire, steering, policies)
 
     @staticmethod
@@ -86,3 +88,9 @@ class GameGraph:
         travel = [own for own in manoeuvres if own.intent.pace and not own.intent.tag]
         if not any(own.turns for own in travel):
             raise Unplayable(NO_TURN if travel else NO_TRAVEL)
+
+
+def _adds(policy: Policy, last: Policy | None) -> bool:
+    """Whether it does more than repeat the last, as where a gait has only one cycle."""
+    same = last and last.intent.words == policy.intent.words
+    return not (last and same and abs(policy.pace - last.pace) <= SAME_PACE * last.pace)

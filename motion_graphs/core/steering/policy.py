@@ -27,18 +27,18 @@ STEADY_EDGES = 100  # that are followed to reach an intent's steady motion, and 
 class SteeringCosts:
     """Added to a style's own, in which a second of good walking costs about 1."""
 
-    astray: float = 7.0  # per second, for each radian of error
+    astray: float = 5.0  # per second, for each radian of error
     bend: float = 2.0  # per radian, so that a captured turn wins where it is as quick
     swerve: float = 2.0  # per radian that it turns, where no direction is solved for
-    unwanted: float = 4.0  # per second of other motion than the intent's
+    unwanted: float = 3.0  # per second of other motion than the intent's
     not_allowed: float = 10.0  # and more, for what may not even lead into it
-    pace: float = 8.0  # per second, at half or twice the pace
-    unstopped: float = 14.0  # per second of moving, when it should stand
+    pace: float = 8.0  # per second, at half or twice the pace, or any further from it
+    unstopped: float = 7.0  # per hip height that it travels, when it should stand
     transition: float = 0.45
     shortcut: float = 0.5  # more, so that the graph's own transitions win where they will do
     bridge: float = 2.0
     fair_match: float = 0.045  # hip heights of mismatch that cost 1, in the graph's own
-    fair_shortcut: float = 0.13  # and in a shortcut, whose measure counts more
+    fair_shortcut: float = 0.11  # and in a shortcut, whose measure counts more
 
 
 COSTS = SteeringCosts()
@@ -48,7 +48,9 @@ COSTS = SteeringCosts()
 class Policy:
     intent: Intent
     edges: Ints  # (points, directions) the first is straight on, and the rest go round to the left
-    steady: Ints  # the edges that it settles into, going straight
+    steady: int  # a choice point of the motion that it settles into, going straight
+    pace: float  # of that motion, in m/s; 0 for a stand
+    met: float  # the share of that motion which is the intent's
 
 
 @dataclass(frozen=True, eq=False)
@@ -99,10 +101,10 @@ class SteeringSolver:
         style, pace = intent.style, self.root.pace
         costs = style.frame_costs + COSTS.not_allowed * ~style.allowed
         if intent.pace:
-            off = np.log2(np.maximum(pace / intent.pace, 0.25))
-            costs = costs + COSTS.unwanted * ~style.wanted + COSTS.pace * off**2
+            off = np.abs(np.log2(np.clip(pace / intent.pace, 0.5, 2)))
+            costs = costs + COSTS.unwanted * ~style.wanted + COSTS.pace * off
         else:
-            costs = costs + COSTS.unstopped * ~style.wanted
+            costs = costs + COSTS.unstopped * pace / self.hip_height * ~style.wanted
         return self.points.total(costs) / RATE + self._blend_costs
 
     def solve(self, intent: Intent, directed: bool) -> Policy:
@@ -117,7 +119,12 @@ class SteeringSolver:
         for _ in range(2 * STEADY_EDGES):
             way.append(edges[point, 0])
             point = self.points.goal[way[-1]]
-        return Policy(intent, edges, np.array(way[STEADY_EDGES:]))
+        pace, met = (
+            float(self.points.total(own)[way[STEADY_EDGES:]].sum() / RATE)
+            / self.seconds[way[STEADY_EDGES:]].sum()
+            for own in (self.root.pace * bool(intent.pace), intent.style.wanted)
+        )
+        return Policy(intent, edges, int(point), float(pace), float(met))
 
     def _iterate(self, costs: Floats, left: Floats, values: Floats) -> tuple[Floats, Ints]:
         """From (edges, directions) costs and errors left, to each state's value and best edge."""

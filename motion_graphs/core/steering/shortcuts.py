@@ -22,9 +22,9 @@ from .manoeuvres import Manoeuvre
 from .root_track import RootTrack
 
 SHORT, LONG = 4, 4 + SPACING  # frames of blend to each side of the cut
-NEEDS_LONG, WORST, WORST_TAGGED = 0.16, 0.45, 0.2  # hip heights of mismatch
+NEEDS_LONG, WORST, WORST_TAGGED = 0.16, 0.38, 0.2  # hip heights of mismatch
 # What each adds to the mismatch: seconds of a foot's velocity and of the hips', and hip heights.
-FOOT_SPEED, HIPS_SPEED, CONTACT = 0.06, 0.08, 0.04
+FOOT_SPEED, HIPS_SPEED, CONTACT = 0.06, 0.17, 0.05
 FEET = 0.7  # the weight of the feet's places, beside that of the whole pose
 
 

@@ -6,10 +6,7 @@ from contextlib import ExitStack, redirect_stderr
 from pathlib import Path
 from typing import Any
 
-import addon_utils
-import bpy
 import numpy as np
-from bpy.types import Object
 
 from ....core.base import quat
 from ....core.base.arrays import Floats
@@ -18,22 +15,17 @@ from ....core.base.skeleton import WorldPoses, at_height
 from ....core.formats.glb import Glb, node_value, rotations_of
 from ....core.steering.graph_file import GameCharacter
 from ...scene import rigify, scenes
+from ...scene.file_operators import file_operator
 from ...scene.performer import Performer
-
-_Y_UP = np.array([[1.0, 0, 0, 0], [0, 0, 1, 0], [0, -1, 0, 0], [0, 0, 0, 1]])
+from .exported_character import Y_UP, from_home, skins
 
 
 def game_character(performer: Performer) -> GameCharacter:
     """Its `moves` hold Blender's data: do not keep it."""
     rig: Any = performer.character
     glb, exported_at = _at_rest(rig)
-    # From the world to the file: the character's home is its origin, and it faces +Z.
-    yaw = quat.about_axis(2, float(np.angle(1j * performer.facing)))
-    home = np.eye(4)
-    home[:3, :3] = quat.to_matrix(yaw) / scenes.metres_per_unit()
-    home[:3, 3] = performer.to_world(at_height(np.array(performer.start)))
-    to_file = _Y_UP @ np.linalg.inv(home)
-    placed = to_file @ performer.home @ np.linalg.inv(_Y_UP @ exported_at)
+    to_file = Y_UP @ np.diag([*[scenes.metres_per_unit()] * 3, 1]) @ from_home(performer)
+    placed = to_file @ performer.home @ np.linalg.inv(Y_UP @ exported_at)
     placement = {
         "translation": placed[:3, 3].tolist(),
         "rotation": node_value("rotation", rotations_of(placed)),
@@ -47,6 +39,7 @@ def game_character(performer: Performer) -> GameCharacter:
     rows = [rig.pose.bones.find(name) for name in names]
     rest = to_file @ performer.home @ np.array([rig.data.bones[n].matrix_local for n in names])
     undo = np.linalg.inv(_rigid(rest))
+    yaw = quat.about_axis(2, float(np.angle(1j * performer.facing)))
 
     def moves(poses: WorldPoses) -> Floats:
         heads = quat.rotate(yaw, poses.heads) + at_height(np.array(performer.start))
@@ -67,8 +60,6 @@ def _rigid(matrices: Floats) -> Floats:
 
 def _at_rest(rig: Any) -> tuple[Glb, Floats]:
     """The rig and its skin from Blender's exporter, and the rig's world matrix in that file."""
-    if not addon_utils.check("io_scene_gltf2")[1]:
-        addon_utils.enable("io_scene_gltf2", default_set=True)
     meshes: list[Any] = skins(rig)
     layer = scenes.view_layer().objects
     with ExitStack() as undo, tempfile.TemporaryDirectory() as folder:
@@ -78,9 +69,9 @@ def _at_rest(rig: Any) -> tuple[Glb, Floats]:
             if own == rig or own in meshes:
                 scenes.set_for_now(undo, own, "hide_select", False)
             own.select_set(own == rig or own in meshes)
-        file, exporters = Path(folder, "character.glb"), bpy.ops.export_scene
+        file = Path(folder, "character.glb")
         with redirect_stderr(io.StringIO()):  # where Blender prints an error too
-            exporters.gltf(
+            file_operator("export_scene", "gltf")(
                 filepath=str(file),
                 use_selection=True,
                 use_active_scene=True,
@@ -90,13 +81,6 @@ def _at_rest(rig: Any) -> tuple[Glb, Floats]:
                 export_apply=not any(mesh.data.shape_keys for mesh in meshes),
             )
         return Glb.read(file.read_bytes()), np.array(rig.matrix_world)
-
-
-def skins(character: Object) -> list[Object]:
-    """The meshes that go with a rig."""
-    meshes = (item for item in scenes.current().objects if item.type == "MESH")
-    own = set(character.children_recursive)
-    return [m for m in meshes if not m.hide_render and (m in own or m.find_armature() == character)]
 
 
 def _legs(performer: Performer, glb: Glb, nodes: dict[str, int], to_file: Floats) -> list[Any]:

@@ -2,7 +2,6 @@
 
 import math
 import os
-import secrets
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -10,6 +9,7 @@ from typing import Any
 import bpy
 from bpy.types import Object
 
+from ....core.base.drafts import atomic_file, check_output
 from ....core.base.errors import FileError, RequestError
 from ....core.base.notices import Notice, texts
 from ....core.base.wording import count
@@ -21,7 +21,7 @@ from ...data.declarations import argument
 from ...data.graph_edits import edited_graph, load_edits
 from ...scene.performer import performer_of
 from .. import current
-from ..common import Command, Sidebar, button, no_graph
+from ..common import Command, Sidebar, main_button, no_graph
 from .graph_character import game_character
 
 
@@ -49,24 +49,18 @@ def export_graph(
     if not 0 < budget < math.inf:
         raise RequestError(f"budget is {budget}: give a number of megabytes above 0")
     file = Path(bpy.path.abspath(os.fspath(filepath)))
-    if file.suffix.lower() != ".glb":
-        raise FileError(f"{file}: end the name with .glb")
     graph = edited_graph(armature)
     banned = [edit.cut for edit in load_edits(armature) if edit.disabled]
-    draft = file.with_name(f".{secrets.token_hex(6)}.glb")
     try:
-        file.parent.mkdir(parents=True, exist_ok=True)
-        with draft.open("wb") as stream, changes.baking():
+        check_output(file, (".glb",))
+        with atomic_file(file) as draft, changes.baking():
+            draft.touch()  # before the work, in case it cannot be
             performer = performer_of(armature)
             repertoire = repertoire_of(performer.library, graph).with_footwork
             made = graph_file(repertoire, banned, game_character(performer), budget)
-            stream.write(made.data)
-        os.replace(draft, file)
-    except OSError as error:
-        raise FileError(f"{file} could not be written: {error.strerror}") from error
-    finally:
-        if draft.exists():
-            draft.unlink()
+            draft.write_bytes(made.data)
+    except (OSError, ImportError) as error:
+        raise FileError(str(error)) from error
     extras, notices = made.extras, (*made.notices, *performer.notices)
     notices += tuple(takes.graph_notices(armature))
     return GraphExportReport(
@@ -116,10 +110,10 @@ class MOTIONGRAPHS_OT_export_graph(Command):
 
 
 class MOTIONGRAPHS_PT_graph_export(Sidebar):
-    bl_label = "For a Game"
-    bl_parent_id = "MOTIONGRAPHS_PT_graph"
-    bl_options = {"DEFAULT_CLOSED"}  # noqa: RUF012
-    needs = MOTIONGRAPHS_OT_export_graph.needs
+    bl_label = "Steered Character"
+    bl_parent_id = "MOTIONGRAPHS_PT_game"
 
     def fill(self, context: Any, layout: Any) -> None:
-        button(layout, "export_graph", "Export Graph...", "EXPORT")
+        operator = MOTIONGRAPHS_OT_export_graph
+        looks = {"text": "Export Graph...", "icon": "EXPORT"}
+        main_button(layout, context, operator.bl_idname, operator.unavailable(context), **looks)
