@@ -18,6 +18,7 @@ from .root_track import RootTrack
 DIRECTIONS = 16
 BEND = np.radians(100)  # a second, at most
 FULL_BEND_FROM = 0.6  # hip heights a second: a stand cannot be bent, as its feet stay put
+SHARP = np.radians(60)  # a greater error is best turned out at a low pace
 HORIZON = 5.0  # seconds after which a cost counts for 1/e
 ROUNDS, SWEEPS = 14, 30  # improvements of the choices, and updates of the values after each
 STEADY_EDGES = 100  # that are followed to reach an intent's steady motion, and again to measure it
@@ -28,6 +29,7 @@ class SteeringCosts:
     """Added to a style's own, in which a second of good walking costs about 1."""
 
     astray: float = 5.0  # per second, for each radian of error
+    wrong_way: float = 3.0  # per hip height travelled, for each radian of error beyond SHARP
     bend: float = 2.0  # per radian, so that a captured turn wins where it is as quick
     swerve: float = 2.0  # per radian that it turns, where no direction is solved for
     unwanted: float = 3.0  # per second of other motion than the intent's
@@ -93,9 +95,9 @@ class SteeringSolver:
         unbent = _wrapped(before - self.turns[:, None])
         bend = np.clip(unbent, -most, most)
         mean = (np.abs(before) + np.abs(unbent - bend)) / 2
-        return COSTS.astray * mean * self.seconds[:, None] + COSTS.bend * np.abs(
-            bend
-        ), unbent - bend
+        way = self.points.total(self.root.pace)[:, None] / RATE / self.hip_height
+        costs = COSTS.astray * mean * self.seconds[:, None] + COSTS.bend * np.abs(bend)
+        return costs + COSTS.wrong_way * way * np.maximum(mean - SHARP, 0), unbent - bend
 
     def _edge_costs(self, intent: Intent) -> Floats:
         style, pace = intent.style, self.root.pace

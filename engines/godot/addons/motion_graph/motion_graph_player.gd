@@ -15,6 +15,7 @@ const LONGEST_STEP := 0.05  # seconds: a longer frame is played in parts
 const RATES := Vector2(0.75, 1.2)  # the least and the most, to meet a pace that no clip has
 const STRIDES := Vector2(0.5, 1.1)
 const BRAKING := Vector2(1.15, 0.8)  # the rate and the stride: quick, short steps
+const ABOUT_TURN := 0.35  # the share of its stride that it gives up, going the wrong way
 const AIMING := 4.0  # per second: the share of the course's error that the bend takes out
 const LEAN := 0.03  # radians for each m/s² of the bend, which is 30% of a physical lean
 const MOST_DROP := 0.08  # hip heights
@@ -155,7 +156,9 @@ func _steer(wanted: Vector3, delta: float) -> Vector3:
 		error = angle_difference(_playhead.course, atan2(wanted.x, wanted.z))
 		var faster := speed / maxf(pace, 0.01)
 		rate = clampf(sqrt(faster), RATES.x, RATES.y)
-		stride = clampf(faster / rate, STRIDES.x, STRIDES.y)
+		stride = minf(faster / rate, STRIDES.y)
+		# Short steps make a tighter turn about.
+		stride = maxf(stride * (1.0 - ABOUT_TURN * smoothstep(1.0, 2.5, absf(error))), STRIDES.x)
 	else:
 		speed = 0.0
 		rate = lerpf(1.0, minf(BRAKING.x, _rate * _stride / STRIDES.x), mobility)
