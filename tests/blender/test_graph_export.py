@@ -1,5 +1,6 @@
 """The exported graph: what is in the file, and what is refused."""
 
+from base64 import b64decode
 from itertools import starmap
 
 import bpy
@@ -98,6 +99,24 @@ def test_the_users_edits_go_with_it(armature, tmp_path):
     assert not near(banned, after)
     assert after[slowed] == (18, 0)
     assert added in after
+
+
+def test_a_run_that_nothing_leads_into_is_still_reached_from_everywhere(actor, tmp_path):
+    for clip in actor.data.motion_graphs.clips:
+        clip.enabled = clip.name in ("walk slow", "walk turn left", "jog")
+    api.build_graph(actor)
+    api.export_graph(actor, tmp_path / "graph.glb")
+    extras = extras_of(tmp_path / "graph.glb")
+    points, firsts = (np.array(extras["choices"][key]) for key in ("frame", "first"))
+    lands, paces = np.array(extras["transitions"]["land"]), np.array(extras["frames"]["pace"])
+    assert max(table["pace"] for table in extras["tables"]) > 2.4
+    for table in extras["tables"]:
+        options = np.frombuffer(b64decode(table["options"]), "u1")[:: table["directions"]]
+        landing = np.searchsorted(points, lands.take(firsts + options - 1, mode="clip"))
+        at = np.arange(len(points))
+        for _ in range(40):  # about five seconds
+            at = np.where(options[at], landing[at], at + 1)
+        assert paces[points[at]] == pytest.approx(table["pace"], rel=0.3, abs=0.1)
 
 
 def test_the_command_prunes_to_a_budget_and_keeps_each_gait(actor, tmp_path):

@@ -111,7 +111,8 @@ def test_a_body_takes_the_root_motion_and_is_stopped_by_a_wall(godot, graph):
 
 
 def test_it_refuses_other_files_and_plays_on(godot, graph, tmp_path):
-    plain, newer = Glb.read(graph.read_bytes()), Glb.read(graph.read_bytes())
+    plain, newer, thinned = (Glb.read(graph.read_bytes()) for _ in range(3))
+    thinned.document["animations"].pop()
     del plain.document["extras"]
     newer.document["extras"]["motion_graph"]["version"] += 1
     files = {
@@ -119,6 +120,7 @@ def test_it_refuses_other_files_and_plays_on(godot, graph, tmp_path):
         "it has format version 2": (newer.packed(), FILE_UNRECOGNIZED),
         "it is not a .glb": (b"", FILE_UNRECOGNIZED),
         "it is cut short": (graph.read_bytes()[:-1000], FILE_CORRUPT),
+        "parts of its graph or its clips are gone": (thinned.packed(), FILE_CORRUPT),
         "there is no such file": (None, FILE_NOT_FOUND),
     }
     paths = [tmp_path / f"{number}.glb" for number in range(len(files))]

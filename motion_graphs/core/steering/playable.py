@@ -17,11 +17,7 @@ from .policy import Policy, SteeringSolver
 from .root_track import root_track
 from .shortcuts import shortcuts
 
-KEPT_UP, KEPT_UP_TAGGED = (
-    0.7,
-    0.3,
-)  # the share of its time in which an intent must be met, once steady
-SAME_PACE = 0.05
+SAME_PACE = 0.05  # the share by which two paces may differ, and be served by one table
 NO_TRAVEL = "it has no plain walk or run that can go on for ever"
 NO_TURN = "it has no walk or run that turns and then goes on"
 
@@ -71,11 +67,8 @@ class GameGraph:
         self._require_steering(reached)
         is_shortcut = np.arange(len(joins)) >= len(graph.transitions)
         size = repertoire.library.body.hip_height
-        steering, policies = SteeringSolver(graph, self.root, points, is_shortcut, size), []
-        for intent in self.intents:
-            policy = steering.solve(intent, directed=bool(intent.pace and not intent.tag))
-            if policy.met >= (KEPT_UP_TAGGED if intent.tag else KEPT_UP):
-                policies.append(policy)
+        steering = SteeringSolver(graph, self.root, points, is_shortcut, size)
+        policies = list(filter(None, map(steering.solve, self.intents)))
         served = [policy.intent.style for policy in policies]
         self._require_steering([own for own in reached if own.intent.style in served])
         policies = [

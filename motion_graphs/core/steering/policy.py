@@ -21,7 +21,9 @@ FULL_BEND_FROM = 0.6  # hip heights a second: a stand cannot be bent, as its fee
 SHARP = np.radians(60)  # a greater error is best turned out at a low pace
 HORIZON = 5.0  # seconds after which a cost counts for 1/e
 ROUNDS, SWEEPS = 14, 30  # improvements of the choices, and updates of the values after each
-STEADY_EDGES = 100  # that are followed to reach an intent's steady motion, and again to measure it
+DOUBLINGS = 9  # so 512 edges are followed to reach the steady motion, and as many to measure it
+KEPT_UP, KEPT_UP_TAGGED = 0.7, 0.3  # the share of that motion which must be the intent's
+URGENCIES = 1, 3, 10  # times the cost of any other motion
 
 
 @dataclass(frozen=True)
@@ -40,7 +42,8 @@ class SteeringCosts:
     shortcut: float = 0.5  # more, so that the graph's own transitions win where they will do
     bridge: float = 2.0
     fair_match: float = 0.045  # hip heights of mismatch that cost 1, in the graph's own
-    fair_shortcut: float = 0.11  # and in a shortcut, whose measure counts more
+    worst_match: float = 12.0  # the most for that: a bridge is no less needed for being rough
+    fair_shortcut: float = 0.11  # as `fair_match`, for a shortcut, whose measure counts more
 
 
 COSTS = SteeringCosts()
@@ -52,7 +55,6 @@ class Policy:
     edges: Ints  # (points, directions) the first is straight on, and the rest go round to the left
     steady: int  # a choice point of the motion that it settles into, going straight
     pace: float  # of that motion, in m/s; 0 for a stand
-    met: float  # the share of that motion which is the intent's
 
 
 @dataclass(frozen=True, eq=False)
@@ -81,7 +83,10 @@ class SteeringSolver:
     def _blend_costs(self) -> Floats:
         joins, added = self.points.joins, self.is_shortcut
         fair = np.where(added, COSTS.fair_shortcut, COSTS.fair_match) * self.hip_height
-        costs = COSTS.transition + (joins.level / fair) ** 2
+        mismatch = (joins.level / fair) ** 2
+        costs = COSTS.transition + np.where(
+            added, mismatch, np.minimum(mismatch, COSTS.worst_match)
+        )
         return np.r_[costs + COSTS.shortcut * added + COSTS.bridge * joins.bridge, 0][
             self.points.join
         ]
@@ -99,34 +104,47 @@ class SteeringSolver:
         costs = COSTS.astray * mean * self.seconds[:, None] + COSTS.bend * np.abs(bend)
         return costs + COSTS.wrong_way * way * np.maximum(mean - SHARP, 0), unbent - bend
 
-    def _edge_costs(self, intent: Intent) -> Floats:
+    def _edge_costs(self, intent: Intent, urgency: float) -> Floats:
         style, pace = intent.style, self.root.pace
-        costs = style.frame_costs + COSTS.not_allowed * ~style.allowed
+        costs = COSTS.not_allowed * ~style.allowed
         if intent.pace:
             off = np.abs(np.log2(np.clip(pace / intent.pace, 0.5, 2)))
             costs = costs + COSTS.unwanted * ~style.wanted + COSTS.pace * off
         else:
             costs = costs + COSTS.unstopped * pace / self.hip_height * ~style.wanted
-        return self.points.total(costs) / RATE + self._blend_costs
+        costs = (costs + style.frame_costs) * np.where(style.wanted, 1, urgency)
+        return (self.points.total(costs) / RATE + self._blend_costs)[:, None]
 
-    def solve(self, intent: Intent, directed: bool) -> Policy:
-        """Unless `directed`, it keeps as straight as it can, and only the bend steers it."""
-        costs = self._edge_costs(intent)[:, None]
-        straight = costs + COSTS.swerve * np.abs(self.turns[:, None])
-        values, edges = self._iterate(straight, 0 * costs, np.zeros((len(self.points.frames), 1)))
-        if directed:
-            astray, left = self._errors
-            edges = self._iterate(costs + astray, left, np.tile(values, DIRECTIONS))[1]
-        point, way = int(values.argmin()), []
-        for _ in range(2 * STEADY_EDGES):
-            way.append(edges[point, 0])
-            point = self.points.goal[way[-1]]
-        pace, met = (
-            float(self.points.total(own)[way[STEADY_EDGES:]].sum() / RATE)
-            / self.seconds[way[STEADY_EDGES:]].sum()
-            for own in (self.root.pace * bool(intent.pace), intent.style.wanted)
-        )
-        return Policy(intent, edges, int(point), float(pace), float(met))
+    def solve(self, intent: Intent) -> Policy | None:
+        """None if the graph cannot keep it up. Only plain travel is solved for each direction."""
+        least = KEPT_UP_TAGGED if intent.tag else KEPT_UP
+        wanted = self.points.total(intent.style.wanted) / RATE
+        # Where the way into it is long or rough, a walker would put it off for ever.
+        for urgency in URGENCIES:
+            costs = self._edge_costs(intent, urgency)
+            straight = costs + COSTS.swerve * np.abs(self.turns[:, None])
+            values, edges = self._iterate(
+                straight, 0 * costs, np.zeros((len(self.points.frames), 1))
+            )
+            if intent.pace and not intent.tag:
+                astray, left = self._errors
+                values, edges = self._iterate(costs + astray, left, np.tile(values, DIRECTIONS))
+            ends, met = self._settled(edges[:, 0], wanted)
+            if met.min() >= least or met.max() < least:
+                break
+        best = int(values[:, 0].argmin())
+        if met[best] < least:
+            return None
+        metres = self.points.total(self.root.pace) / RATE * bool(intent.pace)
+        pace = self._settled(edges[:, 0], metres)[1][best]
+        return Policy(intent, edges, int(ends[best]), float(pace))
+
+    def _settled(self, edges: Ints, amounts: Floats) -> tuple[Ints, Floats]:
+        """From each point, where these edges lead in the long run, and an amount's rate there."""
+        ends, sums = self.points.goal[edges], np.c_[amounts, self.seconds][edges]
+        for _ in range(DOUBLINGS):
+            ends, sums = ends[ends], sums + sums[ends]
+        return ends, sums[ends, 0] / sums[ends, 1]
 
     def _iterate(self, costs: Floats, left: Floats, values: Floats) -> tuple[Floats, Ints]:
         """From (edges, directions) costs and errors left, to each state's value and best edge."""

@@ -2,6 +2,10 @@ extends RefCounted
 ## An exported graph, read from its .glb. The manual's "graph-format" page describes each field.
 
 const VERSION := 1
+const FIELDS := [
+	"fps", "hip_height", "carriers", "start", "bend", "full_bend_from",
+	"clips", "frames", "transitions", "choices", "tables", "legs",
+]
 
 
 ## The best option at each choice point, for one pace and some tags.
@@ -42,7 +46,7 @@ var tables: Array[Table]
 var clips: Array[Animation]
 var clip_first: PackedInt32Array
 
-var step: PackedVector3Array  ## Of each frame: metres left, radians turned, and metres forward.
+var step: PackedVector3Array  ## Of each frame: metres left, radians turned, metres forward.
 var course: PackedFloat32Array
 var pace: PackedFloat32Array
 var contacts: PackedInt32Array
@@ -110,6 +114,8 @@ func _graph_in(bytes: PackedByteArray) -> Dictionary:
 	if graph.version > VERSION:
 		var why := "it has format version %d, and this player reads up to %d: update the add-on"
 		return _refuse(ERR_FILE_UNRECOGNIZED, why % [graph.version, VERSION])
+	if not graph.has_all(FIELDS) or len(json.data.get("animations", [])) != len(graph.clips):
+		return _refuse(ERR_FILE_CORRUPT, "parts of its graph or its clips are gone: export it again")
 	return graph
 
 

@@ -36,6 +36,7 @@ var _lowest: Vector2  # heights of the ankle and the ball
 
 var _speed := Vector3.ZERO  # of the offset
 var _airborne := 0.0
+var _shown_axes: Quaternion  # of the ankle
 # As the clip has them.
 var _thigh_at: Vector3
 var _thigh_axes: Quaternion
@@ -87,7 +88,9 @@ func plant(contact: Vector2, step: Vector3, ahead: Vector3, stride: float, delta
 	if down > 0.0:
 		var back := Quaternion(Vector3.UP, -step.y)
 		var was := back * sole
-		var twist := atan2(own_sole.cross(was).y, (own_sole * GROUND).dot(was))
+		# Not from the sole's direction, as a paw may point straight down.
+		var turned := back * _shown_axes * _ankle_axes.inverse()
+		var twist := 2.0 * atan(turned.y / turned.w)
 		twist = clampf(lerpf(offset.y, twist, minf(contact.x, contact.y)), -MOST_TWIST, MOST_TWIST)
 		# It turns about the ball if that is down, and else about the heel.
 		var roll := (was - Quaternion(Vector3.UP, twist) * own_sole) * (contact.y / down)
@@ -97,7 +100,8 @@ func plant(contact: Vector2, step: Vector3, ahead: Vector3, stride: float, delta
 		_speed = _speed.lerp((next - offset) / delta, down)
 	offset = next
 	ankle = own + next * GROUND
-	sole = Quaternion(Vector3.UP, next.y) * own_sole
+	_shown_axes = Quaternion(Vector3.UP, next.y) * _ankle_axes
+	sole = _shown_axes * _ball
 	if down < 0.5:
 		_airborne += delta
 		return false
@@ -129,7 +133,6 @@ func reach(upright: Quaternion, drop: float) -> float:
 	var reached := thigh + bent * shin
 	var axis := reached.cross(span)
 	var aim := Quaternion(axis.x, axis.y, axis.z, length * wanted + reached.dot(span)).normalized()
-	var foot := upright * Quaternion(Vector3.UP, offset.y) * _ankle_axes
 
 	var own := _skeleton.get_bone_pose_rotation(_thigh)
 	_skeleton.set_bone_pose_rotation(_thigh, own * _thigh_axes.inverse() * aim * _thigh_axes)
@@ -141,7 +144,7 @@ func reach(upright: Quaternion, drop: float) -> float:
 	else:
 		var moved := own * (_thigh_at + aim * reached - _ankle_at) / _unit
 		_skeleton.set_bone_pose_position(_ankle, _skeleton.get_bone_pose_position(_ankle) + moved)
-	_skeleton.set_bone_pose_rotation(_ankle, own * foot)
+	_skeleton.set_bone_pose_rotation(_ankle, own * upright * _shown_axes)
 	return drop + over * wanted / maxf(-span.y, 0.5 * wanted)
 
 

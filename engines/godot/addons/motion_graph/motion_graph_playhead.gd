@@ -123,7 +123,10 @@ func _choose(speed: float, error: float) -> void:
 				least = misfit
 				chosen = table
 	_table = chosen
-	var direction := posmod(roundi(error / TAU * chosen.directions), chosen.directions)
+	# Straight behind has no side, so its option might turn against the bend.
+	var most := (chosen.directions - 1) >> 1
+	var direction := clampi(roundi(error / TAU * chosen.directions), -most, most)
+	direction = posmod(direction, chosen.directions)
 	var option := chosen.options[_choice * chosen.directions + direction]
 	if option:
 		_transition = _file.choice_first[_choice] + option - 1
