@@ -3,11 +3,12 @@
 import bpy
 import numpy as np
 import pytest
+from keyed_dog import write_dog
 
 from benchmarks.animals import ANIMALS, add_rig, drift, floor, paw_heights, paw_slide, terraces
 from benchmarks.set_pieces import add_ground, ramp
 from motion_graphs import api
-from tests.blender.character_helpers import add_character, matrices, points
+from tests.blender.character_helpers import add_character, add_rigify, matrices, points
 from tests.blender.conftest import saved
 from tests.blender.helpers import add_curve, add_object, edit_bones
 from tests.blender.test_cues import box
@@ -216,3 +217,23 @@ def test_a_library_with_no_skin_gets_a_body_on_four_legs(dog):
     assert vertices[:, 2].min() > -0.01
     assert len({(x > 0, y > -0.25) for x, y, _ in low}) == 4
     assert np.ptp(vertices[:, 1]) > 1.3 * np.ptp(vertices[:, 2])
+
+
+def test_a_generated_rigify_animal_plays_the_take(dog):
+    rig = add_rigify("basic_quadruped")
+    api.set_character(dog, rig)
+    api.set_output(dog, thin=0.001)
+    report = api.reach_target(dog, mark(1, -6))
+    assert report.met, report.warnings
+    fore = flat(rig, "DEF-front_toe.L", "DEF-front_toe.R")
+    assert ((np.abs(np.diff(fore)) < 0.002).mean(axis=1) > 0.3).all()
+    assert api.redo_range(dog, 30, 70).met
+
+
+def test_a_walk_and_a_stand_keyed_on_the_spot_are_enough(empty, tmp_path):
+    library = api.import_clips(write_dog(tmp_path), metres_per_unit=0.01).armature
+    assert [clip.gaits for clip in api.build_graph(library).clips] == [("stand",), ("walk",)]
+    report = api.reach_target(library, mark(2, -2, np.pi), face=True, **STILL)
+    paws = [f"{end}_paw.{side}" for end in ("hind", "fore") for side in "LR"]
+    assert report.met
+    assert paw_slide(report, points(library, paws)) < 1.5

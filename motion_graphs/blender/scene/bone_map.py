@@ -9,7 +9,8 @@ from ...core.base import quat
 from ...core.base.arrays import Ints
 from ...core.base.errors import LibraryError
 from ...core.library.library_model import Library
-from ...core.library.retarget.body_parts import PARTS, SIDES, Parts
+from ...core.library.retarget.animal_figure import on_four_legs
+from ...core.library.retarget.body_parts import PARTS, SIDES, Parts, naming
 from ...core.library.retarget.loose_bones import guessed_parents, in_order, mapped_parents
 from ...core.library.retarget.mapping import check_parts, find_fingers, find_parts, leg_parts
 from ...core.library.survey import lineage
@@ -38,6 +39,12 @@ def body_tree(armature: Object, names: dict[str, str] | None = None) -> Tree:
     skeleton = rig.read_skeleton(tree, _AS_IT_IS)
     parts = to_parts(names, skeleton.names)
     ends = list(parts.values())
+    if on_four_legs(skeleton, parts):
+        paws = [joint for part, joint in parts.items() if part.endswith(("foot", "hand"))]
+        ends += [
+            j for j in np.flatnonzero(np.isin(parents, paws)) if naming(skeleton.names[j], "toe")
+        ]
+        parts = {}  # it has no fingers to pose
     for hand in (parts[f"{side}_hand"] for side in SIDES if f"{side}_hand" in parts):
         ends += [chain[-1] for chain in find_fingers(skeleton, hand).values()]
     kept = np.unique([joint for end in ends for joint in lineage(parents, end)]).astype(int)
@@ -63,6 +70,8 @@ def detect(armature: Object) -> dict[str, str]:
         return {}
     tree = _with_parents(tree, guessed_parents(rig.read_skeleton(tree, _AS_IT_IS)))
     parts = find_parts(rig.read_skeleton(tree, _AS_IT_IS))
+    if rigify.is_rigify(armature):
+        parts.pop("tail", None)  # its controls curl each other, and are the animator's
     return {part: tree[0][joint].name for part, joint in parts.items()}
 
 

@@ -169,7 +169,10 @@ class Performer:
         """Puts the last of the library's poses on the pose bones, with no keys."""
         motion = self.transfer.forth(motion[-1:]) if self.transfer else motion[-1:]
         for channel in self._channels(motion):
-            setattr(channel.owner, channel.prop, channel.values[0])
+            if channel.prop.startswith("["):  # a custom property
+                channel.owner[channel.prop[2:-2]] = float(channel.values[0, 0])
+            else:
+                setattr(channel.owner, channel.prop, channel.values[0])
 
     def _channels(self, motion: WorldPoses, carriage: Carriage | None = None) -> list[Channel]:
         return self._writer.channels(motion, self.to_armature, self.body.travels, carriage)

@@ -78,6 +78,8 @@ def fit(armature: Object, character: Any, names: dict[str, str] | None = None) -
     ]
     skin = feet_skin(character, bones, legs, from_library.inverse())
     target = character_figure(skeleton, parts, skin)
+    if rigify.is_rigify(character):
+        target = _with_fixed_pelvis(target)
     check_same_legs(source, target, armature.name, character.name)
     binding = bind_bones(bones, np.arange(len(bones)), from_library)
     twist = not rigify.is_rigify(character)  # which spreads a hand's roll itself
@@ -93,6 +95,13 @@ def fit(armature: Object, character: Any, names: dict[str, str] | None = None) -
     notices = map_notices(skeleton, parts, character.name)
     notices += tuple(Notice("rig", text) for text in warnings)
     return Fitting(writer, target.library, Transfer(source, target, twist), notices)
+
+
+def _with_fixed_pelvis(figure: Figure) -> Figure:
+    """Rigify has no control for either half of one."""
+    body = figure.library.body
+    legs = *(replace(leg, socket=-1) for leg in body.legs[:2]), *body.legs[2:]
+    return replace(figure, library=replace(figure.library, body=replace(body, legs=legs)))
 
 
 def unmatched(name: str, own: Parts, other: Parts) -> tuple[str, ...]:

@@ -213,6 +213,9 @@ class RigifyWriter(RigWriter):
                 continue  # fingers that the library does not move are the animator's
             turning = to_mode(bone.rotation_mode, rotations[:, row])
             channels.append(Channel(bone, *turning, sparse or _is_steady(rotations[:, row])))
+        # Rigify's IK folds a leg of three bones in a way of its own.
+        switches = rigify.paw_switches(self.armature, self.names)
+        channels += [Channel(own, '["IK_FK"]', np.ones((len(poses), 1)), True) for own in switches]
         return channels
 
     def _main_controls(self) -> set[str]:
@@ -231,6 +234,9 @@ class RigifyWriter(RigWriter):
             turn, base = mechanism.delta(neck)
             led, wanted = mechanism.carried(head, neck)[1], mechanism.delta(head)[1]
             mechanism.turns["neck"] = quat.multiply(quat.between(led - base, wanted - base), turn)
+        if "chest" in self.parts and rigify.paw_switches(self.armature, self.names):
+            # It may turn only halfway with its control, and the fore legs must not feel that.
+            del mechanism.known[self.parts["chest"]]
         return mechanism
 
 

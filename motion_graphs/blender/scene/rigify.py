@@ -64,8 +64,17 @@ def find_controls(
         controls |= {control(name, kind): (name, False) for kind in ("", "_fk")}
         controls[control(name, "_ik")] = name, name in ends
         controls[control(name, "_ik_target")] = name, True  # the pole
-    controls["root"] = "root", True
     own = armature.data.bones
+    for name in bones:
+        # A paw's target lies under its toes, and its heel control turns the bone above them.
+        toes = [toe.name for toe in own[name].children_recursive if toe.name in bones][:1]
+        if toes and _ends_in_a_paw(armature, name):
+            controls[control(name, "_ik")] = toes[0], True
+            controls[control(name, "_heel_ik")] = name, False
+            controls[control(toes[0], "_ik")] = toes[0], False
+            shoulders = (parts[part] for part in parts if part.endswith("_shoulder"))
+            controls |= {control(shoulder, ""): (shoulder, True) for shoulder in shoulders}
+    controls["root"] = "root", True
     for part in "hips", "chest", "neck", "head":
         if part in parts:
             controls[part] = parts[part], False
@@ -73,6 +82,20 @@ def find_controls(
     pivot = own.get("hips", own[parts["hips"]]).head_local
     controls["torso"] = min(bones, key=lambda name: (own[name].head_local - pivot).length), True
     return {name: goal for name, goal in controls.items() if name in own}
+
+
+def _ends_in_a_paw(armature: Any, name: str) -> bool:
+    bones = armature.data.bones
+    return control(name, "_heel_ik") in bones and control(name, "_spin_ik") not in bones
+
+
+def paw_switches(armature: Any, bones: list[str]) -> list[Any]:
+    """The pose bones that hold the IK/FK switch of each leg with a paw."""
+    posed = armature.pose.bones
+    paws = [row for row, name in enumerate(bones) if _ends_in_a_paw(armature, name)]
+    # A leg's bones come in a row, and its switch is named for the first.
+    holders = (posed.get(control(name, "_parent")) for row in paws for name in bones[row - 3 : row])
+    return [bone for bone in holders if bone and "IK_FK" in bone]
 
 
 class Mechanism:

@@ -78,7 +78,7 @@ def _points(
         axes = binding.axes[row]
         if channel.prop == "location":
             offsets[:, row] += quat.rotate(axes, own)
-        else:
+        elif channel.prop.startswith("rotation"):
             rotation = from_mode(channel.owner.rotation_mode, own)
             turns[:, row] = quat.multiply(axes, quat.multiply(rotation, quat.inverse(axes)))
     world = to_world(parents, Poses(turns, offsets))

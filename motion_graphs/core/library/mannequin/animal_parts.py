@@ -69,7 +69,7 @@ def animal_mesh(library: Library, parts: Parts) -> SkinnedMesh:
     ):
         shares = (tail.index(joint) + np.arange(2)) / len(tail)
         thick, thin = np.interp(shares, *np.array(_TAIL).T[:2])
-        piece(heads[joint], heads[following], ((-0.1, thick, thick), (1.1, thin, thin)), [joint])
+        piece(heads[joint], heads[following], ((-0.25, thick, thick), (1.1, thin, thin)), [joint])
     for leg in body.legs:
         joints = leg.long_bones
         radii = [*_LEG[: len(joints) - 1], _LEG[-1]]
