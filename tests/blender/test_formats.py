@@ -61,6 +61,15 @@ def test_a_member_of_a_crowd_can_be_rebaked(library):
     np.testing.assert_allclose(points(extra, ["root"])[-1, 0], (3, -2, 0), atol=0.08)
 
 
+@pytest.mark.parametrize("library", VERSIONS[1:], indirect=True)
+def test_cues_and_an_animal_are_as_saved(library):
+    assert len(bpy.data.objects["Hero"].motion_graphs_cues.cues) == 1
+    dog = bpy.data.objects["Dog"]
+    saved = takes.read_report(takes.playing(dog)).all_footfalls
+    assert len(saved) == 4
+    assert api.rebake(dog).all_footfalls == saved
+
+
 def test_the_first_shot_file_still_reads():
     door, route = read_shots(FOLDER / "1.toml")
     assert (door.name, door.target.place) == ("door", (1, -3))

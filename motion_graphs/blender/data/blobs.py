@@ -17,7 +17,7 @@ from ...core.base.packing import unpack
 
 T = TypeVar("T")
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2  # added cues, and bodies with four legs; 1 is read as it is
 _CACHE_BYTES = 300_000_000  # packed: a few hours of clips and their graph
 
 _cache: OrderedDict[str, tuple[Any, int]] = OrderedDict()

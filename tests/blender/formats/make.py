@@ -1,12 +1,14 @@
 """Saves N.blend here, for the present format version N. Run it once for each new version.
 
-Use the oldest bpy that is supported, with the project on PYTHONPATH.
+Use the oldest bpy that is supported, with the project and its scripts on PYTHONPATH.
 """
 
 import os
+import tempfile
 from pathlib import Path
 
 import bpy
+from keyed_dog import write_dog
 
 import motion_graphs
 from motion_graphs import api
@@ -42,6 +44,15 @@ paths.objects.link(add_curve([(3, 0), (3, -2)]))
 api.bake_crowd(library, paths).members[0].character.name = "Extra"
 
 bpy.data.actions.remove(wander)
+api.add_look(library, bpy.data.objects["Door"], 10, 20)
+
+with tempfile.TemporaryDirectory() as folder:
+    dog = api.import_clips(write_dog(Path(folder)), metres_per_unit=0.01).armature
+dog.name = "Dog"
+bpy.data.batch_remove([clip.action for clip in dog.data.motion_graphs.clips])
+api.build_graph(dog)
+api.reach_target(dog, add_object("Bone", location=(0, -1.5, 0)))
+
 file = Path(__file__).with_name(f"{blobs.FORMAT_VERSION}.blend")
 # Unlike a save, this leaves out the interface and the file's own path.
 bpy.data.libraries.write(str(file), {bpy.context.scene, paths}, fake_user=True, compress=True)
