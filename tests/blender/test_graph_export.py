@@ -20,9 +20,11 @@ def extras_of(file):
 
 
 def test_blender_imports_it_and_the_scene_is_left_as_it_was(armature, tmp_path):
+    bpy.ops.object.mode_set(mode="POSE")
     before, selected = state(), list(bpy.context.selected_objects)
     assert ops.export_graph(filepath=str(tmp_path / "graph.glb")) == {"FINISHED"}
     assert (state(), list(bpy.context.selected_objects)) == (before, selected)
+    assert armature.mode == "POSE"
     extras, joints = (
         extras_of(tmp_path / "graph.glb"),
         storage.load_library(armature).skeleton.names,

@@ -6,6 +6,7 @@ from contextlib import ExitStack, redirect_stderr
 from pathlib import Path
 from typing import Any
 
+import bpy
 import numpy as np
 
 from ....core.base import quat
@@ -63,6 +64,9 @@ def _at_rest(rig: Any) -> tuple[Glb, Floats]:
     meshes: list[Any] = skins(rig)
     layer = scenes.view_layer().objects
     with ExitStack() as undo, tempfile.TemporaryDirectory() as folder:
+        if layer.active and layer.active.mode != "OBJECT":  # which the exporter would leave
+            undo.callback(bpy.ops.object.mode_set, mode=layer.active.mode)
+            scenes.leave_mode()
         undo.enter_context(scenes.evaluated(rig, *meshes))
         for own in layer:
             undo.callback(own.select_set, own.select_get())
