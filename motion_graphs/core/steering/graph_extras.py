@@ -9,6 +9,7 @@ from ..base.arrays import Floats, Ground, Ints
 from ..base.signals import running_sum, spans
 from ..graph.edits import moment_of
 from ..graph.graph_model import RATE
+from ..search.tags import tag_of
 from .planted_clips import PlantedClip
 from .playable import Playable
 from .policy import BEND, FULL_BEND_FROM, Policy
@@ -89,6 +90,7 @@ def _transitions(playable: Playable, rows: Ints, number: Ints, scale: float) -> 
 def _table(policy: Policy, option: Ints, scale: float) -> dict[str, Any]:
     return {
         "plain": not policy.intent.tag,
+        "own_tags": [word for word in policy.intent.words if tag_of(word) == policy.intent.tag],
         "tags": list(policy.intent.words),
         "pace": round(policy.pace * scale, 3),
         "directions": policy.edges.shape[1],

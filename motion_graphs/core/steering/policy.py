@@ -109,6 +109,8 @@ class SteeringSolver:
         costs = COSTS.not_allowed * ~style.allowed
         if intent.pace:
             off = np.abs(np.log2(np.clip(pace / intent.pace, 0.5, 2)))
+            if intent.tag:  # or plain motion at the right pace would pass for second best
+                off[~style.wanted] = 1
             costs = costs + COSTS.unwanted * ~style.wanted + COSTS.pace * off
         else:
             costs = costs + COSTS.unstopped * pace / self.hip_height * ~style.wanted
@@ -116,7 +118,7 @@ class SteeringSolver:
         return (self.points.total(costs) / RATE + self._blend_costs)[:, None]
 
     def solve(self, intent: Intent) -> Policy | None:
-        """None if the graph cannot keep it up. Only plain travel is solved for each direction."""
+        """None if it cannot be reached and kept up. Only plain travel is solved by direction."""
         least = KEPT_UP_TAGGED if intent.tag else KEPT_UP
         wanted = self.points.total(intent.style.wanted) / RATE
         # Where the way into it is long or rough, a walker would put it off for ever.
@@ -133,7 +135,7 @@ class SteeringSolver:
             if met.min() >= least or met.max() < least:
                 break
         best = int(values[:, 0].argmin())
-        if met[best] < least:
+        if (met.min() if intent.tag else met[best]) < least:
             return None
         metres = self.points.total(self.root.pace) / RATE * bool(intent.pace)
         pace = self._settled(edges[:, 0], metres)[1][best]

@@ -12,6 +12,7 @@ const FIELDS := [
 class Table:
 	var plain: bool
 	var tags: PackedStringArray
+	var own_tags: PackedStringArray
 	var pace: float
 	var directions: int
 	var options: PackedByteArray
@@ -81,16 +82,22 @@ func _init(path: String) -> void:
 	model.free()
 
 
-## The tables that have all of these words, and none of those with a "-" before them.
+## The tables that have all of these words, and none of those with a "-" before them. If some
+## were made for one of the words, the others are left out: "box" is not to put a box down.
 func tables_for(words: PackedStringArray) -> Array[Table]:
 	var found: Array[Table] = []
+	var own: Array[Table] = []
 	for table in tables:
 		var fits := true
+		var is_own := false
 		for word in words:
 			fits = fits and table.tags.has(word.trim_prefix("-")) != word.begins_with("-")
+			is_own = is_own or table.own_tags.has(word)
 		if fits:
 			found.append(table)
-	return found
+		if fits and is_own:
+			own.append(table)
+	return own if own else found
 
 
 func _refuse(code: Error, why: String) -> Dictionary:
@@ -143,6 +150,7 @@ func _read_graph(graph: Dictionary) -> void:
 		var table := Table.new()
 		table.plain = entry.plain
 		table.tags = entry.tags
+		table.own_tags = entry.get("own_tags", [])
 		table.pace = entry.pace
 		table.directions = entry.directions
 		table.options = Marshalls.base64_to_raw(entry.options)

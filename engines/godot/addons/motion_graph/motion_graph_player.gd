@@ -26,6 +26,7 @@ const PACE_EASE := 5.0
 const LEAN_EASE := 7.0
 const DROP_EASE := 25.0
 const RISE_EASE := 6.0
+const CENTRING := 0.2  # of a standing body over its feet, or a looping stand would creep
 
 ## A .glb from Export Graph, which is opened when the node is ready.
 @export_file("*.glb") var graph := ""
@@ -150,6 +151,7 @@ func _steer(wanted: Vector3, delta: float) -> Vector3:
 	var pace := _playhead.pace
 	var mobility := minf(pace / _file.full_bend_from, 1.0)
 	var error := 0.0
+	var centring := Vector3.ZERO
 	var rate: float
 	var stride: float
 	if speed > AT_REST * _size:
@@ -164,7 +166,7 @@ func _steer(wanted: Vector3, delta: float) -> Vector3:
 		rate = lerpf(1.0, minf(BRAKING.x, _rate * _stride / STRIDES.x), mobility)
 		stride = lerpf(1.0, minf(BRAKING.y, _rate * _stride / rate), mobility)
 		if mobility < SETTLED:
-			_settle()
+			centring = _settle() * (CENTRING * delta)
 	var easing := 1.0 - exp(-PACE_EASE * delta)
 	_rate = lerpf(_rate, rate, easing)
 	_stride = lerpf(_stride, stride, easing)
@@ -173,7 +175,7 @@ func _steer(wanted: Vector3, delta: float) -> Vector3:
 	var lean := LEAN * _bend * pace * _rate * _stride
 	_lean = _lean.lerp(Vector2(lean, _lean.x), 1.0 - exp(-LEAN_EASE * delta))
 
-	var step := _playhead.play(delta * _file.fps * _rate, speed, error)
+	var step := _playhead.play(delta * _file.fps * _rate, speed, error) + centring
 	var turn := step.y + _bend * delta
 	step = Quaternion(Vector3.UP, turn / 2.0) * step * _stride
 	step.y = turn
@@ -181,15 +183,19 @@ func _steer(wanted: Vector3, delta: float) -> Vector3:
 
 
 ## A stop can leave a foot out of place. It then takes a small step, while the others stand.
-func _settle() -> void:
+## Returns the mean offset of a stand's feet.
+func _settle() -> Vector3:
 	var astray: Leg = null
+	var offsets := Vector3.ZERO
 	for leg in _legs:
 		if not leg.is_standing():
-			return
+			return Vector3.ZERO
 		if leg.is_astray():
 			astray = leg
+		offsets += leg.offset
 	if astray:
 		astray.shuffling = 1.0
+	return offsets / _legs.size()
 
 
 ## Keeps the feet down through the root's last step. Returns a bit for each leg that has landed.
