@@ -13,6 +13,7 @@ from motion_graphs.core.graph.build import build_graph
 from motion_graphs.core.graph.graph_model import Settings
 from motion_graphs.core.library.assemble import assemble
 from motion_graphs.core.library.capture import Capture
+from motion_graphs.core.library.sampling import set_free
 from motion_graphs.core.pipeline import make_take
 from motion_graphs.core.request import Request
 from tests.core.capture_helpers import in_other_space, renamed
@@ -111,3 +112,12 @@ def creature(pairs, splay):
 def test_more_than_four_legs_are_refused(pairs, splay):
     with pytest.raises(LibraryError, match=f"stands on {2 * pairs} legs"):
         assemble([creature(pairs, splay)])
+
+
+def test_a_spare_tail_and_helpers_do_not_twist_a_mirror_image(dog):
+    library = assemble(dog)[0].library
+    walk = library.clips[0].poses[250:550:4]
+    own, image = (set_free(library, walk, np.full(len(walk), flag)) for flag in (False, True))
+    alike = np.abs(quat.dot(quat.mean(own.rotations), quat.mean(image.rotations)))
+    assert alike[library.skeleton.parents[1:]].min() > np.cos(np.radians(70) / 2)
+    assert alike[library.body.hips] > np.cos(np.radians(20) / 2)

@@ -23,6 +23,7 @@ STANDING_REACH = 0.99  # of a leg's length: knees are never quite locked
 PELVIS_SIZE = 0.5  # leg lengths: a joint fixed this near above the hips is part of the body
 FARTHEST_PART = 2.5  # leg lengths from the hips: beyond a raised hand
 MOTIONLESS = 1e-3  # leg lengths
+OFF_CENTRE = 0.1  # leg lengths to one side of its parent
 SAME_PLACE = 0.01  # leg lengths
 
 # How much each part counts when two moments are compared. The torso's is shared by its joints,
@@ -62,7 +63,10 @@ def find_anatomy(survey: Survey, limbs: Limbs, skin: Skin | None = None) -> Anat
     travels = _travels(survey, limbs, trunk)
     usual, heads = _usual_pose(survey, limbs, frames, frame_of(left[frames], up), travels)
     twins = find_twins(skeleton, limbs, heads, heads + quat.rotate(usual, skeleton.tips))
-    fix = find_mirror_fix(survey, twins, feet, usual, travels, leg)
+    above = skeleton.parents
+    aside = np.abs(heads[:, 0] - heads[above, 0]) > OFF_CENTRE * leg
+    lopsided = aside & (twins == np.arange(len(twins)))
+    fix = find_mirror_fix(survey, twins, feet, usual, travels, lopsided, leg)
 
     ankle_height = np.mean([-quat.rotate(foot.flat, foot.limb.ball)[2] for foot in feet[:2]])
     # An animal stands on bent legs.

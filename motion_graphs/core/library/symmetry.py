@@ -22,6 +22,7 @@ FLIP = np.array([-1.0, 1.0, 1.0])
 SOLE_WEIGHT, HINGE_WEIGHT, GUESS_WEIGHT = 1.0, 1e-2, 1e-5
 SYMMETRIC_REST = 0.15  # the mean miss of the mirrored offsets, as a share of their length
 EXACT = 0.01  # the same, for joint axes that a rigger mirrored
+FLIPPED = 2.6  # radians: no actor is as one-sided
 PLAUSIBLE_ANGLE = 0.6  # radians by which most joints' usual poses may differ from their twins'
 
 _SIGNED = (
@@ -36,14 +37,21 @@ def find_mirror_fix(
     feet: tuple[FootShape, ...],
     usual: Quats,
     travels: Flags,
+    lopsided: Flags,
     leg: float,
 ) -> Quats:
-    """usual: (joints, 4) world rotations in the mean pose, facing -Y. leg: its length."""
+    """usual: (joints, 4) world rotations in the mean pose, facing -Y. leg: its length.
+
+    `lopsided` joints are to one side with no twin, and so say nothing of how their parents mirror.
+    """
     parents, offsets = survey.skeleton.parents, survey.skeleton.offsets / leg
     paired = survey.rigid & survey.rigid[twins] & (twins[parents] == parents[twins])
-    bones = np.flatnonzero(paired & travels[parents])
+    bones = np.flatnonzero(paired & travels[parents] & ~lopsided)
     guess = _first_guess(survey, twins, feet, usual, bones)
-    guess[~travels] = _from_pose(usual, twins)[~travels]
+    from_motion = _from_pose(usual, twins)
+    # A helper's or a nub's axes may be flipped, whatever those of the rest of the rig are.
+    astray = ~travels | (np.abs(quat.dot(guess, from_motion)) < np.cos(FLIPPED / 2))
+    guess[astray] = from_motion[astray]
 
     # The rotation that best takes vectors a to b comes from the sum of their outer products.
     sums = GUESS_WEIGHT * quat.to_matrix(guess)
