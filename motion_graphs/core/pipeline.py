@@ -30,6 +30,7 @@ from .passes.linger import linger
 from .passes.loop import keep_lap, lay_laps
 from .passes.motion import Motion
 from .passes.plant import plant
+from .passes.restep import restep
 from .passes.retarget import retarget
 from .passes.sit import footing, sit
 from .passes.stride_length import scale_strides
@@ -59,6 +60,7 @@ PASSES: tuple[Callable[[Motion, TakeContext], Motion], ...] = (
     lay_laps,
     retarget,
     hand_off,
+    restep,
     plant,
     follow_ground,
     sit,

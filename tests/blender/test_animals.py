@@ -237,3 +237,28 @@ def test_a_walk_and_a_stand_keyed_on_the_spot_are_enough(empty, tmp_path):
     paws = [f"{end}_paw.{side}" for end in ("hind", "fore") for side in "LR"]
     assert report.met
     assert paw_slide(report, points(library, paws)) < 1.5
+
+
+def test_a_paw_is_not_dragged_along_the_floor(cast):
+    library, rig, animal = cast
+    api.reach_target(library, mark(1, -6 * animal.size), **STILL)
+    paws = points(rig, animal.paws)
+    low = paws[..., 2] < paws[0, :, 2] + 0.005
+    speeds = 30 * np.abs(np.diff(paws @ [1, 1j, 0], axis=0))
+    assert speeds[low[1:] & low[:-1]].mean() < 0.015
+
+
+def test_a_horse_lies_down_for_its_wait_and_stays_there(horse):
+    api.add_waypoint(horse, mark(0, -5), perform="lie", wait=3)
+    api.follow_route(horse, **STILL)
+    heights = points(horse, [HORSE.hips])[:, 0, 2]
+    assert heights[0] > 1.2
+    assert heights[-80:].max() < 0.8
+    assert (heights < 0.8).sum() < 6 * 30
+
+
+@pytest.mark.parametrize(("speed", "clip"), [(1.5, "Walk"), (2.8, "Trot"), (6, "Run")])
+def test_a_speed_chooses_the_nearest_gait(horse, speed, clip):
+    report = api.follow_path(horse, curve([0j, -20j]), speed=speed)
+    assert report.met
+    assert {piece.clip for piece in report.pieces} == {clip}

@@ -121,3 +121,11 @@ def test_a_spare_tail_and_helpers_do_not_twist_a_mirror_image(dog):
     alike = np.abs(quat.dot(quat.mean(own.rotations), quat.mean(image.rotations)))
     assert alike[library.skeleton.parents[1:]].min() > np.cos(np.radians(70) / 2)
     assert alike[library.body.hips] > np.cos(np.radians(20) / 2)
+
+
+def test_a_long_back_on_short_legs_is_an_animals():
+    short = creature(2, 0.0)
+    offsets = short.skeleton.offsets * np.where(short.skeleton.parents == 0, 8, 1)[:, None]
+    poses = replace(short.poses, offsets=np.tile(offsets, (len(short.poses), 1, 1)))
+    capture = replace(short, skeleton=replace(short.skeleton, offsets=offsets), poses=poses)
+    assert assemble([capture])[0].library.body.four_legged

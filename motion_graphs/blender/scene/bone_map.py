@@ -10,10 +10,10 @@ from ...core.base.arrays import Ints
 from ...core.base.errors import LibraryError
 from ...core.library.library_model import Library
 from ...core.library.retarget.animal_figure import on_four_legs
-from ...core.library.retarget.body_parts import PARTS, SIDES, Parts, naming
+from ...core.library.retarget.body_parts import PARTS, SIDES, Parts
 from ...core.library.retarget.loose_bones import guessed_parents, in_order, mapped_parents
 from ...core.library.retarget.mapping import check_parts, find_fingers, find_parts, leg_parts
-from ...core.library.survey import lineage
+from ...core.library.survey import children_of, lineage
 from ..data import blobs
 from ..data.character_properties import settings
 from . import rig, rigify, space
@@ -41,9 +41,8 @@ def body_tree(armature: Object, names: dict[str, str] | None = None) -> Tree:
     ends = list(parts.values())
     if on_four_legs(skeleton, parts):
         paws = [joint for part, joint in parts.items() if part.endswith(("foot", "hand"))]
-        ends += [
-            j for j in np.flatnonzero(np.isin(parents, paws)) if naming(skeleton.names[j], "toe")
-        ]
+        below = children_of(parents)
+        ends += [own[0] for own in (below[paw] for paw in paws) if len(own) == 1]
         parts = {}  # it has no fingers to pose
     for hand in (parts[f"{side}_hand"] for side in SIDES if f"{side}_hand" in parts):
         ends += [chain[-1] for chain in find_fingers(skeleton, hand).values()]

@@ -234,7 +234,7 @@ class RigifyWriter(RigWriter):
             turn, base = mechanism.delta(neck)
             led, wanted = mechanism.carried(head, neck)[1], mechanism.delta(head)[1]
             mechanism.turns["neck"] = quat.multiply(quat.between(led - base, wanted - base), turn)
-        if "chest" in self.parts and rigify.paw_switches(self.armature, self.names):
+        if "chest" in self.parts and mechanism.in_fk:
             # It may turn only halfway with its control, and the fore legs must not feel that.
             del mechanism.known[self.parts["chest"]]
         return mechanism

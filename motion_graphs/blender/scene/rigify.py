@@ -105,6 +105,7 @@ class Mechanism:
     """
 
     def __init__(self, armature: Object, binding: Binding, poses: WorldPoses) -> None:
+        self.in_fk = bool(paw_switches(armature, [bone.name for bone in binding.bones]))
         pose: Any = armature.pose
         self.bones, self.count = pose.bones, len(poses)
         self.known: dict[str, Delta] = {
@@ -146,7 +147,7 @@ class Mechanism:
             on = [t.subtarget for t in constraint.targets if t.weight > 0.5]
             return self.carried(name, on[0]) if on and on[0] in self.bones else (turn, head)
         target = getattr(constraint, "subtarget", "")
-        if target not in self.bones:
+        if target not in self.bones or (self.in_fk and "_ik" in target):
             return turn, head
         if constraint.type == "DAMPED_TRACK":
             along = quat.rotate(turn, self.rest(target) - self.rest(name))

@@ -229,7 +229,7 @@ def _waited(request: Request) -> int:
 def _shortfall(walker: Walker, track: Track, others: list[Track], wanted: float) -> float:
     """By how much it comes too near the others, in all. Where they start cannot be helped."""
     request, total = walker.member.request, 0.0
-    near = passing_near(track.places, others, wanted * request.scale + track.length)
+    near = passing_near(track.places, others, wanted * request.scale + track.bulk + track.length)
     for meeting in meetings(track, near, request.fps):
         if meeting.gap < wanted * request.scale:
             apart = abs(np.subtract(*(t.at(np.zeros(1))[0] for t in (track, meeting.other))))

@@ -10,6 +10,8 @@ import numpy as np
 from ..base.arrays import Floats, Ground
 from ..base.signals import direction, distance_along
 
+SPACING, PERSON = 0.3, 0.5  # metres: between the points of a backbone, and across the shoulders
+WIDTH = 0.28  # of an animal, over its length
 FAR = 100.0  # metres: longer than any animal
 
 
@@ -37,8 +39,14 @@ class Track:
 
     @cached_property
     def parts(self) -> list["Track"]:
-        """Those of its hips, and of an animal's middle and nose."""
-        return [self, *(self.ahead(share * self.length) for share in (0.5, 1) if self.length)]
+        """Those of its hips, and of points along an animal to its nose."""
+        metres = np.linspace(0, self.length, int(np.ceil(self.length / (SPACING + self.bulk))) + 1)
+        return [self, *map(self.ahead, metres[1:])]
+
+    @property
+    def bulk(self) -> float:
+        """Metres by which it is wider than a person."""
+        return max(WIDTH * self.length - PERSON, 0.0)
 
     def ahead(self, metres: float) -> "Track":
         """Of a point so far along its way. At either end, that goes straight on."""
@@ -87,7 +95,7 @@ def passing_near(places: Ground, tracks: Sequence[Track], reach: float) -> list[
 
 class Meeting(NamedTuple):
     other: Track
-    gap: float  # between the hips, or between animals' backbones
+    gap: float  # between the hips, or between animals' backbones less their bulk
     seconds: float
     place: complex
 
@@ -106,6 +114,7 @@ def meetings(track: Track, others: Sequence[Track], fps: float) -> list[Meeting]
             for one in (track, other)
         )
         gaps = np.abs(ours[:, None] - theirs).min(axis=(0, 1))
+        gaps = np.maximum(gaps - (track.bulk + other.bulk) / 2, 0)
         at = int(gaps.argmin())
         found.append(Meeting(other, float(gaps[at]), float(first + at / fps), complex(own[at])))
     return sorted(found, key=lambda meeting: meeting.gap)

@@ -119,12 +119,13 @@ class Walker:
     ) -> Plan:
         asked = self.member.request
         lanes = Lanes.along(self.path, reach, self.member.room, along_path(asked.slopes))
+        clearance += self.track(np.zeros(1), np.zeros(1)).bulk / asked.scale
         felt = (clearance + ELBOW_ROOM + 2 * self.length) * asked.scale
         near = passing_near(lanes.places * asked.scale, others, felt)
         others = [other.scaled(1 / asked.scale) for other in near]
         if self.length:
             # Its nose arrives before its hips, so they must also miss what is behind another.
-            shares = -1, -0.5, 0, 0.5, 1
+            shares = np.linspace(-1, 1, 2 * int(np.ceil(self.length / clearance)) + 1)
             others = [other.ahead(share * self.length) for other in others for share in shares]
         schedule = give_way(lanes, self.pacing, others, clearance, asked.loop, patient)
         line, stations = lanes.detour(schedule.lanes)

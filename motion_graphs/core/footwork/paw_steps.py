@@ -9,7 +9,7 @@ from ..library.library_model import Library
 
 GRAVITY = 9.81
 STRIDE = 2.7  # times the root of the hip height over gravity: the seconds of a slow stride
-LONGEST_STEP = 0.6  # hip heights
+LONGEST_STEP = 0.8  # hip heights
 SWING = 0.38  # the share of a stride for which a paw is in the air
 FACES_ITS_WAY = 0.75  # how nearly, halfway to a mark that is a hip height off or more
 BACKS_UP = np.radians(125)  # from ahead, beyond which it steps backward to a mark

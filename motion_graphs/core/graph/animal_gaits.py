@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from ..base.arrays import Flags, Floats, Ground, Ints
+from ..base.arrays import Floats, Ground, Ints
 from ..base.signals import direction, peak, slope, smooth
 from .gaits import LEAP_MARGIN, STEP
 from .graph_model import GAIT_BITS, RATE, Gait
@@ -14,12 +14,11 @@ GRAVITY = 9.81
 # Shares of a stride. A walk has four even beats, or nearly; a trot or a pace has two.
 TOGETHER = 0.09  # between a hind foot and a fore foot that land as a pair
 UNEVEN = 0.13  # from half a stride, between the two feet of a girdle in a gallop
-GROUNDED = 0.5  # of the time that each foot of a walk is down, about
 LEAPING = 1.25  # of the standing height, for the middle of the back
 LOW, LYING = 0.62, 0.68  # of the standing height: the hips in a sit, and the shoulders too
 
 
-def footfall_gaits(gaits: Ints, pace: Floats, feet: Ground, down: Flags, size: float) -> Ints:
+def footfall_gaits(gaits: Ints, pace: Floats, feet: Ground, size: float) -> Ints:
     """For one clip, with `gaits` as they would be for two legs. The pace is in m/s."""
     reach = feet.real - smooth(feet.real, STRIDE_BLUR)
     speed = slope(reach)
@@ -37,9 +36,9 @@ def footfall_gaits(gaits: Ints, pace: Floats, feet: Ground, down: Flags, size: f
 
     uneven = 0.5 - lag([0, 2], [1, 3]).mean(axis=1) > UNEVEN
     paired = np.abs(lag([0, 1], [2, 3]).mean(axis=1) - 0.25) > 0.25 - TOGETHER
-    airy = smooth(down.mean(axis=1), STRIDE_BLUR) < GROUNDED
+    paired &= gaits & Gait.BACKWARD == 0  # any animal backs up in pairs
     froude = pace**2 / (GRAVITY * size)
-    running = (froude > NEVER_WALKS) | ((froude > TROTS_FROM) & paired & airy)
+    running = (froude > NEVER_WALKS) | ((froude > TROTS_FROM) & paired)
     running = (smooth(1.0 * running, STEP) > 0.5) & (gaits & Gait.STAND == 0)
     galloping = running & (smooth(1.0 * uneven, STEP / 2) > 0.5)
     own = np.select(

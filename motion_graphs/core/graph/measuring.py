@@ -103,8 +103,7 @@ def measure(norms: Norms | None, library: Library) -> Measured:
         top = (girdles(body, heads)[:, -1, 2] - ground) / standing
     gaits = by_clip(measure_gaits, velocity / size, faces, feet / size, hips, top)
     if body.four_legged:
-        down = contacts.any(axis=2)
-        gaits = by_clip(partial(footfall_gaits, size=size), gaits, np.abs(velocity), feet, down)
+        gaits = by_clip(partial(footfall_gaits, size=size), gaits, np.abs(velocity), feet)
         gaits = by_clip(height_gaits, gaits, hips, top)
     posture = by_clip(lambda clip: smooth(clip, POSTURE_SECONDS * RATE), _held(main, place, faces))
     frames = Frames(

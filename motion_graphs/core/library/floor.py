@@ -12,6 +12,7 @@ from .survey import lineage
 
 BALL_HEIGHT = 0.025  # leg lengths from the sole up to the joint at the ball of the foot
 PAD_HEIGHT = 0.012  # and up to that of a paw
+DEEPEST_PAD = 0.06  # and the most that the tip of its last bone is under the floor
 HIGHEST_BALL = 0.1  # leg lengths: a rest pose with its balls higher is not standing on the floor
 LOOK_RATE = 30  # frames a second
 MOST_LOOKS = 3000  # pairs of frames in one clip
@@ -33,7 +34,8 @@ def ball_height(skeleton: Skeleton, body: Body) -> float:
     """The ball of the foot's height over the floor: the rest pose's, if that stands on it."""
     heads, leg = rest_heads(skeleton), leg_length(skeleton, body)
     at_rest = float(np.mean([heads[limb.ankle, 2] + limb.ball[2] for limb in body.legs[:2]]))
-    return at_rest if -1e-3 * leg < at_rest < HIGHEST_BALL * leg else BALL_HEIGHT * leg
+    lowest = DEEPEST_PAD if body.four_legged else 1e-3
+    return at_rest if -lowest * leg < at_rest < HIGHEST_BALL * leg else BALL_HEIGHT * leg
 
 
 def levelled(skeleton: Skeleton, body: Body, poses: Poses, fps: float) -> Poses:

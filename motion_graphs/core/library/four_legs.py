@@ -20,7 +20,7 @@ LEAST_LEG = 0.4  # of the longest limb: fingers hang side by side too
 # Cosines: between a leg and the back, at the most; and between it and the others, at the least.
 SQUARE, PARALLEL = 0.55, 0.8
 UPRIGHT = -0.75  # between the back and the legs of someone on two feet
-SHORTEST_BACK, LONGEST_BACK = 0.45, 4.0  # times the way from the back down to the end of a leg
+SHORTEST_BACK, LONGEST_BACK = 0.45, 7.0  # times the way from the back down to the end of a leg
 LEVEL = 0.55  # of that way, by which the ends of two legs may differ in height
 STANDS_SOMETIMES = 0.04  # of the frames: a dog may lie down for most of a capture
 DOUBT = 8  # times as much, for a skeleton whose rest pose is a person's
@@ -29,6 +29,7 @@ LONGEST_PAW = 0.35  # likewise
 AS_LOW = 0.03  # likewise: of two joints of a paw, the nearer bears the weight
 STRAIGHT = 0.06  # the sine of the most that a twist joint bends
 OTHER_LEGS = 0.7  # of a leg's length, for another limb that reaches the ground to be one too
+SAME_HIP = 0.04  # leg lengths between the tops of two chains
 ON_THE_GROUND, BENT = 0.15, 0.4  # leg lengths over the feet; the sine of a bend
 
 
@@ -42,7 +43,13 @@ def find_four_legs(survey: Survey, pairs: Sequence[Pair]) -> tuple[Chain, ...]:
     for one, other in combinations(
         [own for own in limbs if own[0].length > LEAST_LEG * longest], 2
     ):
-        standing, upright = postures(heads, (*one, *other))
+        # A chain may be any two of a leg's bones.
+        whole = [
+            replace(a, end=_way_down(survey, a, b)[-1])
+            for p in (one, other)
+            for a, b in (p, p[::-1])
+        ]
+        standing, upright = postures(heads, whole)
         rests_so, share = standing[-1], standing[:-1].mean()
         # Someone who bends to the floor is upright for longer, and mostly at rest too.
         doubt = DOUBT if upright[-1] else 1
@@ -95,24 +102,26 @@ def check_leg_count(survey: Survey, legs: Sequence[Chain], pairs: Sequence[Pair]
     """Refuses a body that stands on more limbs than were found: the others would skate."""
     skeleton, heads = survey.skeleton, survey.world.heads
     size, feet = np.mean([leg.length for leg in legs]), heads[:, [leg.end for leg in legs]]
-    up = quat.normalize((heads[:, [leg.top for leg in legs]] - feet).mean(axis=(0, 1)))
+    long = [pair for pair in _branches(survey, pairs) if pair[0].length > OTHER_LEGS * size]
+    limbs = [leg for pair in long for leg in pair] or legs
+    up = quat.normalize(np.mean([heads[:, leg.top] - heads[:, leg.end] for leg in limbs], (0, 1)))
     floor, ends = (feet @ up).min(axis=1), [leg.end for leg in legs]
-    for pair in _branches(survey, pairs):
+    tops = [leg.top for leg in legs]
+    for pair in long:
         names = [skeleton.names[joint] for leg in pair for joint in leg.joints]
         if any(subtree(skeleton.parents, leg.top)[ends].any() for leg in pair):
             continue
         top, middle, end = (heads[:, [leg.joints[n] for leg in pair]] for n in range(3))
         bend = quat.length(quat.cross(quat.normalize(middle - top), quat.normalize(end - middle)))
         # A control rig has several chains in the place of each leg.
-        apart = quat.length(end[:, :, None] - heads[:, None, ends]).min(axis=(1, 2))
+        apart = quat.length(top[:, :, None] - heads[:, None, tops]).min(axis=(1, 2))
         if (
-            pair[0].length > OTHER_LEGS * size
-            and np.median((end @ up).min(axis=1) - floor) < ON_THE_GROUND * size
-            and np.median(apart) > ON_THE_GROUND * size
+            np.median((end @ up).min(axis=1) - floor) < ON_THE_GROUND * size
+            and np.median(apart) > SAME_HIP * size
             and (limb_hint(names) > 0 or np.median(bend) > BENT)
             and not any(map(is_control, names))
         ):
-            ends += [leg.end for leg in pair]
+            ends, tops = ends + [leg.end for leg in pair], tops + [leg.top for leg in pair]
     if len(ends) > 4:
         raise LibraryError(
             f'The skeleton "{skeleton.names[0]}" stands on {len(ends)} legs, such as the one that'

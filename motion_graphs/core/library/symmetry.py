@@ -22,7 +22,7 @@ FLIP = np.array([-1.0, 1.0, 1.0])
 SOLE_WEIGHT, HINGE_WEIGHT, GUESS_WEIGHT = 1.0, 1e-2, 1e-5
 SYMMETRIC_REST = 0.15  # the mean miss of the mirrored offsets, as a share of their length
 EXACT = 0.01  # the same, for joint axes that a rigger mirrored
-FLIPPED = 2.6  # radians: no actor is as one-sided
+FLIPPED, ONE_SIDED = 2.6, 1.0  # radians: no actor is as one-sided as that, and no animal as this
 PLAUSIBLE_ANGLE = 0.6  # radians by which most joints' usual poses may differ from their twins'
 
 _SIGNED = (
@@ -50,7 +50,8 @@ def find_mirror_fix(
     guess = _first_guess(survey, twins, feet, usual, bones)
     from_motion = _from_pose(usual, twins)
     # A helper's or a nub's axes may be flipped, whatever those of the rest of the rig are.
-    astray = ~travels | (np.abs(quat.dot(guess, from_motion)) < np.cos(FLIPPED / 2))
+    most = FLIPPED if len(feet) == 2 else ONE_SIDED
+    astray = ~travels | (np.abs(quat.dot(guess, from_motion)) < np.cos(most / 2))
     guess[astray] = from_motion[astray]
 
     # The rotation that best takes vectors a to b comes from the sum of their outer products.

@@ -61,10 +61,9 @@ def find_foothold(
     level: float,
     nudge: complex = 0j,
     fixed: bool = False,
-    shoe: float = 1.0,
 ) -> Foothold:
     """For a (4, 3) sole: `nudge` from where it is, or as near as it fits unless it is `fixed`."""
-    size, (_, ankle, ball, _) = shoe * terrain.size, from_above(sole)
+    size, (_, ankle, ball, _) = terrain.size, from_above(sole)
     middle, ahead = (ankle + ball) / 2, complex(direction(ball - ankle))
     half = abs(ball - ankle) / 2 / size
     along, weights = soundings(half), _bearing(half)
@@ -76,7 +75,7 @@ def find_foothold(
         x = soundings(half, rows)
         y = ACROSS * np.arange(-1 - columns, columns + 2)
         found = terrain.heights(middle + nudge + ahead * size * (x[:, None] + 1j * y), level)
-        void = level if np.isnan(found).all() else level - STOREY * terrain.size
+        void = level if np.isnan(found).all() else level - STOREY * size
         patches = sliding_window_view(np.nan_to_num(found, nan=void), offsets.shape)
         grades, heights, gaps = _rest(patches, offsets, weights, SINK * size)
         shifts = size * (

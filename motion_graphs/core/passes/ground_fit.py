@@ -11,7 +11,7 @@ from ..environment.surface import Terrain
 from ..library.leg_ik import LegIK, turn_branch
 from ..library.library_model import Library, Limb
 from ..library.sampling import foot_points, moved, pitch_for
-from .footholds import PAW, UP, find_foothold, soles
+from .footholds import UP, find_foothold, soles
 
 STAIR_KNEE = np.radians(14)  # the straightest on stairs, which a leg comes to at each step
 
@@ -45,9 +45,8 @@ def fit_of_poses(
     lowest = float(sole[:, 1:3, 2].min())
     if np.isnan(terrain.heights(from_above(sole), lowest)).all():
         return None
-    shoe = PAW if library.body.four_legged else 1.0
     levels = sole[:, 1:3, 2].min(axis=1) if library.body.four_legged else [lowest] * 2
-    holds = [find_foothold(terrain, *own, 0j, True, shoe) for own in zip(sole, levels, strict=True)]
+    holds = [find_foothold(terrain, *own, fixed=True) for own in zip(sole, levels, strict=True)]
     ankles = foot_points(library.body, poses)[frame, :, 0]
     places, turns = (
         np.array([getattr(hold, name) for hold in holds]) for name in ("place", "tilt")

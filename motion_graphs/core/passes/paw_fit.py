@@ -10,7 +10,7 @@ from ..base.skeleton import from_above
 from ..environment.surface import Terrain
 from ..library.sampling import pitch_for
 from .footfalls import find_footfalls
-from .footholds import PAW, find_foothold, soles
+from .footholds import find_foothold, soles
 from .ground_fit import Fit, too_high
 from .hip_lifts import DIP_SECONDS, RIDE_SECONDS
 from .motion import Motion
@@ -71,7 +71,7 @@ def _strides(
             flat, level = sole[fall.rest, side], under[fall.rest, side]
             nudge = 0j if fall.fixed else complex(nudges[fall.rest])
             held = held_foothold(motion, fall, flat, ends)
-            holds.append(held or find_foothold(terrain, flat, level, nudge, fall.fixed, PAW))
+            holds.append(held or find_foothold(terrain, flat, level, nudge, fall.fixed))
         footing = Footing(own, holds, np.zeros(len(own)), np.zeros((len(own), 2), bool))
         strides.append(stride(motion, terrain, footing, sole[:, side], under[:, side]))
     return strides

@@ -3,7 +3,7 @@
 import numpy as np
 
 from ..base import quat
-from ..base.arrays import Flags, Floats, Quats
+from ..base.arrays import Flags, Floats, Ground, Quats
 from ..base.signals import ease
 from ..base.skeleton import at_height, from_above
 from ..library.library_model import Limb
@@ -12,17 +12,28 @@ from .motion import Motion
 from .stances import across_swings, planted_frames
 
 MOST_PRESS, PRESS_SECONDS = 0.16, 0.2  # hip heights; and how soon it is let go
+CLEAR, MOST_CLEAR = 0.055, 0.04  # hip heights under a swinging paw; and metres
+STEEPLY = 1.5  # its rise over its run, as it leaves the floor or comes to it
 SUNK_HEEL = 0.6  # of a paw's slope at rest, to which it may give under a load
 
 
-def press(clearance: Floats, down: Flags, size: float, fps: float) -> Floats:
-    """The lift that does so, and keeps each swing out of the floor."""
+def press(clearance: Floats, places: Ground, down: Flags, size: float, fps: float) -> Floats:
+    """The lift that does so, and takes each swing clear of the floor at once."""
     lift = np.clip(-clearance, -MOST_PRESS * size, MOST_PRESS * size)
     planted = planted_frames(down)
     lift = across_swings(lift * down.any(), planted, np.diff(lift) * down, fps)
     # Only the ends of a stance need it, and the swing keeps its height.
     lift *= 1 - ease(_frames_from(planted) / (PRESS_SECONDS * fps))
-    return np.maximum(lift, -clearance)
+    if not planted.any():
+        return np.maximum(lift, -clearance)
+    # A capture's paw may skim the floor, which would look like a slide.
+    at = np.flatnonzero(planted)
+    following = np.searchsorted(at, np.arange(len(planted)))
+    prints = places[at[np.clip([following - 1, following], 0, len(at) - 1)]]
+    clear = min(CLEAR * size, MOST_CLEAR)
+    return np.maximum(
+        lift, clear * np.tanh(STEEPLY * np.abs(places - prints).min(axis=0) / clear) - clearance
+    )
 
 
 def toes_down(world: Motion, limb: Limb, reach: Floats, lift: Floats) -> Quats:

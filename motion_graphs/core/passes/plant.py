@@ -58,7 +58,11 @@ def _planted(world: Motion, held: tuple[bool, bool]) -> WorldPoses:
         slide = np.where(ball, np.diff(ankle + sole * np.exp(1j * yaw)), np.diff(ankle))
         shift = _cancel(slide, down, held, fps)
         clearance = clearances(body, world, floor)[:, side]
-        lift = free * (press if body.four_legged else _settle)(clearance, down, size, fps)
+        if body.four_legged:
+            balls = ankle + sole * np.exp(1j * yaw) + shift
+            lift = free * press(clearance, balls, down, size, fps)
+        else:
+            lift = free * _settle(clearance, down, size, fps)
         goal, turn = at_height(ankle + shift, points[:, side, 0, 2] + lift), quat.about_axis(2, yaw)
         if body.four_legged:
             reach = points[:, side, 1] - points[:, side, 0]

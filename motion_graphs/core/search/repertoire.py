@@ -127,6 +127,10 @@ class Repertoire:
                 return typical
             return self._style(wanted, chosen.allowed, chosen.by_name)
 
+        if pace and self.library.body.four_legged:
+            kinds = (run & self.tagging.frames(gait) for gait in ("trot", "gallop"))
+            lasting = [own for own in kinds if own.any() and style(own).inner.endless.any()]
+            run = min(lasting, key=lambda own: abs(np.log(style(own).paces[1] / pace)), default=run)
         # A name such as "wave" may be mostly standing, with a step or two at its ends.
         if may_stand and tags.strip() and stand.sum() > (walk | run).sum():
             return style(chosen.wanted)

@@ -112,7 +112,7 @@ class RowMaker:
 
     def _only_rises(self, index: int, act: Act) -> bool:
         """Whether the clip that it was told to perform is one of standing up."""
-        if not (act.up and (text := self.visits[index].perform)):
+        if not (act.seated and act.up and (text := self.visits[index].perform)):
             return False
         asked = self.repertoire.frames_named(text)
         return bool(asked[act.up[0].first] and not any(asked[way.first] for way in act.down))

@@ -6,6 +6,7 @@ import numpy as np
 
 from ..acts.choose_sit import Wishes, choose_sit
 from ..acts.find_sits import Sit, is_seated, sits_of
+from ..acts.rests import find_rest
 from ..acts.stretches import (
     LONGEST_HALF,
     Stretch,
@@ -28,6 +29,7 @@ from .visits import Visit
 MOVING = 0.5  # hip heights a second: a clip that begins or ends faster is joined to the walk
 FLOWING = 5  # frames of such an end that play in its blend
 SHORTEST = 2 * LONGEST_HALF  # frames: a shorter clip holds its last pose, to be seen between blends
+RESTING = 3 * RATE // 2  # frames, for an animal's sit that has no wait
 SETTLING = RATE // 3  # frames seated, for a sit that has no wait
 
 
@@ -68,6 +70,8 @@ def clip_act(repertoire: Repertoire, visit: Visit, seed: int) -> Act:
     """The clip, whole. A loop repeats for the wait, and one that ends low is held for it."""
     library, graph = repertoire.library, repertoire.graph
     whole, waiting = repertoire.whole(visit.perform, seed), round(visit.wait * RATE)
+    if library.body.four_legged and (act := _rest_act(repertoire, visit.perform, waiting)):
+        return act
     track = graph.track[whole.first]
     clip, ends_clip = repertoire.tagging.clips[track], whole.last == clip_end(graph, whole.first)
     assert clip is not None
@@ -89,6 +93,18 @@ def clip_act(repertoire: Repertoire, visit: Visit, seed: int) -> Act:
         stretches[0] = Stretch(first.first + FLOWING, first.frames - FLOWING, flows_in=True)
     stretches[-1] = replace(stretches[-1], flows_out=bool(flows_out))
     return Act(tuple(stretches), waits)
+
+
+def _rest_act(repertoire: Repertoire, text: str, waiting: int) -> Act | None:
+    """Asked to sit or lie, an animal goes down, stays for the wait, and gets up if it goes on."""
+    library, graph = repertoire.library, repertoire.graph
+    asked = repertoire.frames_named(text)
+    resting = repertoire.tagging.gaits[asked] & (Gait.SIT | Gait.LIE) > 0
+    if not resting.all() or (rest := find_rest(graph, asked)) is None:
+        return None
+    first, *more = refitted(library, graph, rest.calm, waiting or RESTING)
+    down = Stretch(rest.first, first.last - rest.first)
+    return Act((down, *more), True, up=(rest.up,) if rest.up else ())
 
 
 def ends_low(repertoire: Repertoire, stretch: Stretch) -> bool:

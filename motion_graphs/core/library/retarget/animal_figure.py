@@ -15,6 +15,7 @@ from .body_parts import Parts, is_twist, limbs_of
 
 LOOKS, UNDER_WAY = 30, 0.7  # frames of a clip; hip heights a second
 ON_THE_MOVE = 0.7  # of the way from how it is held at rest
+ON_TIPTOE = 0.04  # leg lengths: a paw whose last joint is higher stands on that bone's tip
 SHORTEST_TAIL = 0.1  # of the way from the hips to the chest
 
 
@@ -38,7 +39,11 @@ def animal_legs(skeleton: Skeleton, parts: Parts, turn: Quats) -> tuple[Limb, ..
         length, way = quat.length(heads[ankle] - heads[thigh]), way_out(skeleton, ankle)
         toe = [j for j in way if quat.length(heads[j] - heads[ankle]) < LONGEST_PAW * length][-1]
         ball, height = heads[toe] - heads[ankle], heads[ankle] @ up
-        if toe == ankle:  # an importer may point a last bone anywhere
+        tip, raised = ball + skeleton.tips[toe], heads[toe] @ up
+        # An importer may point a last bone anywhere.
+        if raised > ON_TIPTOE * length and abs(height + tip @ up) < raised / 2:
+            toe, ball = ankle, tip
+        elif toe == ankle:
             ball = -up * height if 0 < height < length else skeleton.tips[ankle]
         upper, lower = np.diff(heads[[thigh, knee, hock if hock >= 0 else ankle]], axis=0)
         # A straight leg folds as a stifle does, or as an elbow.

@@ -21,6 +21,7 @@ from .body_parts import LEG, SIDES, Parts, limbs_of
 
 FORWARD = np.array([0.0, -1.0, 0.0])
 SQUARE = 0.985  # the cosine within which a rest pose is taken to face along an axis
+ROUGHLY = 0.9  # the same, for the way up of an animal
 BENT = 0.035  # the sine of a bend at rest that shows which way a limb is meant to fold
 PLAUSIBLE_HINGE = 0.8  # the cosine between that and the usual way; less is a bow leg
 SOLES = (-0.03, 0.2)  # leg lengths up to the ball, in a rest pose that stands on the floor
@@ -61,8 +62,9 @@ def upright(skeleton: Skeleton, parts: Parts) -> Quats:
 
     left, up = squared(thighs[0] - thighs[1]), (thighs - feet).sum(axis=0)
     if on_four_legs(skeleton, parts):
-        up = quat.cross(heads[parts["left_hand"]] - feet[0], left)
-        up = up * np.sign(up @ (thighs - feet).sum(axis=0))
+        # Its legs slant, and its paws may begin at different heights, so they only say which axis.
+        up = quat.normalize(up + 2 * (heads[parts["left_upper_arm"]] - heads[parts["left_hand"]]))
+        up = np.round(up) if np.abs(up).max() > ROUGHLY else up
     return quat.inverse(frame_of(left, squared(up)))
 
 
