@@ -9,7 +9,7 @@ from dataclasses import replace
 import numpy as np
 
 from ..base import quat
-from ..base.arrays import Ints
+from ..base.arrays import Flags, Ints
 from ..base.laps import Lap, laps_and_rows
 from ..base.skeleton import Poses, WorldPoses, at_height, from_above, to_local, to_world
 from ..library.library_model import Body
@@ -17,6 +17,7 @@ from ..library.sampling import free_parents, moved
 from .context import TakeContext
 from .handoff import ease_into
 from .motion import Motion
+from .stances import SHORTEST_SWING
 
 MARGIN = 4.0  # seconds on each side of the lap: further than any pass looks
 SWAY = 0.1  # hip heights
@@ -42,10 +43,21 @@ def lay_laps(motion: Motion, context: TakeContext) -> Motion:
     stances[-1] &= stances[-2:].any(axis=2).all(axis=0)[:, None] | (context.lap is None)
     return replace(
         motion.posed(laps_on(body, closed[rows], lap, laps)),
-        stances=stances[rows[:-1]],
+        stances=_joined_up(stances, fps)[rows[:-1]],
         lap=slice(margin, margin + len(motion)),
         treadmill=lap.shift / (len(motion) - 1) if context.request.wanders else 0j,
     )
+
+
+def _joined_up(stances: Flags, fps: float) -> Flags:
+    """With each stance that breaks off only for a moment at the seam made one, of one footfall."""
+    whole = stances.copy()
+    for foot, down in enumerate(stances.any(axis=2).T):
+        opening, closing = int(down.argmax()), int(down[::-1].argmax())
+        if opening + closing < SHORTEST_SWING * fps:
+            whole[:opening, foot] = stances[opening, foot]
+            whole[len(down) - closing :, foot] = stances[-1 - closing, foot]
+    return whole
 
 
 def keep_lap(motion: Motion, context: TakeContext) -> Motion:
