@@ -5,17 +5,20 @@ the first pose of the other, so an engine can cut between them.
 """
 
 from collections.abc import Callable, Iterator
+from contextlib import suppress
 from dataclasses import dataclass, replace
-from functools import partial
+from functools import cached_property, partial
 
 import numpy as np
 
+from .base import quat
 from .base.errors import RequestError
 from .base.laps import Lap
-from .base.notices import UNMET
-from .base.skeleton import WorldPoses, at_height
+from .base.notices import UNMET, Notice
+from .base.skeleton import Poses, WorldPoses, at_height, to_local, to_world
 from .graph.graph_model import Graph
 from .library.library_model import Library
+from .library.sampling import free_parents
 from .passes.ground_track import GroundTrack, direct_track
 from .passes.loop import laps_on
 from .passes.transfer import Transfer
@@ -38,6 +41,11 @@ NAMES = (
 SAME_LANDING = 0.15  # seconds
 SHORT_OF_ABOUT = 1e-3  # radians: a turn of exactly 180° has no side
 ARC_POINTS = 40
+# The search does not see a foot that the hand-offs drag, so a start or a stop is tried at these
+# shares of its first length too. One that is brisk already would only be hurried by less time.
+LENGTHS, BRISK = (0.5, 0.65, 0.8, 0.88, 1.2, 1.5, 1.8, 2.2, 2.6), 2.5  # seconds
+SKID = 0.04  # hip heights of sliding in a whole take, that are as bad as a second more of it
+DRAGGED = 1.0  # such seconds, past which it is tried with made footwork too
 
 
 @dataclass(frozen=True, eq=False)
@@ -60,9 +68,13 @@ class SetMaker:
             except RequestError as refusal:
                 yield name, str(refusal)
                 continue
-            faults = [notice.text for notice in take.report.notices if notice.severity == UNMET]
-            made |= {} if faults else {name: take}
-            yield name, faults[0] if faults else take
+            if faults := _faults(take):
+                # A notice's own cure is for a shot with a path and a time to change.
+                cause = faults[0].text.partition(": ")[0]
+                yield name, f"{cause}: add a clip of that motion"
+            else:
+                made[name] = take
+                yield name, take
 
     def _recipes(self) -> Iterator[tuple[str, Callable[..., Take], tuple[str, ...]]]:
         """Each name, what makes it, and the takes that it is made from."""
@@ -98,21 +110,47 @@ class SetMaker:
         return self._take(replace(base, tags=tags, path=path, loop=True))
 
     def _curving(self, side: int, straight: Take) -> Take:
-        """As long as the straight one, in time too, so that the two stay in step in a blend."""
-        asked = straight.context.request
+        """As long as the straight one, in time too, so that the two stay in step in a blend.
+
+        A body that cannot turn so tightly takes a wider curve.
+        """
+        asked, seconds = straight.context.request, straight.report.seconds
         assert asked.path is not None
-        turn = side * np.radians(
-            CURVES[np.abs(CURVES - CURVING * straight.report.seconds).argmin()]
-        )
-        bends = np.exp(1j * np.linspace(0, turn, ARC_POINTS))
-        path = asked.start + (asked.path[-1] - asked.start) * (bends - 1) / (1j * turn)
-        return self._take(replace(asked, path=path, seconds=straight.report.seconds))
+        for turn in side * np.radians(CURVES[np.abs(CURVES - CURVING * seconds).argmin() :: -1]):
+            bends = np.exp(1j * np.linspace(0, turn, ARC_POINTS))
+            path = asked.start + (asked.path[-1] - asked.start) * (bends - 1) / (1j * turn)
+            take = self._take(replace(asked, path=path, seconds=seconds))
+            if take.report.met:
+                break
+        return take
 
     def _between(self, gait: str, first: Take, last: Take) -> Take:
-        before, after = _into_first_pose(first), _into_first_pose(last)
+        before, after = _out_of_first_pose(first), _into_first_pose(last)
         request = replace(self.base, tags=self._tags(gait), before=before, after=after, direct=True)
-        take = _landing_once(self._take(request), last)
+        take = self._briskest(request)
+        if _cost(take) - take.report.seconds > DRAGGED:
+            with suppress(RequestError):
+                take = min(take, self._unbridged._briskest(request), key=_cost)
+        take = _landing_once(take, last)
         return self._rooted(take, self.base.start + take.motion.hips[-1] - last.motion.hips[0])
+
+    @cached_property
+    def _unbridged(self) -> "SetMaker":
+        """With no bridge into a stand or out of one, so that it steps off and halts by footwork."""
+        joins, still = self.graph.candidates, self.graph.frames.still
+        drags = joins.bridge & (still[joins.leave] != still[joins.land])
+        return replace(self, graph=replace(self.graph, candidates=joins[~drags]))
+
+    def _briskest(self, request: Request) -> Take:
+        """The best of several lengths, for the time that it takes and how far its feet slide."""
+        best = self._take(request)
+        first = best.report.seconds
+        for share in LENGTHS:
+            if (share > 1 or first > BRISK) and share * first < _cost(best):
+                with suppress(RequestError):
+                    other = self._take(replace(request, seconds=share * first))
+                    best = min(best, other, key=_cost)
+        return best
 
     def _turn(self, turn: float, idle: Take) -> Take:
         base, before = self.base, _into_first_pose(idle)
@@ -131,6 +169,19 @@ class SetMaker:
         return replace(take, root=direct_track(motion.rig.body, motion, motion.fps, ends))
 
 
+def _faults(take: Take) -> list[Notice]:
+    return [notice for notice in take.report.notices if notice.severity == UNMET]
+
+
+def _cost(take: Take) -> float:
+    """In seconds. The slide is a distance, or standing about for longer would seem to cure it."""
+    if any(fault.code != "foot_slide" for fault in _faults(take)):
+        return np.inf
+    motion, speed = take.motion, take.report.foot_slide / take.context.request.scale
+    slid = speed * motion.stances.any(axis=2).sum() / motion.fps
+    return float(take.report.seconds + slid / (SKID * motion.rig.body.hip_height))
+
+
 def _landing_once(take: Take, cycle: Take) -> Take:
     """The landing that a cycle begins with is a footfall of the take before it, and no other's."""
     (left, right), margin = take.report.footfalls, SAME_LANDING * take.motion.fps
@@ -140,6 +191,20 @@ def _landing_once(take: Take, cycle: Take) -> Take:
         if all(own < frame + later - margin for own in left):
             left = (*left, frame + later)
     return replace(take, report=replace(take.report, footfalls=(left, right)))
+
+
+def _out_of_first_pose(cycle: Take) -> WorldPoses:
+    """The cycle's first pose, after a frame that leads into it as fast as the cycle leaves it.
+
+    On the true frame before, the foot still falls: a hand-off would carry it into the floor.
+    """
+    parents = free_parents(cycle.motion.rig)
+    own = to_local(parents, cycle.motion[:2])
+    (first, second), (place, onward) = own.rotations, own.offsets
+    earlier = quat.multiply(quat.multiply(first, quat.inverse(second)), first)
+    return to_world(
+        parents, Poses(np.stack([earlier, first]), np.stack([2 * place - onward, place]))
+    )
 
 
 def _into_first_pose(cycle: Take) -> WorldPoses:

@@ -225,3 +225,15 @@ def test_the_command_line_bakes_the_set_and_a_cycle(built_file, tmp_path, monkey
     assert command("bake", built_file, *flags)["status"] == 0
     root = points(read_back(Path("cycle.fbx").absolute()), ["root"])[:, 0]
     np.testing.assert_allclose(root[[0, -1]], [(0, 0, 0), (0, -2.7, 0)], atol=0.001)
+
+
+def test_a_horse_of_keyed_cycles_has_the_whole_set_and_four_footfalls_a_stride(shared, tmp_path):
+    horse = api.import_clips(shared / "rigs" / "horse-animations.glb").armature
+    api.build_graph(horse)
+    assert api.bake_locomotion(horse).left_out == {}
+    api.export_takes(horse, tmp_path / "a.glb", engine="GODOT")
+    animations = Glb.read((tmp_path / "a.glb").read_bytes()).document["animations"]
+    (falls,) = (own["extras"]["footfalls"] for own in animations if own["name"] == "Walk-loop")
+    assert {foot: len(times) for foot, times in falls.items()} == dict.fromkeys(
+        ("left", "right", "fore_left", "fore_right"), 1
+    )

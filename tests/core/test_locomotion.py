@@ -49,7 +49,13 @@ def test_starts_stops_and_turns_join_the_cycles_with_no_blend():
     for name, cycles in joins.items():
         for frame, cycle in zip((0, -1), cycles, strict=True):
             gap = on_root(takes[name], frame) - on_root(takes[cycle], 0)
-            assert np.abs(gap).max() < 0.005, name
+            assert np.abs(gap).max() < 0.001, name
+
+
+@pytest.mark.parametrize("gait", ["Walk", "Run"])
+def test_a_stop_sets_its_first_foot_down_as_the_cycle_does(gait):
+    stop, cycle = (made()[name].motion.feet[1, 0] for name in (f"{gait} Stop", gait))
+    assert np.abs(stop - cycle)[:, 2].max() < 0.005
 
 
 def test_each_root_does_what_its_name_says():

@@ -24,7 +24,7 @@ def hand_off(motion: Motion, context: TakeContext) -> Motion:
     if before is None and after is None:
         return motion
     if after is not None and not context.ends_in_place:
-        after = _brought_to(motion.rig.body, after, motion.heads[-1])
+        after = _brought_to(motion.rig.body, after, motion.heads[-1], context.request.direct)
     poses, stances = meet(motion, before, after), motion.stances
     if before is not None:
         poses = joined(before[-1:], poses[1:])
@@ -73,9 +73,12 @@ def ease_into(poses: Poses, after: Poses, fps: float, in_step: bool = True) -> P
     return ease_from(poses[::-1], after[::-1], fps, in_step)[::-1]
 
 
-def _brought_to(body: Body, action: WorldPoses, heads: Floats) -> WorldPoses:
-    """An action, moved as a whole so that it begins where a pose stands, and facing its way."""
-    turn = facing(body, heads) / facing(body, action.heads[0])
+def _brought_to(body: Body, action: WorldPoses, heads: Floats, straight: bool) -> WorldPoses:
+    """An action, moved as a whole so that it begins where a pose stands.
+
+    It faces that pose's way, unless it goes `straight` on as it did.
+    """
+    turn = 1 + 0j if straight else facing(body, heads) / facing(body, action.heads[0])
     own = from_above(action.heads[:, body.hips])
     hips = from_above(heads[body.hips]) + turn * (own - own[0])
     yaw = quat.about_axis(2, np.full(len(own), np.angle(turn)))

@@ -28,6 +28,7 @@ from .stand_ins import RestMesh, StandIns
 
 _METRES = {".glb": 1.0, ".fbx": 0.01}  # in each one's own unit, a file needs no scale
 _PATHS, _STILL = ("translation", "rotation", "scale"), 3e-5  # what changes by less has no track
+_FEET = "left", "right", "fore_left", "fore_right"
 _OFF_THE_ROOT = 0.5  # of the skeleton's size: hips that get so far from the root have the travel
 
 
@@ -142,10 +143,10 @@ def _tracks(rig: GameRig, nodes: list[Any], top: int) -> list[dict[tuple[int, st
 
 def _footfalls(action: Action) -> dict[str, list[float]]:
     """In seconds from its start."""
-    count, sides = len(playback.frames_of(action)), takes.read_report(action).footfalls
+    count, sides = len(playback.frames_of(action)), takes.read_report(action).all_footfalls
     return {
         side: [round(frame / scenes.frame_rate(), 4) for frame in frames if frame < count]
-        for side, frames in zip(("left", "right"), sides, strict=True)
+        for side, frames in zip(_FEET, sides, strict=False)
     }
 
 
