@@ -53,3 +53,9 @@ def test_a_cycle_ends_as_it_begins_moved_on(metres, degrees, tags):
     # The left foot has just landed.
     assert take.motion.stances[0, 0].any()
     assert take.report.footfalls[0][-1] >= take.report.frames - 4
+
+
+def test_a_cycle_with_too_much_time_says_so_and_does_not_stop_to_fill_it():
+    take = take_of(path=arc(3, 0), loop=True, seconds=14)
+    assert not take.report.met
+    assert np.abs(np.diff(hips(take))).min() * take.motion.fps > 0.3

@@ -117,6 +117,15 @@ class OneStand(CostTerm):
 
 
 @dataclass(frozen=True)
+class Halting(CostTerm):
+    """A cycle that stops on its way, to use up time that it has too much of."""
+
+    def of_frames(self, style: Style) -> Cost:
+        stands = style.graph.frames.gaits & Gait.STAND > 0
+        return np.where(stands & ~style.wanted, np.inf, 0)
+
+
+@dataclass(frozen=True)
 class Dawdling(CostTerm):
     """Not setting off. Where the way is awkward, those that put it off would fill the beam."""
 

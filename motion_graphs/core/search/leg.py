@@ -150,6 +150,12 @@ class Leg:
     def is_timed(self) -> bool:
         return bool(self.seconds) and self.segment.visit.place is not None
 
+    @property
+    def keeps_going(self) -> bool:
+        """It is a cycle that travels, and was asked for no stop."""
+        request = self.request
+        return request.is_cycle and not (request.start_still or request.stop or request.waypoints)
+
     def is_hopeless(self, length: float) -> bool:
         """Far too long for its time. It is then not retimed, but played at its own rate."""
         return bool(self.seconds) and length > 1.3 * self.seconds * self.segment.style.paces[2]
@@ -210,6 +216,7 @@ class Leg:
             costs.Pace(pace, pace_tolerance, leeway.slowing * segment.halts),
             costs.SteadyRun(pace),
             costs.OneStand(self.first_frame) if idles else None,
+            costs.Halting() if self.seconds and self.keeps_going else None,
             costs.Dawdling() if visit.place is not None and not self.seconds else None,
             costs.Miss(guide, leeway.miss + leeway.miss_per_metre * min(length, 8)),
             self._facing(MOST_OFF_FACING if must_face else np.inf),
