@@ -122,15 +122,21 @@ def test_it_walks_trots_gallops_and_stops_on_a_mark(cast):
     assert report.footfalls == report.all_footfalls[:2]
 
 
-@pytest.mark.parametrize("ground", [ramp, terraces])
-def test_the_body_pitches_with_the_ground(cast, ground):
+# On steps the shoulders stay low over each edge, as the forelegs are all but straight.
+@pytest.mark.parametrize(("ground", "least"), [(ramp, 10), (terraces, 5)])
+def test_the_body_pitches_with_the_ground(cast, ground, least):
     library, rig, animal = cast
+
+    def pitch():
+        hips, shoulder = points(rig, [animal.hips, animal.shoulder]).swapaxes(0, 1)
+        pitches = np.degrees(np.arctan2(*(shoulder - hips)[:, [2, 0]].T))
+        return pitches[(hips[:, 0] > 2.7) & (hips[:, 0] < 4.3)].mean()
+
+    api.follow_path(library, curve([0j, 6 + 0j]))
+    level = pitch()
     report = api.follow_path(library, curve([0j, 6 + 0j]), ground=add_ground(ground))
     assert_planted(report, rig, animal, ground)
-    hips, shoulder = points(rig, [animal.hips, animal.shoulder]).swapaxes(0, 1)
-    pitches = np.degrees(np.arctan2(*(shoulder - hips)[:, [2, 0]].T))
-    climbing = (hips[:, 0] > 2.7) & (hips[:, 0] < 4.3)
-    assert pitches[climbing].mean() - pitches[hips[:, 0] < 0.5].mean() == pytest.approx(14, abs=6)
+    assert least < pitch() - level < 17
 
 
 def test_a_close_mark_is_stepped_round_to(cast):
@@ -225,8 +231,8 @@ def test_a_generated_rigify_animal_plays_the_take(dog):
     api.set_output(dog, thin=0.001)
     report = api.reach_target(dog, mark(1, -6))
     assert report.met, report.warnings
-    fore = flat(rig, "DEF-front_toe.L", "DEF-front_toe.R")
-    assert ((np.abs(np.diff(fore)) < 0.002).mean(axis=1) > 0.3).all()
+    toes = [f"DEF-{end}toe.{side}" for end in ("", "front_") for side in "LR"]
+    assert paw_slide(report, points(rig, toes)) < 1.5
     assert api.redo_range(dog, 30, 70).met
 
 

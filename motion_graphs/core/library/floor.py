@@ -82,6 +82,8 @@ def _planted_height(skeleton: Skeleton, body: Body, poses: Poses, fps: float) ->
     # One foot is often captured a little higher: it must not matter which of them stands more.
     sides = [side[down] for side, down in zip(heights.T, planted.T, strict=True) if down.any()]
     levels = [float(np.median(side)) for side in sides]
+    if body.four_legged:  # a paw has only its pad to give
+        return min(levels)
     return min(sum(levels) / len(levels), min(levels) + DEEPEST_FOOT * leg)
 
 

@@ -14,8 +14,9 @@ from .library_model import Library, Limb
 # bound as slack runs out, so a share of the capture's own is kept, and always a little.
 KEPT_SLACK = 0.4
 LEAST_SLACK = 0.0025  # of the leg's length: a knee bent by 8 degrees
+LEAST_ANIMAL_SLACK = 0.007  # more, as its short top bone swings far for a small change of length
 FOLDED = np.radians(30)  # at a hock or a wrist, from which it gives as freely as the knee
-BUCKLES = 0.03, 0.16  # shares of a leg's length, over which a straight wrist comes to give too
+BUCKLES = -0.05, 0.16  # shares of a leg's length, over which a straight wrist comes to give too
 MOST_SOCKET = np.radians(16)  # that a shoulder blade or a pelvis adds to its own swing
 
 
@@ -42,7 +43,7 @@ class LegIK:
 
     An animal's hock folds against its stifle, so that the third long bone keeps its angle to the
     thigh: the two then count as one bone, and the solution is that of two. A wrist that is straight
-    stays so under a small load, and its third bone goes with the second.
+    gives little under a small load, and its third bone goes with the second.
     """
 
     def __init__(self, library: Library, world: WorldPoses, limb: Limb, freedom: Floats) -> None:
@@ -62,7 +63,8 @@ class LegIK:
             quat.length(self.thigh + self.shin + self.cannon),
         )
         straight = self.bones.length(0)
-        self.kept = np.hypot(KEPT_SLACK * (straight - self.span), LEAST_SLACK * straight * freedom)
+        least = LEAST_ANIMAL_SLACK if third else LEAST_SLACK
+        self.kept = np.hypot(KEPT_SLACK * (straight - self.span), least * straight * freedom)
         self.longest = straight - self.kept
 
     def _bones(self, folding: Floats) -> _TwoBones:

@@ -12,8 +12,8 @@ from .motion import Motion
 from .stances import across_swings, planted_frames
 
 MOST_PRESS, PRESS_SECONDS = 0.16, 0.2  # hip heights; and how soon it is let go
-CLEAR, MOST_CLEAR = 0.055, 0.04  # hip heights under a swinging paw; and metres
-STEEPLY = 1.5  # its rise over its run, as it leaves the floor or comes to it
+CLEAR, MOST_CLEAR = 0.055, 0.027  # hip heights under a swinging paw; and metres
+STEEPLY = 1.0  # its rise over its run, as it leaves the floor or comes to it
 SUNK_HEEL = 0.6  # of a paw's slope at rest, to which it may give under a load
 
 
