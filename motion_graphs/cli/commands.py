@@ -186,6 +186,7 @@ def export_graph(flags: Namespace, messages: Messages) -> dict[str, Any]:
     messages.progress(0, f"Writing {flags.output.name}")
     budget = {} if flags.budget is None else {"budget": flags.budget}
     with atomic_file(flags.output) as draft:
+        draft.touch()  # so that a folder that cannot be written is refused by the name given
         graph = asdict(api.export_graph(armature, draft, **budget))
     del graph["filepath"]
     graph["notices"] = [*map(asdict, notices), *graph["notices"]]

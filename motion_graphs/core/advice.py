@@ -104,7 +104,9 @@ class LegCheck:
         if not mark.ended:
             text = f"There is no time to stop or hand off at {what}: give more"
             return self._notice("no_time_to_stop", text)
-        turn = 0.0 if mark.facing is None else abs(np.angle(self._faces[1] / mark.facing))
+        if mark.facing is None or request.is_cycle:  # a cycle ends in its first pose, moved on
+            return None
+        turn = abs(np.angle(self._faces[1] / mark.facing))
         if turn > ON_FACING:
             text = f"The take faces {np.degrees(turn):.0f}° off at {what}: leave more room to turn"
             return self._notice("facing", text)

@@ -230,7 +230,12 @@ def test_the_command_line_bakes_the_set_and_a_cycle(built_file, tmp_path, monkey
 def test_a_horse_of_keyed_cycles_has_the_whole_set_and_four_footfalls_a_stride(shared, tmp_path):
     horse = api.import_clips(shared / "rigs" / "horse-animations.glb").armature
     api.build_graph(horse)
-    assert api.bake_locomotion(horse).left_out == {}
+    made = api.bake_locomotion(horse)
+    assert made.left_out == {}
+    for name in ("Run Stop", "Turn Left 90"):  # the hoofs stay out of the floor in a hand-off
+        actions.play(horse, made.actions[name])
+        frames = range(1, made.reports[name].frames + 1)
+        assert points(horse, ["front_leg_leaf_l", "front_leg_leaf_r"], frames)[..., 2].min() > 0.01
     api.export_takes(horse, tmp_path / "a.glb", engine="GODOT")
     animations = Glb.read((tmp_path / "a.glb").read_bytes()).document["animations"]
     (falls,) = (own["extras"]["footfalls"] for own in animations if own["name"] == "Walk-loop")

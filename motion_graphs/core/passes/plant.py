@@ -63,6 +63,8 @@ def _planted(world: Motion, held: tuple[bool, bool]) -> WorldPoses:
             lift = free * press(clearance, balls, down, size, fps)
         else:
             lift = free * _settle(clearance, down, size, fps)
+        if any(held):  # a hand-off may carry a foot into the floor before it is free to be planted
+            lift = np.maximum(lift, min(-SINK * size, *clearance[[0, -1]][list(held)]) - clearance)
         goal, turn = at_height(ankle + shift, points[:, side, 0, 2] + lift), quat.about_axis(2, yaw)
         if body.four_legged:
             reach = points[:, side, 1] - points[:, side, 0]
