@@ -164,3 +164,17 @@ def test_any_rig_starts_at_the_origin_in_metres_with_its_feet_planted(godot, pro
     assert np.all(feet_of(run)[0, :, 1, 1] < feet_of(run)[0, :, 0, 1])  # the toes point ahead
     assert slides(run).mean() < 0.02
     assert np.ptp(run.motion[:, run.names.index("root"), 2]) < 1e-4
+
+
+def test_a_run_never_captured_slowing_fits_a_small_budget_and_stops_in_time(
+    godot, project, shared, tmp_path
+):
+    bpy.ops.wm.read_homefile(use_empty=True, use_factory_startup=True)
+    armature = api.import_clips(shared / "mocap" / "bandai").armature
+    api.build_graph(armature)
+    assert "run" in api.export_graph(armature, tmp_path / "graph.glb", budget=1).tags
+    orders = [own for n in range(8) for own in (Order(4 + n / 10, 3 * AHEAD), Order(3))]
+    run = drive(godot, [tmp_path / "graph.glb"], orders)
+    pace = np.abs(run.velocity(run.names.index("Hips"), 0.5))
+    assert pace[run.starts[1::2] - 20].min() > 2.5
+    assert pace[run.starts[1::2] + 90].max() < 0.15

@@ -23,6 +23,7 @@ from .root_track import RootTrack
 
 SHORT, LONG = 4, 4 + SPACING  # frames of blend to each side of the cut
 NEEDS_LONG, WORST, WORST_TAGGED = 0.16, 0.38, 0.2  # hip heights of mismatch
+WORST_UNLIKE = 0.55  # from a gait that has few better, as a run that was never captured slowing
 # What each adds to the mismatch: seconds of a foot's velocity and of the hips', and hip heights.
 FOOT_SPEED, HIPS_SPEED, CONTACT = 0.06, 0.17, 0.05
 FEET = 0.7  # the weight of the feet's places, beside that of the whole pose
@@ -45,6 +46,7 @@ def shortcuts(
         features[frames] = own
     fits, fits_long = (_has_room(graph, kept, half) for half in (SHORT, LONG))
     sources = np.flatnonzero(fits & ((np.arange(len(kept)) - SHORT) % SPACING == 0))
+    gaits = {own.intent.gait: own.intent.style.wanted for own in manoeuvres if not own.intent.tag}
     found = [graph.transitions[:0]]
     for manoeuvre in manoeuvres:
         targets = np.flatnonzero(manoeuvre.frames & fits_long)
@@ -52,7 +54,10 @@ def shortcuts(
             continue
         target, level = _nearest(features, sources, targets)
         half = np.where(level > NEEDS_LONG * size, LONG, SHORT)
-        good = level < (WORST_TAGGED if manoeuvre.intent.tag else WORST) * size
+        if manoeuvre.intent.tag:
+            good = level < WORST_TAGGED * size
+        else:
+            good = _close_enough(level / size, [gait[sources] for gait in gaits.values()])
         good &= (half == SHORT) | fits_long[sources]
         found.append(_joined(root, sources, target, level, half)[good])
     joins = stacked(found)
@@ -61,6 +66,14 @@ def shortcuts(
     for cut in banned:
         allowed[matching(graph, joins, cut)] = False
     return joins[allowed]
+
+
+def _close_enough(levels: Floats, gaits: list[Flags]) -> Flags:
+    """A gait keeps its better half, or one that is unlike the rest could hardly be left."""
+    good = levels < WORST
+    for gait in filter(np.any, gaits):
+        good |= gait & (levels < min(np.median(levels[gait]), WORST_UNLIKE))
+    return good
 
 
 def _has_room(graph: Graph, kept: Flags, half: int) -> Flags:
