@@ -20,7 +20,7 @@ func _initialize() -> void:
 
 func _run(job: Dictionary) -> Dictionary:
 	var player := Player.new()
-	var top: Node3D = _body_for(player, job.wall) if job.wall else player
+	var top: Node3D = _body_for(player, job.wall, job.slope) if job.wall else player
 	root.add_child(top)
 	player.set_process(false)
 	player.set_physics_process(false)
@@ -43,9 +43,12 @@ func _run(job: Dictionary) -> Dictionary:
 	for order: Dictionary in job.orders:
 		player.wanted_velocity = Vector3(order.x, 0, -order.y)
 		player.tags = order.tags
+		if order.jump:
+			player.body.velocity.y = order.jump
 		for frame in int(order.frames):
 			if job.wall:
 				await physics_frame
+				player.body.velocity += player.body.get_gravity() * delta
 			var started := Time.get_ticks_usec()
 			player.advance(delta)
 			var between := Time.get_ticks_usec()
@@ -60,16 +63,24 @@ func _run(job: Dictionary) -> Dictionary:
 	return result
 
 
-## A capsule that carries the player, and a wall across +Z.
-func _body_for(player: Player, wall: float) -> CharacterBody3D:
+## A capsule that carries the player, a floor that rises toward +Z, and a wall across it.
+func _body_for(player: Player, wall: float, slope: float) -> CharacterBody3D:
 	var body := CharacterBody3D.new()
-	var obstacle := StaticBody3D.new()
-	for pair: Array in [[body, CapsuleShape3D.new()], [obstacle, BoxShape3D.new()]]:
+	var ground := StaticBody3D.new()
+	var capsule := CapsuleShape3D.new()
+	capsule.radius = 0.3
+	for part: Array in [
+		[body, capsule, Vector3.UP],
+		[ground, BoxShape3D.new(), Vector3(0, 0.5, wall + 0.5)],
+		[ground, WorldBoundaryShape3D.new(), Vector3.ZERO],
+	]:
 		var collider := CollisionShape3D.new()
-		collider.shape = pair[1]
-		pair[0].add_child(collider)
-	obstacle.position.z = wall + 0.5
-	root.add_child(obstacle)
+		collider.shape = part[1]
+		collider.position = part[2]
+		part[0].add_child(collider)
+	ground.rotation.x = -slope
+	root.add_child(ground)
+	body.floor_constant_speed = true
 	body.add_child(player)
 	player.body = body
 	return body

@@ -17,6 +17,7 @@ class Order:
     seconds: float
     velocity: complex = 0j
     tags: str = ""
+    jump: float = 0.0  # m/s upward, for a body
 
 
 @dataclass(frozen=True)
@@ -48,12 +49,14 @@ def run_godot(godot, *arguments, project=PROJECT):
     return log
 
 
-def drive(godot, files, orders=(), fps=60, clips=False, wall=0.0):
+def drive(godot, files, orders=(), fps=60, clips=False, wall=0.0, slope=0.0):
     """Opens the files in turn. With a `wall` so far ahead, a CharacterBody3D carries the player."""
     frames = [round(order.seconds * fps) for order in orders]
-    job = {"files": list(map(str, files)), "fps": fps, "clips": clips, "wall": wall}
+    job = {"files": list(map(str, files)), "fps": fps, "clips": clips}
+    job |= {"wall": wall, "slope": slope}
     job["orders"] = [
         {"frames": count, "x": own.velocity.real, "y": own.velocity.imag, "tags": own.tags}
+        | {"jump": own.jump}
         for count, own in zip(frames, orders, strict=True)
     ]
     with tempfile.TemporaryDirectory() as folder:

@@ -1,5 +1,6 @@
 """The player in a headless Godot, on the demo's own graph."""
 
+import json
 import shutil
 
 import bpy
@@ -108,6 +109,45 @@ def test_a_body_takes_the_root_motion_and_is_stopped_by_a_wall(godot, graph):
     hips = carried.motion[:, carried.names.index("hips")]
     assert -3 < hips[:, 1].min() < -2.4
     assert hips[-1, 0] > 2.5
+
+
+def test_on_a_slope_the_feet_keep_to_it_and_the_body_stays_upright(godot, graph):
+    orders = [Order(1), Order(4, 1.3 * AHEAD), Order(3), Order(5, -1.3 * AHEAD)]
+    slope = np.radians(20)
+    level, run = (drive(godot, [graph], orders, wall=99, slope=own) for own in (0, slope))
+    settled = slice(run.starts[1], None)
+    heights = feet_of(run)[settled, :, 1] @ [0, np.sin(slope), np.cos(slope)]
+    usual = feet_of(level)[0, :, 1, 2].min()
+    assert heights.min() > usual - 0.015
+    assert np.percentile(heights.min(axis=1), 95) < usual + 0.05
+    assert slides(run)[settled].mean() < 0.02
+    head, hips = map(run.names.index, ("head", "hips"))
+    spines = [own.motion[:, head] - own.motion[:, hips] for own in (run, level)]
+    assert spines[0] == pytest.approx(spines[1], abs=0.02)
+
+
+def test_no_foot_falls_in_a_jump(godot, graph):
+    run = drive(godot, [graph], [Order(2, 1.3 * AHEAD), Order(4, 1.3 * AHEAD, jump=8)], wall=99)
+    seconds = (run.footfalls[:, 0] - run.starts[1]) / run.fps
+    assert 1.6 < seconds[seconds >= 0].min() < 2.3
+
+
+def test_a_script_can_change_the_graph_ask_what_it_has_and_copy_the_player(godot, project, graph):
+    shutil.copy(graph, project / "scene.glb")
+    (project / "scene.glb.import").write_text('[remap]\nimporter="scene"\n')
+    script = PROJECT.parents[1] / "tests" / "godot" / "swap_graphs.gd"
+    log = run_godot(godot, "--quit-after", 9, "-s", script, project=project)
+    told = json.loads(log.partition("told:")[2].splitlines()[0])
+    tables = Glb.read(graph.read_bytes()).document["extras"]["motion_graph"]["tables"]
+    paces = sorted(own["pace"] for own in tables if own["plain"] and own["pace"])
+    assert told["paces"] == pytest.approx(paces)
+    assert told["tags"] == sorted({tag for own in tables for tag in own["tags"]})
+    assert told["graph"] == "res://demo/graph.glb"
+    assert told["skeletons"] == 1
+    assert told["reopened"] == FILE_UNRECOGNIZED
+    assert "will not find res://scene.glb in an exported game" in log
+    assert "will not find res://demo" not in log
+    assert "cannot open res://gone.glb, as there is no such file" in log
 
 
 def test_it_refuses_other_files_and_plays_on(godot, graph, tmp_path):

@@ -4,8 +4,7 @@ extends Node3D
 const Player := preload("../addons/motion_graph/motion_graph_player.gd")
 
 const GRAPH := "res://demo/graph.glb"
-const WALK := 1.3  # m/s
-const RUN := 3.0
+const BRISK := 1.2  # times the slowest and the fastest of the character's own paces
 const CAMERA_EASE := 4.0  # per second
 const MARK_SECONDS := 3.0
 # Each action's keys, and its gamepad button or its stick's axis and sign.
@@ -28,12 +27,13 @@ func _ready() -> void:
 		_add_action(action, CONTROLS[action])
 	if _player.open(GRAPH) != OK:
 		$Help.text = "There is no graph to play at %s.\nRun: python3 scripts/godot_demo.py" % GRAPH
+		set_physics_process(false)
 	_player.footfall.connect(_mark)
 
 
 func _physics_process(delta: float) -> void:
 	var stick := Input.get_vector("left", "right", "away", "near")
-	var speed := RUN if Input.is_action_pressed("run") else WALK
+	var speed := BRISK * _player.paces[-1 if Input.is_action_pressed("run") else 0]
 	_player.wanted_velocity = Vector3(stick.x, 0.0, stick.y) * speed
 	_player.tags = "wave" if Input.is_action_pressed("wave") else ""
 	if not _body.is_on_floor():
@@ -64,6 +64,8 @@ func _mark(_leg: int, place: Vector3) -> void:
 	var mark: Node3D = $Mark.duplicate()
 	add_child(mark)
 	mark.position = place
+	if _body.is_on_floor():
+		mark.quaternion = Quaternion(Vector3.UP, _body.get_floor_normal())
 	mark.show()
 	var fading := mark.create_tween()
 	fading.tween_property(mark, "scale", Vector3.ONE * 0.01, MARK_SECONDS)

@@ -6,6 +6,7 @@ const FIELDS := [
 	"fps", "hip_height", "carriers", "start", "bend", "full_bend_from",
 	"clips", "frames", "transitions", "choices", "tables", "legs",
 ]
+const IMPORTED := 'it is imported as a scene: in the Import dock, set Import As to "Keep File"'
 
 
 ## The best option at each choice point, for one pace and some tags.
@@ -43,6 +44,8 @@ var bend: float
 var full_bend_from: float
 var start: int
 var tables: Array[Table]
+var paces := PackedFloat32Array()  ## Of the plain tables that move, in order.
+var tags := PackedStringArray()  ## Of all the tables, in order.
 
 var clips: Array[Animation]
 var clip_first: PackedInt32Array
@@ -64,9 +67,17 @@ var choice_first: PackedInt32Array
 
 
 func _init(path: String) -> void:
+	# A file that Godot imports as a scene is there in the editor, and not in an exported game.
+	if ResourceUID.has_id(ResourceUID.text_to_id(path)):  # as the inspector stores it
+		path = ResourceUID.get_id_path(ResourceUID.text_to_id(path))
+	var settings := ConfigFile.new()
+	settings.load(path + ".import")
+	var imported: bool = settings.get_value("remap", "importer", "") == "scene"
 	if not FileAccess.file_exists(path):
-		_refuse(ERR_FILE_NOT_FOUND, "there is no such file")
+		_refuse(ERR_FILE_NOT_FOUND, IMPORTED if imported else "there is no such file")
 		return
+	if imported:
+		push_warning("MotionGraphPlayer will not find %s in an exported game, as %s" % [path, IMPORTED])
 	var bytes := FileAccess.get_file_as_bytes(path)
 	var graph := _graph_in(bytes)
 	if error:
@@ -80,6 +91,12 @@ func _init(path: String) -> void:
 	var model := document.generate_scene(state, fps, false, false)
 	_read_model(model, state, graph)
 	model.free()
+
+
+## What tells a file from another, and from an earlier export, without the time that reading takes.
+static func stamp(path: String) -> Array:
+	var file := FileAccess.open(path, FileAccess.READ)
+	return [path, file.get_length(), FileAccess.get_modified_time(path)] if file else []
 
 
 ## The tables that have all of these words, and none of those with a "-" before them. If some
@@ -155,6 +172,13 @@ func _read_graph(graph: Dictionary) -> void:
 		table.directions = entry.directions
 		table.options = Marshalls.base64_to_raw(entry.options)
 		tables.append(table)
+		if table.plain and table.pace:
+			paces.append(table.pace)
+		for tag in table.tags:
+			if tag not in tags:
+				tags.append(tag)
+	paces.sort()
+	tags.sort()
 
 
 func _movements(columns: Dictionary) -> PackedVector3Array:

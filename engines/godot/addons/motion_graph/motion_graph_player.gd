@@ -19,6 +19,7 @@ const ABOUT_TURN := 0.35  # the share of its stride that it gives up, going the 
 const AIMING := 4.0  # per second: the share of the course's error that the bend takes out
 const LEAN := 0.03  # radians for each m/s² of the bend, which is 30% of a physical lean
 const MOST_DROP := 0.08  # hip heights
+const SLOPE_DROP := 0.35  # hip heights more for each radian of slope, to reach the downhill foot
 const CONTACTS: Array[Vector2] = [Vector2(0, 0), Vector2(1, 0), Vector2(0, 1), Vector2(1, 1)]
 # Per second: how fast each of these follows what it should be.
 const BEND_EASE := 10.0
@@ -26,10 +27,18 @@ const PACE_EASE := 5.0
 const LEAN_EASE := 7.0
 const DROP_EASE := 25.0
 const RISE_EASE := 6.0
+const SLOPE_EASE := 10.0
 const CENTRING := 0.2  # of a standing body over its feet, or a looping stand would creep
 
-## A .glb from Export Graph, which is opened when the node is ready.
-@export_file("*.glb") var graph := ""
+## A .glb from Export Graph. It is opened when the node is ready, and whenever it is set after that.
+@export_file("*.glb") var graph: String:
+	get:
+		return _path
+	set(path):
+		if path and (_file or is_node_ready()):
+			open(path)
+		else:
+			_path = path
 ## If set, the root motion turns this body and moves it with move_and_slide(), and the player stays
 ## where it is under it. Its vertical velocity is left to you.
 @export var body: CharacterBody3D
@@ -44,9 +53,14 @@ const CENTRING := 0.2  # of a standing body over its feet, or a looping stand wo
 
 ## The character's, once a graph is open.
 var skeleton: Skeleton3D
+## The m/s of the open graph's plain walks and runs, slowest first.
+var paces := PackedFloat32Array()
+## The words that it has motion for.
+var known_tags := PackedStringArray()
 
 static var _open_files := {}  # weak references, so that characters share their clips
 
+var _path := ""
 var _file: GraphFile
 var _playhead: Playhead
 var _model: Node3D
@@ -58,10 +72,12 @@ var _stride := 1.0
 var _bend := 0.0  # radians a second
 var _lean := Vector2.ZERO  # these are eased twice, from x into y, so that neither has a kink
 var _drop := Vector2.ZERO
+var _floor := Vector3.UP  # its normal in the world, eased
+var _slope := Quaternion.IDENTITY  # of the model, in whose space the floor is level
 
 
 func _ready() -> void:
-	if graph:
+	if graph and not _file:
 		open(graph)
 
 
@@ -77,7 +93,7 @@ func _physics_process(delta: float) -> void:
 
 ## Loads an exported .glb as this node's child. On an error, what was playing plays on.
 func open(path: String) -> Error:
-	var key := [path, FileAccess.get_md5(path)]
+	var key := GraphFile.stamp(path)
 	var file: GraphFile = _open_files[key].get_ref() if key in _open_files else null
 	if not file:
 		file = GraphFile.new(path)
@@ -88,10 +104,13 @@ func open(path: String) -> Error:
 	if _model:
 		remove_child(_model)
 		_model.queue_free()
+	_path = path
 	_file = file
 	_size = file.hip_height
+	paces = file.paces.duplicate()
+	known_tags = file.tags.duplicate()
 	_model = file.scene.instantiate()
-	add_child(_model)
+	add_child(_model, false, INTERNAL_MODE_FRONT)  # or duplicate() would copy it, frozen
 	skeleton = _model.get_node(file.skeleton_path)
 	_playhead = Playhead.new(file)
 	_playhead.pose(skeleton)
@@ -108,6 +127,8 @@ func advance(delta: float) -> void:
 		return
 	var axes := global_basis if is_inside_tree() else basis
 	var wanted := axes.inverse() * wanted_velocity if wanted_velocity.is_finite() else Vector3.ZERO
+	if body:
+		_follow_floor(axes, delta)
 	var parts := ceili(delta / LONGEST_STEP)
 	var way := Vector3.ZERO
 	var turn := 0.0
@@ -124,6 +145,8 @@ func advance(delta: float) -> void:
 		body.velocity = Vector3(way.x, body.velocity.y, way.z)
 		body.rotation.y = wrapf(body.rotation.y + turn, -PI, PI)
 		body.move_and_slide()
+		if body.velocity.y and not body.is_on_floor():
+			landed = 0
 	else:
 		translate_object_local(way)
 		# By its angle, since a product of many turns would drift in scale.
@@ -132,8 +155,17 @@ func advance(delta: float) -> void:
 		_signal_footfalls(landed)
 
 
+## Tilts the model onto the body's floor. _plant() then rights all but the feet.
+func _follow_floor(axes: Basis, delta: float) -> void:
+	var normal := body.get_floor_normal() if body.is_on_floor() else axes.y.normalized()
+	_floor = _floor.lerp(normal, 1.0 - exp(-SLOPE_EASE * delta))
+	var up := (axes.inverse() * _floor).normalized()
+	_slope = Quaternion(up.z, 0.0, -up.x, 1.0 + up.y).normalized()
+	_model.quaternion = _slope
+
+
 func _signal_footfalls(landed: int) -> void:
-	var place := global_transform if is_inside_tree() else transform
+	var place := (global_transform if is_inside_tree() else transform) * _model.transform
 	for leg in _legs.size():
 		if landed >> leg & 1:
 			footfall.emit(leg, place * ((_legs[leg].ankle + _legs[leg].sole) * Leg.GROUND))
@@ -202,7 +234,7 @@ func _settle() -> Vector3:
 func _plant(step: Vector3, delta: float) -> int:
 	var course := _playhead.course
 	var ahead := Vector3(sin(course), 0.0, cos(course))
-	var upright := Quaternion(ahead, _lean.y)
+	var upright := Quaternion(ahead, _lean.y) * _slope
 	var own := _playhead.contacts
 	var other := _playhead.other_contacts
 	# A foot that only one of two clips has planted is planted while that clip leads.
@@ -223,11 +255,12 @@ func _plant(step: Vector3, delta: float) -> int:
 		bit <<= 1
 	for carrier in _file.carriers:
 		var bone := carrier.bone
-		var lean := Quaternion(carrier.axes * ahead, -_lean.y)
+		var lean := carrier.axes * (carrier.axes * upright).inverse()
 		var place := lean * (skeleton.get_bone_pose_position(bone) - carrier.origin) + carrier.origin
 		skeleton.set_bone_pose_position(bone, place + carrier.down * _drop.y)
 		skeleton.set_bone_pose_rotation(bone, lean * skeleton.get_bone_pose_rotation(bone))
-	too_high = minf(too_high, MOST_DROP * _size)
+	var crouch := SLOPE_DROP * _slope.get_angle() * minf(_playhead.pace / _file.full_bend_from, 1.0)
+	too_high = clampf(too_high, crouch * _size, (crouch + MOST_DROP) * _size)
 	var easing := DROP_EASE if too_high > _drop.x else RISE_EASE
 	_drop.x = lerpf(_drop.x, too_high, 1.0 - exp(-easing * delta))
 	_drop.y = lerpf(_drop.y, _drop.x, 1.0 - exp(-DROP_EASE * delta))
