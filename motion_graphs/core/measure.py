@@ -30,6 +30,7 @@ BY_A_SEAT = 1.0  # metres
 BRUSHING = 0.08  # metres inside the clearance
 SCRAP, FEW_JOINS = 1.0, 4  # seconds of walking between joins; fewer joins than this go unseen
 MOST_SLIDE = 0.03  # m/s: less than the cleanest capture has
+BURIED, A_WHILE = 0.08, 0.4  # hip heights under the ground; seconds, more than to brush a step
 HIGHEST_STRIDE = 0.55  # hip heights from one footfall to the next: the knee meets the chest
 
 
@@ -61,6 +62,7 @@ def measure(motion: Motion, context: TakeContext) -> Report:
     notices += _obstacle_notices(motion.hips[walked][on_way], context)
     notices += _forequarter_notices(motion, context)
     notices += _ground_notices(motion, context, sorted(falls[0] + falls[1]))
+    notices += _buried_notices(motion, context)
     return (
         Report(
             frames=len(motion),
@@ -208,6 +210,25 @@ def _ground_notices(motion: Motion, context: TakeContext, footfalls: list[int]) 
         f" {where(motion.hips[frames[rises.argmax()]], scale)}: ask for a slower pace there"
     )
     return [Notice("high_stride", text)]
+
+
+def _buried_notices(motion: Motion, context: TakeContext) -> list[Notice]:
+    """Only an animal's paws are fitted to the ground, though it may lie on its elbows."""
+    terrain, body, scale = context.terrain, motion.rig.body, context.request.scale
+    if terrain is None or not body.four_legged:
+        return []
+    knees = [joint for leg in body.legs for joint in leg.long_bones[1:-1]]
+    step = max(round(A_WHILE * motion.fps), 1)
+    joints, paws = motion.heads[::step, knees], motion.feet[::step, :, 1, 2].mean(axis=1)
+    depths = np.nan_to_num(terrain.heights(from_above(joints), paws[:, None]) - joints[..., 2])
+    lasting = np.minimum(depths[1:], depths[:-1]).max(axis=1, initial=0)
+    if lasting.max(initial=0) < BURIED * terrain.size:
+        return []
+    text = (
+        f"A leg is {100 * scale * lasting.max():.0f} cm under the ground at"
+        f" {where(motion.hips[step * lasting.argmax()], scale)}: rest where it is more level"
+    )
+    return [Notice("buried", text, UNMET)]
 
 
 def _pieces(context: TakeContext) -> tuple[Piece, ...]:

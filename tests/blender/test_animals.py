@@ -8,6 +8,7 @@ from keyed_dog import write_dog
 from benchmarks.animals import ANIMALS, add_rig, drift, floor, paw_heights, paw_slide, terraces
 from benchmarks.set_pieces import add_ground, ramp
 from motion_graphs import api
+from motion_graphs.core.passes import paw_fit
 from tests.blender.character_helpers import add_character, add_rigify, matrices, points
 from tests.blender.conftest import saved
 from tests.blender.helpers import add_curve, add_object, edit_bones
@@ -243,6 +244,37 @@ def test_a_walk_and_a_stand_keyed_on_the_spot_are_enough(empty, tmp_path):
     paws = [f"{end}_paw.{side}" for end in ("hind", "fore") for side in "LR"]
     assert report.met
     assert paw_slide(report, points(library, paws)) < 1.5
+
+
+def test_an_about_turn_into_a_keyed_idle_is_on_the_spot(empty, tmp_path):
+    library = api.import_clips(write_dog(tmp_path), metres_per_unit=0.01).armature
+    api.build_graph(library)
+    reports = api.bake_locomotion(library).reports
+    assert {piece.clip for piece in reports["Turn Left 180"].pieces} == {"Made steps"}
+
+
+def test_the_shoulders_do_not_dive_on_the_way_down_to_a_wait(cast):
+    library, rig, animal = cast
+
+    def downhill(places):
+        return -0.34 * np.clip(places.real - 1, 0, 9)
+
+    api.add_waypoint(library, add_object("Mark", None, (5, 0, -1.36)), wait=1)
+    api.follow_route(library, ground=add_ground(downhill), **STILL)
+    shoulder = points(rig, [animal.shoulder])[:, 0]
+    heights = shoulder[:, 2] - downhill(shoulder @ [1, 1j, 0])
+    assert heights.min() > 0.7 * heights[0]
+
+
+def test_a_leg_under_a_slope_is_not_met(horse, monkeypatch):
+    """No clip of the horse's lies down, so it is made to sink."""
+    ground = add_ground(ramp)
+    assert api.follow_path(horse, curve([0j, 6 + 0j]), ground=ground).met
+    monkeypatch.setattr(paw_fit, "too_high", lambda _, motion, __: np.ones((len(motion), 2)))
+    monkeypatch.setattr(paw_fit, "MOST_DIP", 0.9)
+    report = api.follow_path(horse, curve([0j, 6 + 0j]), ground=ground)
+    assert not report.met
+    assert "buried" in {notice.code for notice in report.notices}
 
 
 def test_a_paw_is_not_dragged_along_the_floor(cast):

@@ -19,6 +19,7 @@ from .walk_fit import foot_parts, grades_along, held_foothold, pinned_fit
 
 SOUNDING_SECONDS = 0.2
 STEP_UPHILL = 0.45  # hip heights for a grade of 1: the legs stand between plumb and square to it
+MOST_DIP, MOST_UNEVEN_DIP = 0.25, 0.1  # hip heights: of a girdle, and of one below the other
 SOUNDINGS = 3  # from the hips to a paw, each near enough to the last to be on its storey
 
 
@@ -50,10 +51,14 @@ def fit_paws(
     def riding(lifts: Floats) -> Fit:
         return replace(fit, lifts=lifts[:, 0], leans=pitch_for(rig.body, motion.heads, lifts))
 
+    dips = np.zeros_like(lifts)
     for _ in range(2):  # a blur falls a little short of a sharp peak
-        excess = too_high(rig, motion, riding(lifts)).clip(0)
-        lifts = lifts - smooth(peak(excess, DIP_SECONDS * fps), DIP_SECONDS * fps * 0.8)
-    return pinned_fit(riding(lifts), ends, fps), motion.stances
+        excess = too_high(rig, motion, riding(lifts - dips)).clip(0)
+        dips += smooth(peak(excess, DIP_SECONDS * fps), DIP_SECONDS * fps * 0.8)
+        # Pitching draws the shoulders back from their paws, so past a point both girdles sink.
+        dips = dips.clip(max=MOST_DIP * terrain.size)
+        dips = np.maximum(dips, dips[:, ::-1] - MOST_UNEVEN_DIP * terrain.size)
+    return pinned_fit(riding(lifts - dips), ends, fps), motion.stances
 
 
 def _strides(

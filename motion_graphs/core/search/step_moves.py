@@ -139,7 +139,8 @@ def made(leg: Leg, move: StepMove) -> Solution:
     """The stand that the steps are laid over, and where they leave each of its ends."""
     segment = leg.segment
     onward = segment.style.homeward if move.before_start else segment.onward
-    if onward is None and segment.stay and (standing := leg.repertoire.standing):
+    goes_on = segment.stay or segment.likeness is not None
+    if onward is None and goes_on and (standing := leg.repertoire.standing):
         onward = standing.homeward  # or it may end on a clip's last frame, with no way to stand on
     leg = replace(leg, segment=replace(segment, visit=replace(segment.visit, facing=None)))
     stand = leg.wait(move.frames, onward)
