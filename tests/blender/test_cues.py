@@ -38,6 +38,15 @@ def track(thing, frames):
     return np.array(shown)
 
 
+def gaze(hero, thing, frames):
+    """The cosine of the most that the head faces away from it."""
+    head = matrices(hero, ["head"], frames)[:, 0]
+    rest = np.array(hero.matrix_world @ hero.data.bones["head"].matrix_local)
+    faces = head[:, :3, :3] @ np.linalg.inv(rest[:3, :3]) @ [0, -1, 0]
+    line = track(thing, frames)[:, :3, 3] - head[:, :3, 3]
+    return ((faces * line).sum(axis=1) / np.linalg.norm(line, axis=1)).min()
+
+
 def palm(actor, frames, side=1):
     performer = performer_of(actor)
     return performer.to_world(actor_of(performer.figure).arms[side].palm(performer.read(frames)))
@@ -65,11 +74,7 @@ def test_a_look_follows_a_moving_object_and_leaves_the_feet(actor, hero):
     ops.add_look(target="Bird", first=30, last=100)
     assert api.rebake(actor).met
     frames = range(30, 101, 5)
-    head = matrices(hero, ["head"], frames)[:, 0]
-    rest = np.array(hero.matrix_world @ hero.data.bones["head"].matrix_local)
-    faces = head[:, :3, :3] @ np.linalg.inv(rest[:3, :3]) @ [0, -1, 0]
-    line = track(bird, frames)[:, :3, 3] - head[:, :3, 3]
-    assert ((faces * line).sum(axis=1) / np.linalg.norm(line, axis=1)).min() > np.cos(np.radians(2))
+    assert gaze(hero, bird, frames) > np.cos(np.radians(2))
     assert np.abs(points(hero, FEET) - feet).max() < 1e-4
 
 
@@ -365,11 +370,7 @@ def test_a_look_follows_the_child_of_a_carried_prop(actor, hero):
     api.add_reach(actor, grip, 105, carry=True)
     api.add_look(actor, tip, 170, 190)
     assert api.follow_route(actor, **STILL).met
-    head = matrices(hero, ["head"], [180])[0, 0]
-    rest = np.array(hero.matrix_world @ hero.data.bones["head"].matrix_local)
-    faces = head[:3, :3] @ np.linalg.inv(rest[:3, :3]) @ [0, -1, 0]
-    line = track(tip, [180])[0, :3, 3] - head[:3, 3]
-    assert faces @ line / np.linalg.norm(line) > np.cos(np.radians(2))
+    assert gaze(hero, tip, [180]) > np.cos(np.radians(2))
 
 
 def test_a_second_hand_on_a_carried_prop_is_refused(actor, cup):
@@ -564,11 +565,7 @@ def test_a_look_follows_what_is_constrained_to_a_carried_prop(actor, hero):
     api.add_reach(actor, cup, 105, carry=True)
     api.add_look(actor, steam, 170, 190)
     assert api.follow_route(actor, **STILL).met
-    head = matrices(hero, ["head"], [180])[0, 0]
-    rest = np.array(hero.matrix_world @ hero.data.bones["head"].matrix_local)
-    faces = head[:3, :3] @ np.linalg.inv(rest[:3, :3]) @ [0, -1, 0]
-    line = track(steam, [180])[0, :3, 3] - head[:3, 3]
-    assert faces @ line / np.linalg.norm(line) > np.cos(np.radians(5))
+    assert gaze(hero, steam, [180]) > np.cos(np.radians(5))
 
 
 def test_a_reach_for_what_the_character_wears_is_not_met_if_that_moves_away(actor, hero):

@@ -19,17 +19,18 @@ SUNK_HEEL = 0.6  # of a paw's slope at rest, to which it may give under a load
 
 def press(clearance: Floats, places: Ground, down: Flags, size: float, fps: float) -> Floats:
     """The lift that does so, and takes each swing clear of the floor at once."""
-    lift = np.clip(-clearance, -MOST_PRESS * size, MOST_PRESS * size)
-    planted = planted_frames(down)
-    lift = across_swings(lift * down.any(), planted, np.diff(lift) * down, fps)
-    # Only the ends of a stance need it, and the swing keeps its height.
-    lift *= 1 - ease(_frames_from(planted) / (PRESS_SECONDS * fps))
+    planted, frames = planted_frames(down), np.arange(len(clearance))
     if not planted.any():
-        return np.maximum(lift, -clearance)
-    # A capture's paw may skim the floor, which would look like a slide.
+        return np.maximum(-clearance, 0)
     at = np.flatnonzero(planted)
-    following = np.searchsorted(at, np.arange(len(planted)))
-    prints = places[at[np.clip([following - 1, following], 0, len(at) - 1)]]
+    following = np.searchsorted(at, frames)
+    nearest = at[np.clip([following - 1, following], 0, len(at) - 1)]  # before, and after
+    lift = np.clip(-clearance, -MOST_PRESS * size, MOST_PRESS * size)
+    lift = across_swings(lift, planted, np.diff(lift) * down, fps)
+    # Only the ends of a stance need it, and the swing keeps its height.
+    lift *= 1 - ease(np.abs(frames - nearest).min(axis=0) / (PRESS_SECONDS * fps))
+    # A capture's paw may skim the floor, which would look like a slide.
+    prints = places[nearest]
     clear = min(CLEAR * size, MOST_CLEAR)
     return np.maximum(
         lift, clear * np.tanh(STEEPLY * np.abs(places - prints).min(axis=0) / clear) - clearance
@@ -44,12 +45,3 @@ def toes_down(world: Motion, limb: Limb, reach: Floats, lift: Floats) -> Quats:
     length = max(quat.length(limb.ball), 1e-6)
     angles = np.minimum(np.clip(SUNK_HEEL * flat - own, 0, 1), np.maximum(-lift, 0) / length)
     return quat.from_rotation_vector(at_height(1j * faces * angles * (own > -1)))
-
-
-def _frames_from(flags: Flags) -> Floats:
-    """How far each frame is from the nearest that is flagged."""
-    frames = np.arange(len(flags), dtype=float)
-    since = frames - np.maximum.accumulate(np.where(flags, frames, -np.inf))
-    return np.minimum(
-        since, np.minimum.accumulate(np.where(flags, frames, np.inf)[::-1])[::-1] - frames
-    )

@@ -49,6 +49,13 @@ def transform_parts(matrices: Floats) -> tuple[Floats, Quats, Floats]:
     return matrices[..., :3, 3], quat.unflip(rotations_of(matrices)), scales
 
 
+def rigid(matrices: Floats) -> Floats:
+    """With no scale. A bone that stretches would shear its children, which glTF cannot hold."""
+    unscaled = matrices.copy()
+    unscaled[..., :3, :3] = quat.to_matrix(rotations_of(matrices))
+    return unscaled
+
+
 def recorded(character: Any, actions: Sequence[Action], to_file: Floats) -> GameRig:
     """As Blender plays each action alone. `to_file` leads from the world."""
     bones = sorted(character.data.bones, key=lambda bone: len(bone.parent_recursive))
@@ -57,8 +64,7 @@ def recorded(character: Any, actions: Sequence[Action], to_file: Floats) -> Game
     rows = [character.pose.bones.find(name) for name in names]
     placed = to_file @ root_motion.home_matrix(character)
     scaled = placed @ np.array([bone.matrix_local for bone in bones])
-    rest, takes = scaled.copy(), []
-    rest[:, :3, :3] = quat.to_matrix(rotations_of(scaled))
+    rest, takes = rigid(scaled), []
     for action in actions:
         frames = playback.frames_of(action)
         with playback.playing_alone(character, action):

@@ -19,6 +19,7 @@ from ...scene import rigify, scenes
 from ...scene.file_operators import file_operator
 from ...scene.performer import Performer
 from .exported_character import Y_UP, from_home, skins
+from .game_rig import rigid
 
 
 def game_character(performer: Performer) -> GameCharacter:
@@ -39,24 +40,17 @@ def game_character(performer: Performer) -> GameCharacter:
     names = [glb.document["nodes"][node]["name"] for node in joints]
     rows = [rig.pose.bones.find(name) for name in names]
     rest = to_file @ performer.home @ np.array([rig.data.bones[n].matrix_local for n in names])
-    undo = np.linalg.inv(_rigid(rest))
+    undo = np.linalg.inv(rigid(rest))
     yaw = quat.about_axis(2, float(np.angle(1j * performer.facing)))
 
     def moves(poses: WorldPoses) -> Floats:
         heads = quat.rotate(yaw, poses.heads) + at_height(np.array(performer.start))
         played = performer.play(WorldPoses(quat.multiply(yaw, poses.rotations), heads))
-        return _rigid(to_file @ played[:, rows]) @ undo
+        return rigid(to_file @ played[:, rows]) @ undo
 
     nodes = dict(zip(names, joints, strict=True))
     legs = _legs(performer, glb, nodes, to_file @ performer.home)
     return GameCharacter(glb.packed(), performer.scale, performer.transfer, joints, legs, moves)
-
-
-def _rigid(matrices: Floats) -> Floats:
-    """A bone that stretches would shear its children, which glTF cannot hold."""
-    rigid = matrices.copy()
-    rigid[..., :3, :3] = quat.to_matrix(rotations_of(matrices))
-    return rigid
 
 
 def _at_rest(rig: Any) -> tuple[Glb, Floats]:
